@@ -1,0 +1,187 @@
+// The builtins that steer: they end things, or run other code.
+#include "builtins/support/flags.h"
+#include "runtime/base/override.h"
+#include "runtime/process/spawn.h"
+
+namespace fuelsh {
+namespace {
+
+Arguments operands_of(Arguments arguments) {
+  return arguments.subspan(arguments.size() > 1 && arguments[1].view() == "--" ? 2 : 1);
+}
+
+// The one optional number of break, return, shift and the like. Nothing after an error.
+std::optional<int64_t> count_in(Shell& shell, Arguments arguments, int64_t usual) {
+  const Arguments operands = operands_of(arguments);
+  if (operands.empty()) return usual;
+  const std::optional<int64_t> number =
+      operands[0].is_integer() ? operands[0].integer() : parse_integer(trim_space(operands[0].str()));
+  if (!number) {
+    shell.process.warn("{}: numeric argument required", operands[0].str());
+    shell.usage_failed = true;
+  } else if (operands.size() > 1) {
+    shell.process.warn("too many arguments");
+    if (shell.state.source_flag == 'c') shell.fatal();
+    else shell.abandon();
+    return std::nullopt;
+  }
+  return number;
+}
+
+template <Status Fixed>
+Status run_fixed(Shell& /*shell*/, Arguments /*arguments*/) {
+  return Fixed;
+}
+
+template <Flow How>
+Status run_loop_exit(Shell& shell, Arguments arguments) {
+  if (shell.state.loop_depth == 0) {
+    if (!shell.option(ShellOption::Posix)) shell.process.warn("only meaningful in a `for', `while', or `until' loop");
+    return 0;
+  }
+  const std::optional<int64_t> levels = count_in(shell, arguments, 1);
+  if (!levels) return shell.fatal(shell.status() | 128), shell.status();
+  if (*levels <= 0) shell.process.warn("{}: loop count out of range", *levels);
+  shell.flow = *levels > 0 ? How : Flow::Break;
+  shell.flow_levels =
+      *levels > 0 && *levels < shell.state.loop_depth ? static_cast<int>(*levels) : shell.state.loop_depth;
+  return *levels > 0 ? 0 : 1;
+}
+
+Status run_return(Shell& shell, Arguments arguments) {
+  const std::optional<int64_t> status = count_in(shell, arguments, shell.status());
+  if (shell.flow != Flow::None) return 1;
+  if (shell.state.function_scope == 0 && shell.state.source_depth == 0) {
+    shell.process.warn("can only `return' from a function or sourced script");
+    shell.usage_failed = true;
+    return kUsageStatus;
+  }
+  shell.flow = Flow::Return;
+  return static_cast<Status>(status.value_or(kUsageStatus) & 255);
+}
+
+Status run_exit(Shell& shell, Arguments arguments) {
+  const std::optional<int64_t> status = count_in(shell, arguments, shell.status_at_trap.value_or(shell.status()));
+  if (shell.flow == Flow::None) shell.exit(static_cast<Status>(status.value_or(kUsageStatus) & 255));
+  return shell.status();
+}
+
+Status run_logout(Shell& shell, Arguments arguments) {
+  return shell.option(ShellOption::LoginShell) ? run_exit(shell, arguments)
+                                               : shell.process.fail("not login shell: use `exit'");
+}
+
+Status run_shift(Shell& shell, Arguments arguments) {
+  const std::optional<int64_t> count = count_in(shell, arguments, 1);
+  if (!count) return 1;
+  std::span<const Value>& items = shell.state.arguments.items;
+  if (*count < 0 || static_cast<uint64_t>(*count) > items.size()) {
+    if (*count < 0 || shell.option(ShellOption::ShiftVerbose))
+      shell.process.warn("{}: shift count out of range", *count);
+    return 1;
+  }
+  items = items.subspan(static_cast<size_t>(*count));
+  return 0;
+}
+
+Status run_eval(Shell& shell, Arguments arguments) {
+  const Flags flags(shell, arguments, "");
+  if (!flags) return kUsageStatus;
+  Value text;
+  for (const Value& word : flags.operands) {
+    if (&word != flags.operands.data()) text.append(" ");
+    text.append(word);
+  }
+  return shell.eval(text.str());
+}
+
+Status run_source(Shell& shell, Arguments arguments) {
+  const Flags flags(shell, arguments, "");
+  if (!flags) return kUsageStatus;
+  if (flags.operands.empty()) return builtin_usage(shell, "filename argument required");
+  const std::string_view name = flags.operands[0].str();
+  String path(name);
+  if (!contains(name, '/') && shell.option(ShellOption::SourcePath)) {
+    for_each_in_path(shell.read(slot::kPath).str(), name, [&](const String& candidate) {
+      const Result<Stat> stat = shell.process.files.stat(candidate);
+      if (stat && !stat->is_directory()) path = candidate;
+      return !stat || stat->is_directory();
+    });
+  }
+  Result<Reader> file = shell.process.open_reader(path == "-" ? "./-" : path);
+  if (file.error() == Errno::IsDirectory) return shell.process.fail("{}: is a directory", path);
+  if (!file) {
+    shell.error("{}: {}", path, describe(file.error()));
+    shell.usage_failed = true;
+    return 1;
+  }
+  const Bytes text = file->all();
+  *file = Reader();
+  return shell.source(text, path, flags.operands.subspan(1));
+}
+
+// No process is replaced: the command runs, and then this shell ends (L-PROC-001).
+Status run_exec(Shell& shell, Arguments arguments) {
+  const Flags flags(shell, arguments, "cla:");
+  if (!flags) return kUsageStatus;
+  if (flags.operands.empty()) return shell.keep_redirections(), 0;
+  Vector<std::string_view> words;
+  for (Value& word : flags.operands) words.push_back(word.str());
+  const std::string_view name = words[0];
+  const std::optional<String> path = shell.find_program(name, false);
+  words[0] = flags.value('a').value_or(name);
+
+  Process& process = shell.process;
+  Result<Status> status = Errno::NotFound;
+  if (path) {
+    const OwnedEnvironment empty;
+    const Override<const Environment*> environment(process.environment, flags['c'] ? &empty : process.environment);
+    const Override<const MessagePrefix*> prefix(process.shell, nullptr);
+    const Override<uint64_t> handlers(process.signals.caught, 0);
+    const Override<uint8_t> traps(shell.state.active_traps, 0);
+    status = execute_file(process, *path, words);
+  }
+  if (status) {
+    shell.state.active_traps = 0;
+    shell.exit(*status);
+    return *status;
+  }
+  if (!path) process.machine().note_unsupported(name, "unknown command");
+  shell.error("exec: {}: {}", name, path ? describe(status.error()) : "not found");
+  const Status failure = status.error() == Errno::NotFound ? kNotFound : kCannotExecute;
+  if (!shell.option(ShellOption::ExecFail)) shell.fatal(failure);
+  return failure;
+}
+
+Status run_let(Shell& shell, Arguments arguments) {
+  if (operands_of(arguments).empty()) return shell.process.fail("expression expected");
+  int64_t last = 0;
+  for (const Value& expression : operands_of(arguments)) {
+    last = shell.evaluate(expression).value_or(0);
+    if (shell.flow != Flow::None) break;
+  }
+  if (shell.flow == Flow::ArithmeticError) shell.flow = Flow::None;
+  return last != 0 ? 0 : 1;
+}
+
+}  // namespace
+
+extern constexpr Builtin kColon{":", run_fixed<0>, "", "do nothing, successfully", Builtin::kSpecial};
+extern constexpr Builtin kTrue{"true", run_fixed<0>, "", "succeed"};
+extern constexpr Builtin kFalse{"false", run_fixed<1>, "", "fail"};
+extern constexpr Builtin kBreak{"break", run_loop_exit<Flow::Break>, "[n]", "leave n loops", Builtin::kSpecial};
+extern constexpr Builtin kContinue{"continue", run_loop_exit<Flow::Continue>, "[n]",
+                                   "start the next round of the nth loop out", Builtin::kSpecial};
+extern constexpr Builtin kReturn{"return", run_return, "[n]", "leave a function or a sourced file", Builtin::kSpecial};
+extern constexpr Builtin kExit{"exit", run_exit, "[n]", "end the shell", Builtin::kSpecial};
+extern constexpr Builtin kLogout{"logout", run_logout, "[n]", "end a login shell"};
+extern constexpr Builtin kShift{"shift", run_shift, "[n]", "drop the first n arguments", Builtin::kSpecial};
+extern constexpr Builtin kEval{"eval", run_eval, "[arg ...]", "run the arguments as commands", Builtin::kSpecial};
+extern constexpr Builtin kSource{"source", run_source, "filename [arguments]", "run a file in this shell",
+                                 Builtin::kSpecial};
+extern constexpr Builtin kDot{".", run_source, "filename [arguments]", "run a file in this shell", Builtin::kSpecial};
+extern constexpr Builtin kExec{"exec", run_exec, "[-cl] [-a name] [command [argument ...]] [redirection ...]",
+                               "end the shell with a command, or keep redirections", Builtin::kSpecial};
+extern constexpr Builtin kLet{"let", run_let, "arg [arg ...]", "evaluate arithmetic"};
+
+}  // namespace fuelsh

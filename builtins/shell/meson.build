@@ -1,0 +1,5 @@
+builtins_sources += files(
+  'bash.cpp',
+  'echo.cpp',
+  'flow.cpp',
+)

@@ -1,0 +1,4 @@
+builtins_sources += files(
+  'flags.cpp',
+  'utility.cpp',
+)

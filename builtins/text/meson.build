@@ -1,0 +1,3 @@
+builtins_sources += files(
+  'cat.cpp',
+)

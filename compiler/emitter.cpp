@@ -1,0 +1,110 @@
+#include "compiler/emitter.h"
+
+#include <algorithm>
+#include <functional>
+
+namespace fuelsh {
+namespace {
+
+// Fuel is settled at jumps, so straight code gets one this often.
+constexpr uint32_t kLongestRun = 256;
+
+uint16_t widen(uint16_t most, int32_t needed) {
+  if (needed > UINT16_MAX) trap(TrapKind::Depth);
+  return std::max(most, static_cast<uint16_t>(needed));
+}
+
+}  // namespace
+
+Emitter::Emitter(Program& program, std::string_view source) : program_(program), source_(source) {
+  const size_t guess = std::min<size_t>(source.size() / 8 + 4, 256);
+  program.code.reserve(guess * 2);
+  program.constants.reserve(guess);
+  program.names.reserve(guess / 2);
+  program.sites.reserve(guess / 2);
+  labels_.reserve(guess);
+}
+
+Reg Emitter::reg() {
+  program_.chunks[chunk_].registers = widen(program_.chunks[chunk_].registers, registers_ + 1);
+  return {registers_++};
+}
+
+IntReg Emitter::int_reg() {
+  program_.chunks[chunk_].integers = widen(program_.chunks[chunk_].integers, integers_ + 1);
+  return {integers_++};
+}
+
+Label Emitter::label() {
+  labels_.push_back(0);
+  return {static_cast<int32_t>(labels_.size() - 1)};
+}
+
+void Emitter::place(Label label) { labels_[static_cast<size_t>(label.id)] = last_label_ = here(); }
+
+void Emitter::emit(Op op, Operand a, Operand b, Operand c, uint8_t mode) {
+  charge(price::kItem);
+  const auto flags = static_cast<uint8_t>(mode | std::exchange(next_flags_, 0) | (tested ? Instruction::kTested : 0));
+  program_.code.push_back({op, flags, static_cast<uint16_t>(a.bits), b.bits, c.bits});
+  if (op == Op::Jump || op == Op::End) last_checkpoint_ = here();
+  if (here() - last_checkpoint_ < kLongestRun) return;
+  const Label next = label();
+  jump(Op::Jump, next);
+  place(next);
+}
+
+void Emitter::jump_on_status(bool when_ok, Label target) {
+  if (last_label_ == here() || program_.code.back().op != Op::IntStatus) {
+    return jump(when_ok ? Op::JumpIfOk : Op::JumpIfFailed, target);
+  }
+  program_.code.back().op = when_ok ? Op::StatusJumpTrue : Op::StatusJumpFalse;
+  program_.code.back().c = target.id;
+}
+
+Program::Span Emitter::span(std::string_view text) {
+  if (text.empty()) return {};
+  const auto size = static_cast<uint32_t>(text.size()) & INT32_MAX;
+  if (std::less_equal()(source_.data(), text.data()) &&
+      std::less_equal()(text.data() + size, source_.data() + source_.size())) {
+    return {static_cast<uint32_t>(text.data() - source_.data()), size, 0};
+  }
+  if (program_.extra_text.size() + text.size() > INT32_MAX) trap(TrapKind::Memory);
+  owe_bytes(size, price::kCopy);
+  program_.extra_text += text;
+  return {static_cast<uint32_t>(program_.extra_text.size() - size), size, 1};
+}
+
+Source Emitter::constant(std::string_view text) {
+  program_.constants.push_back(span(text));
+  return Source::of(Source::kConstant, static_cast<int32_t>(program_.constants.size() - 1));
+}
+
+NameIndex Emitter::name(std::string_view text) {
+  program_.names.push_back(span(text));
+  return {static_cast<int32_t>(program_.names.size() - 1)};
+}
+
+void Emitter::add_site(Program::Site site) {
+  site.pc = here();
+  if (!program_.sites.empty() && program_.sites.back().pc == site.pc) program_.sites.pop_back();
+  program_.sites.push_back(site);
+}
+
+void Emitter::begin_chunk(size_t index) {
+  chunk_ = index;
+  registers_ = integers_ = 0;
+  tested = false;
+  program_.chunks[index].entry = last_label_ = here();
+}
+
+void Emitter::resolve_labels() {
+  int32_t pc = 0;
+  for (Instruction& instruction : program_.code) {
+    const OpInfo& op = info(instruction.op);
+    if (op.operands[1] == OperandKind::Label) instruction.b = static_cast<int32_t>(position_of({instruction.b})) - pc;
+    if (op.operands[2] == OperandKind::Label) instruction.c = static_cast<int32_t>(position_of({instruction.c})) - pc;
+    ++pc;
+  }
+}
+
+}  // namespace fuelsh

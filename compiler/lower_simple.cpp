@@ -1,0 +1,238 @@
+// Simple commands: assignments, redirections, calls, and the builtins that have instructions of their own.
+#include "compiler/lowering.h"
+#include "runtime/base/format.h"
+
+namespace fuelsh {
+
+using namespace ast;
+
+namespace {
+
+// The name of the command, if no expansion can change it.
+std::string_view literal_name(const Word& word) {
+  if (word.parts.size != 1 || word.parts.first->kind != PartKind::Literal || word.has_braces) return {};
+  const Part& part = *word.parts.first;
+  return part.quoted || part.text == "[" || part.text.find_first_of("*?[(") == kNowhere ? part.text : "";
+}
+
+// An unquoted $name or $((...)) and nothing else: usually a number, which cannot split.
+bool is_lone_scalar(const Word& word) {
+  if (word.parts.size != 1) return false;
+  const Part& part = *word.parts.first;
+  if (part.kind == PartKind::Arithmetic) return true;
+  return part.kind == PartKind::Parameter && part.parameter->op == ParameterOp::None &&
+         part.parameter->list_kind() == 0 && part.parameter->form != ParameterForm::Indirect;
+}
+
+}  // namespace
+
+void Lowering::simple(const Simple& node) {
+  begin_command(node);
+  const bool scoped =
+      !node.redirects.empty() || node.substitutes_processes || (!node.assignments.empty() && !node.words.empty());
+  if (!scoped && node.words.empty()) return assignments_only(node);
+  if (!scoped && fast_builtin(node)) return;
+
+  const Label done = out_.label();
+  if (scoped) out_.jump(Op::ScopeBegin, done);
+  const std::string_view name = node.words.empty() ? "" : literal_name(*node.words.first);
+  if (name.empty()) out_.emit(Op::BeginBare);
+  for (const Word& word : node.words) {
+    if (name.empty() || &word != node.words.first) fields(word);
+  }
+
+  // In `x=1 cmd >$x` the redirection sees the old x, and in `x=$(a) cmd 2>f` the substitution the old stderr.
+  Vector<Source> targets;
+  if (node.words.empty()) {
+    for (const Assignment& each : node.assignments) assignment(each, 0);
+  } else if (!node.assignments.empty()) {
+    for (const Redirect& each : node.redirects) targets.push_back(in_register(redirect_target(each)));
+    temporary_assignments(node);
+  }
+  uint8_t call_mode = scoped ? mode::kScoped : 0;
+  if (!node.redirects.empty() && !node.words.empty()) {
+    out_.emit(Op::Trace, {}, out_.constant(name));
+    call_mode |= mode::kAlreadyTraced;
+  }
+  size_t index = 0;
+  for (const Redirect& each : node.redirects) {
+    const RegScope registers(out_);
+    redirect(each, targets.empty() ? redirect_target(each) : targets[index++]);
+  }
+
+  if (node.words.empty()) out_.emit(Op::EndBare);
+  else if (name.empty()) out_.emit(Op::CallFirst, {}, {}, {}, call_mode);
+  else out_.emit(Op::Call, {}, out_.name(name), {}, call_mode);
+  if (scoped) out_.emit(Op::ScopeEnd);
+  out_.place(done);
+  check_status();
+}
+
+bool Lowering::fast_builtin(const Simple& node) {
+  const std::string_view name = node.words.first->bare();
+  if (node.words.size == 1 && (name == ":" || name == "true" || name == "false")) {
+    out_.emit(Op::Fixed, {}, out_.name(name), name == ":" ? 0 : name == "true" ? 1 : 2);
+  } else if (!((name == "[" || name == "test") ? fast_test(node, name == "test")
+                                               : name == "local" && fast_local(node))) {
+    return false;
+  }
+  check_status();
+  return true;
+}
+
+bool Lowering::fast_test(const Simple& node, bool spelled_test) {
+  if (!spelled_test && node.words.last->bare() != "]") return false;
+  const uint32_t count = node.words.size - (spelled_test ? 1 : 2);
+  if (count != 2 && count != 3) return false;
+  int32_t flags = spelled_test ? kSpelledTest : 0;
+  const auto usable = [&](const Word& word, TestFlags split) {
+    if (is_one_field(word)) return true;
+    flags |= split;
+    return is_lone_scalar(word);
+  };
+  const Word& first = *node.words.first->next;
+  const Word& second = *first.next;
+  if (count == 2) {
+    if (!is_unary_test(first.bare()) || !usable(second, kSplitLeft)) return false;
+    out_.emit(Op::TestUnary, flags, text(&second), first.bare()[1]);
+    return true;
+  }
+  const std::optional<BinaryTest> test = binary_test_named(second.bare());
+  if (!test || *test == BinaryTest::Regex || !usable(first, kSplitLeft) || !usable(*second.next, kSplitRight))
+    return false;
+  const Source left = before(text(&first), second.next);
+  out_.emit(Op::TestBinary, flags, left, text(second.next), static_cast<uint8_t>(*test));
+  return true;
+}
+
+bool Lowering::fast_local(const Simple& node) {
+  constexpr uint32_t kMostNames = 16;  // the bits of operand A
+  if (node.words.size < 2 || node.words.size > kMostNames + 1) return false;
+  const Chain<Word> names{node.words.first->next};
+  for (const Word& word : names) {
+    const Assignment* each = word.assignment;
+    const bool plain = each != nullptr
+                           ? each->value != nullptr && each->subscript == nullptr && !each->append && !word.has_braces
+                           : is_name(word.bare());
+    if (!plain) return false;
+  }
+  int32_t mask = 0;
+  int32_t count = 0;
+  for (const Word& word : names) {
+    const RegScope registers(out_);
+    if (word.assignment != nullptr) out_.emit(Op::Push, {}, text(word.assignment->value));
+    mask |= static_cast<int32_t>(word.assignment != nullptr) << count++;
+  }
+  const auto first = static_cast<int32_t>(program_.names.size());
+  for (const Word& word : names) out_.name(word.assignment != nullptr ? word.assignment->name : word.bare());
+  out_.emit(Op::Local, mask, first, count);
+  return true;
+}
+
+void Lowering::assignments_only(const Simple& node) {
+  if (node.substitutes) out_.emit(Op::BeginBare);
+  for (const Assignment& each : node.assignments) {
+    assignment(each, each.next == nullptr && !node.substitutes ? mode::kEndsCommand : 0);
+  }
+  if (!node.substitutes) return;
+  out_.emit(Op::EndBare);
+  check_status();
+}
+
+void Lowering::assignment(const Assignment& node, uint8_t mode) {
+  const RegScope registers(out_);
+  if (node.append) mode |= mode::kAppend;
+  if (node.value == nullptr) {
+    if (node.subscript != nullptr) {
+      return fail(formatted("{}[{}]: cannot assign list to array member", node.name, node.subscript->source));
+    }
+    const IntReg mark = out_.int_reg();
+    const Reg list = out_.reg();
+    out_.emit(Op::MarkFields, mark);
+    elements(node.elements);
+    out_.emit(Op::TakeFields, list, mark);
+    return out_.emit(Op::StoreArray, list, out_.name(node.name), out_.constant(node.source), mode);
+  }
+  if (node.subscript != nullptr) {
+    if (node.subscript->source.empty()) return fail(formatted("{}[]: bad array subscript", node.name));
+    const Source value = before(text(node.value), node.subscript);
+    const Reg key = in_register(subscript(*node.subscript, node.name));
+    return out_.emit(Op::StoreElement, key, out_.name(node.name), value, mode);
+  }
+  if (const Chain<Part>& parts = node.value->parts;
+      parts.size == 1 && parts.first->kind == PartKind::Arithmetic && !node.append) {
+    const IntReg number = arithmetic(*parts.first->word);
+    return out_.emit(Op::IntStore, number, out_.name(node.name), {}, mode);
+  }
+  const Source value = text(node.value);
+  out_.emit(Op::Store, {}, out_.name(node.name), value, mode);
+}
+
+void Lowering::temporary_assignments(const Simple& node) {
+  uint8_t opens = mode::kOpensScope;
+  for (const Assignment& each : node.assignments) {
+    const RegScope registers(out_);
+    if (each.subscript != nullptr) {
+      fail(formatted("`{}[{}]': not a valid identifier", each.name, each.subscript->source), mode::kWarning);
+      continue;
+    }
+    // An environment holds no arrays: a=(1 2) cmd passes the text.
+    const Source value =
+        each.value != nullptr ? text(each.value) : out_.constant(each.source.substr(each.source.find('(')));
+    out_.emit(Op::StoreTemporary, {}, out_.name(each.name), value,
+              std::exchange(opens, 0) | (each.append ? mode::kAppend : 0));
+  }
+}
+
+void Lowering::declaration_argument(const Assignment& node) {
+  const RegScope registers(out_);
+  const std::string_view sign = node.append ? "+=" : "=";
+  Sink sink{.reg = out_.reg(), .started = true};
+  if (node.subscript == nullptr) {
+    out_.emit(Op::Move, sink.reg, out_.constant(node.source.substr(0, node.name.size() + sign.size())));
+  } else {
+    out_.emit(Op::Move, sink.reg, out_.constant(node.source.substr(0, node.name.size() + 1)));
+    parts(*node.subscript, sink);
+    out_.emit(Op::Append, sink.reg, out_.constant(formatted("]{}", sign)));
+  }
+  if (node.value != nullptr) {
+    parts(*node.value, sink);
+  } else {
+    const IntReg mark = out_.int_reg();
+    out_.emit(Op::MarkFields, mark);
+    out_.emit(Op::Push, {}, Source(sink.reg));
+    elements(node.elements);
+    out_.emit(Op::TakeFields, sink.reg, mark, {}, mode::kCompound);
+  }
+  out_.emit(Op::Push, {}, Source(sink.reg));
+}
+
+void Lowering::elements(const Chain<Element>& list) {
+  for (const Element& element : list) {
+    const RegScope registers(out_);
+    if (element.key == nullptr) {
+      fields(*element.value);
+      continue;
+    }
+    out_.emit(Op::PushKeyMark, {}, {}, {}, element.append ? mode::kAppend : 0);
+    out_.emit(Op::Push, {}, text(element.key));
+    out_.emit(Op::Push, {}, text(element.value));
+  }
+}
+
+Source Lowering::redirect_target(const Redirect& node) {
+  if (node.kind >= RedirectKind::HereDocument || is_one_field(*node.target)) return text(node.target);
+  const Reg target = out_.reg();
+  const IntReg mark = out_.int_reg();
+  out_.emit(Op::MarkFields, mark);
+  fields(*node.target);
+  out_.emit(Op::TakeTarget, target, mark, out_.constant(node.target->source));
+  return target;
+}
+
+void Lowering::redirect(const Redirect& node, Source target) {
+  const int32_t fd = !node.variable.empty() ? kNamedDescriptor : std::min(node.descriptor(), kNamedDescriptor - 1);
+  out_.emit(Op::Redirect, fd, target, out_.constant(node.variable), static_cast<uint8_t>(node.kind));
+}
+
+}  // namespace fuelsh

@@ -1,0 +1,137 @@
+// Programs, their lines and their chunks.
+#include "compiler/lowering.h"
+
+#include <algorithm>
+
+#include "runtime/base/format.h"
+
+namespace fuelsh {
+
+using namespace ast;
+
+void Lowering::lower(Grammar grammar) {
+  charge(price::kProgram);
+  if (source_.size() > INT32_MAX) trap(TrapKind::Memory);
+  if (grammar != Grammar::FirstLine) charge_bytes(source_.size(), price::kCompile);
+  program_.chunks.emplace_back();
+  out_.begin_chunk(0);
+  size_t used = source_.size();
+  if (grammar == Grammar::Script || grammar == Grammar::FirstLine) used = lower_lines(grammar == Grammar::FirstLine);
+  else lower_text(grammar);
+  if (grammar == Grammar::FirstLine) charge_bytes(used, price::kCompile);
+  end_chunk();
+
+  for (size_t index = 0; index < pending_.size(); ++index) {
+    const PendingChunk chunk = pending_[index];
+    out_.begin_chunk(index + 1);
+    set_site(chunk.line, {});
+    if (chunk.body != nullptr) {
+      command(*chunk.body);
+    } else {
+      out_.emit(Op::Push, {}, out_.constant(chunk.text));
+      out_.emit(Op::Call, {}, out_.name("eval"));
+    }
+    end_chunk();
+  }
+  out_.resolve_labels();
+  std::ranges::sort(recoveries_, {}, &PendingRecovery::end);
+  for (const PendingRecovery& each : recoveries_) {
+    program_.recoveries.push_back({each.begin, each.end, out_.position_of(each.resume)});
+  }
+  program_.source = source_.substr(0, used);
+}
+
+// Gives how much of the source that took.
+size_t Lowering::lower_lines(bool first_only) {
+  Parser parser(source_, 1, state_, arena_);
+  for (bool more = true; more;) {
+    const size_t start = parser.offset();
+    const int line = parser.line();
+    const Command* commands = nullptr;
+    std::optional<SyntaxError> error;
+    try {
+      commands = parser.parse_line();
+    } catch (SyntaxError& caught) {
+      error = std::move(caught);
+    }
+    if (commands == nullptr && !error) break;
+
+    const Label next = out_.label();
+    set_site(line, source_.substr(start, parser.offset() - start));
+    out_.emit(Op::Line, {}, static_cast<int32_t>(start), next);
+    if (error) {
+      set_site(error->line, {});
+      out_.emit(Op::SyntaxError, {}, out_.constant(error->message), static_cast<int32_t>(error->offset));
+      out_.place(next);
+      program_.has_syntax_error = true;
+      program_.incomplete = error->incomplete;
+      return source_.size();
+    }
+    if (parser.unended_line != 0) {
+      program_.incomplete = true;
+      set_site(parser.line() - static_cast<int>(source_.ends_with('\n')), {});
+      fail(formatted("warning: here-document at line {} delimited by end-of-file (wanted `{}')",
+                     std::exchange(parser.unended_line, 0), parser.unended_delimiter),
+           mode::kWarning);
+    }
+    command(*commands);
+    out_.place(next);
+    more = !first_only;
+  }
+  return parser.offset();
+}
+
+void Lowering::lower_text(Grammar grammar) {
+  if (grammar == Grammar::Arithmetic) {
+    const Reg result = out_.reg();
+    out_.emit(Op::BoxInt, result, evaluate({.text = source_}, false));
+    return out_.emit(Op::Result, {}, Source(result));
+  }
+  Parser parser(source_, 1, state_, arena_);
+  Chain<Element> list;
+  const Word* word = nullptr;
+  String error;
+  try {
+    if (grammar == Grammar::Elements) list = parser.parse_elements('\0');
+    else word = parser.parse_word(grammar == Grammar::Template ? WordMode::HereDocument : WordMode::Subscript);
+  } catch (const SyntaxError& caught) {
+    error = caught.message;
+  }
+  if (!error.empty()) return fail(error);
+  if (word != nullptr) return out_.emit(Op::Result, {}, text(word));
+  const IntReg mark = out_.int_reg();
+  const Reg result = out_.reg();
+  out_.emit(Op::MarkFields, mark);
+  elements(list);
+  out_.emit(Op::TakeFields, result, mark);
+  out_.emit(Op::Result, {}, Source(result));
+}
+
+void Lowering::end_chunk() {
+  out_.emit(Op::End);
+  for (const Fallback& fallback : fallbacks_) emit_fallback(fallback);
+  fallbacks_.clear();
+}
+
+// Chunks are lowered one after another, so that each one's code is contiguous and nesting costs no stack.
+int32_t Lowering::defer(const Command* body, std::string_view text) {
+  pending_.push_back({body, site_.line, text});
+  program_.chunks.emplace_back();
+  return static_cast<int32_t>(pending_.size());
+}
+
+void Lowering::set_site(int line, std::string_view source, std::string_view trace) {
+  site_ = {0, line, out_.span(source), out_.span(trace)};
+  out_.add_site(site_);
+}
+
+void Lowering::begin_command(const Command& command, std::string_view trace) {
+  set_site(command.line, command.source, trace);
+  out_.mark_command_start();
+}
+
+void Lowering::fail(std::string_view message, uint8_t mode) {
+  out_.emit(Op::Fail, {}, out_.constant(message), {}, mode);
+}
+
+}  // namespace fuelsh

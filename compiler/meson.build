@@ -1,0 +1,17 @@
+compiler_library = static_library(
+  'compiler',
+  files(
+    'compile.cpp',
+    'disassemble.cpp',
+    'emitter.cpp',
+    'lower_arithmetic.cpp',
+    'lower_commands.cpp',
+    'lower_expansions.cpp',
+    'lower_simple.cpp',
+    'lower_words.cpp',
+    'lowering.cpp',
+    'program.cpp',
+  ),
+  dependencies: [frontend],
+)
+compiler = declare_dependency(link_with: compiler_library, dependencies: [frontend])

@@ -1,0 +1,125 @@
+// The instruction format, and what opcodes.def says about each instruction.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+namespace fuelsh {
+
+enum class Op : uint8_t {
+#define OP(name, ...) name,
+#include "compiler/opcodes.def"
+};
+
+enum class OperandKind : uint8_t {
+  None,
+  Reg,     // a register that holds a Value
+  Int,     // a register that holds an integer
+  Source,  // see Source
+  Name,    // an index into the program's names; once linked, a slot
+  Names,   // the first of several such indices
+  Label,   // a distance in instructions
+  Chunk,
+  Function,
+  Number,
+  Letter,
+};
+
+struct OpInfo {
+  std::string_view name;
+  int fuel;
+  OperandKind operands[3];
+  std::string_view meaning;
+};
+
+inline constexpr OpInfo kOps[] = {
+#define OP(name, style, fuel, a, b, c, meaning) \
+  {#name, fuel, {OperandKind::a, OperandKind::b, OperandKind::c}, meaning},
+#include "compiler/opcodes.def"
+};
+
+constexpr const OpInfo& info(Op op) { return kOps[static_cast<size_t>(op)]; }
+
+// Where an operand's value is. Variables and arguments are read in place, without a copy.
+struct Source {
+  enum Kind : uint8_t { kRegister, kConstant, kVariable, kArgument };
+
+  static constexpr Source of(Kind kind, int32_t index) { return {index << 2 | kind}; }
+  constexpr Kind kind() const { return static_cast<Kind>(bits & 3); }
+  constexpr uint32_t index() const { return static_cast<uint32_t>(bits) >> 2; }
+
+  int32_t bits = 0;
+};
+
+// The low six bits of an instruction's flags. Each group belongs to the instructions named.
+namespace mode {
+// Store, IntStore, StoreElement, StoreArray, StoreTemporary, PushKeyMark
+inline constexpr uint8_t kAppend = 1;
+inline constexpr uint8_t kInExpression = 2;  // not an assignment command, so not traced
+inline constexpr uint8_t kEndsCommand = 4;   // sets $? to 0
+inline constexpr uint8_t kOpensScope = 8;    // the first temporary variable
+// The loads
+inline constexpr uint8_t kKeepUnset = 1;
+inline constexpr uint8_t kAllowUnset = 2;  // despite set -u
+inline constexpr uint8_t kWithZero = 4;    // $@ with $0 before it, for a slice
+inline constexpr uint8_t kCount = 8;       // only how many there are
+// JumpIfSet, FailUnset
+inline constexpr uint8_t kColon = 1;
+inline constexpr uint8_t kQuoted = 2;
+// Trim, Replace, ChangeCase
+inline constexpr uint8_t kDoubled = 1;
+inline constexpr uint8_t kAtEnd = 2;
+inline constexpr uint8_t kAtStart = 4;
+// Slice
+inline constexpr uint8_t kHasLength = 1;
+// Hole
+inline constexpr uint8_t kNoSign = 1;  // a-$x with x=-1 reads as a--1
+// Hole, Evaluate
+inline constexpr uint8_t kTraced = 2;  // the whole of a (( )) command
+// Fail
+inline constexpr uint8_t kArithmetic = 1;
+inline constexpr uint8_t kWarning = 2;
+inline constexpr uint8_t kCommand = 4;  // the command fails, and the script goes on
+// Call, CallFirst
+inline constexpr uint8_t kScoped = 1;  // the innermost scope is this command's own
+inline constexpr uint8_t kAlreadyTraced = 2;
+// TakeFields
+inline constexpr uint8_t kCompound = 1;
+// TimeEnd
+inline constexpr uint8_t kPosixFormat = 1;
+// CondUnary, CondBinary (whose low four bits are its BinaryTest)
+inline constexpr uint8_t kNegated = 16;
+}  // namespace mode
+
+// FieldPart's mode.
+enum class FieldMode : uint8_t {
+  Literal,  // may hold globs
+  Split,    // may hold globs and separators
+  Quoted,
+  BesideList,  // quoted, but makes no field by being there
+};
+
+// Operand A of TestUnary and TestBinary, enough to rebuild the command when `[` is not the builtin.
+enum TestFlags : uint16_t { kSplitLeft = 1, kSplitRight = 2, kSpelledTest = 4 };
+
+// Redirect's operand A, for {name}>file.
+inline constexpr uint16_t kNamedDescriptor = 0xFFFF;
+
+struct Instruction {
+  static constexpr uint8_t kStartsCommand = 64;  // for DEBUG traps and xtrace
+  static constexpr uint8_t kTested = 128;        // inside a condition, where errexit is off
+
+  uint8_t mode() const { return flags & 63; }
+  bool has(uint8_t flag) const { return (flags & flag) != 0; }
+  int32_t operand(size_t which) const { return which == 0 ? a : which == 1 ? b : c; }
+
+  Op op;
+  uint8_t flags;
+  uint16_t a;
+  int32_t b;
+  int32_t c;
+};
+
+static_assert(sizeof(Instruction) == 12);
+
+}  // namespace fuelsh

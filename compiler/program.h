@@ -1,0 +1,97 @@
+// Compiled code. It is immutable, belongs to no sandbox, and may be shared by threads.
+#pragma once
+
+#include <memory>
+
+#include "compiler/opcodes.h"
+#include "runtime/base/memory.h"
+
+namespace fuelsh {
+
+// What a piece of text is compiled as.
+enum class Grammar : uint8_t {
+  Script,
+  FirstLine,  // only the first line of commands; Program::source then says how much that was
+  Arithmetic,
+  Template,  // expanded as a here-document is: PS4 and ${x@P}
+  Subscript,
+  Elements,  // the inside of an array literal that reached `declare` as a string
+};
+
+struct Program {
+  // Text in `source` or, if it is not there as it stands, in `extra_text`.
+  struct Span {
+    uint32_t offset = 0;
+    uint32_t size : 31 = 0;
+    uint32_t extra : 1 = 0;
+  };
+
+  // A run of code with registers of its own: the script, a function, a subshell or a stage.
+  struct Chunk {
+    uint32_t entry = 0;
+    uint16_t registers = 0;
+    uint16_t integers = 0;
+  };
+
+  // The command that the instructions from `pc` on belong to.
+  struct Site {
+    uint32_t pc;
+    int32_t line;  // from 1, within the source
+    Span command;
+    Span trace;               // what xtrace shows for it before expansion, if anything
+    bool arithmetic = false;  // both are the inside of (( ))
+  };
+
+  // An arithmetic error in [begin, end) fails only its own command, which goes on at `resume`: either the IntStatus
+  // that ends it, or the exit of its loop.
+  struct Recovery {
+    uint32_t begin;
+    uint32_t end;
+    uint32_t resume;
+  };
+
+  // What to say if the division at `pc` fails.
+  struct Division {
+    uint32_t pc;
+    Span expression;
+    uint32_t token;
+  };
+
+  struct Function {
+    uint32_t chunk;
+    int32_t line;
+    Span definition;
+  };
+
+  std::string_view text(Span span) const {
+    return std::string_view(span.extra ? extra_text : source).substr(span.offset, span.size);
+  }
+  // Null before the first command.
+  const Site* site_at(size_t pc) const;
+
+  String source;
+  String extra_text;
+  Vector<Instruction> code;
+  Vector<Span> constants;
+  Vector<Span> names;
+  Vector<Chunk> chunks;  // the first is the whole
+  Vector<Site> sites;
+  Vector<Recovery> recoveries;
+  Vector<Division> divisions;
+  Vector<Function> functions;
+  bool has_syntax_error = false;
+  bool incomplete = false;  // the error is that the text ended too soon
+
+  // What compiling it cost, which a sandbox pays whether or not it was cached.
+  int64_t compile_fuel = 0;
+  size_t compile_peak = 0;
+  size_t bytes = 0;
+};
+
+using ProgramPointer = std::shared_ptr<const Program>;
+
+// What is wrong with the code, or nothing. The VM trusts what passes.
+String verify(const Program& program);
+String disassemble(const Program& program);
+
+}  // namespace fuelsh

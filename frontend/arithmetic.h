@@ -1,0 +1,75 @@
+// The parser of arithmetic text. A NUL in the text stands for an expansion whose value comes at run time.
+#pragma once
+
+#include "frontend/ast.h"
+#include "runtime/base/arena.h"
+
+namespace fuelsh {
+
+inline constexpr char kHole = '\0';
+
+namespace ast {
+
+enum class Operator : uint8_t {
+  Add,
+  Subtract,
+  Multiply,
+  Divide,
+  Remainder,
+  Power,
+  ShiftLeft,
+  ShiftRight,
+  BitAnd,
+  BitOr,
+  BitXor,
+  Less,
+  LessEqual,
+  Greater,
+  GreaterEqual,
+  Equal,
+  NotEqual,
+  And,
+  Or,
+  Comma,
+  None,
+};
+
+enum class ExpressionKind : uint8_t {
+  Number,
+  Hole,
+  Variable,
+  Negate,
+  Not,
+  Complement,
+  Fold,
+  Conditional,
+  Assign,
+  PreIncrement,
+  PostIncrement,
+};
+
+struct Expression {
+  ExpressionKind kind;
+  Operator op = Operator::None;      // of a compound assignment
+  Operator joiner = Operator::None;  // in a Fold: how this joins the result so far
+  bool has_subscript = false;
+  int64_t number = 0;  // the literal; the increment; or the index of the hole, or of the subscript's first
+  size_t offset = 0;   // where it starts in the text, for messages
+  std::string_view name;
+  std::string_view subscript;
+  Chain<Expression> operands;  // a Fold is flat, however long: left to right
+  Expression* next = nullptr;
+};
+
+}  // namespace ast
+
+struct ParsedArithmetic {
+  ast::Expression* root = nullptr;  // null on an error
+  std::string_view error;
+  size_t error_offset = 0;
+};
+
+// With holes, an error may only mean that the text must be expanded before it is parsed, as in $((1$x)).
+ParsedArithmetic parse_arithmetic_text(std::string_view text, int64_t max_nesting, Arena& arena);
+
+}  // namespace fuelsh

@@ -1,0 +1,17 @@
+frontend_library = static_library(
+  'frontend',
+  files(
+    'arithmetic.cpp',
+    'braces.cpp',
+    'compound_parser.cpp',
+    'condition_parser.cpp',
+    'parameter_parser.cpp',
+    'parser.cpp',
+    'printer.cpp',
+    'redirect_parser.cpp',
+    'scanner.cpp',
+    'word_parser.cpp',
+  ),
+  dependencies: [runtime],
+)
+frontend = declare_dependency(link_with: frontend_library, dependencies: [runtime])

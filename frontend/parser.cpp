@@ -1,0 +1,319 @@
+// Lists, pipelines and simple commands.
+#include "frontend/parser.h"
+
+#include <algorithm>
+
+#include "runtime/base/format.h"
+
+namespace fuelsh {
+
+using namespace ast;
+
+namespace {
+
+bool closes_list(std::string_view word) {
+  constexpr std::string_view kClosers[] = {"then", "else", "elif", "fi", "do", "done", "esac", "}"};
+  return word.size() <= 4 && std::ranges::find(kClosers, word) != std::end(kClosers);
+}
+
+}  // namespace
+
+bool is_reserved_word(std::string_view word) {
+  constexpr std::string_view kOthers[] = {"if",       "case", "for", "select", "while", "until", "in",
+                                          "function", "time", "{",   "!",      "[[",    "]]",    "coproc"};
+  return closes_list(word) || std::ranges::find(kOthers, word) != std::end(kOthers);
+}
+
+bool is_declaration_command(std::string_view name) {
+  return name == "local" || name == "declare" || name == "export" || name == "readonly" || name == "typeset" ||
+         name == "alias";
+}
+
+void fail_too_deep(Scanner& scanner, int64_t limit) {
+  owe(limit * price::kUnwind / 4);
+  scanner.fail(formatted("syntax error: nested more than {} deep (raise it with --max-nesting)", limit));
+}
+
+Command* Parser::parse_line() {
+  skip_newlines();
+  if (in_.at_end()) return nullptr;
+  Command* list = parse_list(true);
+  if (in_.peek() == '\n') take_newline();
+  else if (!in_.at_end()) in_.fail_unexpected();
+  else read_here_documents();
+  return list;
+}
+
+Command* Parser::parse_all() {
+  Command* list = parse_list(false);
+  if (!in_.at_end()) in_.fail_unexpected();
+  read_here_documents();
+  return list;
+}
+
+void Parser::take_newline() {
+  in_.advance();
+  in_.take_alias_blank();
+  if (!here_documents_.empty()) read_here_documents();
+}
+
+void Parser::skip_newlines() {
+  for (in_.skip_blanks(); in_.peek() == '\n'; in_.skip_blanks()) take_newline();
+}
+
+void Parser::expand_aliases() {
+  in_.skip_blanks();
+  if (state_.aliases == nullptr) return;
+  while (!(state_.posix && is_reserved_word(in_.peek_bare_word())) && in_.expand_alias(*state_.aliases)) {
+    in_.skip_blanks();
+  }
+  in_.take_alias_blank();
+}
+
+bool Parser::take_keyword(std::string_view keyword) {
+  in_.skip_blanks();
+  if (in_.peek() != keyword[0] || in_.peek_bare_word() != keyword) return false;
+  in_.advance(keyword.size());
+  return true;
+}
+
+void Parser::expect_keyword(std::string_view keyword) {
+  if (!take_keyword(keyword)) in_.fail_unexpected();
+}
+
+bool Parser::at_word() const {
+  const char c = in_.peek();
+  return !is_metacharacter(c) || ((c == '<' || c == '>') && in_.peek(1) == '(');
+}
+
+Word* Parser::expect_word(WordMode mode) {
+  in_.skip_blanks();
+  if (in_.at_end()) in_.fail("syntax error near unexpected token `newline'");
+  if (!at_word()) in_.fail_unexpected();
+  return parse_word(mode);
+}
+
+bool Parser::at_list_end() {
+  const char c = in_.peek();
+  if (c == '\0' || c == ')' || c == '\n') return true;
+  if (c == ';') return in_.peek(1) == ';' || in_.peek(1) == '&';
+  return closes_list(in_.peek_bare_word());
+}
+
+Command* Parser::parse_list(bool one_line) {
+  auto* list = begin<Sequence>(CommandKind::List);
+  while (true) {
+    expand_aliases();
+    if (in_.peek() == '\n' && (!one_line || in_.in_alias())) {
+      take_newline();
+      continue;
+    }
+    if (at_list_end()) return list;
+    Command* command = parse_and_or();
+    list->items.push(command);
+    if (in_.peek() == '&') {
+      command->separator = Separator::Background;
+      in_.advance();
+    } else if (in_.peek() == ';' && !at_list_end()) {
+      in_.advance();
+    } else if (in_.peek() == '\n') {
+      command->separator = Separator::Newline;
+    } else {
+      return list;
+    }
+  }
+}
+
+Command* Parser::parse_body() {
+  Command* list = parse_list(false);
+  if (list->as<Sequence>().items.empty()) in_.fail_unexpected();
+  return list;
+}
+
+Command* Parser::parse_and_or() {
+  Command* command = parse_pipeline();
+  Sequence* chain = nullptr;
+  for (bool both = false; (both = in_.take("&&")) || in_.take("||");) {
+    if (chain == nullptr) {
+      chain = begin<Sequence>(CommandKind::AndOr);
+      chain->line = command->line;
+      chain->items.push(command);
+    }
+    command->separator = both ? Separator::And : Separator::Or;
+    skip_newlines();
+    command = parse_pipeline();
+    chain->items.push(command);
+  }
+  return chain != nullptr ? chain : command;
+}
+
+Command* Parser::parse_pipeline() {
+  Pipeline* pipeline = nullptr;
+  const auto made = [&] { return pipeline != nullptr ? pipeline : pipeline = begin<Pipeline>(CommandKind::Pipeline); };
+  for (expand_aliases();; expand_aliases()) {
+    if (in_.peek() == '!' && !(state_.extglob && in_.peek(1) == '(') && take_keyword("!")) {
+      made()->negated ^= true;
+    } else if (take_keyword("time")) {
+      made()->timed = true;
+      pipeline->posix_time = take_keyword("-p");
+      take_keyword("--");
+    } else {
+      break;
+    }
+  }
+  if (pipeline != nullptr && (in_.at_end() || in_.peek() == '\n' || in_.peek() == ';')) return pipeline;
+  while (true) {
+    Command* command = parse_command();
+    const bool piped = in_.peek() == '|' && in_.peek(1) != '|';
+    if (!piped && pipeline == nullptr) return command;
+    made()->items.push(command);
+    if (!piped) return pipeline;
+    in_.advance();
+    if (in_.take("&")) {
+      Word* one = arena_.make<Word>();
+      one->parts.push(make_part(PartKind::Literal, one->source = "1"));
+      command->redirects.push(arena_.make<Redirect>(RedirectKind::CopyOutput, 2, "", one));
+    }
+    skip_newlines();
+    expand_aliases();
+  }
+}
+
+Command* Parser::parse_command() {
+  charge(price::kItem);
+  const bool outer_substitutes = std::exchange(substitutes_, false);
+  const bool outer_processes = std::exchange(substitutes_processes_, false);
+  const char* start = in_.source_position();
+  Command* command = nullptr;
+  if (at_compound()) {
+    command = nested([&] { return parse_compound(); });
+    for (in_.skip_blanks(); parse_redirect(*command);) in_.skip_blanks();
+  } else {
+    command = parse_simple();
+  }
+  command->source = {start, static_cast<size_t>(in_.source_position() - start)};
+  command->substitutes = std::exchange(substitutes_, outer_substitutes);
+  command->substitutes_processes = std::exchange(substitutes_processes_, outer_processes);
+  return command;
+}
+
+Command* Parser::parse_simple() {
+  if (const std::string_view word = in_.peek_bare_word();
+      word == "in" || word == "]]" || closes_list(word) || (word == "!" && in_.peek(1) != '(')) {
+    in_.fail_unexpected();
+  }
+  auto* simple = begin<Simple>(CommandKind::Simple);
+  std::string_view name;
+  for (int count = 0;; ++count) {
+    in_.skip_blanks();
+    if (state_.aliases != nullptr && count > 0 && (in_.take_alias_blank() || simple->words.empty())) expand_aliases();
+    if (parse_redirect(*simple)) continue;
+    if (!at_word()) {
+      if (count == 0) in_.fail_unexpected();
+      break;
+    }
+    if (Assignment* assignment = simple->words.empty() ? parse_assignment(true) : nullptr) {
+      simple->assignments.push(assignment);
+    } else {
+      simple->words.push(parse_argument(name));
+      if (simple->words.size == 1) name = simple->words.first->bare();
+    }
+    // bash numbers a command by where it has read to once it knows that it is one.
+    if (count == 0 || (count == 1 && simple->words.size == 2)) simple->line = in_.line();
+  }
+  if (in_.peek() != '(') return simple;
+  if (simple->words.size != 1 || !simple->assignments.empty() || !simple->redirects.empty()) in_.fail_unexpected();
+  return nested([&] { return parse_function(simple->words.first->source, simple->line); });
+}
+
+Word* Parser::parse_argument(std::string_view command_name) {
+  const bool declares = is_declaration_command(command_name);
+  if (!declares && command_name != "eval" && command_name != "let") return parse_word(WordMode::Command);
+  const char* start = in_.position();
+  const size_t length = name_length(in_.rest());
+  const bool compound =
+      length > 0 && (in_.rest().substr(length).starts_with("=(") || in_.rest().substr(length).starts_with("+=("));
+  if (compound && !declares) {  // let x=(1+2) and eval a=(1 2) get the text
+    in_.advance(in_.rest().find('('));
+    const size_t closer = find_closer(in_.rest());
+    if (closer == kNowhere) in_.fail_unclosed(')');
+    in_.advance(closer + 1);
+    while (at_word()) parse_word(WordMode::Command);
+    Word* word = Parser(in_.since(start), in_.line(), state_, arena_, depth_).parse_word(WordMode::HereDocument);
+    return word;
+  }
+  Assignment* assignment = declares ? parse_assignment(false) : nullptr;
+  if (assignment == nullptr) return parse_word(WordMode::Command);
+  Word* word = arena_.make<Word>();
+  word->source = assignment->source;
+  word->assignment = assignment;
+  word->has_braces = assignment->value != nullptr && assignment->value->has_braces;
+  return word;
+}
+
+Assignment* Parser::parse_assignment(bool allow_blanks) {
+  const std::string_view text = in_.rest();
+  const size_t length = name_length(text);
+  if (length == 0) return nullptr;
+  size_t end = length;
+  if (text.substr(end).starts_with('[')) {
+    const size_t closer = find_closer(text.substr(end));
+    if (closer == kNowhere && allow_blanks) in_.fail_unclosed(']');
+    if (closer == kNowhere) return nullptr;
+    const std::string_view subscript = text.substr(end, closer);
+    if (!allow_blanks && contains(subscript, ' ') && subscript.find_first_of("\"'$\\") == kNowhere) return nullptr;
+    end += closer + 1;
+  }
+  if (!text.substr(end).starts_with('=') && !text.substr(end).starts_with("+=")) return nullptr;
+
+  auto* assignment = arena_.make<Assignment>();
+  assignment->name = text.substr(0, length);
+  in_.advance(length);
+  if (in_.take("[")) {
+    assignment->subscript = parse_word(WordMode::Subscript);
+    in_.advance();
+  }
+  assignment->append = in_.take("+");
+  if (!in_.take("=")) in_.fail_unexpected();
+  if (const char* open = in_.position(); in_.take("(")) {
+    assignment->elements = nested([&] { return parse_elements(')'); });
+    in_.advance();
+    if (at_word()) {  // a=(1 2)x is a string
+      while (at_word()) parse_word(WordMode::Command);
+      assignment->value =
+          Parser(in_.since(open), in_.line(), state_, arena_, depth_).parse_word(WordMode::HereDocument);
+    }
+  } else {
+    assignment->value = arena_.make<Word>();
+    parse_parts(*assignment->value, WordMode::Command);
+    assignment->value->source = in_.since(open);
+    mark_tildes(*assignment->value, true);
+  }
+  assignment->source = in_.since(text.data());
+  return assignment;
+}
+
+Chain<Element> Parser::parse_elements(char closer) {
+  Chain<Element> elements;
+  for (skip_newlines(); in_.peek() != closer; skip_newlines()) {
+    if (in_.at_end()) in_.fail_unclosed(')');
+    if (!at_word()) in_.fail_unexpected();
+    auto* element = arena_.make<Element>();
+    elements.push(element);
+    const size_t bracket = in_.peek() == '[' ? find_closer(in_.rest()) : kNowhere;
+    const std::string_view after = bracket != kNowhere ? in_.rest().substr(bracket + 1) : "";
+    if (after.starts_with('=') || after.starts_with("+=")) {
+      in_.advance();
+      element->key = parse_word(WordMode::Subscript);
+      in_.advance();
+      element->append = in_.take("+");
+      if (!in_.take("=")) in_.fail_unexpected();
+    }
+    element->value = parse_word(WordMode::Command);
+    if (element->key != nullptr) mark_tildes(*element->value, true);
+    if (in_.peek() == '(') in_.fail_unexpected();
+  }
+  return elements;
+}
+
+}  // namespace fuelsh

@@ -1,0 +1,279 @@
+#include "frontend/printer.h"
+
+#include "runtime/base/format.h"
+#include "runtime/base/recursion.h"
+
+namespace fuelsh {
+namespace {
+
+using namespace ast;
+
+class Printer {
+ public:
+  String out;
+
+  void function(std::string_view name, const Command& body) {
+    append_format(out, "{} () ", name);
+    in_function_ = true;
+    newline();
+    if (body.kind == CommandKind::Group) return command(body);
+    out += "{ ";
+    indented(body, false);
+    newline();
+    out += '}';
+  }
+
+  void command(const Command& node) {
+    descend([&] { bare_command(node); });
+    for (const Redirect& each : node.redirects) {
+      const bool first = node.kind == CommandKind::Simple && node.as<Simple>().words.empty() &&
+                         node.as<Simple>().assignments.empty() && &each == node.redirects.first;
+      if (!first) out += ' ';
+      redirect(each);
+    }
+  }
+
+  // True if there were any.
+  bool flush_here_documents() {
+    for (const Redirect* document : documents_) {
+      append_format(out, "\n{}", document->target->source);
+      for (const char c : document->delimiter->source) {
+        if (!contains("'\"\\", c)) out += c;
+      }
+    }
+    if (documents_.empty()) return false;
+    documents_.clear();
+    out += '\n';
+    return true;
+  }
+
+ private:
+  void newline() {
+    flush_here_documents();
+    charge_bytes(4 * depth_ + 64, price::kCopy);
+    out.append("\n").append(4 * depth_, ' ');
+  }
+  void semicolon() {
+    if (!flush_here_documents() && !out.ends_with('&') && !out.ends_with('\n')) out += ';';
+  }
+  void indented(const Command& body, bool terminate) {
+    ++depth_;
+    newline();
+    command(body);
+    if (terminate) semicolon();
+    --depth_;
+  }
+  void do_group(const Command& body) {
+    out += "do";
+    indented(body, true);
+    newline();
+    out += "done";
+  }
+  void words(const Chain<Word>& list, std::string_view separator) {
+    for (const Word& word : list) {
+      if (word.assignment != nullptr) assignment(*word.assignment);
+      else text(word.source);
+      if (word.next != nullptr) out += separator;
+    }
+  }
+  void text(std::string_view source) {
+    charge_bytes(source.size(), price::kCopy);
+    out += source;
+  }
+
+  void assignment(const Assignment& node) {
+    if (node.value != nullptr) return text(node.source);
+    append_format(out, "{}{}=(", node.name, node.append ? "+" : "");
+    for (const Element& element : node.elements) {
+      if (element.key != nullptr) append_format(out, "[{}]{}=", element.key->source, element.append ? "+" : "");
+      text(element.value->source);
+      if (element.next != nullptr) out += ' ';
+    }
+    out += ')';
+  }
+
+  void redirect(const Redirect& node) {
+    constexpr std::string_view kSpellings[] = {"< ", "> ",  ">> ",  ">| ", "<> ", "<&",
+                                               ">&", "&> ", "&>> ", "<<",  "<<< "};
+    const bool copies = node.kind == RedirectKind::CopyInput || node.kind == RedirectKind::CopyOutput;
+    const bool numbered = copies && (all_digits(node.target->source) || node.target->source == "-");
+    if (!node.variable.empty()) append_format(out, "{{{}}}", node.variable);
+    else if (numbered || node.descriptor() != Redirect{node.kind}.descriptor())
+      append_format(out, "{}", node.descriptor());
+    out += numbered && node.target->source == "-" ? ">&" : kSpellings[static_cast<size_t>(node.kind)];
+    if (node.kind != RedirectKind::HereDocument) return text(node.target->source);
+    if (node.strip_tabs) out += '-';
+    text(node.delimiter->source);
+    documents_.push_back(&node);
+  }
+
+  void condition(const Condition& node) {
+    switch (node.kind) {
+      case ConditionKind::Unary: return append_format(out, "-{} {}", node.letter, node.left->source);
+      case ConditionKind::Binary:
+        return append_format(out, "{} {} {}", node.left->source, name_of(node.test), node.right->source);
+      case ConditionKind::Not: out += "! "; break;
+      case ConditionKind::Group: out += "( "; break;
+      default: break;
+    }
+    for (const Condition& operand : node.operands) {
+      descend([&] { condition(operand); });
+      if (operand.next != nullptr) out += node.kind == ConditionKind::All ? " && " : " || ";
+    }
+    if (node.kind == ConditionKind::Group) out += " )";
+  }
+
+  void sequence(const Sequence& node) {
+    for (const Command& item : node.items) {
+      command(item);
+      if (item.separator == Separator::Background) out += " &";
+      if (item.next == nullptr) break;
+      if (node.kind == CommandKind::List && item.separator != Separator::Background) {
+        semicolon();
+        if (in_function_) newline();
+        else out += ' ';
+        continue;
+      }
+      if (node.kind == CommandKind::Pipeline) out += " |";
+      if (node.kind == CommandKind::AndOr) out += item.separator == Separator::And ? " &&" : " ||";
+      out += flush_here_documents() ? "  " : " ";
+    }
+  }
+
+  // bash shows elif as an if inside else.
+  void branches(const If& node) {
+    size_t open = 0;
+    for (const Branch& branch : node.branches) {
+      if (open > 0) {
+        newline();
+        out += "else";
+      }
+      if (branch.condition != nullptr) {
+        if (open++ > 0) {
+          ++depth_;
+          newline();
+        }
+        out += "if ";
+        command(*branch.condition);
+        semicolon();
+        out += " then";
+      }
+      indented(*branch.body, true);
+    }
+    for (; open > 0; --open) {
+      newline();
+      out += open > 1 ? "fi;" : "fi";
+      if (open > 1) --depth_;
+    }
+  }
+
+  void arms(const Case& node) {
+    append_format(out, "case {} in ", node.subject->source);
+    ++depth_;
+    for (const CaseArm& arm : node.arms) {
+      newline();
+      words(arm.patterns, " | ");
+      out += ')';
+      if (arm.body != nullptr) indented(*arm.body, false);
+      else out += '\n';
+      newline();
+      out += arm.end == CaseEnd::Break ? ";;" : arm.end == CaseEnd::FallThrough ? ";&" : ";;&";
+    }
+    --depth_;
+    newline();
+    out += "esac";
+  }
+
+  void group(const Command& body) {
+    out += "{ ";
+    if (in_function_) {
+      indented(body, false);
+      newline();
+    } else {
+      command(body);
+      semicolon();
+      out += ' ';
+    }
+    out += '}';
+  }
+
+  void bare_command(const Command& node) {
+    const auto clause = [](const Word* word) {
+      const size_t start = word->source.find_first_not_of(" \t\n");
+      return start == kNowhere ? "1" : word->source.substr(start);
+    };
+    switch (node.kind) {
+      case CommandKind::Simple:
+        for (const Assignment& each : node.as<Simple>().assignments) {
+          assignment(each);
+          if (each.next != nullptr || !node.as<Simple>().words.empty()) out += ' ';
+        }
+        return words(node.as<Simple>().words, " ");
+      case CommandKind::Pipeline:
+        if (node.as<Pipeline>().timed) out += node.as<Pipeline>().posix_time ? "time -p " : "time ";
+        if (node.as<Pipeline>().negated) out += "! ";
+        [[fallthrough]];
+      case CommandKind::AndOr:
+      case CommandKind::List: return sequence(node.as<Sequence>());
+      case CommandKind::Subshell:
+        out += "( ";
+        command(*node.as<Block>().body);
+        flush_here_documents();
+        out += " )";
+        return;
+      case CommandKind::Group: return group(*node.as<Block>().body);
+      case CommandKind::If: return branches(node.as<If>());
+      case CommandKind::Loop:
+        out += node.as<Loop>().until ? "until " : "while ";
+        command(*node.as<Loop>().condition);
+        semicolon();
+        out += ' ';
+        return do_group(*node.as<Loop>().body);
+      case CommandKind::For:
+        append_format(out, "{} {} in ", node.as<For>().select ? "select" : "for", node.as<For>().name);
+        words(node.as<For>().words, " ");
+        out += node.as<For>().has_words ? ";" : "\"$@\";";
+        newline();
+        return do_group(*node.as<For>().body);
+      case CommandKind::ArithmeticFor: {
+        const auto& loop = node.as<ArithmeticFor>();
+        append_format(out, "for (({}; {}; {}))", clause(loop.start), clause(loop.test), clause(loop.step));
+        newline();
+        return do_group(*loop.body);
+      }
+      case CommandKind::Case: return arms(node.as<Case>());
+      case CommandKind::Function: out += "function "; return function(node.as<Block>().name, *node.as<Block>().body);
+      case CommandKind::Arithmetic: return append_format(out, "(({}))", node.as<Arithmetic>().expression->source);
+      case CommandKind::Test:
+        out += "[[ ";
+        condition(*node.as<Test>().condition);
+        out += " ]]";
+        return;
+      case CommandKind::Coproc:
+        append_format(out, "coproc {} ", node.as<Block>().name);
+        return command(*node.as<Block>().body);
+    }
+  }
+
+  Vector<const Redirect*> documents_;
+  size_t depth_ = 0;
+  bool in_function_ = false;
+};
+
+}  // namespace
+
+String print_function(std::string_view name, const Command& body) {
+  Printer printer;
+  printer.function(name, body);
+  printer.flush_here_documents();
+  return std::move(printer.out);
+}
+
+String print_command(const Command& command) {
+  Printer printer;
+  printer.command(command);
+  printer.flush_here_documents();
+  return std::move(printer.out);
+}
+
+}  // namespace fuelsh

@@ -1,0 +1,12 @@
+// Commands back to text, laid out as bash's `declare -f` and BASH_COMMAND have them.
+#pragma once
+
+#include "frontend/ast.h"
+#include "runtime/base/memory.h"
+
+namespace fuelsh {
+
+String print_function(std::string_view name, const ast::Command& body);
+String print_command(const ast::Command& command);
+
+}  // namespace fuelsh

@@ -1,0 +1,35 @@
+// The command line.
+#pragma once
+
+#include <fuelsh/fuelsh.hpp>
+#include <span>
+
+namespace fuelsh::cli {
+
+enum class Action : uint8_t { Script, Batch, Disassemble, Builtins, Help, Version };
+
+struct CommandLine {
+  Action action = Action::Script;
+  SandboxOptions sandbox;
+  RunOptions run;
+  std::vector<std::string> operands;
+  bool inline_script = false;  // -c
+  bool no_stdin = false;
+  bool stats = false;
+  bool json = false;
+  std::string report_path;
+  std::string output_path;
+  unsigned threads = 0;
+};
+
+// Throws Error on bad usage.
+CommandLine parse_command_line(std::span<char*> words);
+std::string help_text();
+
+int run_script(CommandLine& command);
+int run_batch(const CommandLine& command);
+int list_builtins(const CommandLine& command);
+// The text of -c or FILE, which it takes off the operands.
+std::string take_script(CommandLine& command);
+
+}  // namespace fuelsh::cli

@@ -1,0 +1,202 @@
+#include "host/cli/json.h"
+
+#include <cstring>
+
+#include "runtime/base/text.h"
+#include "runtime/base/unicode.h"
+
+namespace fuelsh::cli {
+namespace {
+
+constexpr int kDeepest = 64;
+constexpr std::string_view kBase64 = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+constexpr std::string_view kEscapeLetters = "\"\\bfnrt/";
+constexpr std::string_view kEscaped = "\"\\\b\f\n\r\t/";
+
+// The first quote, backslash or control character from `at` on, looking at eight bytes at a time.
+size_t find_special(std::string_view text, size_t at) {
+  constexpr uint64_t kOnes = 0x0101010101010101;
+  for (uint64_t word = 0; at + sizeof word <= text.size(); at += sizeof word) {
+    std::memcpy(&word, text.data() + at, sizeof word);
+    const auto below = [](uint64_t bytes, uint64_t limit) { return (bytes - kOnes * limit) & ~bytes & (kOnes * 0x80); };
+    const uint64_t found = below(word, ' ') | below(word ^ (kOnes * '"'), 1) | below(word ^ (kOnes * '\\'), 1);
+    if (found != 0) return at + static_cast<size_t>(__builtin_ctzll(found)) / 8;
+  }
+  while (at < text.size() && text[at] != '"' && text[at] != '\\' && static_cast<unsigned char>(text[at]) >= ' ') ++at;
+  return at;
+}
+
+void append_valid_string(std::string& out, std::string_view text) {
+  out += '"';
+  for (size_t at = 0; at < text.size(); ++at) {
+    const size_t special = find_special(text, at);
+    out.append(text, at, special - at);
+    if ((at = special) == text.size()) break;
+    out += '\\';
+    if (const size_t letter = kEscaped.find(text[at]); letter != kNowhere) out += kEscapeLetters[letter];
+    else
+      out.append("u00").append(1, static_cast<char>('0' + text[at] / 16)).append(1, "0123456789abcdef"[text[at] % 16]);
+  }
+  out += '"';
+}
+
+}  // namespace
+
+void JsonReader::fail(std::string_view wanted) const {
+  const std::string where = at_ < text_.size() ? "at column " + std::to_string(at_ + 1) : "at the end of the line";
+  throw Error("expected " + std::string(wanted) + " " + where);
+}
+
+char JsonReader::peek() {
+  while (at_ < text_.size() && contains(" \t\r\n", text_[at_])) ++at_;
+  return at_ < text_.size() ? text_[at_] : '\0';
+}
+
+bool JsonReader::take(std::string_view token) {
+  const bool found = peek() == token[0] && text_.substr(at_).starts_with(token);
+  if (found) at_ += token.size();
+  return found;
+}
+
+bool JsonReader::take_null() { return take("null"); }
+
+bool JsonReader::boolean() {
+  if (take("true")) return true;
+  if (!take("false")) fail("true or false");
+  return false;
+}
+
+std::string_view JsonReader::number() {
+  peek();
+  const size_t start = at_;
+  const auto one_of = [&](std::string_view set) {
+    return at_ < text_.size() && contains(set, text_[at_]) && ++at_ > 0;
+  };
+  const auto digits = [&] {
+    if (!one_of("0123456789")) fail("a number");
+    while (one_of("0123456789")) {
+    }
+  };
+  one_of("-");
+  if (!one_of("0")) digits();
+  if (one_of(".")) digits();
+  if (one_of("eE")) one_of("+-"), digits();
+  return text_.substr(start, at_ - start);
+}
+
+uint32_t JsonReader::code_unit() {
+  uint32_t unit = 0;
+  for (int i = 0; i < 4; ++i, ++at_) {
+    if (at_ == text_.size() || hex_value(text_[at_]) < 0) fail("four hexadecimal digits");
+    unit = unit * 16 + static_cast<uint32_t>(hex_value(text_[at_]));
+  }
+  return unit;
+}
+
+void JsonReader::escape(std::string& out) {
+  const char letter = at_ < text_.size() ? text_[at_] : '\0';
+  if (letter != 'u' && !contains(kEscapeLetters, letter)) fail("an escape after the backslash");
+  ++at_;
+  if (letter != 'u') return out.push_back(kEscaped[kEscapeLetters.find(letter)]);
+  uint32_t code = code_unit();
+  if (code >= 0xD800 && code < 0xE000) {
+    const bool paired = code < 0xDC00 && text_.substr(at_).starts_with("\\u") && (at_ += 2) > 0;
+    const uint32_t low = paired ? code_unit() : 0;
+    if (low < 0xDC00 || low >= 0xE000) fail("a whole surrogate pair (send bytes that are not text as base64)");
+    code = 0x10000 + ((code - 0xD800) << 10) + (low - 0xDC00);
+  }
+  const Unmetered unmetered;
+  String encoded;
+  append_utf8(encoded, code);
+  out += encoded;
+}
+
+std::string JsonReader::string() {
+  if (!take("\"")) fail("a string");
+  std::string out;
+  while (true) {
+    const size_t special = find_special(text_, at_);
+    out.append(text_, at_, special - at_);
+    at_ = special;
+    if (at_ == text_.size() || (text_[at_] != '"' && text_[at_] != '\\'))
+      fail("a closing quote, or a control character to be escaped,");
+    if (text_[at_++] == '"') return out;
+    escape(out);
+  }
+}
+
+void JsonReader::nested(char opener, char closer, FunctionRef<void()> each) {
+  if (!take({&opener, 1})) fail(opener == '{' ? "an object" : "an array");
+  if (++depth_ > kDeepest) throw Error("nested more than " + std::to_string(kDeepest) + " deep");
+  if (!take({&closer, 1})) {
+    do each();
+    while (take(","));
+    if (!take({&closer, 1})) fail(std::string("a comma or ") + closer);
+  }
+  --depth_;
+}
+
+void JsonReader::object(FunctionRef<void(const std::string& key)> member) {
+  nested('{', '}', [&] {
+    const std::string key = string();
+    if (!take(":")) fail("a colon");
+    member(key);
+  });
+}
+
+void JsonReader::array(FunctionRef<void()> item) { nested('[', ']', item); }
+
+std::string_view JsonReader::skip() {
+  const char first = peek();
+  const size_t start = at_;
+  if (first == '{') object([&](const std::string& /*key*/) { skip(); });
+  else if (first == '[') array([&] { skip(); });
+  else if (first == '"') string();
+  else if (first == '-' || is_digit(first)) number();
+  else if (!take("null") && !take("true") && !take("false")) fail("a JSON value");
+  return text_.substr(start, at_ - start);
+}
+
+void JsonReader::expect_end() {
+  if (peek(); at_ != text_.size()) fail("the end of the line");
+}
+
+void append_json_string(std::string& out, std::string_view text) {
+  if (is_valid_utf8(text)) return append_valid_string(out, text);
+  std::string mended;
+  for (Character next{}; !text.empty(); text.remove_prefix(next.length)) {
+    next = decode_utf8(text);
+    mended += next.valid() ? text.substr(0, next.length) : "\uFFFD";
+  }
+  append_valid_string(out, mended);
+}
+
+void append_json_bytes(std::string& out, std::string_view name, std::string_view bytes) {
+  out.append("\"").append(name);
+  if (is_valid_utf8(bytes)) return append_valid_string(out += "\": ", bytes);
+  out += "_base64\": \"";
+  for (size_t at = 0; at < bytes.size(); at += 3) {
+    const size_t count = std::min<size_t>(3, bytes.size() - at);
+    uint32_t bits = 0;
+    for (size_t i = 0; i < count; ++i) bits |= uint32_t{static_cast<unsigned char>(bytes[at + i])} << (16 - 8 * i);
+    for (size_t i = 0; i < 4; ++i) out += i <= count ? kBase64[(bits >> (18 - 6 * i)) & 63] : '=';
+  }
+  out += '"';
+}
+
+std::string decode_base64(std::string_view text) {
+  std::string bytes;
+  uint32_t bits = 0;
+  int count = 0;
+  for (const char c : text.substr(0, text.find_last_not_of("=\r\n") + 1)) {
+    if (c == '\n' || c == '\r') continue;
+    const size_t digit = kBase64.find(c);
+    if (digit == kNowhere) throw Error("this is not base64");
+    bits = bits << 6 | static_cast<uint32_t>(digit);
+    if ((count += 6) >= 8) bytes += static_cast<char>(bits >> (count -= 8));
+  }
+  if (count == 6) throw Error("this base64 is cut short");
+  return bytes;
+}
+
+}  // namespace fuelsh::cli

@@ -1,0 +1,41 @@
+#include <unistd.h>
+
+#include <cstdio>
+
+#include "host/cli/arguments.h"
+#include "host/cli/host_io.h"
+
+namespace {
+
+using namespace fuelsh;
+
+constexpr int kUsageError = 2;
+
+int print(std::string_view text) {
+  cli::write_fully(STDOUT_FILENO, text, "standard output");
+  return 0;
+}
+
+int perform(cli::CommandLine command) {
+  switch (command.action) {
+    case cli::Action::Script: return cli::run_script(command);
+    case cli::Action::Batch: return cli::run_batch(command);
+    case cli::Action::Builtins: return cli::list_builtins(command);
+    case cli::Action::Disassemble: return print(disassemble(cli::take_script(command)));
+    case cli::Action::Help: return print(cli::help_text());
+    case cli::Action::Version: break;
+  }
+  return print("fuelsh " + version() + " (fuel version " + std::to_string(fuel_version()) +
+               "), compatible with bash 5.2\n");
+}
+
+}  // namespace
+
+int main(int count, char** words) {
+  try {
+    return perform(cli::parse_command_line({words + 1, words + count}));
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "fuelsh: %s\n", error.what());
+    return kUsageError;
+  }
+}

@@ -1,0 +1,51 @@
+project(
+  'fuelsh',
+  'cpp',
+  version: '0.1.0',
+  license: 'MIT',
+  meson_version: '>=1.0.1',
+  default_options: ['cpp_std=gnu++20', 'debug=false', 'optimization=2', 'b_ndebug=true', 'b_staticpic=false', 'warning_level=2'],
+)
+
+cxx = meson.get_compiler('cpp')
+sanitizers = get_option('b_sanitize')
+system_heap = sanitizers != 'none'
+
+add_project_arguments(
+  '-DFUELSH_VERSION="' + meson.project_version() + '"',
+  cxx.get_supported_arguments(
+    '-Wno-missing-field-initializers',
+    '-Wno-missing-designated-field-initializers',
+    '-fvisibility=hidden',
+    '-ffunction-sections',
+    '-fdata-sections',
+    '-fcf-protection=none',
+    # A Value is written a word at a time; reading it back as one vector would stall.
+    '-fno-tree-slp-vectorize',
+  ),
+  system_heap ? ['-DFUELSH_SYSTEM_HEAP'] : [],
+  sanitizers.contains('address') ? ['-DFUELSH_ASAN'] : [],
+  sanitizers.contains('thread') ? ['-DFUELSH_TSAN'] : [],
+  language: 'cpp',
+)
+add_project_link_arguments(cxx.get_supported_link_arguments('-fuse-ld=mold', '-Wl,--gc-sections'), language: 'cpp')
+
+root = declare_dependency(include_directories: '.')
+
+subdir('runtime')
+subdir('frontend')
+subdir('compiler')
+subdir('vm')
+subdir('builtins')
+subdir('host')
+
+# Loading libstdc++ would take longer than most scripts do.
+fuelsh = executable(
+  'fuelsh',
+  'host/cli/main.cpp',
+  dependencies: cli,
+  link_args: system_heap ? [] : ['-static-libstdc++', '-static-libgcc'],
+  install: true,
+)
+
+subdir('tests')

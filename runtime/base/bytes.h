@@ -1,0 +1,61 @@
+// Shared byte storage, under long strings, files and pipes.
+#pragma once
+
+#include <string_view>
+
+#include "runtime/base/ref.h"
+
+namespace fuelsh {
+
+// Bytes below `used` do not change while the buffer is shared. So whoever holds the end may append in place, however
+// many others hold a part.
+struct Buffer : Counted {
+  uint32_t ascii_prefix = 0;  // how much is known to be ASCII
+  size_t used = 0;
+  size_t capacity = 0;
+
+  static Ref<Buffer> with_capacity(size_t capacity);
+  static void destroy(Buffer* buffer) { deallocate(buffer, sizeof(Buffer) + buffer->capacity); }
+
+  char* data() { return reinterpret_cast<char*>(this + 1); }
+  bool can_append(const char* end, size_t count) {
+    return end == data() + used && capacity - used >= count && !frozen();
+  }
+};
+
+// A part of a Buffer. Copying and slicing cost nothing, and a view stays valid for as long as any holder lives.
+class Bytes {
+ public:
+  Bytes() = default;
+  explicit Bytes(std::string_view text) { append(text); }
+  Bytes(Ref<Buffer> buffer, std::string_view part) : buffer_(std::move(buffer)), view_(part) {}
+  // For memory that outlives every holder.
+  static Bytes borrow(std::string_view text) { return {nullptr, text}; }
+
+  std::string_view view() const { return view_; }
+  operator std::string_view() const { return view_; }
+  size_t size() const { return view_.size(); }
+  bool empty() const { return view_.empty(); }
+  const Ref<Buffer>& buffer() const { return buffer_; }
+
+  Bytes slice(size_t offset, size_t count = std::string_view::npos) const {
+    return {buffer_, view_.substr(offset, count)};
+  }
+  void remove_prefix(size_t count) { view_.remove_prefix(count); }
+  void remove_suffix(size_t count) { view_.remove_suffix(count); }
+  void append(std::string_view text);
+  // Grows by `count` bytes, for the caller to fill.
+  char* extend(size_t count);
+  // Makes the bytes private, to be changed in place.
+  char* edit();
+  // Puts `front` before the bytes, without copying if that is where it came from.
+  void prepend(const Bytes& front);
+
+ private:
+  void move_to_buffer_of(size_t capacity);
+
+  Ref<Buffer> buffer_;
+  std::string_view view_;
+};
+
+}  // namespace fuelsh

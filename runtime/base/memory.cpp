@@ -1,0 +1,40 @@
+#include "runtime/base/memory.h"
+
+#include "runtime/base/heap.h"
+
+template class std::basic_string<char, std::char_traits<char>, fuelsh::Allocator<char>>;
+
+namespace fuelsh {
+namespace {
+
+[[noreturn, gnu::cold]] void host_is_out_of_memory(size_t bytes) {
+  current_meter->release(bytes);
+  trap(TrapKind::Memory);
+}
+
+}  // namespace
+
+void* allocate(size_t bytes) {
+  current_meter->reserve(bytes);
+  void* block = heap::allocate(bytes);
+  if (block == nullptr) [[unlikely]]
+    host_is_out_of_memory(bytes);
+  return block;
+}
+
+void* reallocate(void* block, size_t old_bytes, size_t new_bytes) {
+  // Both blocks exist during the move, so both count.
+  current_meter->reserve(new_bytes);
+  void* moved = heap::reallocate(block, new_bytes);
+  if (moved == nullptr) [[unlikely]]
+    host_is_out_of_memory(new_bytes);
+  current_meter->release(old_bytes);
+  return moved;
+}
+
+void deallocate(void* block, size_t bytes) noexcept {
+  current_meter->release(bytes);
+  heap::release(block);
+}
+
+}  // namespace fuelsh

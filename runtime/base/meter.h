@@ -1,0 +1,130 @@
+// Fuel and memory accounting. All code charges the meter of the run that its thread is executing.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "runtime/base/prices.h"
+
+namespace fuelsh {
+
+enum class TrapKind : uint8_t { None, Fuel, Memory, Output, Timeout, Depth, Tasks, Files, Deadlock, Cancelled };
+
+// Thrown when a limit is hit. Only the root of a task catches it.
+struct Trapped {};
+
+// What the meter needs from the scheduler.
+class Supervisor {
+ public:
+  // The countdown ran out. May trap, pause the run or switch tasks, and must set the next checkpoint.
+  virtual void checkpoint() = 0;
+  // The first trap of a run, told while the stack that caused it still stands.
+  virtual void trapping(TrapKind kind) = 0;
+
+ protected:
+  ~Supervisor() = default;
+};
+
+class Meter {
+ public:
+  static constexpr int64_t kUnlimited = INT64_MAX / 4;
+
+  void charge(int64_t fuel) {
+    if ((countdown_ -= fuel) < 0) [[unlikely]]
+      reach_checkpoint();
+  }
+  void owe(int64_t fuel) { countdown_ -= fuel; }
+  // Fractions carry over, so the total does not depend on how the bytes were cut into chunks.
+  int64_t fuel_for(size_t bytes, Rate rate) {
+    const int64_t total = fraction_ + static_cast<int64_t>(bytes) * rate.per_64_bytes;
+    fraction_ = total & ((1 << Rate::kShift) - 1);
+    return total >> Rate::kShift;
+  }
+  int64_t fuel_used() const { return checkpoint_ - countdown_; }
+  void set_checkpoint(int64_t fuel) {
+    countdown_ = fuel - fuel_used();
+    checkpoint_ = fuel;
+  }
+
+  void reserve(size_t bytes) {
+    if (bytes > peak_ - held_) [[unlikely]]
+      raise_peak(bytes);
+    held_ += bytes;
+  }
+  void release(size_t bytes) { held_ -= bytes; }
+  size_t memory_held() const { return held_; }
+  size_t memory_peak() const { return peak_; }
+  size_t memory_room() const { return held_ < memory_limit_ ? memory_limit_ - held_ : 0; }
+
+  // Starts a run: fuel from zero, the peak from what is held now, and no trap.
+  void begin_run(Supervisor* supervisor, size_t memory_limit);
+  void end_run();
+
+  // Records the trap, which is sticky: every later charge throws again.
+  void mark_trapped(TrapKind kind);
+  [[noreturn]] void trap(TrapKind kind);
+  TrapKind trap_kind() const { return trap_; }
+
+ private:
+  void reach_checkpoint();
+  void raise_peak(size_t bytes);
+
+  int64_t countdown_ = kUnlimited;
+  int64_t checkpoint_ = kUnlimited;
+  int64_t fraction_ = 0;
+  size_t held_ = 0;
+  size_t peak_ = 0;
+  size_t memory_limit_ = kUnlimited;
+  Supervisor* supervisor_ = nullptr;
+  TrapKind trap_ = TrapKind::None;
+};
+
+// Initial-exec, so that no compiler keeps its address across a pause that moves the run to another thread.
+extern constinit thread_local Meter* current_meter [[gnu::tls_model("initial-exec")]];
+
+// Makes `meter` the one that this thread charges.
+class MeterScope {
+ public:
+  explicit MeterScope(Meter& meter) : outer_(current_meter) { current_meter = &meter; }
+  ~MeterScope() { current_meter = outer_; }
+  MeterScope(const MeterScope&) = delete;
+  MeterScope& operator=(const MeterScope&) = delete;
+
+ private:
+  Meter* outer_;
+};
+
+// For making and freeing what sandboxes share, which belongs to none of them. Nothing inside may wait.
+class Unmetered {
+  Meter meter_;
+  MeterScope scope_{meter_};
+};
+
+// Pays before the work. Other tasks may run meanwhile, and a trap or a signal may be thrown.
+inline void charge(int64_t fuel) { current_meter->charge(fuel); }
+inline void charge_bytes(size_t bytes, Rate rate) { current_meter->charge(current_meter->fuel_for(bytes, rate)); }
+
+// Adds to the bill without giving way; the next charge settles it. For code that must not be interrupted.
+inline void owe(int64_t fuel) { current_meter->owe(fuel); }
+inline void owe_bytes(size_t bytes, Rate rate) { current_meter->owe(current_meter->fuel_for(bytes, rate)); }
+
+[[noreturn]] inline void trap(TrapKind kind) { current_meter->trap(kind); }
+
+// Counts memory that our allocator does not see (a stack, a library's tables) for as long as it lives.
+class MemoryHold {
+ public:
+  explicit MemoryHold(size_t bytes = 0) : bytes_(bytes) { current_meter->reserve(bytes); }
+  ~MemoryHold() { current_meter->release(bytes_); }
+  MemoryHold(const MemoryHold&) = delete;
+  MemoryHold& operator=(const MemoryHold&) = delete;
+
+  void add(size_t bytes) {
+    current_meter->reserve(bytes);
+    bytes_ += bytes;
+  }
+
+ private:
+  size_t bytes_;
+};
+
+}  // namespace fuelsh

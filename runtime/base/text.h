@@ -1,0 +1,82 @@
+// ASCII classes and decimal numbers, with no locale.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+#include "runtime/base/memory.h"
+
+namespace fuelsh {
+
+inline constexpr size_t kNowhere = std::string_view::npos;
+
+constexpr bool is_digit(int c) { return c >= '0' && c <= '9'; }
+constexpr bool is_upper(int c) { return c >= 'A' && c <= 'Z'; }
+constexpr bool is_lower(int c) { return c >= 'a' && c <= 'z'; }
+constexpr bool is_alpha(int c) { return is_upper(c) || is_lower(c); }
+constexpr bool is_alnum(int c) { return is_alpha(c) || is_digit(c); }
+constexpr bool is_blank(int c) { return c == ' ' || c == '\t'; }
+constexpr bool is_space(int c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
+constexpr bool is_name_start(int c) { return is_alpha(c) || c == '_'; }
+constexpr bool is_name_char(int c) { return is_alnum(c) || c == '_'; }
+constexpr char to_lower(char c) { return is_upper(c) ? static_cast<char>(c + 32) : c; }
+constexpr char to_upper(char c) { return is_lower(c) ? static_cast<char>(c - 32) : c; }
+constexpr bool contains(std::string_view text, char c) { return text.find(c) != kNowhere; }
+
+// -1 when `c` is no hexadecimal digit.
+constexpr int hex_value(int c) {
+  if (is_digit(c)) return c - '0';
+  const int lower = c | 32;
+  return lower >= 'a' && lower <= 'f' ? lower - 'a' + 10 : -1;
+}
+
+// The length of the shell name that `text` starts with.
+constexpr size_t name_length(std::string_view text) {
+  if (text.empty() || !is_name_start(text[0])) return 0;
+  size_t length = 1;
+  while (length < text.size() && is_name_char(text[length])) ++length;
+  return length;
+}
+constexpr bool is_name(std::string_view text) { return !text.empty() && name_length(text) == text.size(); }
+
+bool all_digits(std::string_view text);
+std::string_view trim_space(std::string_view text);
+
+// An optional sign and decimal digits, with nothing around them. Nothing on overflow.
+std::optional<int64_t> parse_integer(std::string_view text);
+
+// Only text that printing the number gives back: no plus, no leading zero, no "-0".
+inline bool parse_canonical_integer(std::string_view text, int64_t& number) {
+  const bool negative = !text.empty() && text[0] == '-';
+  if (negative) text.remove_prefix(1);
+  if (text.empty() || text.size() > 18 || (text[0] == '0' && (negative || text.size() > 1))) return false;
+  int64_t magnitude = 0;
+  for (const char c : text) {
+    if (!is_digit(c)) return false;
+    magnitude = magnitude * 10 + (c - '0');
+  }
+  number = negative ? -magnitude : magnitude;
+  return true;
+}
+
+// A number's digits, without allocating.
+class Decimal {
+ public:
+  Decimal() = default;
+  explicit Decimal(int64_t number) { set(number); }
+  std::string_view set(int64_t number);
+  std::string_view view() const { return {digits_ + start_, sizeof digits_ - start_}; }
+  operator std::string_view() const { return view(); }
+
+ private:
+  char digits_[23];
+  uint8_t start_ = sizeof digits_;
+};
+
+// memmem, linear in the worst case. The caller charges.
+size_t find_text(std::string_view haystack, std::string_view needle, size_t from = 0);
+
+uint64_t hash_bytes(std::string_view bytes, uint64_t seed = 0);
+
+}  // namespace fuelsh

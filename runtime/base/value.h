@@ -1,0 +1,183 @@
+// The shell's value: sixteen bytes that hold a short string, an integer, or a counted string or container.
+#pragma once
+
+#include <bit>
+#include <cstring>
+#include <string_view>
+
+#include "runtime/base/bytes.h"
+#include "runtime/base/text.h"
+
+namespace fuelsh {
+
+static_assert(std::endian::native == std::endian::little, "a short string runs from the low word into the high one");
+
+struct Container : Counted {
+  Container() = default;
+  Container(const Container&) = default;
+  virtual ~Container() = default;
+};
+
+class Value {
+ public:
+  static constexpr size_t kInlineCapacity = 15;
+
+  // Tags up to kInlineCapacity are the length of an inline string.
+  enum Tag : uint8_t {
+    kInteger = 16,  // stands for the string of its decimal digits
+    kLong,
+    kArray,     // an indexed array, or the words of ${a[@]}
+    kStarList,  // the words of ${a[*]}, which are joined when quoted
+    kCompound,  // NAME=(...) on its way to declare
+    kAssoc,
+    kUnset,
+    kKeyMark,  // in an array literal: the next two values are [key]=value
+  };
+
+  Value() = default;
+  explicit Value(std::string_view text) {
+    if (text.size() <= kInlineCapacity) set_inline(text);
+    else set_long(text);
+  }
+  template <class T>
+  Value(Tag tag, Ref<T> container) : Value(tag, reinterpret_cast<uintptr_t>(upcast(container.leak()))) {}
+  static Value of(int64_t number) { return {kInteger, static_cast<uint64_t>(number)}; }
+  static Value unset() { return {kUnset, uint64_t{0}}; }
+  static Value key_mark(bool append) { return {kKeyMark, uint64_t{append}}; }
+  // An integer when the text is the digits of one.
+  static Value parsed(std::string_view text) {
+    int64_t number = 0;
+    return parse_canonical_integer(text, number) ? of(number) : Value(text);
+  }
+
+  Value(const Value& other) : low_(other.low_), high_(other.high_) {
+    if (counted()) owner()->retain();
+  }
+  Value(Value&& other) noexcept : low_(std::exchange(other.low_, 0)), high_(std::exchange(other.high_, 0)) {}
+  Value& operator=(const Value& other) {  // NOLINT(bugprone-unhandled-self-assignment): retains first
+    if (other.counted()) other.owner()->retain();
+    replace(other.low_, other.high_);
+    return *this;
+  }
+  Value& operator=(Value&& other) noexcept {
+    const uint64_t low = std::exchange(other.low_, 0);
+    replace(low, std::exchange(other.high_, 0));
+    return *this;
+  }
+  ~Value() {
+    if (counted()) release(low_, high_);
+  }
+
+  uint8_t tag() const { return static_cast<uint8_t>(high_ >> kTagShift); }
+  bool is_integer() const { return tag() == kInteger; }
+  bool is_scalar() const { return tag() <= kLong; }
+  bool is_unset() const { return tag() == kUnset; }
+  bool is_list() const { return tag() == kArray || tag() == kStarList; }
+  bool is_empty_text() const { return high_ == 0; }
+
+  int64_t integer() const { return static_cast<int64_t>(low_); }
+  void set_integer(int64_t number) { replace(static_cast<uint64_t>(number), uint64_t{kInteger} << kTagShift); }
+  void clear() { replace(0, 0); }
+  // The number, if this is an integer or the canonical digits of one.
+  bool to_integer(int64_t& number) const {
+    if (!is_integer()) return is_scalar() && parse_canonical_integer(view(), number);
+    number = integer();
+    return true;
+  }
+
+  // The text of a string; empty for anything else. An inline string's view points into this object.
+  std::string_view view() const {
+    if (tag() <= kInlineCapacity) return {reinterpret_cast<const char*>(this), tag()};
+    return tag() == kLong ? std::string_view(buffer()->data(), high_ & kLengthMask) : std::string_view();
+  }
+  // The text of any scalar, turning an integer into its digits first.
+  std::string_view str() {
+    if (is_integer()) *this = Value(Decimal(integer()).view());
+    return view();
+  }
+  Bytes bytes() const;
+  // Remembers the answer for a long string, so that indexing it stays cheap.
+  bool is_ascii() const;
+
+  // Amortised constant time a byte, even while others hold the old string.
+  void append(std::string_view text);
+  void append(const Value& other);
+
+  template <class T>
+  T& as() const {
+    return static_cast<T&>(*reinterpret_cast<Container*>(low_));
+  }
+  // Lets any thread copy this string, which then lives forever.
+  void freeze() const {
+    if (counted()) owner()->freeze();
+  }
+  void retag(Tag tag) { high_ = uint64_t{tag} << kTagShift; }
+
+  // The same bits: cheap, and true for equal short strings and equal integers.
+  bool identical(const Value& other) const { return low_ == other.low_ && high_ == other.high_; }
+  bool same_text(const Value& other) const {
+    return identical(other) || ((tag() > kInlineCapacity || other.tag() > kInlineCapacity) && same_long_text(other));
+  }
+
+ private:
+  static constexpr int kTagShift = 56;
+  static constexpr uint64_t kLengthMask = (uint64_t{1} << kTagShift) - 1;
+
+  Value(Tag tag, uint64_t payload) : low_(payload), high_(uint64_t{tag} << kTagShift) {}
+  static Container* upcast(Container* container) { return container; }
+  static bool counted(uint64_t high) { return (high >> kTagShift) - kLong <= kAssoc - kLong; }
+  bool counted() const { return counted(high_); }
+  Buffer* buffer() const { return reinterpret_cast<Buffer*>(low_); }
+  const Counted* owner() const { return tag() == kLong ? static_cast<Counted*>(buffer()) : &as<Container>(); }
+
+  void replace(uint64_t low, uint64_t high) {
+    const uint64_t old_low = std::exchange(low_, low);
+    const uint64_t old_high = std::exchange(high_, high);
+    if (counted(old_high)) [[unlikely]]
+      release(old_low, old_high);
+  }
+  template <class Word>
+  static uint64_t load(const char* bytes) {
+    Word word;
+    std::memcpy(&word, bytes, sizeof word);
+    return word;
+  }
+  // Overlapping loads rather than a memcpy of unknown size. Unused bytes stay zero, so words compare as strings do.
+  void set_inline(std::string_view text) {
+    const char* bytes = text.data();
+    const size_t size = text.size();
+    high_ = uint64_t{size} << kTagShift;
+    if (size >= 8) {
+      low_ = load<uint64_t>(bytes);
+      high_ |= load<uint64_t>(bytes + size - 8) >> 8 >> (8 * (15 - size));
+    } else if (size >= 4) {
+      low_ = load<uint32_t>(bytes) | load<uint32_t>(bytes + size - 4) << (8 * (size - 4));
+    } else if (size > 0) {
+      low_ = load<uint8_t>(bytes) | load<uint8_t>(bytes + size / 2) << (8 * (size / 2)) |
+             load<uint8_t>(bytes + size - 1) << (8 * (size - 1));
+    }
+  }
+  void set_long(std::string_view text);
+  void append_inline(const Value& other);
+  bool same_long_text(const Value& other) const;
+  static void release(uint64_t low, uint64_t high);
+
+  uint64_t low_ = 0;
+  uint64_t high_ = 0;
+};
+
+// A scalar's text, without changing the value. Valid while both live.
+class Text : public std::string_view {
+ public:
+  explicit Text(const Value& value) {
+    static_cast<std::string_view&>(*this) = value.is_integer() ? digits_.set(value.integer()) : value.view();
+  }
+  Text(const Text&) = delete;
+  Text& operator=(const Text&) = delete;
+  std::string_view view() const { return {data(), size()}; }
+
+ private:
+  Decimal digits_;
+};
+
+}  // namespace fuelsh

@@ -1,0 +1,293 @@
+#include "runtime/expand/pattern.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include "runtime/base/recursion.h"
+
+namespace fuelsh {
+namespace {
+
+// Reads the bracket expression that `text` starts with, calling on_range(low, high) and on_class(kind) for its members.
+// Gives its length, or 0 if it is not closed.
+template <class OnRange, class OnClass>
+size_t read_set(std::string_view text, bool utf8, OnRange on_range, OnClass on_class) {
+  size_t at = text.size() > 1 && (text[1] == '!' || text[1] == '^') ? 2 : 1;
+  const auto bracketed = [&](char mark) {
+    if (at + 2 >= text.size() || text[at] != '[' || text[at + 1] != mark) return kNowhere;
+    const char closer[] = {mark, ']'};
+    return text.substr(0, at + 32).find({closer, 2}, at + 2);
+  };
+  const auto take = [&] {
+    if (const size_t end = std::min(bracketed('.'), bracketed('=')); end != kNowhere) {
+      const char32_t code = decode_character(text.substr(at + 2), utf8).code;
+      at = end + 2;
+      return code;
+    }
+    if (text[at] == '\\' && at + 1 < text.size()) ++at;
+    const Character next = decode_character(text.substr(at), utf8);
+    at += next.length;
+    return next.code;
+  };
+  for (const size_t start = at; at < text.size();) {
+    owe(price::kStep);
+    if (text[at] == ']' && at != start) return at + 1;
+    if (const size_t end = bracketed(':'); end != kNowhere) {
+      if (const std::optional<CharClass> kind = char_class_named(text.substr(at + 2, end - at - 2))) on_class(*kind);
+      at = end + 2;
+      continue;
+    }
+    const char32_t low = take();
+    const bool range = at + 1 < text.size() && text[at] == '-' && text[at + 1] != ']';
+    if (range) ++at;
+    on_range(low, range ? take() : low);
+  }
+  return 0;
+}
+
+size_t set_length(std::string_view text) {
+  return read_set(text, false, [](char32_t, char32_t) {}, [](CharClass) {});
+}
+
+bool is_negated(std::string_view set) { return set[1] == '!' || set[1] == '^'; }
+
+bool opens_group(std::string_view text, size_t at) {
+  if (at + 1 >= text.size() || text[at + 1] != '(' || !contains("?*+@!", text[at])) return false;
+  int depth = 0;
+  for (size_t i = at + 1; i < text.size(); ++i) {
+    charge(price::kStep);
+    if (text[i] == '\\') ++i;
+    else if (text[i] == '[') i += std::max<size_t>(set_length(text.substr(i)), 1) - 1;
+    else if (text[i] == '(') ++depth;
+    else if (text[i] == ')' && --depth == 0) return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+bool is_pattern(std::string_view text, bool extglob) {
+  owe_bytes(text.size(), price::kByteLoop);
+  bool bracket = false;
+  for (size_t at = 0; at < text.size(); ++at) {
+    const char c = text[at];
+    if (c == '*' || c == '?' || (c == ']' && bracket)) return true;
+    if (extglob && (c == '+' || c == '@' || c == '!') && text.substr(at + 1).starts_with('(')) return true;
+    if (c == '\\') ++at;
+    bracket = c != '/' && (bracket || c == '[');
+  }
+  return false;
+}
+
+String without_backslashes(std::string_view text) {
+  owe_bytes(text.size(), price::kByteLoop);
+  String plain;
+  for (size_t at = 0; at < text.size(); ++at) plain += text[text[at] == '\\' && at + 1 < text.size() ? ++at : at];
+  return plain;
+}
+
+Pattern::Pattern(std::string_view source, PatternOptions options) : source_(source), options_(options) {
+  charge(2 * price::kAllocation + 2 * static_cast<int64_t>(source.size()));
+  atoms_.reserve(source.size());
+  parse(0, false);
+  if (std::ranges::find(atoms_, Atom::kGroup, &Atom::kind) == atoms_.end()) make_segments();
+}
+
+// Gives the offset after the group's closing parenthesis.
+size_t Pattern::parse(size_t at, bool in_group) {
+  const std::string_view text = source_;
+  for (int plain_depth = 0; at < text.size();) {
+    const char c = text[at];
+    if (options_.extglob && opens_group(text, at)) {
+      const size_t index = atoms_.size();
+      atoms_.push_back({Atom::kGroup, c});
+      at = descend([&] { return parse(at + 2, true); });
+      atoms_[index].extent = static_cast<uint32_t>(atoms_.size());
+      continue;
+    }
+    if (in_group && c == ')' && plain_depth-- == 0) return at + 1;
+    plain_depth += static_cast<int>(c == '(');
+    if (c == '*' || c == '?' || (c == '|' && in_group && plain_depth == 0)) {
+      atoms_.push_back({c == '*' ? Atom::kStar : c == '?' ? Atom::kAny : Atom::kBar});
+      ++at;
+      continue;
+    }
+    Atom atom{.kind = Atom::kSet, .extent = static_cast<uint32_t>(at)};
+    const auto add = [&](char32_t code) { atom.ascii[code / 64] |= uint64_t{1} << (code % 64); };
+    const auto add_range = [&](char32_t low, char32_t high) {
+      for (char32_t code = low; code <= high && code < 128; ++code) {
+        owe(price::kStep);
+        add(code);
+        if (options_.ignore_case) add(upper_case(code)), add(lower_case(code));
+      }
+    };
+    const auto add_class = [&](CharClass kind) {
+      owe(16 * price::kItem);
+      for (char32_t code = 0; code < 128; ++code) {
+        if (in_class(code, kind)) add(code);
+      }
+    };
+    if (const size_t length = c == '[' ? read_set(text.substr(at), options_.utf8, add_range, add_class) : 0) {
+      if (is_negated(text.substr(at))) atom.ascii[0] = ~atom.ascii[0], atom.ascii[1] = ~atom.ascii[1];
+      atoms_.push_back(atom);
+      at += length;
+      continue;
+    }
+    charge(price::kStep);
+    if (c == '\\' && at + 1 < text.size()) ++at;
+    const Character next = decode_character(text.substr(at), options_.utf8);
+    atoms_.push_back({.kind = Atom::kCharacter, .code = options_.ignore_case ? lower_case(next.code) : next.code});
+    at += next.length;
+  }
+  return at;
+}
+
+void Pattern::make_segments() {
+  segments_.emplace_back();
+  for (uint32_t index = 0; index < atoms_.size(); ++index) {
+    const Atom& atom = atoms_[index];
+    if (atom.kind == Atom::kStar) {
+      segments_.push_back({.first = index + 1, .literal_offset = static_cast<uint32_t>(literals_.size())});
+      continue;
+    }
+    Segment& segment = segments_.back();
+    ++segment.count;
+    segment.literal &= atom.kind == Atom::kCharacter && !options_.ignore_case;
+    if (segment.literal) append_utf8(literals_, atom.code);
+    segment.literal_size = static_cast<uint32_t>(literals_.size()) - segment.literal_offset;
+  }
+}
+
+bool Pattern::accepts(const Atom& atom, char32_t code) const {
+  if (atom.kind == Atom::kCharacter) return atom.code == (options_.ignore_case ? lower_case(code) : code);
+  if (atom.kind == Atom::kAny) return true;
+  if (code < 128) return ((atom.ascii[code / 64] >> (code % 64)) & 1) != 0;
+  const std::string_view set = std::string_view(source_).substr(atom.extent);
+  bool found = false;
+  const auto try_range = [&](char32_t low, char32_t high) {
+    const auto within = [&](char32_t each) { return each >= low && each <= high; };
+    found |= within(code) || (options_.ignore_case && (within(lower_case(code)) || within(upper_case(code))));
+  };
+  read_set(set, options_.utf8, try_range, [&](CharClass kind) { found |= in_class(code, kind); });
+  return found != is_negated(set);
+}
+
+size_t Pattern::end_of(const Segment& segment, std::string_view text, size_t start) const {
+  if (segment.literal) {
+    owe_bytes(segment.literal_size, price::kCopy);
+    return text.substr(start).starts_with(literal_of(segment)) ? start + segment.literal_size : kNowhere;
+  }
+  for (uint32_t i = 0; i < segment.count; ++i) {
+    owe(price::kStep);
+    if (start == text.size()) return kNowhere;
+    const Character next = decode_character(text.substr(start), options_.utf8);
+    if (!accepts(atoms_[segment.first + i], next.code)) return kNowhere;
+    start += next.length;
+  }
+  return start;
+}
+
+size_t Pattern::start_of(const Segment& segment, std::string_view text, size_t end) const {
+  size_t start = end;
+  if (segment.literal || !options_.utf8) {
+    const size_t size = segment.literal ? segment.literal_size : segment.count;
+    if (size > end) return kNowhere;
+    start -= size;
+  } else {
+    for (uint32_t i = 0; i < segment.count; ++i) {
+      owe(price::kStep);
+      if (start == 0) return kNowhere;
+      start = static_cast<unsigned char>(text[start - 1]) < 0x80 ? start - 1 : previous_character(text, start);
+    }
+  }
+  return end_of(segment, text, start) == end ? start : kNowhere;
+}
+
+Pattern::Match Pattern::find_first(const Segment& segment, std::string_view text, size_t from) const {
+  if (segment.literal) {
+    const size_t found = find_text(text, literal_of(segment), from);
+    charge(2 * price::kStep +
+           current_meter->fuel_for(std::min(found, text.size()) - from + segment.literal_size, price::kScan));
+    return found != kNowhere ? Match{found, found + segment.literal_size} : Match{};
+  }
+  for (; from < text.size(); from = next_character(text, from)) {
+    charge(price::kStep);
+    if (const size_t end = end_of(segment, text, from); end != kNowhere) return {from, end};
+  }
+  return {};
+}
+
+Pattern::Match Pattern::find_last(const Segment& segment, std::string_view text, size_t from) const {
+  if (segment.literal && segment.literal_size == 1) {
+    const void* found =
+        from < text.size() ? memrchr(text.data() + from, literal_of(segment)[0], text.size() - from) : nullptr;
+    const size_t at = found != nullptr ? static_cast<size_t>(static_cast<const char*>(found) - text.data()) : from;
+    charge(2 * price::kStep + current_meter->fuel_for(text.size() - at, price::kScan));
+    return found != nullptr ? Match{at, at + 1} : Match{};
+  }
+  for (size_t end = text.size();; end = options_.utf8 ? previous_character(text, end) : end - 1) {
+    charge(2 * price::kStep);
+    const size_t start = start_of(segment, text, end);
+    if (start != kNowhere) return start >= from ? Match{start, end} : Match{};
+    if (end <= from) return {};
+  }
+}
+
+// Places each segment between the first star and the last as early as it goes, which is never the wrong choice.
+size_t Pattern::skip_middle(std::string_view text, size_t from) const {
+  for (size_t i = 1; i + 1 < segments_.size() && from != kNowhere; ++i) from = find_first(segments_[i], text, from).end;
+  return from;
+}
+
+bool Pattern::matches(std::string_view text) const {
+  if (segments_.empty()) return prefix_end(text, true) == text.size();
+  const size_t head = end_of(segments_[0], text, 0);
+  if (segments_.size() == 1 || head == kNowhere) return head == text.size();
+  const size_t tail = start_of(segments_.back(), text, text.size());
+  return tail != kNowhere && tail >= head && skip_middle(text.substr(0, tail), head) != kNowhere;
+}
+
+size_t Pattern::prefix_end(std::string_view text, bool longest) const {
+  if (segments_.empty()) {
+    const Positions ends = ends_from(text, 0);
+    return ends.empty() ? kNowhere : longest ? ends.back() : ends.front();
+  }
+  const size_t from = skip_middle(text, end_of(segments_[0], text, 0));
+  if (segments_.size() == 1 || from == kNowhere) return from;
+  return (longest ? find_last(segments_.back(), text, from) : find_first(segments_.back(), text, from)).end;
+}
+
+size_t Pattern::suffix_start(std::string_view text, bool longest) const {
+  if (segments_.empty()) {
+    size_t best = kNowhere;
+    for (size_t start = 0; start <= text.size() && !(longest && best != kNowhere);
+         start = next_character(text, start)) {
+      if (matches(text.substr(start))) best = start;
+    }
+    return best;
+  }
+  size_t limit = start_of(segments_.back(), text, text.size());
+  if (segments_.size() == 1 || limit == kNowhere) return limit;
+  for (size_t i = segments_.size() - 2; i > 0 && limit != kNowhere; --i)
+    limit = find_last(segments_[i], text.substr(0, limit), 0).begin;
+  if (limit == kNowhere) return limit;
+  text = text.substr(0, limit);
+  return (longest ? find_first(segments_[0], text, 0) : find_last(segments_[0], text, 0)).begin;
+}
+
+Pattern::Match Pattern::search(std::string_view text, size_t from) const {
+  if (segments_.empty()) {
+    for (; from <= text.size(); from = next_character(text, from)) {
+      if (const Positions ends = ends_from(text, from); !ends.empty()) return {from, ends.back()};
+    }
+    return {};
+  }
+  const Match head = find_first(segments_[0], text, from);
+  if (segments_.size() == 1 || head.begin == kNowhere) return head;
+  // If the rest fails from here it fails from any later start too, so there is no need to scan again.
+  const size_t middle = skip_middle(text, head.end);
+  const size_t end = middle != kNowhere ? find_last(segments_.back(), text, middle).end : kNowhere;
+  return end != kNowhere ? Match{head.begin, end} : Match{};
+}
+
+}  // namespace fuelsh

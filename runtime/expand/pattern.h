@@ -1,0 +1,92 @@
+// Shell patterns: *, ?, [...] and extglob's groups. Matching is metered, and never exponential.
+#pragma once
+
+#include <optional>
+
+#include "runtime/base/ref.h"
+#include "runtime/base/text.h"
+#include "runtime/base/unicode.h"
+
+namespace fuelsh {
+
+struct PatternOptions {
+  bool extglob = false;
+  bool ignore_case = false;
+  bool utf8 = true;
+
+  bool operator==(const PatternOptions&) const = default;
+};
+
+// Whether anything in it is special. A backslash makes the next character literal.
+bool is_pattern(std::string_view text, bool extglob);
+String without_backslashes(std::string_view text);
+
+class Pattern : public Counted {
+ public:
+  struct Match {
+    size_t begin = kNowhere;
+    size_t end = kNowhere;
+  };
+
+  Pattern(std::string_view source, PatternOptions options);
+
+  PatternOptions options() const { return options_; }
+  bool empty() const { return source_.empty(); }
+
+  bool matches(std::string_view text) const;
+  // Where the shortest or longest matching prefix ends, or the suffix starts; kNowhere if there is none.
+  size_t prefix_end(std::string_view text, bool longest) const;
+  size_t suffix_start(std::string_view text, bool longest) const;
+  // The leftmost match from `from` on, as long as it can be.
+  Match search(std::string_view text, size_t from) const;
+
+ private:
+  struct Atom {
+    enum Kind : uint8_t { kCharacter, kAny, kSet, kStar, kGroup, kBar };
+    Kind kind;
+    char group = 0;  // ?, *, +, @ or !
+    char32_t code = 0;
+    uint32_t extent = 0;     // a set's offset in the source; the index just after a group's atoms
+    uint64_t ascii[2] = {};  // a set's answers for ASCII
+  };
+
+  // The atoms between two stars, each of which takes one character.
+  struct Segment {
+    uint32_t first = 0;
+    uint32_t count = 0;
+    uint32_t literal_offset = 0;
+    uint32_t literal_size = 0;
+    bool literal = true;
+  };
+
+  using Positions = Vector<size_t>;
+
+  size_t parse(size_t at, bool in_group);
+  void make_segments();
+  bool accepts(const Atom& atom, char32_t code) const;
+  std::string_view literal_of(const Segment& segment) const {
+    return {literals_.data() + segment.literal_offset, segment.literal_size};
+  }
+  size_t end_of(const Segment& segment, std::string_view text, size_t start) const;
+  size_t start_of(const Segment& segment, std::string_view text, size_t end) const;
+  Match find_first(const Segment& segment, std::string_view text, size_t from) const;
+  Match find_last(const Segment& segment, std::string_view text, size_t from) const;
+  size_t skip_middle(std::string_view text, size_t from) const;
+
+  // extglob.cpp: with groups, matching follows every position that the text could be at.
+  Positions advance(size_t first, size_t last, std::string_view text, Positions from) const;
+  Positions advance_group(size_t index, std::string_view text, const Positions& from) const;
+  Positions advance_alternatives(size_t index, std::string_view text, const Positions& from) const;
+  Positions ends_from(std::string_view text, size_t start) const { return advance(0, atoms_.size(), text, {start}); }
+  size_t next_character(std::string_view text, size_t at) const {
+    return at + (at < text.size() ? decode_character(text.substr(at), options_.utf8).length : 1);
+  }
+
+  String source_;
+  String literals_;
+  Vector<Atom> atoms_;
+  Vector<Segment> segments_;  // one more than there are stars; none if there are groups
+  PatternOptions options_;
+};
+
+}  // namespace fuelsh

@@ -1,0 +1,49 @@
+// IFS, in the form that splitting needs.
+#pragma once
+
+#include "runtime/base/unicode.h"
+#include "runtime/state/shell.h"
+
+namespace fuelsh {
+
+class Separators {
+ public:
+  static constexpr std::string_view kDefault = " \t\n";
+
+  explicit Separators(Shell& shell) : text_(shell.read(slot::kIfs)), utf8_(shell.state.utf8) {
+    if (!text_.is_scalar()) text_ = Value(kDefault);
+    owe_bytes(text_.str().size(), price::kByteLoop);
+    for (const char c : text_.view()) bytes_[index(c) / 64] |= uint64_t{1} << (index(c) % 64);
+  }
+
+  bool empty() const { return text_.is_empty_text(); }
+  // What joins "$*".
+  std::string_view first() const {
+    return empty() ? "" : text_.view().substr(0, decode_character(text_.view(), utf8_).length);
+  }
+
+  // The length of the separator at `at`, or 0.
+  size_t length_at(std::string_view text, size_t at) const {
+    if (!has_byte(text[at])) return 0;
+    return index(text[at]) < 0x80 || !utf8_ ? 1 : multibyte_length(text.substr(at));
+  }
+  // Runs of these count as one separator, and vanish at the ends.
+  bool is_whitespace(char c) const { return has_byte(c) && is_space(c); }
+
+ private:
+  static unsigned index(char c) { return static_cast<unsigned char>(c); }
+  bool has_byte(char c) const { return ((bytes_[index(c) / 64] >> (index(c) % 64)) & 1) != 0; }
+  size_t multibyte_length(std::string_view text) const {
+    const Character next = decode_utf8(text);
+    owe_bytes(text_.view().size(), price::kScan);
+    const bool found =
+        next.valid() ? find_text(text_.view(), text.substr(0, next.length)) != kNowhere : !is_valid_utf8(text_.view());
+    return found ? next.length : 0;
+  }
+
+  Value text_;
+  uint64_t bytes_[4] = {};
+  bool utf8_;
+};
+
+}  // namespace fuelsh

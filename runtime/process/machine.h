@@ -1,0 +1,78 @@
+// What all the processes of one sandbox share: its "kernel".
+#pragma once
+
+#include "runtime/io/file_stream.h"
+#include "runtime/io/pipe.h"
+#include "runtime/process/registry.h"
+
+namespace fuelsh {
+
+struct ShellInvocation;
+
+// How `bash` and scripts reach the VM, which lies above the runtime.
+class ShellLauncher {
+ public:
+  virtual Status launch(Process& process, const ShellInvocation& invocation) = 0;
+
+ protected:
+  ~ShellLauncher() = default;
+};
+
+// Something real that a script asked for and fuelsh lacks.
+struct Unsupported {
+  int line = 0;
+  String command;
+  String what;
+};
+
+struct Identity {
+  String user = "user";
+  String host = "sandbox";
+};
+
+class Machine {
+ public:
+  Machine(Meter& meter, const Registry& commands, const Tree& image, HostClock clock, Nanoseconds epoch, uint64_t seed)
+      : registry(commands),
+        scheduler(meter, clock, epoch),
+        tree(image),
+        random(seed),
+        last_pid_(1000 + static_cast<int>(random.next() % 20000)) {}
+
+  int next_pid() { return last_pid_ = last_pid_ < kLargestPid ? last_pid_ + 1 : 1000; }
+  void note_unsupported(std::string_view command, std::string_view what);
+  // The pipe behind a FIFO's name.
+  Ref<Pipe> fifo(const Inode& inode);
+
+  // State that one part of the system keeps for the sandbox's life, such as a cache or the table of file locks.
+  template <class T>
+  T& service() {
+    static constexpr char kKey = 0;
+    for (const Service& entry : services_) {
+      if (entry.key == &kKey) return static_cast<T&>(*entry.object);
+    }
+    services_.push_back({&kKey, make<T>()});
+    return static_cast<T&>(*services_.back().object);
+  }
+
+  const Registry& registry;
+  Scheduler scheduler;
+  Tree tree;
+  Random random;
+  Identity identity;
+  ShellLauncher* shells = nullptr;
+  StringMap<Unsupported> unsupported;  // keyed by all three fields, so that a loop lists each once
+
+ private:
+  static constexpr int kLargestPid = 4194303;
+  struct Service {
+    const void* key;
+    Ref<Container> object;
+  };
+
+  Vector<Service> services_;
+  Map<uint64_t, Ref<Pipe>> fifos_;
+  int last_pid_;
+};
+
+}  // namespace fuelsh

@@ -1,0 +1,115 @@
+#include "runtime/process/process.h"
+
+#include "runtime/base/escapes.h"
+#include "runtime/base/unicode.h"
+
+namespace fuelsh {
+
+Process::Process(Machine& machine, const Environment& exported)
+    : environment(&exported),
+      signals(machine.scheduler, machine.next_pid(), nullptr),
+      files(machine.tree, *this),
+      machine_(machine) {}
+
+Process::Process(const Process& parent, Child /*tag*/)
+    : name(parent.name),
+      parent_pid(parent.pid()),
+      environment(parent.environment),
+      signals(parent.scheduler(), parent.machine_.next_pid(), &parent.signals),
+      descriptors(parent.descriptors),
+      files(parent.files, *this),
+      machine_(parent.machine_) {}
+
+bool Process::utf8() const {
+  for (const std::string_view variable : {"LC_ALL", "LC_CTYPE", "LANG"}) {
+    if (const std::optional<String> locale = getenv(variable); locale && !locale->empty())
+      return is_utf8_locale(*locale);
+  }
+  return false;
+}
+
+Result<Ref<Stream>> Process::open(std::string_view path, OpenMode mode, uint32_t permissions) {
+  const Result<Files::Place> place = files.locate(path, mode.exclusive ? Follow::No : Follow::Yes);
+  if (!place) return place.error();
+  owe(price::kFileOperation);
+  InodeNumber number = place->inode;
+  if (number != 0 && mode.exclusive) return Errno::Exists;
+  if (place->descriptor >= 0) {
+    // As on Linux, a file is opened afresh and anything else is shared.
+    Ref<Stream> shared(descriptors[place->descriptor]);
+    const Stat stat = shared->stat();
+    if (!stat.is_regular() || stat.inode == 0) return shared;
+    number = stat.inode;
+  } else if (number == 0) {
+    if (!mode.create) return Errno::NotFound;
+    const Result<InodeNumber> created = files.create(*place, FileType::Regular, permissions);
+    if (!created) return created.error();
+    number = *created;
+  }
+  const Inode& inode = machine_.tree[number];
+  if (inode.stat.type == FileType::Device) return open_device_stream(inode.stat, machine_.random, mode);
+  if (inode.stat.type != FileType::Fifo) return open_file_stream(machine_.tree, scheduler(), number, mode);
+  if (inode.mount != nullptr) return Errno::NoDevice;  // the host's FIFO is not ours to open
+  return machine_.fifo(inode)->open_and_meet(mode.read, mode.write);
+}
+
+Result<Reader> Process::open_reader(std::string_view path) {
+  if (path == "-") {
+    in_.hand_back();
+    return Reader(Ref(descriptors[0]));
+  }
+  Result<Ref<Stream>> stream = open(path, Open::Read);
+  if (!stream) return stream.error();
+  if ((*stream)->stat().is_directory()) return Errno::IsDirectory;
+  return Reader(std::move(*stream));
+}
+
+Result<Writer> Process::open_writer(std::string_view path, OpenMode mode) {
+  Result<Ref<Stream>> stream = open(path, mode);
+  if (!stream) return stream.error();
+  return Writer(std::move(*stream));
+}
+
+Reader& Process::in() {
+  if (in_.stream() == nullptr) in_ = Reader(Ref(descriptors[0]));
+  return in_;
+}
+
+Writer& Process::out() {
+  if (out_.stream() == nullptr && descriptors[1] != nullptr) out_.rebind(Ref(descriptors[1]));
+  return out_;
+}
+
+void Process::write_error(std::string_view text) {
+  out_.flush();
+  if (const Ref<Stream> stream{descriptors[2]}) stream->write(text);
+}
+
+void Process::complain(std::string_view message) { write_error(formatted("{}{}: {}\n", prefix(), name, message)); }
+
+Status Process::report(std::string_view path, Errno error) {
+  String shown;
+  quote_when_needed(path, shown);
+  return fail("{}: {}", shown, describe(error));
+}
+
+Status Process::lack(std::string_view what) {
+  machine_.note_unsupported(name, what);
+  return fail("{} is not supported by fuelsh", what);
+}
+
+Status Process::conclude(Status status) {
+  const Errno error = out_.flush();
+  out_.rebind(nullptr);
+  return failed(error) ? fail("write error: {}", describe(error)) : status;
+}
+
+Result<Stat> Process::stat_descriptor(int fd) const {
+  const Stream* stream = descriptors[fd];
+  if (stream == nullptr) return Errno::BadDescriptor;
+  return stream->stat();
+}
+
+void Process::link_refused() { machine_.note_unsupported(name, "following a symbolic link (L-FS-001)"); }
+
+}  // namespace fuelsh

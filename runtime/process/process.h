@@ -1,0 +1,98 @@
+// What a utility is given: descriptors, a directory, an environment, and a way to run other commands.
+#pragma once
+
+#include "runtime/io/descriptors.h"
+#include "runtime/io/reader.h"
+#include "runtime/io/writer.h"
+#include "runtime/process/environment.h"
+#include "runtime/process/machine.h"
+#include "runtime/task/signals.h"
+#include "runtime/vfs/files.h"
+
+namespace fuelsh {
+
+// A shell's messages start with its name and line.
+class MessagePrefix {
+ public:
+  virtual String message_prefix() const = 0;
+
+ protected:
+  ~MessagePrefix() = default;
+};
+
+class Process final : FilesOwner {
+ public:
+  struct Child {};
+
+  Process(Machine& machine, const Environment& environment);
+  // As fork: the same descriptors, directory, umask and ignored signals. The environment is borrowed.
+  Process(const Process& parent, Child /*tag*/);
+  Process(const Process&) = delete;
+  Process& operator=(const Process&) = delete;
+
+  Machine& machine() const { return machine_; }
+  Scheduler& scheduler() const { return machine_.scheduler; }
+  Nanoseconds now() const override { return machine_.scheduler.now(); }
+  int pid() const { return signals.pid(); }
+  std::optional<String> getenv(std::string_view variable) const { return environment->get(variable); }
+  // Whether LC_ALL, LC_CTYPE or LANG asks for UTF-8.
+  bool utf8() const;
+
+  Result<Ref<Stream>> open(std::string_view path, OpenMode mode, uint32_t permissions = 0666);
+  // "-" is standard input. A directory is an error here, rather than at the first read.
+  Result<Reader> open_reader(std::string_view path);
+  Result<Writer> open_writer(std::string_view path, OpenMode mode = Open::Truncate);
+
+  Reader& in();
+  // Flushed, and checked, when the utility returns.
+  Writer& out();
+
+  // Writes "NAME: message" to stderr, after what stdout holds.
+  template <class... Arguments>
+  void warn(fmt::format_string<Arguments...> pattern, Arguments&&... arguments) {
+    complain(formatted(pattern, std::forward<Arguments>(arguments)...));
+  }
+  // The same, and sets the status to `failure_status`, which it returns.
+  template <class... Arguments>
+  Status fail(fmt::format_string<Arguments...> pattern, Arguments&&... arguments) {
+    warn(pattern, std::forward<Arguments>(arguments)...);
+    return status_ = failure_status;
+  }
+  // Fails with "NAME: PATH: reason".
+  Status report(std::string_view path, Errno error);
+  // Fails on a real option or feature that fuelsh does not have, and lists it in the result's `unsupported`.
+  Status lack(std::string_view what);
+  void write_error(std::string_view text);
+  String prefix() const { return shell != nullptr ? shell->message_prefix() : String(); }
+  // Starts a command in this process, under its name and with a clean status.
+  void begin(std::string_view command) {
+    name = command;
+    status_ = 0;
+    failure_status = 1;
+  }
+  Status status() const { return status_; }
+  // Flushes stdout, and gives `status` unless that failed.
+  Status conclude(Status status);
+
+  std::string_view name;
+  std::string_view called_as;  // argv[0]
+  Status failure_status = 1;
+  int parent_pid = 1;
+  const Environment* environment;
+  const MessagePrefix* shell = nullptr;
+  SignalTarget signals;
+  Descriptors descriptors;
+  Files files;
+
+ private:
+  Result<Stat> stat_descriptor(int fd) const override;
+  void link_refused() override;
+  void complain(std::string_view message);
+
+  Machine& machine_;
+  Reader in_;
+  Writer out_;
+  Status status_ = 0;
+};
+
+}  // namespace fuelsh

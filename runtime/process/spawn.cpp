@@ -1,0 +1,140 @@
+#include "runtime/process/spawn.h"
+
+#include "runtime/base/recursion.h"
+
+namespace fuelsh {
+namespace {
+
+constexpr size_t kLongestFirstLine = 255;
+
+Status run_utility(Process& process, const Utility& utility, Operands command) {
+  process.begin(utility.name);
+  process.called_as = command[0];
+  return process.conclude(utility.run(utility, process, command.subspan(1)));
+}
+
+// The words that the kernel puts before a script's path: "#!/usr/bin/env bash -e" has two.
+Vector<std::string_view> interpreter_of(std::string_view first_line) {
+  if (!first_line.starts_with("#!")) return {};
+  const auto trim = [](std::string_view text) {
+    while (!text.empty() && is_blank(text.front())) text.remove_prefix(1);
+    while (!text.empty() && is_blank(text.back())) text.remove_suffix(1);
+    return text;
+  };
+  const std::string_view line = trim(first_line.substr(2));
+  if (line.empty()) return {};
+  const size_t blank = line.find_first_of(" \t");
+  if (blank == kNowhere) return {line};
+  return {line.substr(0, blank), trim(line.substr(blank))};
+}
+
+Status execute_or_report(Process& child, Operands command) {
+  const std::string_view reporter = child.name;
+  const std::optional<String> search_path = child.getenv("PATH");
+  const std::optional<String> path = find_program(child.files, search_path ? *search_path : kDefaultPath, command[0]);
+  const Result<Status> status = path ? execute_file(child, *path, command) : Errno::NotFound;
+  if (status) return *status;
+  if (!path) child.machine().note_unsupported(command[0], "unknown command");
+  child.name = reporter;
+  const bool quotes_name = reporter == "env";
+  if (quotes_name) child.warn("‘{}’: {}", command[0], describe(status.error()));
+  else child.warn("{}: {}", command[0], describe(status.error()));
+  return status.error() == Errno::NotFound ? kNotFound : kCannotExecute;
+}
+
+class CommandTask final : public Task {
+ public:
+  CommandTask(Process& parent, Operands command, FunctionRef<void(Process&)> prepare)
+      : words_(command.begin(), command.end()), process(std::in_place, parent, Process::Child{}) {
+    prepare(*process);
+    environment_ = OwnedEnvironment(*process->environment);
+    process->environment = &environment_;
+    process->signals.assign_to(*this);
+  }
+
+ private:
+  int run() override {
+    const Vector<std::string_view> command(words_.begin(), words_.end());
+    return process->signals.run([&] { return execute_or_report(*process, command); });
+  }
+  void finish() override { process.reset(); }
+
+  Vector<String> words_;
+  OwnedEnvironment environment_;
+
+ public:
+  std::optional<Process> process;
+};
+
+}  // namespace
+
+void for_each_in_path(std::string_view search_path, std::string_view name, FunctionRef<bool(const String&)> visit) {
+  for (size_t start = 0; start <= search_path.size();) {
+    const std::string_view directory = search_path.substr(start, search_path.find(':', start) - start);
+    if (!visit(join_path(directory.empty() ? "." : directory, name))) return;
+    start += directory.size() + 1;
+  }
+}
+
+std::optional<String> find_program(Files& files, std::string_view search_path, std::string_view name) {
+  if (contains(name, '/')) return String(name);
+  std::optional<String> best;
+  for_each_in_path(search_path, name, [&](const String& path) {
+    const Result<Stat> stat = files.stat(path);
+    if (!stat || stat->is_directory()) return true;
+    if (!best || stat->is_program()) best = path;
+    return !stat->is_program();
+  });
+  return best;
+}
+
+Result<Status> execute_file(Process& process, std::string_view path, Operands command) {
+  charge(price::kUtility + static_cast<int64_t>(command.size()));
+  const Result<Files::Place> place = process.files.locate(path, Follow::Yes);
+  if (!place || place->inode == 0) return place ? Errno::NotFound : place.error();
+  Tree& tree = process.files.tree();
+  if (tree[place->inode].stat.is_directory()) return Errno::IsDirectory;
+  if (!tree[place->inode].stat.is_program()) return Errno::AccessDenied;
+  if (const Errno error = tree.load(place->inode); failed(error)) return error;
+  const Bytes start = tree[place->inode].data.slice(0, kLongestFirstLine);
+  const std::string_view first_line = start.view().substr(0, start.view().find('\n'));
+
+  const DepthGuard depth(process.scheduler());
+  return with_stack_room([&]() -> Result<Status> {
+    if (first_line.starts_with(kUtilityMark)) {
+      const Utility* utility = process.machine().registry.find_utility(first_line.substr(kUtilityMark.size()));
+      if (utility != nullptr) return run_utility(process, *utility, command);
+    }
+    Vector<std::string_view> words = interpreter_of(first_line);
+    const bool has_interpreter = !words.empty();
+    if (!has_interpreter) words = {"bash", "--"};
+    words.push_back(path);
+    words.insert(words.end(), command.begin() + 1, command.end());
+    if (!has_interpreter) return run_utility(process, *process.machine().registry.find_utility("bash"), words);
+    const Result<Status> status = execute_file(process, words[0], words);
+    if (status.error() == Errno::NotFound) process.machine().note_unsupported(words[0], "unknown interpreter");
+    return status;
+  });
+}
+
+Status run_command(Process& parent, Operands command, FunctionRef<void(Process&)> prepare) {
+  parent.out().flush();
+  Process child(parent, Process::Child{});
+  prepare(child);
+  return child.signals.run([&] { return execute_or_report(child, command); });
+}
+
+Status run_command(Process& parent, Operands command) {
+  return run_command(parent, command, [](Process& /*child*/) {});
+}
+
+Spawned start_command(Process& parent, Operands command, FunctionRef<void(Process&)> prepare) {
+  parent.out().flush();
+  for (const std::string_view word : command) charge(price::kItem + current_meter->fuel_for(word.size(), price::kCopy));
+  const Ref<CommandTask> task = make<CommandTask>(parent, command, prepare);
+  const int pid = task->process->pid();
+  parent.scheduler().start(task);
+  return {task, pid};
+}
+
+}  // namespace fuelsh

@@ -1,0 +1,33 @@
+// Running a command from a file: a utility or a script.
+#pragma once
+
+#include "runtime/process/process.h"
+
+namespace fuelsh {
+
+inline constexpr std::string_view kDefaultPath = "/usr/local/bin:/usr/bin:/bin";
+inline constexpr Status kCannotExecute = 126;
+inline constexpr Status kNotFound = 127;
+
+// Calls `visit` on each DIRECTORY/name of the search path until it returns false. An empty directory means ".".
+void for_each_in_path(std::string_view search_path, std::string_view name, FunctionRef<bool(const String&)> visit);
+// The first executable file of that name, or failing that the first file. A name with a slash is its own answer.
+std::optional<String> find_program(Files& files, std::string_view search_path, std::string_view name);
+
+// As execve: makes `process` run the file, and gives its status. `command` starts with the name it is called by.
+// An error means that it could not be started, and has not been reported.
+Result<Status> execute_file(Process& process, std::string_view path, Operands command);
+
+// As execvp, in a child that `prepare` may first change (its descriptors, directory or environment).
+// A command that cannot start is reported under the parent's name, with status 126 or 127.
+Status run_command(Process& parent, Operands command, FunctionRef<void(Process&)> prepare);
+Status run_command(Process& parent, Operands command);
+
+// The same, side by side with the caller, on a copy of the environment. Wait with Scheduler::join.
+struct Spawned {
+  Ref<Task> task;
+  int pid;
+};
+Spawned start_command(Process& parent, Operands command, FunctionRef<void(Process&)> prepare);
+
+}  // namespace fuelsh

@@ -1,0 +1,2 @@
+regex_sources = files('regex.cpp')
+regex_dependencies = []

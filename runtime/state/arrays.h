@@ -1,0 +1,83 @@
+#pragma once
+
+#include <span>
+
+#include "runtime/base/function_ref.h"
+#include "runtime/base/map.h"
+#include "runtime/base/string_map.h"
+
+namespace fuelsh {
+
+// An indexed array: a vector with unset holes, until an index is too far out for that.
+class Array final : public Container {
+ public:
+  Array() = default;
+  Array(const Array& other);
+  // Takes the values.
+  explicit Array(std::span<Value> items);
+
+  size_t size() const { return count_; }
+  // One past the highest index.
+  uint64_t end() const { return sparse_.empty() ? dense_.size() : static_cast<uint64_t>(sparse_.rbegin()->first) + 1; }
+
+  // Null when it is not set.
+  const Value* find(int64_t index) const {
+    if (static_cast<uint64_t>(index) >= dense_.size()) return sparse_.empty() ? nullptr : find_sparse(index);
+    const Value& item = dense_[static_cast<size_t>(index)];
+    return item.is_unset() ? nullptr : &item;
+  }
+  // An element that is set already and can simply be overwritten, or null.
+  Value* overwritable(int64_t index) {
+    const auto at = static_cast<size_t>(index);
+    return at < dense_.size() && !dense_[at].is_unset() ? &dense_[at] : nullptr;
+  }
+  // Makes it, empty, if it is not set. `index` is not negative.
+  Value& at(int64_t index);
+  void push(Value item) { at(static_cast<int64_t>(end())) = std::move(item); }
+  void erase(int64_t index);
+
+  // In order from index `from`, until `visit` returns false.
+  void for_each(FunctionRef<bool(int64_t, const Value&)> visit, int64_t from = 0) const;
+  template <class F>
+  void for_each_value(F&& visit) const {
+    for_each([&](int64_t /*index*/, const Value& item) { return visit(item), true; });
+  }
+  // For a list, which was built by push() alone.
+  std::span<const Value> items() const { return dense_; }
+
+ private:
+  const Value* find_sparse(int64_t index) const;
+  void owe_search() const;
+
+  Vector<Value> dense_;
+  Map<int64_t, Value> sparse_;  // only one of the two is in use
+  size_t count_ = 0;
+};
+
+class Assoc final : public Container {
+ public:
+  using Entry = StringMap<Value>::Entry;
+
+  size_t size() const { return map_.size(); }
+  const Value* find(std::string_view key) const { return map_.find(key); }
+  Value& at(std::string_view key);
+  void erase(std::string_view key) { map_.erase(key); }
+  // In the order that bash's hash table would list them.
+  Vector<const Entry*> in_order() const;
+
+ private:
+  static constexpr size_t kInitialBuckets = 1024;
+  StringMap<Value> map_;
+  size_t buckets_ = kInitialBuckets;  // bash's, which never shrinks
+};
+
+inline Value array_value(Ref<Array> array, Value::Tag tag = Value::kArray) { return {tag, std::move(array)}; }
+
+// The container in `value`, copied first if it is shared.
+template <class T>
+T& unshare(Value& value) {
+  if (!value.as<T>().unique()) value = Value(static_cast<Value::Tag>(value.tag()), make<T>(value.as<T>()));
+  return value.as<T>();
+}
+
+}  // namespace fuelsh

@@ -1,0 +1,48 @@
+// Every name of a variable or command is given a slot, which indexes the tables of all the sandbox's shells.
+#pragma once
+
+#include <optional>
+
+#include "runtime/process/registry.h"
+
+namespace fuelsh {
+
+using Slot = uint32_t;
+
+namespace slot {
+enum : Slot {
+#define KNOWN(name, spelling) k##name,
+#include "runtime/state/known.def"
+  kKnownEnd,
+  kWatchedEnd = kIfs,
+  kComputedBegin = kUnderscore,
+};
+}  // namespace slot
+
+class Names {
+ public:
+  struct Entry {
+    Value name;
+    const Builtin* builtin = nullptr;
+  };
+
+  // The known variables and the builtins, for all sandboxes to share.
+  explicit Names(const Registry& registry);
+  // One sandbox's names, after those.
+  explicit Names(const Names* shared) : shared_(shared), first_(shared->size()) {}
+
+  Slot intern(std::string_view name);
+  std::optional<Slot> find(std::string_view name) const;
+  Slot size() const { return first_ + static_cast<Slot>(entries_.size()); }
+  // Lasts until the next intern().
+  const Entry& operator[](Slot slot) const { return slot < first_ ? shared_->entries_[slot] : entries_[slot - first_]; }
+  void freeze() const;
+
+ private:
+  const Names* shared_ = nullptr;
+  Slot first_ = 0;
+  StringMap<Slot> slots_;
+  Vector<Entry> entries_;
+};
+
+}  // namespace fuelsh

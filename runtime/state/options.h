@@ -1,0 +1,62 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+namespace fuelsh {
+
+enum class ShellOption : uint8_t {
+#define SET(name, ...) name,
+#define SHOPT(name, ...) name,
+#include "runtime/state/options.def"
+};
+
+struct ShellOptionInfo {
+  ShellOption option;
+  std::string_view name;
+  char letter;
+  bool is_shopt;
+  bool initially;
+};
+
+inline constexpr ShellOptionInfo kShellOptions[] = {
+#define SET(name, spelling, letter, initially) {ShellOption::name, spelling, letter, false, initially},
+#define SHOPT(name, spelling, initially) {ShellOption::name, spelling, 0, true, initially},
+#include "runtime/state/options.def"
+};
+
+constexpr std::optional<ShellOption> option_named(std::string_view name, bool is_shopt) {
+  for (const ShellOptionInfo& info : kShellOptions) {
+    if (info.is_shopt == is_shopt && info.name == name) return info.option;
+  }
+  return std::nullopt;
+}
+
+constexpr std::optional<ShellOption> option_lettered(char letter) {
+  for (const ShellOptionInfo& info : kShellOptions) {
+    if (info.letter == letter && letter != 0) return info.option;
+  }
+  return std::nullopt;
+}
+
+class ShellOptions {
+ public:
+  static constexpr ShellOptions initial() {
+    ShellOptions options;
+    for (const ShellOptionInfo& info : kShellOptions) options.set(info.option, info.initially);
+    return options;
+  }
+
+  constexpr bool operator[](ShellOption option) const { return (words_[index(option)] & bit(option)) != 0; }
+  constexpr void set(ShellOption option, bool on) {
+    words_[index(option)] = (words_[index(option)] & ~bit(option)) | (on ? bit(option) : 0);
+  }
+
+ private:
+  static constexpr size_t index(ShellOption option) { return static_cast<size_t>(option) / 64; }
+  static constexpr uint64_t bit(ShellOption option) { return uint64_t{1} << (static_cast<size_t>(option) % 64); }
+  uint64_t words_[2] = {};
+};
+
+}  // namespace fuelsh

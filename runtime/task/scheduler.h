@@ -1,0 +1,132 @@
+// Runs one sandbox's tasks in an order that depends only on fuel, and pauses them for the host.
+#pragma once
+
+#include <atomic>
+
+#include "runtime/base/function_ref.h"
+#include "runtime/base/map.h"
+#include "runtime/task/task.h"
+
+namespace fuelsh {
+
+struct RunLimits {
+  int64_t fuel = Meter::kUnlimited;
+  size_t memory = Meter::kUnlimited;
+  Nanoseconds timeout = kNever;
+  int64_t depth = 1000;
+  int64_t tasks = 1024;
+};
+
+enum class RunState : uint8_t { Done, Paused, Sleeping };
+
+class Scheduler final : Supervisor {
+ public:
+  Scheduler(Meter& meter, HostClock clock, Nanoseconds epoch);
+
+  // The host's side.
+  void begin(Ref<Task> main, const RunLimits& limits);
+  RunState step(int64_t fuel);
+  void add_fuel(int64_t fuel) { limits_.fuel = std::min(limits_.fuel + fuel, Meter::kUnlimited); }
+  void cancel() { cancelled_.store(true, std::memory_order_relaxed); }  // from any thread
+  const RunLimits& limits() const { return limits_; }
+  // What the run has been billed, which never exceeds its limit or the slices granted.
+  int64_t fuel_billed() const;
+  // When Sleeping: how long until a timer is due.
+  Nanoseconds sleep_needed() const;
+  int orphans() const { return orphans_; }
+  int line() const;
+  std::vector<Locator::Call> call_stack() const;  // lint: uncounted
+  int trap_line() const { return trap_line_; }
+  const std::vector<Locator::Call>& trap_stack() const { return trap_stack_; }  // lint: uncounted
+
+  // The tasks' side.
+  Task& current() const { return *current_; }
+  void start(const Ref<Task>& task);
+  // False if the deadline came first.
+  bool join(Task& task, Nanoseconds deadline = kNever);
+  // Waits until the queue is woken, which proves nothing: check the condition again. False once the deadline is past.
+  bool wait(WaitQueue& queue, Nanoseconds deadline = kNever);
+  void sleep_until(Nanoseconds deadline);
+  // Lets every other ready task run first.
+  void yield();
+  // Woken whenever any task ends.
+  WaitQueue& task_ended() { return task_ended_; }
+  // Runs `call` on the host's own stack, where it may use libraries that know nothing of fibers.
+  void call_on_host(FunctionRef<void()> call);
+
+  Nanoseconds now() const;
+  // Time spent computing, as `time` reports it.
+  Nanoseconds cpu_time() const { return (earlier_fuel_ + meter_.fuel_used()) * kNanosecondsPerFuel; }
+
+  SignalTarget* find_process(int pid) const;
+  // False if the group has no process.
+  bool signal_group(int group, int signal);
+
+ private:
+  friend class SignalTarget;
+  friend class WaitQueue;
+  using Timers = Map<std::pair<Nanoseconds, uint64_t>, Task*>;
+
+  void checkpoint() override;
+  void trapping(TrapKind kind) override;
+  static Context& task_main(void* task);
+  void admit(const Ref<Task>& task);
+  void make_ready(Task& task) { ready_.push_back(task.queue_link_); }
+  void suspend();
+  void run_task(Task& task);
+  void retire(Task& task);
+  void arm_meter();
+  void wake_due_timers();
+  void check_host();
+  bool advance_when_idle();
+  void end_orphans();
+  void wake_everyone();
+
+  Meter& meter_;
+  HostClock clock_;
+  RunLimits limits_;
+  Context host_;
+  Task* current_ = nullptr;
+  Ref<Task> main_;
+  List<Task> ready_;
+  List<Task> live_;
+  List<SignalTarget> processes_;
+  WaitQueue task_ended_;
+  Timers timers_;
+  uint64_t timers_made_ = 0;
+  int64_t live_count_ = 0;
+  int64_t slice_end_ = 0;
+  int64_t quantum_end_ = 0;
+  int64_t earlier_fuel_ = 0;
+  int64_t final_fuel_ = -1;
+  Nanoseconds idle_time_;  // the epoch, plus every jump to a timer
+  Nanoseconds wall_deadline_ = kNever;
+  Nanoseconds orphan_deadline_ = kNever;
+  const FunctionRef<void()>* host_call_ = nullptr;
+  bool paused_ = false;
+  bool ending_orphans_ = false;
+  int orphans_ = 0;
+  int trap_line_ = 0;
+  std::vector<Locator::Call> trap_stack_;  // lint: uncounted
+  std::atomic<bool> cancelled_ = false;
+};
+
+// Counts one level of calls, substitutions or shells against the depth limit, and its native frames as memory.
+class DepthGuard {
+ public:
+  explicit DepthGuard(Scheduler& scheduler) : task_(scheduler.current()) {
+    if (task_.depth >= scheduler.limits().depth) [[unlikely]]
+      trap(TrapKind::Depth);
+    ++task_.depth;
+  }
+  ~DepthGuard() { --task_.depth; }
+  DepthGuard(const DepthGuard&) = delete;
+  DepthGuard& operator=(const DepthGuard&) = delete;
+
+ private:
+  static constexpr size_t kFrameBytes = 1536;
+  Task& task_;
+  MemoryHold frames_{kFrameBytes};
+};
+
+}  // namespace fuelsh

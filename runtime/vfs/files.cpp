@@ -1,0 +1,234 @@
+#include "runtime/vfs/files.h"
+
+#include "runtime/base/text.h"
+
+namespace fuelsh {
+namespace {
+
+bool is_own_entry(std::string_view name) { return !name.empty() && name != "." && name != ".."; }
+
+}  // namespace
+
+Result<Files::Place> Files::existing(std::string_view path, Follow follow) {
+  Result<Place> place = locate(path, follow);
+  if (place && place->inode == 0) return Errno::NotFound;
+  return place;
+}
+
+Result<Files::Place> Files::vacant(std::string_view path) {
+  Result<Place> place = locate(path, Follow::No);
+  if (place && place->inode != 0) return Errno::Exists;
+  return place;
+}
+
+Result<InodeNumber> Files::create(const Place& place, FileType type, uint32_t mode) {
+  if (tree_[place.directory].read_only()) return Errno::ReadOnly;
+  if (place.directory == tree_.descriptor_directory) return Errno::NotFound;
+  if (place.trailing_slash && type != FileType::Directory) return Errno::IsDirectory;
+  return tree_.create(place.directory, place.name, type, mode & ~umask & 07777, owner_.now());
+}
+
+Result<Stat> Files::stat(std::string_view path, Follow follow) {
+  const Result<Place> place = existing(path, follow);
+  if (!place) return place.error();
+  if (place->descriptor >= 0) return owner_.stat_descriptor(place->descriptor);
+  return tree_[place->inode].stat;
+}
+
+Result<Vector<DirectoryEntry>> Files::list(std::string_view path) {
+  const Result<Place> place = existing(path, Follow::Yes);
+  if (!place) return place.error();
+  if (!tree_[place->inode].stat.is_directory()) return Errno::NotDirectory;
+  if (const Errno error = tree_.load(place->inode); failed(error)) return error;
+  const Inode& directory = tree_[place->inode];
+  Vector<DirectoryEntry> entries;
+  entries.reserve(directory.entries.size());
+  for (const auto& [name, number] : directory.entries) {
+    owe(price::kPathStep);
+    entries.push_back({name, tree_[number].stat.type});
+  }
+  return entries;
+}
+
+Result<String> Files::read_link(std::string_view path) {
+  const Result<Place> place = existing(path, Follow::No);
+  if (!place) return place.error();
+  if (!tree_[place->inode].stat.is_symlink()) return Errno::Invalid;
+  return String(tree_[place->inode].data.view());
+}
+
+Errno Files::change_directory(std::string_view path) {
+  const Result<Place> place = existing(path, Follow::Yes);
+  if (!place) return place.error();
+  if (!tree_[place->inode].stat.is_directory()) return Errno::NotDirectory;
+  cwd_ = place->inode;
+  cwd_serial_ = tree_[cwd_].serial;
+  return Errno::Ok;
+}
+
+Errno Files::make_directory(std::string_view path, uint32_t mode) {
+  const Result<Place> place = vacant(path);
+  return place ? create(*place, FileType::Directory, mode).error() : place.error();
+}
+
+Errno Files::make_directories(std::string_view path) {
+  const Result<Stat> found = stat(path);
+  if (found) return found->is_directory() ? Errno::Ok : Errno::Exists;
+  if (found.error() != Errno::NotFound) return found.error();
+  for (size_t slash = path.find('/', 1);; slash = path.find('/', slash + 1)) {
+    const Errno error = make_directory(path.substr(0, slash));
+    if (failed(error) && error != Errno::Exists) return error;
+    if (slash == kNowhere) return Errno::Ok;
+  }
+}
+
+Errno Files::make_fifo(std::string_view path, uint32_t mode) {
+  const Result<Place> place = vacant(path);
+  return place ? create(*place, FileType::Fifo, mode).error() : place.error();
+}
+
+Errno Files::make_symlink(std::string_view target, std::string_view path) {
+  if (target.empty()) return Errno::NotFound;
+  if (target.size() > kLongestPath) return Errno::NameTooLong;
+  const Result<Place> place = vacant(path);
+  if (!place) return place.error();
+  Bytes text(target);
+  const Result<InodeNumber> number = create(*place, FileType::Symlink, 0);
+  if (!number) return number.error();
+  Inode& inode = tree_.edit(*number);
+  inode.data = std::move(text);
+  inode.stat.size = target.size();
+  inode.stat.mode = 0777;
+  return Errno::Ok;
+}
+
+Errno Files::link(std::string_view existing_path, std::string_view path) {
+  const Result<Place> target = vacant(path);
+  const Result<Place> source = locate_at_once(existing_path, Follow::No);
+  if (!source || source->inode == 0) return source ? Errno::NotFound : source.error();
+  if (!target) return target.error();
+  if (tree_[source->inode].stat.is_directory() || source->descriptor >= 0) return Errno::NotPermitted;
+  if (tree_[target->directory].read_only()) return Errno::ReadOnly;
+  if (tree_[source->inode].read_only()) return Errno::CrossDevice;
+  tree_.attach(target->directory, target->name, source->inode, owner_.now());
+  return Errno::Ok;
+}
+
+void Files::remove(const Place& place) {
+  owe(price::kFileOperation);
+  tree_.detach(place.directory, place.name, owner_.now());
+  tree_.collect(place.inode);
+}
+
+Errno Files::unlink(std::string_view path) {
+  const Result<Place> place = existing(path, Follow::No);
+  if (!place) return place.error();
+  if (tree_[place->inode].stat.is_directory()) return Errno::IsDirectory;
+  if (tree_[place->directory].read_only()) return Errno::ReadOnly;
+  if (place->descriptor >= 0) return Errno::NotPermitted;
+  remove(*place);
+  return Errno::Ok;
+}
+
+Errno Files::remove_directory(std::string_view path) {
+  const Result<Place> place = existing(path, Follow::No);
+  if (!place) return place.error();
+  if (!tree_[place->inode].stat.is_directory()) return Errno::NotDirectory;
+  if (place->name == ".") return Errno::Invalid;
+  if (tree_[place->inode].read_only()) return Errno::ReadOnly;
+  if (place->inode == Tree::kRoot || place->inode == tree_.descriptor_directory) return Errno::Busy;
+  if (const Errno error = tree_.load(place->inode); failed(error)) return error;
+  if (!tree_[place->inode].entries.empty() || !is_own_entry(place->name)) return Errno::NotEmpty;
+  remove(*place);
+  return Errno::Ok;
+}
+
+Errno Files::check_replaceable(const Place& source, const Place& target) {
+  if (tree_[source.inode].read_only() || tree_[target.directory].read_only()) return Errno::ReadOnly;
+  const bool directory = tree_[source.inode].stat.is_directory();
+  if (target.trailing_slash && !directory) return Errno::NotDirectory;
+  for (InodeNumber at = target.directory; directory && at != Tree::kRoot; at = tree_[at].parent) {
+    owe(price::kStep);
+    if (at == source.inode) return Errno::Invalid;
+  }
+  if (target.inode == 0) return Errno::Ok;
+  if (tree_[target.inode].stat.is_directory() != directory) return directory ? Errno::NotDirectory : Errno::IsDirectory;
+  if (!directory) return Errno::Ok;
+  if (tree_[target.inode].read_only() || target.inode == tree_.descriptor_directory) return Errno::Busy;
+  if (const Errno error = tree_.load(target.inode); failed(error)) return error;
+  return tree_[target.inode].entries.empty() ? Errno::Ok : Errno::NotEmpty;
+}
+
+Errno Files::rename(std::string_view from, std::string_view to) {
+  const Result<Place> source = existing(from, Follow::No);
+  if (!source) return source.error();
+  const Result<Place> target = locate_at_once(to, Follow::No);
+  if (!target) return target.error();
+  if (!is_own_entry(source->name) || !is_own_entry(target->name)) return Errno::Busy;
+  if (source->descriptor >= 0 || target->directory == tree_.descriptor_directory) return Errno::NotPermitted;
+  if (source->inode == target->inode) return Errno::Ok;
+  if (const Errno error = check_replaceable(*source, *target); failed(error)) return error;
+  if (target->inode != 0) remove(*target);
+  owe(price::kFileOperation);
+  tree_.detach(source->directory, source->name, owner_.now());
+  tree_.attach(target->directory, target->name, source->inode, owner_.now());
+  return Errno::Ok;
+}
+
+Result<Stat*> Files::edit_stat(std::string_view path, Follow follow) {
+  const Result<Place> place = existing(path, follow);
+  if (!place) return place.error();
+  if (tree_[place->inode].read_only()) return Errno::ReadOnly;
+  Stat& stat = tree_.edit(place->inode).stat;
+  stat.changed = owner_.now();
+  return &stat;
+}
+
+Errno Files::set_mode(std::string_view path, uint32_t mode) {
+  Result<Stat*> stat = edit_stat(path, Follow::Yes);
+  if (stat) (*stat)->mode = mode & 07777;
+  return stat.error();
+}
+
+Errno Files::set_owner(std::string_view path, std::optional<uint32_t> owner, std::optional<uint32_t> group,
+                       Follow follow) {
+  Result<Stat*> stat = edit_stat(path, follow);
+  if (stat && owner) (*stat)->owner = *owner;
+  if (stat && group) (*stat)->group = *group;
+  return stat.error();
+}
+
+Errno Files::set_times(std::string_view path, std::optional<Nanoseconds> accessed, std::optional<Nanoseconds> modified,
+                       Follow follow) {
+  Result<Stat*> stat = edit_stat(path, follow);
+  if (stat && accessed) (*stat)->accessed = *accessed;
+  if (stat && modified) (*stat)->modified = *modified;
+  return stat.error();
+}
+
+Result<Bytes> Files::read_file(std::string_view path) {
+  const Result<Place> place = existing(path, Follow::Yes);
+  if (!place) return place.error();
+  const Stat& stat = tree_[place->inode].stat;
+  if (!stat.is_regular()) return stat.is_directory() ? Errno::IsDirectory : Errno::Invalid;
+  if (const Errno error = tree_.load(place->inode); failed(error)) return error;
+  return tree_[place->inode].data;
+}
+
+Errno Files::write_file(std::string_view path, Bytes contents, uint32_t mode) {
+  const Result<Place> place = locate(path, Follow::Yes);
+  if (!place) return place.error();
+  const Result<InodeNumber> number = place->inode != 0 ? place->inode : create(*place, FileType::Regular, mode);
+  if (!number) return number.error();
+  const Stat& stat = tree_[*number].stat;
+  if (!stat.is_regular()) return stat.is_directory() ? Errno::IsDirectory : Errno::Invalid;
+  if (tree_[*number].read_only()) return Errno::ReadOnly;
+  Inode& inode = tree_.edit(*number);
+  inode.host_path.clear();
+  inode.stat.size = contents.size();
+  inode.stat.modified = inode.stat.changed = owner_.now();
+  inode.data = std::move(contents);
+  return Errno::Ok;
+}
+
+}  // namespace fuelsh

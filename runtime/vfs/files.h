@@ -1,0 +1,111 @@
+// The file system by path, as one process sees it. Operations behave as the system calls of the same names do.
+#pragma once
+
+#include <optional>
+
+#include "runtime/vfs/tree.h"
+
+namespace fuelsh {
+
+// What Files needs from its process.
+class FilesOwner {
+ public:
+  virtual Nanoseconds now() const = 0;
+  virtual Result<Stat> stat_descriptor(int fd) const = 0;
+  // A path went through a symbolic link, which is not followed (L-FS-001).
+  virtual void link_refused() = 0;
+
+ protected:
+  ~FilesOwner() = default;
+};
+
+enum class Follow : bool { No, Yes };  // a link in the last component
+
+struct DirectoryEntry {
+  String name;
+  FileType type;
+};
+
+class Files {
+ public:
+  static constexpr size_t kLongestName = 255;
+  static constexpr size_t kLongestPath = 4095;
+
+  // Where a path leads. `inode` is 0 when only the last component is missing.
+  struct Place {
+    InodeNumber directory = 0;
+    InodeNumber inode = 0;
+    std::string_view name;
+    Bytes link;           // keeps `name` alive when it came from a link
+    int descriptor = -1;  // N, for /dev/fd/N
+    bool trailing_slash = false;
+  };
+
+  // Starts in the root.
+  Files(Tree& tree, FilesOwner& owner) : tree_(tree), owner_(owner), cwd_serial_(tree[Tree::kRoot].serial) {}
+  Files(const Files& parent, FilesOwner& owner)
+      : umask(parent.umask), tree_(parent.tree_), owner_(owner), cwd_(parent.cwd_), cwd_serial_(parent.cwd_serial_) {}
+
+  Result<Stat> stat(std::string_view path, Follow follow = Follow::Yes);
+  Result<Stat> lstat(std::string_view path) { return stat(path, Follow::No); }
+  // In name order, without "." and "..".
+  Result<Vector<DirectoryEntry>> list(std::string_view path);
+  Result<String> read_link(std::string_view path);
+  // The absolute path of something that exists, with no ".", ".." or links.
+  Result<String> real_path(std::string_view path);
+  Result<String> current_directory() { return real_path("."); }
+  Errno change_directory(std::string_view path);
+
+  // These apply the umask.
+  Errno make_directory(std::string_view path, uint32_t mode = 0777);
+  Errno make_directories(std::string_view path);
+  Errno make_fifo(std::string_view path, uint32_t mode = 0666);
+  Errno make_symlink(std::string_view target, std::string_view path);
+  Errno link(std::string_view existing, std::string_view path);
+  Errno unlink(std::string_view path);
+  Errno remove_directory(std::string_view path);
+  Errno rename(std::string_view from, std::string_view to);
+
+  Errno set_mode(std::string_view path, uint32_t mode);
+  Errno set_owner(std::string_view path, std::optional<uint32_t> owner, std::optional<uint32_t> group,
+                  Follow follow = Follow::Yes);
+  Errno set_times(std::string_view path, std::optional<Nanoseconds> accessed, std::optional<Nanoseconds> modified,
+                  Follow follow = Follow::Yes);
+
+  // Whole regular files. The bytes are shared, not copied.
+  Result<Bytes> read_file(std::string_view path);
+  Errno write_file(std::string_view path, Bytes contents, uint32_t mode = 0666);
+
+  // For opening files.
+  Result<Place> locate(std::string_view path, Follow follow);
+  Result<InodeNumber> create(const Place& place, FileType type, uint32_t mode);
+  Tree& tree() { return tree_; }
+
+  uint32_t umask = 022;
+
+ private:
+  // Lets no other task run, so a place found just before stays true.
+  Result<Place> locate_at_once(std::string_view path, Follow follow);
+  Result<Place> walk(InodeNumber start, std::string_view path, Follow follow, int& links_left);
+  Errno step(Place& place, bool follow, int& links_left);
+  Result<Place> existing(std::string_view path, Follow follow);
+  Result<Place> vacant(std::string_view path);
+  Result<Stat*> edit_stat(std::string_view path, Follow follow);
+  Errno check_replaceable(const Place& source, const Place& target);
+  void remove(const Place& place);
+
+  Tree& tree_;
+  FilesOwner& owner_;
+  InodeNumber cwd_ = Tree::kRoot;
+  uint64_t cwd_serial_;
+};
+
+// "a/b" from "a" or "a/" and "b"; just "b" when the directory is empty.
+String join_path(std::string_view directory, std::string_view name);
+// Removes ".", ".." and doubled slashes from an absolute path, by its text alone.
+String normalize_path(std::string_view path);
+// As the utilities basename and dirname.
+std::string_view base_name(std::string_view path);
+std::string_view directory_name(std::string_view path);
+
+}  // namespace fuelsh

@@ -1,0 +1,140 @@
+// Resolving paths, and working on their text.
+#include "runtime/base/text.h"
+#include "runtime/vfs/files.h"
+
+namespace fuelsh {
+namespace {
+
+constexpr int kMostLinks = 40;
+
+std::string_view without_trailing_slashes(std::string_view path) {
+  while (path.size() > 1 && path.back() == '/') path.remove_suffix(1);
+  return path;
+}
+
+// Takes the next component off `rest`, with the slashes around it.
+std::string_view take_component(std::string_view& rest) {
+  while (rest.starts_with('/')) rest.remove_prefix(1);
+  const std::string_view name = rest.substr(0, rest.find('/'));
+  rest.remove_prefix(name.size());
+  while (rest.starts_with('/')) rest.remove_prefix(1);
+  return name;
+}
+
+}  // namespace
+
+Result<Files::Place> Files::locate(std::string_view path, Follow follow) {
+  charge(price::kItem);
+  return locate_at_once(path, follow);
+}
+
+Result<Files::Place> Files::locate_at_once(std::string_view path, Follow follow) {
+  if (!path.starts_with('/') && !tree_.holds(cwd_, cwd_serial_)) return Errno::NotFound;
+  int links_left = kMostLinks;
+  return walk(cwd_, path, follow, links_left);
+}
+
+Result<Files::Place> Files::walk(InodeNumber start, std::string_view path, Follow follow, int& links_left) {
+  if (path.empty()) return Errno::NotFound;
+  if (path.size() > kLongestPath) return Errno::NameTooLong;
+  owe_bytes(path.size(), price::kByteLoop);
+  Place place;
+  place.inode = place.directory = path[0] == '/' ? Tree::kRoot : start;
+  const bool trailing_slash = path.back() == '/';
+  for (std::string_view name = take_component(path); !name.empty(); name = take_component(path)) {
+    if (place.inode == 0) return Errno::NotFound;
+    if (!tree_[place.inode].stat.is_directory()) return Errno::NotDirectory;
+    place.directory = place.inode;
+    place.name = name;
+    const Errno error = step(place, !path.empty() || trailing_slash || follow == Follow::Yes, links_left);
+    if (failed(error)) return error;
+  }
+  place.trailing_slash = trailing_slash;
+  if (trailing_slash && place.inode != 0 && !tree_[place.inode].stat.is_directory()) return Errno::NotDirectory;
+  return place;
+}
+
+// Finds place.name in place.directory.
+Errno Files::step(Place& place, bool follow, int& links_left) {
+  if (place.name == "." || place.name == "..") {
+    owe(price::kStep);
+    place.inode = place.name == "." ? place.directory : tree_[place.directory].parent;
+    return Errno::Ok;
+  }
+  if (place.name.size() > kLongestName) return Errno::NameTooLong;
+  if (place.directory == tree_.descriptor_directory && all_digits(place.name) && place.name.size() < 9) {
+    place.descriptor = static_cast<int>(parse_integer(place.name).value_or(0));
+    place.inode = tree_.descriptor_device;
+    return owner_.stat_descriptor(place.descriptor) ? Errno::Ok : Errno::NotFound;
+  }
+  const Result<InodeNumber> child = tree_.child(place.directory, place.name);
+  if (!child) return child.error();
+  place.inode = *child;
+  if (place.inode == 0 || !follow || !tree_[place.inode].stat.is_symlink()) return Errno::Ok;
+  // /dev/stdin and its like are links too, and are always followed.
+  const bool own_link = tree_.descriptor_directory != 0 &&
+                        place.directory == tree_[tree_.descriptor_directory].parent &&
+                        tree_[place.inode].stat.owner == 0;
+  if (!tree_.follow_symlinks && !own_link) {  // L-FS-001
+    owner_.link_refused();
+    return Errno::LinkNotFollowed;
+  }
+  if (--links_left < 0) return Errno::LinkLoop;
+  const Bytes target = tree_[place.inode].data;
+  Result<Place> reached = walk(place.directory, target, Follow::Yes, links_left);
+  if (!reached) return reached.error();
+  place = std::move(*reached);
+  if (place.link.empty()) place.link = target;
+  return Errno::Ok;
+}
+
+Result<String> Files::real_path(std::string_view path) {
+  const Result<Place> place = existing(path, Follow::Yes);
+  if (!place) return place.error();
+  Vector<std::string_view> names;
+  InodeNumber at = place->inode;
+  if (!tree_[at].stat.is_directory()) {
+    names.push_back(place->name);
+    at = place->directory;
+  }
+  for (; at != Tree::kRoot; at = tree_[at].parent) names.push_back(tree_[at].name);
+  owe(price::kItem * static_cast<int64_t>(names.size()));
+  String result;
+  for (auto name = names.rbegin(); name != names.rend(); ++name) result.append("/").append(*name);
+  owe_bytes(result.size(), price::kCopy);
+  return result.empty() ? String("/") : result;
+}
+
+String join_path(std::string_view directory, std::string_view name) {
+  owe_bytes(directory.size() + name.size(), price::kCopy);
+  String path;
+  path.reserve(directory.size() + name.size() + 1);
+  path += directory;
+  if (!path.empty() && path.back() != '/') path += '/';
+  path += name;
+  return path;
+}
+
+String normalize_path(std::string_view path) {
+  owe_bytes(path.size(), price::kHeavy);
+  String result;
+  for (std::string_view name = take_component(path); !name.empty(); name = take_component(path)) {
+    if (name == "..") result.resize(result.empty() ? 0 : result.rfind('/'));
+    else if (name != ".") result.append("/").append(name);
+  }
+  return result.empty() ? String("/") : result;
+}
+
+std::string_view base_name(std::string_view path) {
+  owe_bytes(path.size(), price::kScan);
+  path = without_trailing_slashes(path);
+  return path == "/" ? path : path.substr(path.rfind('/') + 1);
+}
+
+std::string_view directory_name(std::string_view path) {
+  owe_bytes(path.size(), price::kScan);
+  const size_t slash = without_trailing_slashes(path).rfind('/');
+  return slash == kNowhere ? "." : without_trailing_slashes(path.substr(0, slash + 1));
+}
+
+}  // namespace fuelsh

@@ -1,0 +1,178 @@
+#include "runtime/vfs/tree.h"
+
+#include <algorithm>
+#include <bit>
+
+namespace fuelsh {
+namespace {
+
+constexpr uint64_t kDirectorySize = 4096;
+
+void owe_lookup(const Inode& directory, std::string_view name) {
+  const auto comparisons = static_cast<size_t>(std::bit_width(directory.entries.size()));
+  owe(price::kPathStep + static_cast<int64_t>(comparisons));
+  owe_bytes(name.size() * comparisons, price::kCopy);
+}
+
+}  // namespace
+
+Tree::Tree() {
+  Inode& root = edit(allocate_inode(FileType::Directory, 0755, 0));
+  root.parent = kRoot;
+  root.stat.links = 2;
+}
+
+Inode& Tree::edit(InodeNumber number) {
+  Ref<Inode>& inode = slots_.edit(number).inode;
+  if (!inode->unique()) {
+    owe(price::kAllocation * static_cast<int64_t>(inode->entries.size() + 1));
+    inode = make<Inode>(*inode);
+  }
+  return *inode;
+}
+
+InodeNumber Tree::allocate_inode(FileType type, uint32_t mode, Nanoseconds time) {
+  owe(price::kFileOperation);
+  const InodeNumber number = first_free_ != 0 ? first_free_ : end_;
+  slots_.grow_to(number + 1);
+  Slot& slot = slots_.edit(number);
+  slot.inode = make<Inode>();
+  if (first_free_ != 0) first_free_ = slot.next_free;
+  else ++end_;
+  const bool directory = type == FileType::Directory;
+  slot.inode->serial = ++serials_;
+  slot.inode->stat = {.type = type,
+                      .mode = mode,
+                      .links = 0,
+                      .inode = number,
+                      .size = directory ? kDirectorySize : 0,
+                      .accessed = time,
+                      .modified = time,
+                      .changed = time};
+  return number;
+}
+
+Result<InodeNumber> Tree::child(InodeNumber directory, std::string_view name) {
+  if (const Errno error = load(directory); failed(error)) return error;
+  const Inode& inode = (*this)[directory];
+  owe_lookup(inode, name);
+  const auto found = inode.entries.find(name);
+  return found != inode.entries.end() ? found->second : InodeNumber{0};
+}
+
+InodeNumber Tree::create(InodeNumber directory, std::string_view name, FileType type, uint32_t mode, Nanoseconds time) {
+  if (entries_allowed_ <= 0) trap(TrapKind::Files);
+  const InodeNumber number = allocate_inode(type, mode, time);
+  attach(directory, name, number, time);
+  return number;
+}
+
+void Tree::attach(InodeNumber directory, std::string_view name, InodeNumber number, Nanoseconds time) {
+  if (entries_allowed_ <= 0) trap(TrapKind::Files);
+  Inode& folder = edit(directory);
+  Inode& inode = edit(number);
+  owe_lookup(folder, name);
+  if (inode.stat.is_directory()) inode.name = name;
+  folder.entries.emplace(name, number);
+  --entries_allowed_;
+  folder.stat.modified = folder.stat.changed = inode.stat.changed = time;
+  ++inode.stat.links;
+  if (inode.stat.is_directory()) {
+    inode.parent = directory;
+    ++inode.stat.links;  // its own "."
+    ++folder.stat.links;
+  }
+}
+
+void Tree::detach(InodeNumber directory, std::string_view name, Nanoseconds time) {
+  Inode& folder = edit(directory);
+  owe_lookup(folder, name);
+  const auto entry = folder.entries.find(name);
+  Inode& inode = edit(entry->second);
+  folder.entries.erase(entry);
+  ++entries_allowed_;
+  folder.stat.modified = folder.stat.changed = inode.stat.changed = time;
+  --inode.stat.links;
+  if (inode.stat.is_directory()) {
+    --inode.stat.links;
+    --folder.stat.links;
+  }
+}
+
+void Tree::collect(InodeNumber number) {
+  const Inode& inode = (*this)[number];
+  if (inode.stat.links > 0 || inode.opens > 0) return;
+  slots_.edit(number) = {nullptr, std::exchange(first_free_, number)};
+}
+
+void Tree::close(InodeNumber number) {
+  // Opening made the inode ours. If the tree was copied since, the inode is kept rather than copied here.
+  const Slot* slot = slots_.owned(number);
+  if (slot == nullptr || !slot->inode->unique()) return;
+  --slot->inode->opens;
+  collect(number);
+}
+
+void Tree::mount(InodeNumber directory, const Mount& mount) {
+  Inode& inode = edit(directory);
+  inode.entries.clear();
+  inode.mount = &mount;
+  inode.host_path = ".";
+}
+
+Errno Tree::load(InodeNumber number) {
+  const Inode& inode = (*this)[number];
+  if (!inode.on_host()) return Errno::Ok;
+  owe(price::kHostCall);
+  const Errno error = inode.stat.is_directory() ? load_directory(number) : load_file(number);
+  if (!failed(error)) edit(number).host_path.clear();
+  return error;
+}
+
+Errno Tree::load_directory(InodeNumber number) {
+  Inode& folder = edit(number);
+  const String prefix = folder.host_path == "." ? String() : folder.host_path + '/';
+  return folder.mount->list(folder.host_path, [&](std::string_view name, const Stat& stat, std::string_view target) {
+    owe(price::kHostCall);
+    if (folder.entries.contains(name)) return;  // from an attempt that a trap cut short
+    const InodeNumber added = allocate_inode(stat.type, stat.mode, stat.modified);
+    Inode& inode = edit(added);
+    inode.mount = folder.mount;
+    if (stat.is_symlink()) inode.data = Bytes(target);
+    else if (stat.is_regular() || stat.is_directory()) inode.host_path = String(prefix).append(name);
+    if (!stat.is_directory()) inode.stat.size = stat.size;
+    ++entries_allowed_;  // the host made it, not the script
+    attach(number, name, added, folder.stat.modified);
+  });
+}
+
+Errno Tree::load_file(InodeNumber number) {
+  Inode& inode = edit(number);
+  Result<std::unique_ptr<HostFile>> file = inode.mount->open(inode.host_path);
+  if (!file) return file.error();
+  Bytes data;
+  char* into = data.extend(inode.stat.size);
+  owe_bytes(inode.stat.size, price::kScan);
+  size_t filled = 0;
+  while (filled < data.size()) {
+    const Result<size_t> count = (*file)->read_at(filled, into + filled, data.size() - filled);
+    if (!count) return count.error();
+    if (*count == 0) break;
+    filled += *count;
+  }
+  inode.data = data.slice(0, filled);
+  inode.stat.size = filled;
+  return Errno::Ok;
+}
+
+void Tree::freeze() {
+  for (InodeNumber number = kRoot; number < end_; ++number) {
+    const Ref<Inode>& inode = slots_[number].inode;
+    if (!inode) continue;
+    inode->freeze();
+    if (inode->data.buffer()) inode->data.buffer()->freeze();
+  }
+  slots_.freeze();
+}
+
+}  // namespace fuelsh

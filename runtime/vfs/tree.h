@@ -1,0 +1,84 @@
+// The inodes of one sandbox. Copying a Tree is constant time; an inode is copied when it is first changed.
+// Nothing here gives way to another task, so each operation is atomic.
+#pragma once
+
+#include "runtime/base/bytes.h"
+#include "runtime/base/map.h"
+#include "runtime/base/slot_table.h"
+#include "runtime/vfs/mount.h"
+
+namespace fuelsh {
+
+struct Inode : Counted {
+  Stat stat;
+  Bytes data;                        // a file's contents, or a link's target
+  Map<String, InodeNumber> entries;  // a directory's
+  String name;                       // a directory's name in its parent
+  InodeNumber parent = 0;
+  uint32_t opens = 0;
+  uint64_t serial = 0;  // tells it from earlier inodes of the same number
+  const Mount* mount = nullptr;
+  String host_path;  // not empty while the contents or entries are still only on the host
+
+  bool on_host() const { return !host_path.empty(); }
+  bool read_only() const { return mount != nullptr && mount->mode == MountMode::ReadOnly; }
+};
+
+class Tree {
+ public:
+  static constexpr InodeNumber kRoot = 1;
+
+  // Only the root directory.
+  Tree();
+  Tree(const Tree&) = default;
+
+  const Inode& operator[](InodeNumber number) const { return *slots_[number].inode; }
+  bool holds(InodeNumber number, uint64_t serial) const {
+    return slots_[number].inode && slots_[number].inode->serial == serial;
+  }
+  Inode& edit(InodeNumber number);
+
+  // 0 if there is no such entry.
+  Result<InodeNumber> child(InodeNumber directory, std::string_view name);
+  // A new inode, linked into `directory`.
+  InodeNumber create(InodeNumber directory, std::string_view name, FileType type, uint32_t mode, Nanoseconds time);
+  void attach(InodeNumber directory, std::string_view name, InodeNumber number, Nanoseconds time);
+  // Takes the entry away, and leaves the inode for `attach` or `collect`.
+  void detach(InodeNumber directory, std::string_view name, Nanoseconds time);
+  // Frees the inode if it has no name and is not open.
+  void collect(InodeNumber number);
+
+  // An open file outlives its last name. Closing never allocates.
+  void open(InodeNumber number) { ++edit(number).opens; }
+  void close(InodeNumber number);
+
+  // Brings a mounted directory's entries or a mounted file's contents into memory.
+  Errno load(InodeNumber number);
+  void mount(InodeNumber directory, const Mount& mount);
+
+  // From now on, this many more entries may exist.
+  void allow_entries(int64_t count) { entries_allowed_ = count; }
+  void freeze();
+
+  bool follow_symlinks = false;
+  InodeNumber descriptor_directory = 0;  // /dev/fd
+  InodeNumber descriptor_device = 0;     // what each of its entries resolves to
+
+ private:
+  struct Slot {
+    Ref<Inode> inode;
+    InodeNumber next_free = 0;
+  };
+
+  InodeNumber allocate_inode(FileType type, uint32_t mode, Nanoseconds time);
+  Errno load_directory(InodeNumber number);
+  Errno load_file(InodeNumber number);
+
+  SlotTable<Slot> slots_;
+  InodeNumber end_ = kRoot;
+  InodeNumber first_free_ = 0;
+  uint64_t serials_ = 0;
+  int64_t entries_allowed_ = Meter::kUnlimited;
+};
+
+}  // namespace fuelsh

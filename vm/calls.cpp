@@ -1,0 +1,233 @@
+// Simple commands: finding what a name means, and calling it.
+#include "runtime/base/escapes.h"
+#include "runtime/base/override.h"
+#include "runtime/base/recursion.h"
+#include "runtime/process/spawn.h"
+#include "vm/ops.h"
+
+namespace fuelsh {
+namespace {
+
+constexpr uint8_t kFunctionTraps = trap_bit(kDebugTrap) | trap_bit(kErrorTrap) | trap_bit(kReturnTrap);
+
+// A subshell's last command may take over its process, as exec would. So `$!` of `cmd &` is the command itself.
+bool is_last_in_process(const Frame& frame) {
+  const Instruction* next = frame.pc + 1;
+  while (next->op == Op::ScopeEnd || next->op == Op::CheckStatus) ++next;
+  return frame.is_whole_process && next->op == Op::End;
+}
+
+}  // namespace
+
+void Vm::call(std::optional<Slot> slot, Arguments command, uint8_t call_mode) {
+  if (state.watching && tracing() && (call_mode & mode::kAlreadyTraced) == 0) trace_words(command);
+  Value last = command.back().tag() == Value::kCompound ? Value() : command.back();
+  call_is_scoped_ = (call_mode & mode::kScoped) != 0;
+  const Status status = dispatch_command(slot, command, Lookup::Anything, true);
+  if (flow != Flow::Exit && flow != Flow::Abandon) finish_command(status & 255, LastArgument::Stored);
+  state.last_argument = std::move(last);
+}
+
+Status Vm::run(Arguments command, Lookup lookup) {
+  charge(price::kItem);
+  return descend([&] { return dispatch_command(names.find(command[0].str()), command, lookup, false); });
+}
+
+Status Vm::dispatch_command(std::optional<Slot> slot, Arguments command, Lookup lookup, bool may_replace) {
+  if (slot) {
+    const Builtin* builtin = lookup == Lookup::ProgramOnly ? nullptr : find_builtin(*slot);
+    const bool special = builtin != nullptr && (builtin->flags & Builtin::kSpecial) != 0 &&
+                         option(ShellOption::Posix) && lookup == Lookup::Anything;
+    if (lookup == Lookup::Anything && !special && find_function(*slot) != nullptr) return call_function(*slot, command);
+    if (builtin != nullptr) {
+      const bool scoped = call_is_scoped_;
+      const Status status = call_builtin(*builtin, command);
+      if (special && scoped) keep_temporaries = true;
+      if (special && std::exchange(usage_failed, false)) fatal(status);
+      return status;
+    }
+  }
+  return call_program(command, lookup, may_replace);
+}
+
+Status Vm::call_builtin(const Builtin& builtin, Arguments command) {
+  charge(price::kBuiltin + static_cast<int64_t>(command.size()));
+  process.begin(builtin.name);
+  usage_failed = false;
+  return process.conclude(builtin.run(*this, command));
+}
+
+Status Vm::call_function(Slot slot, Arguments command) {
+  charge(price::kFunction);
+  if (const Value& limit = variable(slot::kFuncnest).value; !limit.is_unset()) [[unlikely]] {
+    if (int64_t most = 0; limit.to_integer(most) && most > 0 && function_depth_ >= most) {
+      error("{}: maximum function nesting level exceeded ({})", name_of(slot), most);
+      abandon();
+      return 1;
+    }
+  }
+  const DepthGuard depth(process.scheduler());
+  const Ref<FunctionBody> held = state.functions[slot].body;  // it may redefine itself
+  const auto& function = static_cast<const CompiledFunction&>(*held);
+  const Override arguments(state.arguments, {command.subspan(1)});
+  const Override loop_depth(state.loop_depth, 0);
+  const Override function_depth(function_depth_, function_depth_ + 1);
+  const Override scope(state.scope, state.scope + 1);
+  const Override function_scope(state.function_scope, state.scope);
+  const size_t outer_locals = locals_.size();
+  const size_t outer_options = saved_options.size();
+
+  uint8_t hidden_traps = state.active_traps & kFunctionTraps;
+  if (hidden_traps != 0) [[unlikely]] {
+    if (option(ShellOption::FuncTrace) || (state.functions[slot].flags & Function::kTraced) != 0)
+      hidden_traps &= trap_bit(kErrorTrap);
+    if (option(ShellOption::ErrTrace)) hidden_traps &= static_cast<uint8_t>(~trap_bit(kErrorTrap));
+    state.active_traps &= static_cast<uint8_t>(~hidden_traps);
+  }
+  {
+    Frame running(frame, *function.unit, function.unit->program->chunks[function.entry->chunk], function.origin);
+    running.callee = slot;
+    if ((state.active_traps & trap_bit(kDebugTrap)) != 0) run_trap(kDebugTrap);
+    with_stack_room([&] { execute(running); });
+    if (flow == Flow::Return) flow = Flow::None;
+    if ((state.active_traps & trap_bit(kReturnTrap)) != 0 && flow == Flow::None) run_trap(kReturnTrap);
+    if (flow == Flow::Return) flow = Flow::None;
+  }
+  if (locals_.size() > outer_locals) pop_locals(outer_locals, state.scope);
+  if (saved_options.size() > outer_options) [[unlikely]]
+    restore_options(outer_options);
+  if (hidden_traps != 0) [[unlikely]] {
+    state.active_traps |= hidden_traps;
+    update_watch();
+  }
+  return status();
+}
+
+Status Vm::command_not_found(Arguments command) {
+  const std::optional<Slot> handler = names.find("command_not_found_handle");
+  if (handler && find_function(*handler) != nullptr) {
+    Vector<Value> words{names[*handler].name};
+    words.insert(words.end(), command.begin(), command.end());
+    const DepthGuard depth(process.scheduler());
+    Process child(process, Process::Child{});
+    Vm subshell(*this, child);
+    return subshell.run_process([&] { subshell.set_status(subshell.call_function(*handler, words)); });
+  }
+  const std::string_view name = command[0].view();
+  String shown;
+  if (name.find_first_of("\r\n\t") != kNowhere) quote_single(name, shown);
+  error("{}: command not found", shown.empty() ? name : shown);
+  if (name.ends_with('\r')) error("{}", kCarriageReturnHint);
+  process.machine().note_unsupported(name, "unknown command");
+  return kNotFound;
+}
+
+Status Vm::call_program(Arguments command, Lookup lookup, bool may_replace) {
+  charge(price::kItem * static_cast<int64_t>(command.size()));
+  Vector<std::string_view> words;
+  words.reserve(command.size());
+  for (Value& each : command) words.push_back(each.str());
+  const std::optional<String> path = lookup == Lookup::DefaultPath
+                                         ? fuelsh::find_program(process.files, kDefaultPath, words[0])
+                                         : find_program(words[0], true);
+  if (!path) return command_not_found(command);
+
+  Errno failure = Errno::Ok;
+  const auto start = [&](Process& runner) {
+    const Result<Status> status = execute_file(runner, *path, words);
+    failure = status.error();
+    return *status;
+  };
+  Status status = 0;
+  if (may_replace && state.active_traps == 0 && process.signals.caught == 0 && is_last_in_process(*frame)) {
+    const Override<const MessagePrefix*> prefix(process.shell, nullptr);
+    status = start(process);
+  } else {
+    Process child(process, Process::Child{});
+    status = child.signals.run([&] { return start(child); });
+  }
+  if (!failed(failure)) return status;
+  const bool bad_interpreter = failure == Errno::NotFound && process.files.stat(*path);
+  error("{}: {}", *path, bad_interpreter ? "cannot execute: required file not found" : describe(failure));
+  return failure == Errno::NotFound ? kNotFound : kCannotExecute;
+}
+
+void op_Call(Vm& vm, Frame& frame, const Instruction& in) {
+  const Arguments command = frame.fields.from(0);
+  command[0] = vm.names[slot_in(in.b)].name;
+  vm.call(slot_in(in.b), command, in.mode());
+  frame.fields.clear();
+}
+
+void op_CallFirst(Vm& vm, Frame& frame, const Instruction& in) {
+  const Arguments command = frame.fields.from(1);
+  if (command.empty()) {  // `x=1 $empty` is only an assignment
+    vm.keep_temporaries = in.has(mode::kScoped);
+    return op_EndBare(vm, frame, in);
+  }
+  vm.call(vm.names.find(command[0].str()), command, in.mode());
+  frame.fields.clear();
+}
+
+void op_Trace(Vm& vm, Frame& frame, const Instruction& in) {
+  if (!vm.tracing()) return;
+  Value& name = frame.fields.from(0)[0];
+  name = vm.get(frame, in.b);
+  vm.trace_words(frame.fields.from(name.is_empty_text() ? 1 : 0));
+}
+
+void op_Fixed(Vm& vm, Frame& frame, const Instruction& in) { op_Call(vm, frame, in); }
+
+void op_Local(Vm& vm, Frame& frame, const Instruction& in) {
+  const std::span<const Slot> slots =
+      std::span(frame.unit.slots).subspan(static_cast<size_t>(in.b), static_cast<size_t>(in.c));
+  const auto has_value = [&](size_t index) { return ((in.a >> index) & 1) != 0; };
+  bool plain = !vm.state.watching && vm.state.function_scope == vm.state.scope && vm.state.scope > 0;
+  for (const Slot slot : slots) plain &= !vm.variable(slot).has(Variable::kAssignHooks & ~Variable::kWatched);
+  Value* value = frame.fields.from(1).data();
+  if (plain) {
+    for (size_t index = 0; index < slots.size(); ++index) {
+      vm.declare_local(slots[index]);
+      if (!has_value(index)) continue;
+      if (slots[index] < slot::kWatchedEnd) vm.assign(slots[index], std::move(*value++));
+      else vm.state.variables.edit(slots[index]).value = std::move(*value++);
+    }
+    vm.finish_command(0, LastArgument::Empty);
+  } else {
+    Vector<Value> command{Value("local")};
+    for (size_t index = 0; index < slots.size(); ++index) {
+      command.push_back(vm.names[slots[index]].name);
+      if (!has_value(index)) continue;
+      command.back().append("=");
+      command.back().append(*value++);
+    }
+    vm.call(vm.names.find("local"), command);
+  }
+  frame.fields.clear();
+}
+
+void op_Define(Vm& vm, Frame& frame, const Instruction& in) {
+  const Slot slot = slot_in(in.b);
+  if (const Function* old = vm.find_function(slot); old != nullptr && (old->flags & Function::kReadOnly) != 0) {
+    vm.error("{}: readonly function", vm.name_of(slot));
+    return vm.set_status(1);
+  }
+  if (const Builtin* builtin = vm.names[slot].builtin;
+      builtin != nullptr && (builtin->flags & Builtin::kSpecial) != 0 && vm.option(ShellOption::Posix)) {
+    vm.error("`{}': is a special builtin", builtin->name);
+    return vm.fatal(2);
+  }
+  const Ref<CompiledFunction> function = make<CompiledFunction>();
+  function->unit = Ref(&frame.unit);
+  function->entry = &frame.unit.program->functions[static_cast<size_t>(in.c)];
+  function->line = frame.origin.line_base + function->entry->line;
+  function->file = !frame.origin.file.is_empty_text() ? frame.origin.file
+                                                      : Value(vm.state.source_flag == 'c' ? "environment" : "main");
+  function->origin = {function->file, frame.origin.line_base};
+  Function& entry = vm.edit_function(slot);
+  entry.body = function;
+  if (vm.option(ShellOption::AllExport)) entry.flags |= Function::kExported;
+  vm.state.last.status = 0;
+}
+
+}  // namespace fuelsh

@@ -1,0 +1,155 @@
+// Variables that are worked out when they are read, and where the shell is.
+#include <algorithm>
+
+#include "compiler/compile.h"
+#include "vm/ops.h"
+
+namespace fuelsh {
+namespace {
+
+template <class T, class Field>
+Value table_of(const StringMap<T>* entries, Field field) {
+  const Ref<Assoc> table = make<Assoc>();
+  if (entries != nullptr) {
+    for (const auto& entry : *entries) table->at(entry.key.view()) = field(entry.value);
+  }
+  return {Value::kAssoc, table};
+}
+
+}  // namespace
+
+Vector<CallSite> Vm::call_sites() const {
+  Vector<CallSite> sites;
+  for (const Frame* each = frame; each != nullptr; each = each->outer) {
+    owe(price::kItem);
+    if (each->callee == Frame::kNoCall) continue;
+    const Value name = each->callee == Frame::kSourced ? Value("source") : names[each->callee].name;
+    sites.push_back({name, each->origin.file, each->outer != nullptr ? each->outer->line() : 0});
+  }
+  owe(static_cast<int64_t>(inherited_calls_->size()));
+  sites.insert(sites.end(), inherited_calls_->begin(), inherited_calls_->end());
+  return sites;
+}
+
+// This runs when a limit has been hit, so it must not touch the meter.
+std::vector<Locator::Call> Vm::call_stack() const {  // lint: uncounted
+  constexpr size_t kMostShown = 32;
+  std::vector<Call> calls;  // lint: uncounted
+  const auto add = [&](std::string_view name, int line) {
+    if (calls.size() < kMostShown) calls.push_back({std::string(name.substr(0, 256)), line});  // lint: uncounted
+  };
+  for (const Frame* each = frame; each != nullptr; each = each->outer) {
+    if (each->callee == Frame::kNoCall) continue;
+    add(each->callee == Frame::kSourced ? "source" : name_of(each->callee),
+        each->outer != nullptr ? each->outer->line() : 0);
+  }
+  for (const CallSite& site : *inherited_calls_) add(site.function.view(), site.line);
+  return calls;
+}
+
+String Vm::message_prefix() const {
+  const Text name(frame != nullptr && !frame->origin.file.is_empty_text() ? frame->origin.file : state.name);
+  return state.interactive || frame == nullptr ? formatted("{}: ", name.view())
+                                               : formatted("{}: line {}: ", name.view(), line());
+}
+
+Value Vm::call_array(Slot slot) const {
+  if (slot == slot::kFuncname && function_depth_ == 0) return Value::unset();
+  const Ref<Array> list = make<Array>();
+  for (const CallSite& site : call_sites()) {
+    list->push(slot == slot::kFuncname ? site.function : slot == slot::kBashSource ? site.file : Value::of(site.line));
+  }
+  return array_value(list);
+}
+
+Value Vm::current_command() const {
+  if (!trapped_command_.is_unset()) return trapped_command_;
+  const Frame* commands = frame;
+  while (commands != nullptr && commands->is_fragment) commands = commands->outer;
+  const Program::Site* site = commands != nullptr ? commands->site() : nullptr;
+  if (site == nullptr) return {};
+  const std::string_view source = commands->unit.program->text(site->command);
+  if (site->arithmetic) return Value(formatted("(({}))", source));
+  return Value(site->command.extra ? String(source) : reprint_command(source));
+}
+
+// The generator that bash uses, so that RANDOM=42 gives the same numbers.
+int64_t Vm::next_random() {
+  if (!std::exchange(random_seeded_, true))
+    state.random_seed = static_cast<uint32_t>(process.machine().random.next() >> 33);
+  const int32_t previous = state.last_random;
+  while (state.last_random == previous) {
+    const uint64_t seed = state.random_seed != 0 ? state.random_seed : 123459876;
+    state.random_seed = static_cast<uint32_t>(seed * 16807 % 2147483647);
+    state.last_random = static_cast<int32_t>(((state.random_seed >> 16) ^ (state.random_seed & 0xFFFF)) & 0x7FFF);
+  }
+  return state.last_random;
+}
+
+Value Vm::computed_value(Slot slot) {
+  owe(price::kItem);
+  const Ref<Array> list = variable(slot).has(Variable::kIndexed) ? make<Array>() : nullptr;
+  switch (slot) {
+    case slot::kUnderscore: {
+      constexpr std::string_view kNamed[] = {"", "", "]", ":", "true", "false"};
+      return state.last.argument == LastArgument::Stored ? state.last_argument
+                                                         : Value(kNamed[static_cast<size_t>(state.last.argument)]);
+    }
+    case slot::kRandom: return Value::of(next_random());
+    case slot::kSrandom: return Value::of(static_cast<int64_t>(process.machine().random.next() >> 32));
+    case slot::kSeconds: return Value::of((process.now() - state.seconds_origin) / kSecond);
+    case slot::kEpochseconds: return Value::of(process.now() / kSecond);
+    case slot::kEpochrealtime: {
+      const Nanoseconds now = process.now();
+      return Value(formatted("{}.{:06}", now / kSecond, now % kSecond / 1000));
+    }
+    case slot::kLineno: return Value::of(line());
+    case slot::kBashpid: return Value::of(process.pid());
+    case slot::kPpid: return Value::of(state.parent_pid);
+    case slot::kBashSubshell: return Value::of(state.subshell_depth);
+    case slot::kBashCommand: return current_command();
+    case slot::kBashArgv0: return state.name;
+    case slot::kFuncname:
+    case slot::kBashSource:
+    case slot::kBashLineno: return call_array(slot);
+    case slot::kShellopts:
+    case slot::kBashopts: return Value(option_names(slot == slot::kBashopts));
+    case slot::kBashAliases: return table_of(state.aliases.get(), [](const Value& text) { return text; });
+    case slot::kBashCmds:
+      return table_of(state.hashed.get(), [](const HashedCommand& command) { return command.path; });
+    case slot::kPipestatus:
+      if (state.last.pipe_status == LastCommand::kPipeline) return state.pipe_statuses;
+      list->push(Value::of(state.last.pipe_status));
+      break;
+    case slot::kDirstack:
+      list->push(state.directory);
+      if (const Vector<Value>* stack = state.directory_stack.get()) {
+        std::for_each(stack->rbegin(), stack->rend(), [&](const Value& path) { list->push(path); });
+      }
+      break;
+    default: break;
+  }
+  return array_value(list);
+}
+
+void Vm::assign_computed(const Reference& reference, const Value& value) {
+  int64_t number = 0;
+  if (reference.slot == slot::kRandom) {
+    state.random_seed = static_cast<uint32_t>(evaluate(value).value_or(0));
+    state.last_random = 0;
+    random_seeded_ = true;
+  } else if (reference.slot == slot::kSeconds) {
+    value.to_integer(number);
+    state.seconds_origin =
+        wrapping_subtract(process.now(), std::clamp<int64_t>(number, -(int64_t{1} << 32), int64_t{1} << 32) * kSecond);
+  } else if (reference.slot == slot::kBashArgv0) {
+    state.name = value;
+  } else if (reference.slot == slot::kBashAliases && reference.key.is_scalar()) {
+    state.aliases.edit()[Text(reference.key)] = Value(Text(value).view());
+    ++state.alias_version;
+  } else if (reference.slot == slot::kBashCmds && reference.key.is_scalar()) {
+    state.hashed.edit()[Text(reference.key)] = {Value(Text(value).view())};
+  }
+}
+
+}  // namespace fuelsh

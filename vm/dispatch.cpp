@@ -1,0 +1,198 @@
+// The dispatch loop. Fuel is one unit an instruction, settled by distance whenever control jumps or leaves the loop,
+// so straight code pays nothing for being counted.
+#include "vm/fast_paths.h"
+
+namespace fuelsh {
+
+// NOLINTBEGIN(bugprone-macro-parentheses, readability-function-size)
+
+#define DISPATCH() goto* table[static_cast<size_t>(pc->op)]
+#define NEXT()  \
+  do {          \
+    ++pc;       \
+    DISPATCH(); \
+  } while (false)
+
+// The saved pc lets a trap or a message find its line.
+#ifdef FUELSH_UNMETERED_DISPATCH  // only for measuring what counting costs
+#define SETTLE(extra) (running.pc = pc)
+#else
+#define SETTLE(extra) (running.pc = pc, meter.charge(pc - unpaid + 1 + (extra)))
+#endif
+
+#define JUMP()            \
+  do {                    \
+    SETTLE(0);            \
+    unpaid = pc += pc->c; \
+    DISPATCH();           \
+  } while (false)
+#define JUMP_IF(condition) \
+  do {                     \
+    if (condition) JUMP(); \
+    NEXT();                \
+  } while (false)
+
+// What ran may have changed the options, or begun a break, a return or an error.
+#define RESUME(distance)                        \
+  do {                                          \
+    if (flow != Flow::None) [[unlikely]]        \
+      goto unwinding;                           \
+    table = state.watching ? kWatched : kQuick; \
+    unpaid = pc += (distance);                  \
+    DISPATCH();                                 \
+  } while (false)
+
+#define CALL_Inline(name)
+#define CALL_Outline(name)                   \
+  call_##name : SETTLE(info(Op::name).fuel); \
+  op_##name(*this, running, *pc);            \
+  RESUME(1);
+#define CALL_Branch(name)                                \
+  call_##name : SETTLE(info(Op::name).fuel);             \
+  distance = op_##name(*this, running, *pc) ? pc->c : 1; \
+  RESUME(distance);
+#define CALL_Guarded(name)                                              \
+  run_##name : if (fast_##name(*this, running, *pc)) [[likely]] NEXT(); \
+  CALL_Outline(name)
+#define CALL_GuardedBranch(name)                        \
+  run_##name : turn = fast_##name(*this, running, *pc); \
+  if (turn == Turn::Next) NEXT();                       \
+  if (turn == Turn::Jump) JUMP();                       \
+  CALL_Branch(name)
+
+#define QUICK_Inline(name) &&run_##name
+#define QUICK_Guarded(name) &&run_##name
+#define QUICK_GuardedBranch(name) &&run_##name
+#define QUICK_Outline(name) &&call_##name
+#define QUICK_Branch(name) &&call_##name
+#define CAREFUL_Inline(name) &&run_##name
+#define CAREFUL_Guarded(name) &&call_##name
+#define CAREFUL_GuardedBranch(name) &&call_##name
+#define CAREFUL_Outline(name) &&call_##name
+#define CAREFUL_Branch(name) &&call_##name
+
+#define OPERATOR(name, expression)                                 \
+  run_##name : {                                                   \
+    const int64_t left = integers[pc->b], right = integers[pc->c]; \
+    integers[pc->a] = (expression);                                \
+    NEXT();                                                        \
+  }                                                                \
+  CONSTANT_OPERATOR(name, expression)
+#define CONSTANT_OPERATOR(name, expression)              \
+  run_##name##K : {                                      \
+    const int64_t left = integers[pc->b], right = pc->c; \
+    integers[pc->a] = (expression);                      \
+    NEXT();                                              \
+  }
+
+void Vm::execute(Frame& running) {
+  static const void* const kQuick[] = {
+#define OP(name, style, ...) QUICK_##style(name),
+#include "compiler/opcodes.def"
+  };
+  static const void* const kCareful[] = {
+#define OP(name, style, ...) CAREFUL_##style(name),
+#include "compiler/opcodes.def"
+  };
+  static const void* const kWatched[] = {
+#define OP(...) &&watch,
+#include "compiler/opcodes.def"
+  };
+
+  state.variables.grow_to(running.unit.slot_end);
+  running.unwind_base = undo.size();
+  running.called_in_test = running.outer != nullptr ? running.outer->is_tested() : starts_in_test;
+  Meter& meter = *current_meter;
+  int64_t* const integers = running.integers;
+  const Instruction* pc = running.pc;
+  const Instruction* unpaid = pc;
+  const void* const* table = state.watching ? kWatched : kQuick;
+  int32_t distance = 0;
+  Turn turn = Turn::Next;
+  DISPATCH();
+
+watch:
+  if (pc->has(Instruction::kStartsCommand)) {
+    running.pc = pc;
+    before_command(running);
+    if (flow != Flow::None) goto unwinding;
+  }
+  goto* kCareful[static_cast<size_t>(pc->op)];
+
+unwinding:
+  unpaid = pc = unwind(running);
+  if (pc == nullptr) return;
+  table = state.watching ? kWatched : kQuick;
+  DISPATCH();
+
+run_End:
+  SETTLE(0);
+  return;
+run_Jump:
+  JUMP();
+run_JumpIfOk:
+  JUMP_IF(state.last.status == 0);
+run_JumpIfFailed:
+  JUMP_IF(state.last.status != 0);
+run_JumpIfZero:
+  JUMP_IF(integers[pc->a] == 0);
+run_JumpIfNonZero:
+  JUMP_IF(integers[pc->a] != 0);
+run_IntStatus:
+  set_status(integers[pc->a] == 0 ? 1 : 0);
+  NEXT();
+run_StatusJumpTrue:
+  set_status(integers[pc->a] == 0 ? 1 : 0);
+  JUMP_IF(integers[pc->a] != 0);
+run_StatusJumpFalse:
+  set_status(integers[pc->a] == 0 ? 1 : 0);
+  JUMP_IF(integers[pc->a] == 0);
+run_SetStatus:
+  state.last.status = static_cast<int16_t>(pc->b);
+  NEXT();
+run_NegateStatus:
+  state.last.status = state.last.status == 0 ? 1 : 0;
+  NEXT();
+run_SaveStatus:
+  integers[pc->a] = state.last.status;
+  NEXT();
+run_RestoreStatus:
+  state.last.status = static_cast<int16_t>(integers[pc->a]);
+  NEXT();
+run_IntConstant:
+  integers[pc->a] = static_cast<int64_t>(static_cast<uint64_t>(pc->c) << 32 | static_cast<uint32_t>(pc->b));
+  NEXT();
+run_BoxInt:
+  running.registers[pc->a].set_integer(integers[pc->b]);
+  NEXT();
+run_Negate:
+  integers[pc->a] = wrapping_subtract(0, integers[pc->b]);
+  NEXT();
+run_Complement:
+  integers[pc->a] = ~integers[pc->b];
+  NEXT();
+
+  OPERATOR(Add, wrapping_add(left, right))
+  OPERATOR(Subtract, wrapping_subtract(left, right))
+  OPERATOR(Multiply, wrapping_multiply(left, right))
+  CONSTANT_OPERATOR(Divide, left / right)
+  CONSTANT_OPERATOR(Remainder, left % right)
+  OPERATOR(ShiftLeft, left << (right & 63))
+  OPERATOR(ShiftRight, left >> (right & 63))
+  OPERATOR(BitAnd, left & right)
+  OPERATOR(BitOr, left | right)
+  OPERATOR(BitXor, left ^ right)
+  OPERATOR(Less, left < right)
+  OPERATOR(LessEqual, left <= right)
+  OPERATOR(Greater, left > right)
+  OPERATOR(GreaterEqual, left >= right)
+  OPERATOR(Equal, left == right)
+  OPERATOR(NotEqual, left != right)
+
+#define OP(name, style, ...) CALL_##style(name)
+#include "compiler/opcodes.def"
+}
+
+// NOLINTEND(bugprone-macro-parentheses, readability-function-size)
+
+}  // namespace fuelsh

@@ -1,0 +1,106 @@
+#include "vm/engine.h"
+
+#include "compiler/compile.h"
+#include "runtime/base/version.h"
+#include "runtime/process/image.h"
+#include "runtime/process/spawn.h"
+
+namespace fuelsh {
+namespace {
+
+class Seeder {
+ public:
+  Seeder(Names& names, SlotTable<Variable>& variables) : names_(names), variables_(variables) {}
+
+  void set(std::string_view name, Value value, uint32_t flags = 0) {
+    const Slot slot = names_.intern(name);
+    variables_.grow_to(slot + 1);
+    value.freeze();
+    variables_.edit(slot).value = std::move(value);
+    variables_.edit(slot).flags |= flags;
+  }
+  void set(std::string_view name, std::string_view text, uint32_t flags = 0) { set(name, Value::parsed(text), flags); }
+  void set_array(std::string_view name, std::initializer_list<std::string_view> items, uint32_t flags = 0) {
+    const Ref<Array> array = make<Array>();
+    for (const std::string_view item : items) array->push(Value(item));
+    for (const Value& item : array->items()) item.freeze();
+    set(name, array_value(array), flags | Variable::kIndexed);
+  }
+
+ private:
+  Names& names_;
+  SlotTable<Variable>& variables_;
+};
+
+void mark_known_variables(SlotTable<Variable>& variables) {
+  for (Slot slot = 0; slot < slot::kWatchedEnd; ++slot) variables.edit(slot).flags = Variable::kWatched;
+  for (Slot slot = slot::kComputedBegin; slot < slot::kKnownEnd; ++slot)
+    variables.edit(slot).flags = Variable::kComputed;
+  const auto mark = [&](uint32_t flags, std::initializer_list<Slot> slots) {
+    for (const Slot slot : slots) variables.edit(slot).flags |= flags;
+  };
+  mark(Variable::kInteger, {slot::kRandom, slot::kSrandom, slot::kBashpid, slot::kPpid, slot::kOptind});
+  mark(Variable::kReadOnly, {slot::kPpid, slot::kShellopts, slot::kBashopts});
+  mark(Variable::kIndexed, {slot::kFuncname, slot::kBashSource, slot::kBashLineno, slot::kBashArgc, slot::kBashArgv,
+                            slot::kPipestatus, slot::kDirstack});
+  mark(Variable::kAssociative, {slot::kBashAliases, slot::kBashCmds});
+  mark(Variable::kExported, {slot::kPwd, slot::kOldpwd, slot::kShlvl});
+}
+
+}  // namespace
+
+ShellImage::ShellImage(const Registry& registry) : names(registry) {
+  constexpr std::string_view kMachine = "x86_64-pc-linux-gnu";  // the same on every host, as results must be
+  bare.grow_to(names.size());
+  mark_known_variables(bare);
+  Seeder shell(names, bare);
+  shell.set("IFS", " \t\n");
+  shell.set("OPTIND", "1");
+  shell.set("OPTERR", "1");
+  shell.set("PS4", "+ ");
+  shell.set("PATH", kDefaultPath);
+  shell.set("BASH", "/usr/bin/bash");
+  shell.set("SHELL", "/bin/bash");
+  shell.set("TERM", "dumb");
+  shell.set("BASH_VERSION", kBashVersion);
+  shell.set_array("BASH_VERSINFO", {"5", "2", "15", "1", "release", kMachine}, Variable::kReadOnly);
+  shell.set("HOSTNAME", Identity().host);
+  shell.set("HOSTTYPE", "x86_64");
+  shell.set("OSTYPE", "linux-gnu");
+  shell.set("MACHTYPE", kMachine);
+  shell.set("UID", Value::of(kUserId), Variable::kInteger | Variable::kReadOnly);
+  shell.set("EUID", Value::of(kUserId), Variable::kInteger | Variable::kReadOnly);
+  shell.set_array("GROUPS", {Decimal(kUserId)});
+
+  Seeder sandbox(names, fresh.emplace(bare));
+  sandbox.set("HOME", kHomeDirectory, Variable::kExported);
+  sandbox.set("USER", Identity().user, Variable::kExported);
+  sandbox.set("LANG", "C.UTF-8", Variable::kExported);
+  sandbox.set("TZ", "UTC", Variable::kExported);
+  sandbox.set("PATH", kDefaultPath, Variable::kExported);
+  sandbox.set("PWD", kHomeDirectory);
+  sandbox.set("SHLVL", "1");
+  bare.freeze();
+  fresh->freeze();
+  names.freeze();
+}
+
+Ref<Unit> Engine::load(std::string_view source, Grammar grammar, ParseState state, bool reuse) {
+  constexpr size_t kRecentUnits = 32;
+  constexpr size_t kLargestReused = 2048;
+  state.max_nesting = limits.nesting;
+  const auto build = [&] {
+    const int64_t fuel_room = machine_.scheduler.limits().fuel - current_meter->fuel_used();
+    return make<Unit>(compile(source, grammar, state, fuel_room), names);
+  };
+  if (!reuse || state.aliases != nullptr || source.size() > kLargestReused) return build();
+  charge(price::kItem + current_meter->fuel_for(source.size(), price::kScan));
+  recent_.resize(kRecentUnits);
+  const int settings =
+      static_cast<int>(grammar) * 4 + static_cast<int>(state.extglob) * 2 + static_cast<int>(state.posix);
+  Remembered& entry = recent_[hash_bytes(source) % kRecentUnits];
+  if (!entry.unit || entry.settings != settings || entry.unit->program->source != source) entry = {build(), settings};
+  return entry.unit;
+}
+
+}  // namespace fuelsh

@@ -1,0 +1,49 @@
+// What the shells of one sandbox share, and what all sandboxes start from.
+#pragma once
+
+#include "frontend/scanner.h"
+#include "runtime/state/shell.h"
+#include "vm/unit.h"
+
+namespace fuelsh {
+
+// Made once, unmetered, and frozen.
+struct ShellImage {
+  explicit ShellImage(const Registry& registry);
+
+  Names names;
+  SlotTable<Variable> bare;                  // a shell with an empty environment
+  std::optional<SlotTable<Variable>> fresh;  // a shell with a fresh sandbox's environment
+};
+
+struct SourceLimits {
+  size_t size = 16 << 20;
+  int64_t nesting = 500;
+};
+
+class Engine final : public ShellLauncher {
+ public:
+  Engine(const ShellImage& shell_image, Machine& machine)
+      : image(shell_image), names(&shell_image.names), machine_(machine) {
+    machine.shells = this;
+  }
+
+  Status launch(Process& process, const ShellInvocation& invocation) override;
+  // With `reuse`, the unit is remembered for text that a loop evaluates again.
+  Ref<Unit> load(std::string_view source, Grammar grammar, ParseState state, bool reuse);
+
+  const ShellImage& image;
+  Names names;
+  SourceLimits limits;
+
+ private:
+  struct Remembered {
+    Ref<Unit> unit;
+    int settings = 0;
+  };
+
+  Machine& machine_;
+  Vector<Remembered> recent_;
+};
+
+}  // namespace fuelsh

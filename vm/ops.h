@@ -1,0 +1,35 @@
+// The instructions' complete handlers, declared from the table.
+#pragma once
+
+#include "vm/vm.h"
+
+namespace fuelsh {
+
+#define FUELSH_DECLARE_Inline(name)
+#define FUELSH_DECLARE_Outline(name) void op_##name(Vm& vm, Frame& frame, const Instruction& in);
+#define FUELSH_DECLARE_Guarded(name) FUELSH_DECLARE_Outline(name)
+#define FUELSH_DECLARE_Branch(name) bool op_##name(Vm& vm, Frame& frame, const Instruction& in);
+#define FUELSH_DECLARE_GuardedBranch(name) FUELSH_DECLARE_Branch(name)
+#define OP(name, style, ...) FUELSH_DECLARE_##style(name)
+#include "compiler/opcodes.def"
+
+// Shell arithmetic wraps around.
+inline int64_t wrapping_add(int64_t a, int64_t b) {
+  return static_cast<int64_t>(static_cast<uint64_t>(a) + static_cast<uint64_t>(b));
+}
+inline int64_t wrapping_subtract(int64_t a, int64_t b) {
+  return static_cast<int64_t>(static_cast<uint64_t>(a) - static_cast<uint64_t>(b));
+}
+inline int64_t wrapping_multiply(int64_t a, int64_t b) {
+  return static_cast<int64_t>(static_cast<uint64_t>(a) * static_cast<uint64_t>(b));
+}
+
+inline Slot slot_in(int32_t operand) { return static_cast<Slot>(operand); }
+
+// With this IFS a number never splits.
+inline bool has_default_separators(const Vm& vm) {
+  const Variable& separators = vm.variable(slot::kIfs);
+  return separators.value.identical(Value(Separators::kDefault)) || !separators.exists();
+}
+
+}  // namespace fuelsh

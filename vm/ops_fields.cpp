@@ -1,0 +1,134 @@
+// Gathering a command's arguments, and assigning.
+#include "frontend/braces.h"
+#include "vm/ops.h"
+
+namespace fuelsh {
+namespace {
+
+void store(Vm& vm, const Instruction& in, Reference target, Value value) {
+  if (vm.flow != Flow::None) return;
+  const bool command = !in.has(mode::kInExpression);
+  if (command && vm.tracing()) {
+    const std::string_view name = vm.name_of(target.slot);
+    vm.trace_assignment(target.key.is_unset() ? String(name) : formatted("{}[{}]", name, Text(target.key).view()),
+                        in.has(mode::kAppend), value);
+  }
+  if (!vm.assign(std::move(target), std::move(value), in.has(mode::kAppend)))
+    return command ? vm.abandon() : vm.arithmetic_error();
+  if (in.has(mode::kEndsCommand)) vm.finish_command(0, LastArgument::Empty);
+}
+
+}  // namespace
+
+void op_Push(Vm& vm, Frame& frame, const Instruction& in) { frame.fields.push(vm.take(frame, in.b)); }
+
+void op_PushInt(Vm& vm, Frame& frame, const Instruction& in) {
+  vm.word.split_whole_word(Value::of(frame.integers[in.a]), frame.fields);
+}
+
+void op_PushSplit(Vm& vm, Frame& frame, const Instruction& in) {
+  Value value = vm.take(frame, in.b);
+  if (value.is_integer() && has_default_separators(vm)) frame.fields.push(std::move(value));
+  else vm.word.split_whole_word(value, frame.fields);
+}
+
+void op_PushQuoted(Vm& vm, Frame& frame, const Instruction& in) {
+  Value value = vm.take(frame, in.b);
+  if (value.tag() != Value::kArray) return frame.fields.push(value.is_list() ? join_list(vm, value) : std::move(value));
+  charge(static_cast<int64_t>(value.as<Array>().size()));
+  value.as<Array>().for_each_value([&](const Value& item) { frame.fields.push(item); });
+}
+
+void op_PushBraces(Vm& vm, Frame& frame, const Instruction& in) {
+  const Value source = vm.get(frame, in.b);
+  const auto add = [&](std::string_view text) {
+    if (int64_t number = 0; parse_canonical_integer(text, number)) return frame.fields.push(Value::of(number));
+    vm.word.add_literal(text);
+    vm.word.finish(frame.fields);
+  };
+  if (vm.option(ShellOption::BraceExpand)) expand_braces(source.view(), add);
+  else add(source.view());
+}
+
+void op_PushKeyMark(Vm& /*vm*/, Frame& frame, const Instruction& in) {
+  frame.fields.push(Value::key_mark(in.has(mode::kAppend)));
+}
+
+bool op_JumpIfNoBraces(Vm& vm, Frame& /*frame*/, const Instruction& /*in*/) {
+  return !vm.option(ShellOption::BraceExpand);
+}
+
+void op_FieldPart(Vm& vm, Frame& frame, const Instruction& in) {
+  const auto how = static_cast<FieldMode>(in.mode());
+  Value value = vm.take(frame, in.b);
+  if (how == FieldMode::Literal) vm.word.add_literal(value.str());
+  else if (how == FieldMode::Split) vm.word.add_unquoted(value, frame.fields);
+  else vm.word.add_quoted(value, how == FieldMode::Quoted, frame.fields);
+}
+
+void op_FieldEnd(Vm& vm, Frame& frame, const Instruction& /*in*/) { vm.word.finish(frame.fields); }
+
+void op_MarkFields(Vm& /*vm*/, Frame& frame, const Instruction& in) {
+  frame.integers[in.a] = static_cast<int64_t>(frame.fields.size());
+}
+
+void op_TakeFields(Vm& /*vm*/, Frame& frame, const Instruction& in) {
+  const auto mark = static_cast<size_t>(frame.integers[in.b]);
+  frame.registers[in.a] =
+      array_value(make<Array>(frame.fields.from(mark)), in.has(mode::kCompound) ? Value::kCompound : Value::kArray);
+  frame.fields.truncate(mark);
+}
+
+void op_TakeTarget(Vm& vm, Frame& frame, const Instruction& in) {
+  const auto mark = static_cast<size_t>(frame.integers[in.b]);
+  if (frame.fields.size() != mark + 1) {
+    vm.error("{}: ambiguous redirect", vm.get(frame, in.c).str());
+    vm.flow = Flow::RedirectError;
+    return;
+  }
+  frame.registers[in.a] = std::move(frame.fields.from(mark)[0]);
+  frame.fields.truncate(mark);
+}
+
+void op_Store(Vm& vm, Frame& frame, const Instruction& in) { store(vm, in, {slot_in(in.b)}, vm.take(frame, in.c)); }
+
+void op_StoreElement(Vm& vm, Frame& frame, const Instruction& in) {
+  store(vm, in, {slot_in(in.b), frame.registers[in.a]}, vm.take(frame, in.c));
+}
+
+void op_StoreArray(Vm& vm, Frame& frame, const Instruction& in) {
+  const Value items = std::move(frame.registers[in.a]);
+  if (vm.tracing()) vm.trace(vm.get(frame, in.c).str());
+  if (!vm.assign_array(slot_in(in.b), items.as<Array>().items(), in.has(mode::kAppend))) return vm.abandon();
+  if (in.has(mode::kEndsCommand)) vm.finish_command(0, LastArgument::Empty);
+}
+
+void op_StoreTemporary(Vm& vm, Frame& frame, const Instruction& in) {
+  Value value = vm.take(frame, in.c);
+  if (in.has(mode::kOpensScope)) {
+    vm.undo.push_back({Undo::kTemporaryScope});
+    ++vm.state.scope;
+  }
+  Reference target{slot_in(in.b)};
+  if (vm.variable(target.slot).has(Variable::kNameRef)) vm.follow(target);
+  if (vm.tracing()) vm.trace_assignment(vm.name_of(target.slot), in.has(mode::kAppend), value);
+  if (vm.variable(target.slot).has(Variable::kReadOnly)) {  // the command still runs
+    vm.error("{}: readonly variable", vm.name_of(target.slot));
+    if (vm.option(ShellOption::Posix)) vm.abandon();
+    return;
+  }
+  if (in.has(mode::kAppend)) {
+    Value joined = vm.read(target.slot);
+    if (joined.is_scalar()) joined.append(value), value = std::move(joined);
+  }
+  vm.undo.push_back({Undo::kTemporary, target.slot});
+  vm.push_temporary(target.slot, std::move(value));
+}
+
+void op_BeginBare(Vm& vm, Frame& /*frame*/, const Instruction& /*in*/) { vm.substituted = false; }
+
+void op_EndBare(Vm& vm, Frame& /*frame*/, const Instruction& /*in*/) {
+  vm.finish_command(vm.substituted ? vm.status() : 0, LastArgument::Empty);
+}
+
+}  // namespace fuelsh

@@ -1,0 +1,196 @@
+// Loading parameters, and the tests on whether they are set.
+#include "runtime/process/image.h"
+#include "vm/ops.h"
+
+namespace fuelsh {
+namespace {
+
+Value positional_list(Vm& vm, char kind, bool with_zero) {
+  const Ref<Array> list = make<Array>();
+  if (with_zero) list->push(vm.state.name);
+  for (const Value& argument : vm.state.arguments.items) list->push(argument);
+  return array_value(list, kind == '*' ? Value::kStarList : Value::kArray);
+}
+
+Value special_parameter(Vm& vm, char name, uint8_t load_mode) {
+  switch (name) {
+    case '#': return Value::of(static_cast<int64_t>(vm.state.arguments.items.size()));
+    case '?': return Value::of(vm.status());
+    case '$': return Value::of(vm.state.shell_pid);
+    case '-': return Value(vm.option_letters());
+    case '0': return vm.state.name;
+    case '!':
+      return vm.checked(vm.state.last_background != 0 ? Value::of(vm.state.last_background) : Value::unset(), "$!",
+                        load_mode);
+    default: return positional_list(vm, name, (load_mode & mode::kWithZero) != 0);
+  }
+}
+
+Value::Tag list_tag(const Instruction& in) { return in.c == '*' ? Value::kStarList : Value::kArray; }
+
+// The directory that ~+, ~- or ~N stands for, or ~user's home.
+Value home_of(Vm& vm, std::string_view user) {
+  if (user == "+" || user == "-") return vm.read(user == "+" ? slot::kPwd : slot::kOldpwd);
+  if (const std::optional<int64_t> index = parse_integer(user)) {
+    const Ref<Array> stack = vm.values_of(slot::kDirstack);
+    const Value* entry = stack->find(user[0] == '-' ? static_cast<int64_t>(stack->size()) - 1 + *index : *index);
+    return entry != nullptr ? *entry : Value::unset();
+  }
+  if (Value home = vm.read(slot::kHome); user.empty() && !home.is_unset()) return home;
+  if (user.empty() || user == vm.process.machine().identity.user) return Value(kHomeDirectory);
+  return user == "root" ? Value("/root") : Value::unset();
+}
+
+}  // namespace
+
+void Vm::fail_unset(std::string_view name, std::string_view message) {
+  error("{}: {}", name, message);
+  const bool ends_command_string =
+      state.source_flag == 'c' && state.subshell_depth == 0 && !option(ShellOption::ErrExit);
+  fatal(ends_command_string ? 127 : 1);
+}
+
+Value Vm::checked(Value value, std::string_view name, uint8_t load_mode) {
+  if (!value.is_unset()) return value;
+  if ((load_mode & mode::kAllowUnset) == 0 && option(ShellOption::NoUnset) && flow == Flow::None)
+    fail_unset(name, "unbound variable");
+  return (load_mode & mode::kKeepUnset) != 0 ? value : Value();
+}
+
+Value Vm::load(Frame& running, Source source, uint8_t load_mode) {
+  if (const Value* value = peek(running, source.bits)) return *value;
+  if (source.kind() == Source::kArgument)
+    return checked(Value::unset(), String("$").append(Decimal(source.index())), load_mode);
+  Value value = read(source.index());
+  // A nameref to a[@] has been a list until here, where one word is expected.
+  return value.is_list() ? join_list(*this, value) : checked(std::move(value), name_of(source.index()), load_mode);
+}
+
+void op_Move(Vm& vm, Frame& frame, const Instruction& in) { frame.registers[in.a] = vm.take(frame, in.b); }
+
+void op_Append(Vm& vm, Frame& frame, const Instruction& in) {
+  if (const Value* value = vm.peek(frame, in.b)) frame.registers[in.a].append(*value);
+  else frame.registers[in.a].append(vm.get(frame, in.b));
+}
+
+void op_Join(Vm& vm, Frame& frame, const Instruction& in) {
+  Value& value = frame.registers[in.a];
+  if (value.is_list()) value = join_list(vm, value);
+  else if (value.is_unset() && !in.has(mode::kKeepUnset)) value.clear();
+}
+
+void op_LoadRaw(Vm& vm, Frame& frame, const Instruction& in) {
+  frame.registers[in.a] = vm.load(frame, {in.b}, in.mode());
+}
+
+void op_LoadSpecial(Vm& vm, Frame& frame, const Instruction& in) {
+  frame.registers[in.a] = special_parameter(vm, static_cast<char>(in.b), in.mode());
+}
+
+void op_LoadElement(Vm& vm, Frame& frame, const Instruction& in) {
+  Value key = vm.get(frame, in.c);
+  const Value& container = vm.variable(slot_in(in.b)).value;
+  const Value* found = container.tag() == Value::kAssoc ? container.as<Assoc>().find(key.str()) : nullptr;
+  Value element = found != nullptr ? *found : vm.read({slot_in(in.b), key});
+  if (element.is_unset()) {
+    const String name =
+        vm.option(ShellOption::NoUnset) ? formatted("{}[{}]", vm.name_of(slot_in(in.b)), key.str()) : String();
+    element = vm.checked(std::move(element), name, in.mode());
+  }
+  frame.registers[in.a] = std::move(element);
+}
+
+void op_LoadAll(Vm& vm, Frame& frame, const Instruction& in) {
+  Reference reference{slot_in(in.b)};
+  const bool found = vm.follow(reference) && reference.key.is_unset();
+  const Value whole = found ? vm.whole(reference.slot) : Value::unset();
+  Value& result = frame.registers[in.a];
+  if (in.has(mode::kCount)) {
+    if (whole.is_unset()) vm.checked(whole, formatted("{}", vm.name_of(reference.slot)), 0);
+    const size_t count = whole.tag() == Value::kArray   ? whole.as<Array>().size()
+                         : whole.tag() == Value::kAssoc ? whole.as<Assoc>().size()
+                                                        : size_t{whole.is_scalar()};
+    result.set_integer(static_cast<int64_t>(count));
+  } else if (whole.is_scalar() && in.has(mode::kWithZero)) {
+    result = whole;  // ${scalar[@]:1} is a substring
+  } else {
+    result = array_value(found ? vm.values_of(reference.slot) : make<Array>(), list_tag(in));
+  }
+}
+
+void op_LoadKeys(Vm& vm, Frame& frame, const Instruction& in) {
+  Reference reference{slot_in(in.b)};
+  frame.registers[in.a] = array_value(vm.follow(reference) ? vm.keys_of(reference.slot) : make<Array>(), list_tag(in));
+}
+
+void op_LoadNames(Vm& vm, Frame& frame, const Instruction& in) {
+  const Value prefix = vm.get(frame, in.b);
+  const Ref<Array> list = make<Array>();
+  for (const Slot slot : vm.sorted_variables()) {
+    if (vm.name_of(slot).starts_with(prefix.view()) && !vm.whole(slot).is_unset()) list->push(vm.names[slot].name);
+  }
+  frame.registers[in.a] = array_value(list, list_tag(in));
+}
+
+void op_LoadIndirect(Vm& vm, Frame& frame, const Instruction& in) {
+  Value pointer = vm.get(frame, in.c);
+  Value target = vm.get(frame, in.b);
+  Value& result = frame.registers[in.a];
+  const std::optional<Slot> slot = vm.find_slot(pointer.str());
+  if (slot && vm.variable(*slot).has(Variable::kNameRef) && !vm.variable(*slot).value.is_unset()) {
+    Reference reference{*slot};  // ${!nameref} is the name
+    vm.follow(reference);
+    result = reference.all == 0 && reference.key.is_unset() ? vm.names[reference.slot].name : vm.variable(*slot).value;
+    return;
+  }
+  const std::string_view name = target.str();
+  const String shown = formatted("!{}", pointer.view());
+  if (target.is_unset() && (!is_name(pointer.view()) || (slot && vm.variable(*slot).exists()))) {
+    result = vm.checked(target, shown, in.mode());
+  } else if (name.size() == 1 && contains("@*#?$!-0", name[0])) {
+    result = special_parameter(vm, name[0], in.mode());
+  } else if (all_digits(name)) {
+    const auto index = static_cast<size_t>(parse_integer(name).value_or(0)) - 1;
+    result = vm.checked(index < vm.state.arguments.items.size() ? vm.state.arguments.items[index] : Value::unset(),
+                        shown, in.mode());
+  } else if (std::optional<Reference> reference = vm.parse_reference(name)) {
+    result = vm.checked(vm.read(std::move(*reference)), shown, in.mode());
+  } else {
+    if (target.is_unset()) vm.error("{}: invalid indirect expansion", pointer.view());
+    else if (vm.flow == Flow::None) vm.error("{}: invalid variable name", name);
+    vm.abandon();
+  }
+}
+
+void op_LoadHome(Vm& vm, Frame& frame, const Instruction& in) {
+  Value user = vm.get(frame, in.b);
+  const Value home = home_of(vm, user.str());
+  frame.registers[in.a] = home.is_scalar() ? home : Value(String("~").append(user.view()));
+}
+
+bool op_JumpIfSet(Vm& vm, Frame& frame, const Instruction& in) {
+  Value& value = frame.registers[in.a];
+  if (value.is_unset()) return value.clear(), false;
+  if (!value.is_list()) return !in.has(mode::kColon) || !value.is_empty_text();
+  const size_t count = value.as<Array>().size();
+  if (count == 0 || !in.has(mode::kColon)) return count > 0;
+  // Two empty words are not null, unless "$*" joins them with nothing.
+  if (count > 1 && !(value.tag() == Value::kStarList && in.has(mode::kQuoted))) return true;
+  return !join_list(vm, value).is_empty_text();
+}
+
+void op_AssignDefault(Vm& vm, Frame& frame, const Instruction& in) {
+  Value name = vm.get(frame, in.b);
+  const std::optional<Reference> reference = vm.parse_reference(name.str());
+  if (!reference) vm.error("${}: cannot assign in this way", name.view());
+  if (!reference || !vm.assign(*reference, vm.take(frame, in.c))) return vm.abandon();
+  frame.registers[in.a] = vm.checked(vm.read(*reference), name.view(), mode::kAllowUnset);
+}
+
+void op_FailUnset(Vm& vm, Frame& frame, const Instruction& in) {
+  Value message = vm.get(frame, in.c);
+  const std::string_view standard = in.has(mode::kColon) ? "parameter null or not set" : "parameter not set";
+  vm.fail_unset(vm.get(frame, in.b).str(), message.is_empty_text() ? standard : message.str());
+}
+
+}  // namespace fuelsh

@@ -1,0 +1,181 @@
+// The operators of ${...}, applied to a string or to each item of a list.
+#include "runtime/base/escapes.h"
+#include "runtime/expand/glob.h"
+#include "runtime/expand/operators.h"
+#include "vm/ops.h"
+
+namespace fuelsh {
+namespace {
+
+template <class F>
+void apply(Value& subject, F&& change) {
+  if (!subject.is_list()) {
+    subject = subject.is_unset() ? Value() : change(subject);
+    return;
+  }
+  const Ref<Array> list = make<Array>();
+  subject.as<Array>().for_each_value([&](const Value& item) {
+    charge(price::kItem);
+    list->push(change(item));
+  });
+  subject = array_value(list, static_cast<Value::Tag>(subject.tag()));
+}
+
+Value slice_of_list(const Value& subject, int64_t offset, int64_t length) {
+  const Array& items = subject.as<Array>();
+  const Ref<Array> list = make<Array>();
+  if (offset < 0) offset = wrapping_add(offset, static_cast<int64_t>(items.end()));
+  if (offset >= 0 && length > 0) {
+    items.for_each([&](int64_t /*index*/, const Value& item) { return list->push(item), --length > 0; }, offset);
+  }
+  return array_value(list, static_cast<Value::Tag>(subject.tag()));
+}
+
+Value quoted(const Value& value) {
+  String text;
+  quote_single(Text(value), text);
+  return Value(text);
+}
+
+// ${a[@]@K} and ${a[@]@k}: the keys and the values in turn.
+Value keys_and_values(Vm& vm, Slot slot, bool as_words) {
+  const Ref<Array> keys = vm.keys_of(slot);
+  const Ref<Array> list = make<Array>();
+  String text;
+  size_t index = 0;
+  vm.values_of(slot)->for_each_value([&](const Value& item) {
+    const Value& key = keys->items()[index++];
+    list->push(key);
+    list->push(item);
+    if (needs_quoting(Text(key))) quote_double(Text(key), text);
+    else text += Text(key);
+    quote_double(Text(item), text += ' ');
+    text += ' ';
+  });
+  if (!text.empty() && !vm.variable(slot).has(Variable::kAssociative)) text.pop_back();
+  return as_words ? array_value(list) : Value(text);
+}
+
+// ${x@A}: a command that would make it again.
+Value assignment_of(Vm& vm, std::optional<Slot> slot, const Value& subject) {
+  if (!slot) {
+    if (!subject.is_list() || subject.as<Array>().size() == 0) return {};
+    String text = "set --";
+    subject.as<Array>().for_each_value([&](const Value& item) { quote_single(Text(item), text += ' '); });
+    return Value(text);
+  }
+  if (subject.is_list() && vm.variable(*slot).has(Variable::kArrayFlags)) return Value(vm.declaration_of(*slot));
+  const String letters = vm.attribute_letters(*slot);
+  const Value value = subject.is_list() ? vm.read(*slot) : subject;
+  if (letters.empty() && value.is_unset()) return {};
+  String text = (letters.empty() ? String() : formatted("declare -{} ", letters)).append(vm.name_of(*slot));
+  if (!value.is_unset()) quote_single(Text(value), text += '=');
+  return Value(text);
+}
+
+}  // namespace
+
+const Pattern& Vm::pattern(Frame& running, int32_t operand, PatternUse use) {
+  const PatternOptions options = pattern_options(*this, use);
+  if (const Source source{operand}; source.kind() == Source::kConstant) {
+    Vector<Ref<Pattern>>& patterns = running.unit.patterns;
+    if (patterns.empty()) patterns.resize(running.unit.constants.size());
+    Ref<Pattern>& compiled = patterns[source.index()];
+    if (!compiled || compiled->options() != options)
+      compiled = make<Pattern>(Text(running.unit.constants[source.index()]), options);
+    held_pattern_ = compiled;  // another task, with other options, may replace it while this one matches
+    return *held_pattern_;
+  }
+  Value text = take(running, operand);
+  if (last_pattern_text_.is_unset() || last_pattern_->options() != options || !last_pattern_text_.same_text(text)) {
+    last_pattern_ = make<Pattern>(text.str(), options);
+    last_pattern_text_ = std::move(text);
+  }
+  return *last_pattern_;
+}
+
+void op_AppendLiteral(Vm& vm, Frame& frame, const Instruction& in) {
+  String escaped;
+  append_literal(vm.take(frame, in.b).str(), static_cast<TextUse>(in.c), escaped);
+  frame.registers[in.a].append(escaped);
+}
+
+void op_Length(Vm& vm, Frame& frame, const Instruction& in) {
+  const Value value = vm.take(frame, in.b);
+  frame.registers[in.a].set_integer(
+      static_cast<int64_t>(value.is_list() ? value.as<Array>().size() : length_of(value, vm.state.utf8)));
+}
+
+void op_Trim(Vm& vm, Frame& frame, const Instruction& in) {
+  Value subject = vm.take(frame, in.b);
+  const Pattern& pattern = vm.pattern(frame, in.c, PatternUse::ExactCase);
+  apply(subject, [&](const Value& item) { return trim(item, pattern, in.has(mode::kAtEnd), in.has(mode::kDoubled)); });
+  frame.registers[in.a] = std::move(subject);
+}
+
+void op_Replace(Vm& vm, Frame& frame, const Instruction& in) {
+  Value replacement = vm.take(frame, in.c);
+  const Pattern& pattern = vm.pattern(frame, in.b, PatternUse::Match);
+  const ReplaceScope scope = in.has(mode::kDoubled)   ? ReplaceScope::All
+                             : in.has(mode::kAtStart) ? ReplaceScope::Prefix
+                             : in.has(mode::kAtEnd)   ? ReplaceScope::Suffix
+                                                      : ReplaceScope::First;
+  const bool ampersand = vm.option(ShellOption::PatsubReplacement);
+  apply(frame.registers[in.a],
+        [&](const Value& item) { return replace(item, pattern, replacement.str(), scope, ampersand); });
+}
+
+void op_Slice(Vm& vm, Frame& frame, const Instruction& in) {
+  Value& subject = frame.registers[in.a];
+  const int64_t offset = frame.integers[in.b];
+  const std::optional<int64_t> length = in.has(mode::kHasLength) ? std::optional(frame.integers[in.c]) : std::nullopt;
+  std::optional<Value> part;
+  if (subject.is_unset()) part = Value();
+  else if (!subject.is_list()) part = substring(subject, offset, length, vm.state.utf8);
+  else if (length.value_or(0) >= 0 || subject.as<Array>().size() == 0)
+    part = slice_of_list(subject, offset, length.value_or(INT64_MAX));
+  if (part) {
+    subject = std::move(*part);
+    return;
+  }
+  vm.error("{}: substring expression < 0", frame.integers[in.c]);
+  vm.abandon();
+}
+
+void op_ChangeCase(Vm& vm, Frame& frame, const Instruction& in) {
+  const Pattern& pattern = vm.pattern(frame, in.b, PatternUse::ExactCase);
+  apply(frame.registers[in.a],
+        [&](const Value& item) { return change_case(item, pattern, static_cast<char>(in.c), in.has(mode::kDoubled)); });
+}
+
+void op_Transform(Vm& vm, Frame& frame, const Instruction& in) {
+  Value& subject = frame.registers[in.a];
+  const char letter = static_cast<char>(in.c);
+  Value name = vm.get(frame, in.b);
+  std::optional<Slot> slot = vm.find_slot(name.str().substr(0, name_length(name.str())));
+  if (Reference reference{slot.value_or(0)}; slot && vm.follow(reference)) slot = reference.slot;
+  if (letter == 'A') {
+    subject = assignment_of(vm, slot, subject);
+  } else if (letter == 'a') {
+    const Value letters(slot ? vm.attribute_letters(*slot) : String());
+    if (subject.is_unset()) subject.clear();
+    apply(subject, [&](const Value& /*item*/) { return Value(letters); });
+  } else if (to_upper(letter) == 'K' && subject.is_list() && slot && vm.variable(*slot).has(Variable::kArrayFlags)) {
+    subject = keys_and_values(vm, *slot, letter == 'k');
+  } else if (letter == 'Q' || to_upper(letter) == 'K') {
+    apply(subject, quoted);
+  } else if (letter == 'P') {
+    apply(subject, [&](const Value& item) { return expand_prompt(vm, Text(item)); });
+  } else if (letter == 'E') {
+    apply(subject, [](const Value& item) {
+      String text;
+      decode_escapes(Text(item), EscapeStyle::Dollar, text);
+      return Value(text.c_str());
+    });
+  } else {
+    const Pattern any("", pattern_options(vm));
+    apply(subject, [&](const Value& item) { return change_case(item, any, letter == 'L' ? ',' : '^', letter != 'u'); });
+  }
+}
+
+}  // namespace fuelsh

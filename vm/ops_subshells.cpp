@@ -1,0 +1,255 @@
+// Subshells: ( ), $( ), pipelines, jobs and process substitution. Each is a copy of the shell's state.
+#include <algorithm>
+
+#include "runtime/base/recursion.h"
+#include "vm/ops.h"
+
+namespace fuelsh {
+namespace {
+
+constexpr int kHighestSubstitution = 63;
+// bash too forgets the statuses of jobs beyond some number.
+constexpr size_t kRememberedJobs = 4096;
+
+struct Subshell : Allocated {
+  explicit Subshell(Vm& parent) : process(parent.process, Process::Child{}), vm(parent, process) {}
+
+  Status run(Unit& unit, int32_t chunk, const Origin& origin) {
+    return vm.run_process([&] {
+      Frame frame(vm.frame, unit, unit.program->chunks[static_cast<size_t>(chunk)], origin);
+      frame.is_whole_process = true;
+      vm.execute(frame);
+    });
+  }
+
+  Process process;
+  Vm vm;
+};
+
+class ShellTask final : public Task {
+ public:
+  ShellTask(Vm& parent, Frame& frame, int32_t chunk)
+      : subshell_(std::make_unique<Subshell>(parent)), unit_(&frame.unit), origin_(frame.origin), chunk_(chunk) {
+    subshell_->vm.detach();
+    subshell_->process.signals.assign_to(*this);
+  }
+
+  // Until the task ends.
+  Vm& vm() { return subshell_->vm; }
+  Descriptors& descriptors() { return subshell_->process.descriptors; }
+
+ private:
+  int run() override { return subshell_->run(*unit_, chunk_, origin_); }
+  void finish() override {
+    subshell_.reset();
+    unit_ = nullptr;
+  }
+
+  std::unique_ptr<Subshell> subshell_;
+  Ref<Unit> unit_;
+  Origin origin_;
+  int32_t chunk_;
+};
+
+// On the caller's own task, which has nothing else to do meanwhile.
+template <class Prepare>
+Status run_subshell(Vm& vm, Frame& frame, int32_t chunk, Prepare prepare) {
+  const DepthGuard depth(vm.process.scheduler());
+  return with_stack_room([&] {
+    Subshell subshell(vm);
+    prepare(subshell.vm);
+    return subshell.run(frame.unit, chunk, frame.origin);
+  });
+}
+
+void start_job(Vm& vm, const Ref<ShellTask>& task, bool numbered) {
+  const int pid = task->vm().process.pid();
+  vm.process.scheduler().start(task);
+  if (vm.jobs.size() >= 2 * kRememberedJobs) {
+    const auto old_end = vm.jobs.begin() + kRememberedJobs;
+    owe(2 * kRememberedJobs);
+    vm.jobs.erase(std::remove_if(vm.jobs.begin(), old_end, [](const Job& job) { return job.task->finished(); }),
+                  old_end);
+  }
+  const int last_number = vm.jobs.empty() ? 0 : std::abs(vm.jobs.back().number);
+  vm.jobs.push_back({pid, numbered ? last_number + 1 : -last_number, task});
+  vm.state.last_background = pid;
+}
+
+void finish_substitution(Vm& vm, Value& result, std::string_view output, Status status) {
+  charge_bytes(output.size(), price::kScan);
+  String cleaned;
+  if (contains(output, '\0')) {
+    vm.error("warning: command substitution: ignored null byte in input");
+    charge_bytes(output.size(), price::kByteLoop);
+    std::ranges::remove_copy(output, std::back_inserter(cleaned), '\0');
+    output = cleaned;
+  }
+  result = Value::parsed(output.substr(0, output.find_last_not_of('\n') + 1));
+  vm.state.last.status = static_cast<int16_t>(status);
+  vm.substituted = true;
+}
+
+String minutes_and_seconds(Nanoseconds time, int digits, bool with_minutes) {
+  constexpr int64_t kScales[] = {kSecond, kSecond / 10, kSecond / 100, kSecond / 1000};
+  const int64_t seconds = time / kSecond;
+  String text = with_minutes ? formatted("{}m{}", seconds / 60, seconds % 60) : formatted("{}", seconds);
+  if (digits > 0) append_format(text, ".{:0{}}", time % kSecond / kScales[digits], digits);
+  return with_minutes ? text + 's' : text;
+}
+
+}  // namespace
+
+void op_Subshell(Vm& vm, Frame& frame, const Instruction& in) {
+  vm.set_status(run_subshell(vm, frame, in.b, [](Vm& child) { child.state.loop_depth = 0; }));
+}
+
+void op_Capture(Vm& vm, Frame& frame, const Instruction& in) {
+  const Ref<Pipe> pipe = make<Pipe>(vm.process.scheduler(), SIZE_MAX);
+  pipe->hold_for_capture();
+  const Status status = run_subshell(vm, frame, in.b, [&](Vm& child) {
+    child.process.descriptors.set(1, pipe->open(false, true));
+    ++child.state.trace_depth;
+    child.state.options.set(ShellOption::Verbose, false);
+    if (!child.option(ShellOption::InheritErrexit)) child.state.options.set(ShellOption::ErrExit, false);
+  });
+  finish_substitution(vm, frame.registers[in.a], pipe->take_capture(), status);
+}
+
+void op_CaptureFile(Vm& vm, Frame& frame, const Instruction& in) {
+  Value path = vm.take(frame, in.b);
+  if (vm.flow != Flow::None) return;
+  Result<Ref<Stream>> file = vm.process.open(path.str(), Open::Read);
+  if (!file) vm.error("{}: {}", path.view(), describe(file.error()));
+  finish_substitution(vm, frame.registers[in.a], file ? Reader(*file).all() : Bytes(), file ? 0 : 1);
+}
+
+void op_Substitute(Vm& vm, Frame& frame, const Instruction& in) {
+  const int fd = vm.process.descriptors.highest_free(kHighestSubstitution);
+  if (fd < 0) {
+    vm.error("cannot make pipe for process substitution: {}", describe(Errno::TooManyOpen));
+    return vm.abandon();
+  }
+  const bool we_read = in.c == '<';
+  const Ref<Pipe> pipe = make<Pipe>(vm.process.scheduler());
+  const Ref<ShellTask> task = make<ShellTask>(vm, frame, in.b);
+  task->awaited_at_exit = true;
+  task->descriptors().set(we_read ? 1 : 0, pipe->open(!we_read, we_read));
+  ++task->vm().state.trace_depth;
+  // In an expression that was text until now, no scope is there to close it.
+  if (frame.is_fragment) vm.process.descriptors.set(fd, pipe->open(we_read, !we_read));
+  else vm.set_descriptor(fd, pipe->open(we_read, !we_read), Undo::kSubstitution);
+  start_job(vm, task, false);
+  frame.registers[in.a] = Value(String("/dev/fd/").append(Decimal(fd)));
+}
+
+void op_Pipeline(Vm& vm, Frame& frame, const Instruction& in) {
+  Scheduler& scheduler = vm.process.scheduler();
+  const bool last_here = vm.option(ShellOption::LastPipe) && !vm.option(ShellOption::Monitor);
+  Vector<Ref<Task>> stages;
+  Ref<Stream> input;
+  for (int32_t index = 0; index < in.c - static_cast<int32_t>(last_here); ++index) {
+    const Ref<ShellTask> stage = make<ShellTask>(vm, frame, in.b + index);
+    stage->vm().input_is_piped |= index > 0;
+    if (input) stage->descriptors().set(0, std::move(input));
+    if (index + 1 < in.c) {
+      const Ref<Pipe> pipe = make<Pipe>(scheduler);
+      stage->descriptors().set(1, pipe->open(false, true));
+      input = pipe->open(true, false);
+    }
+    stages.emplace_back(stage);
+    scheduler.start(stage);
+  }
+  if (last_here) {
+    const size_t mark = vm.undo.size();
+    vm.set_descriptor(0, std::move(input));
+    scheduler.yield();
+    const DepthGuard depth(scheduler);
+    vm.run_chunk(frame.unit, static_cast<size_t>(in.b + in.c - 1), frame.origin);
+    vm.undo_to(mark);
+    if (vm.flow != Flow::None) return;
+  }
+  const Ref<Array> statuses = make<Array>();
+  for (const Ref<Task>& stage : stages) {
+    scheduler.join(*stage);
+    statuses->push(Value::of(stage->status()));
+  }
+  if (last_here) statuses->push(Value::of(vm.status()));
+  int64_t status = 0;
+  for (const Value& each : statuses->items()) {
+    if (each.integer() != 0 || !vm.option(ShellOption::PipeFail)) status = each.integer();
+  }
+  vm.state.pipe_statuses = array_value(statuses);
+  vm.state.last.status = static_cast<int16_t>(status);
+  vm.state.last.pipe_status = LastCommand::kPipeline;
+}
+
+void op_Background(Vm& vm, Frame& frame, const Instruction& in) {
+  const Ref<ShellTask> task = make<ShellTask>(vm, frame, in.b);
+  // Without job control a job reads nothing, unless something around it redirects its input.
+  const bool redirected = std::ranges::any_of(
+      vm.undo, [](const Undo& entry) { return entry.kind == Undo::kDescriptor && entry.number == 0; });
+  if (!redirected && !vm.input_is_piped) task->descriptors().set(0, stream_of({}));
+  task->vm().process.signals.ignored |= signal_bit(kSigInt) | signal_bit(kSigQuit);
+  start_job(vm, task, true);
+  vm.state.last.status = 0;
+}
+
+void op_Coproc(Vm& vm, Frame& frame, const Instruction& in) {
+  Descriptors& descriptors = vm.process.descriptors;
+  const Ref<ShellTask> task = make<ShellTask>(vm, frame, in.b);
+  const Ref<Array> ends = make<Array>();
+  for (const bool we_read : {true, false}) {
+    const int fd = descriptors.highest_free(we_read ? kHighestSubstitution : kHighestSubstitution - 3);
+    if (fd < 0) {
+      vm.error("pipe error: {}", describe(Errno::TooManyOpen));
+      return vm.set_status(1);
+    }
+    const Ref<Pipe> pipe = make<Pipe>(vm.process.scheduler());
+    task->descriptors().set(we_read ? 1 : 0, pipe->open(!we_read, we_read));
+    descriptors.set(fd, pipe->open(we_read, !we_read));
+    ends->push(Value::of(fd));
+  }
+  start_job(vm, task, true);
+  const Value name = vm.get(frame, in.c);
+  vm.replace_array(vm.slot_of(name.view()), ends);
+  vm.assign(vm.slot_of(formatted("{}_PID", name.view())), Value::of(vm.state.last_background));
+  vm.state.last.status = 0;
+}
+
+void op_TimeBegin(Vm& vm, Frame& frame, const Instruction& in) {
+  frame.integers[in.a] = vm.process.now();
+  frame.integers[in.a + 1] = vm.process.scheduler().cpu_time();
+}
+
+// User time is fuel, at the virtual clock's rate. There is no system time.
+void op_TimeEnd(Vm& vm, Frame& frame, const Instruction& in) {
+  const Nanoseconds real = vm.process.now() - frame.integers[in.a];
+  const Nanoseconds user = vm.process.scheduler().cpu_time() - frame.integers[in.a + 1];
+  Value setting = vm.read(slot::kTimeformat);
+  const std::string_view format = in.has(mode::kPosixFormat) ? "real %2R\nuser %2U\nsys %2S"
+                                  : setting.is_unset()       ? "\nreal\t%3lR\nuser\t%3lU\nsys\t%3lS"
+                                                             : setting.str();
+  String text;
+  for (size_t at = 0; at < format.size(); ++at) {
+    charge(price::kStep);
+    if (format[at] != '%' || at + 1 == format.size() || format[++at] == '%') {
+      text += format[at];
+      continue;
+    }
+    const int digits = is_digit(format[at]) ? std::min(format[at++] - '0', 3) : 3;
+    const bool with_minutes = format.substr(at).starts_with('l');
+    const char letter = (at += static_cast<size_t>(with_minutes)) < format.size() ? format[at] : ' ';
+    if (!contains("RUSP", letter)) return vm.error("TIMEFORMAT: `{}': invalid format character", letter);
+    if (letter == 'P')
+      text += minutes_and_seconds(
+          real > 0 ? static_cast<Nanoseconds>(100.0 * kSecond *
+                                              std::min(1.0, static_cast<double>(user) / static_cast<double>(real)))
+                   : 0,
+          2, false);
+    else text += minutes_and_seconds(letter == 'R' ? real : letter == 'U' ? user : 0, digits, with_minutes);
+  }
+  if (!format.empty()) vm.process.write_error(text += '\n');
+}
+
+}  // namespace fuelsh

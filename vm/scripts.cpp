@@ -1,0 +1,219 @@
+// Running text: scripts, eval, source, and the fragments that variables and subscripts hold.
+#include <algorithm>
+
+#include "frontend/arithmetic.h"
+#include "runtime/base/override.h"
+#include "runtime/base/recursion.h"
+#include "vm/ops.h"
+
+namespace fuelsh {
+namespace {
+
+constexpr int kDeepestArithmetic = 1024;
+
+int count_lines(std::string_view text) { return static_cast<int>(std::ranges::count(text, '\n')); }
+
+// The caret goes under the character, whatever tabs and wide characters come before it.
+void show_position(Vm& vm, std::string_view heading, std::string_view source, size_t offset) {
+  constexpr size_t kMostShown = 200;
+  const size_t line_start = offset == 0 ? 0 : source.rfind('\n', offset - 1) + 1;
+  const size_t start = std::max(line_start, offset - std::min(offset, kMostShown));
+  const std::string_view line = source.substr(start, std::min(source.find('\n', offset), offset + kMostShown) - start);
+  if (trim_space(line).empty()) return;
+  String caret(count_characters(heading) + 1, ' ');
+  for (std::string_view before = line.substr(0, offset - start); !before.empty();) {
+    const Character next = decode_utf8(before);
+    caret.append(next.code == '\t' ? 1 : static_cast<size_t>(display_width(next.code)), next.code == '\t' ? '\t' : ' ');
+    before.remove_prefix(next.length);
+  }
+  const size_t column = count_characters(source.substr(line_start, offset - line_start)) + 1;
+  vm.process.write_error(formatted("{}`{}'\n{}^ column {}\n", heading, line, caret, column));
+}
+
+}  // namespace
+
+ParseState Vm::parse_state() const {
+  const StringMap<Value>* aliases = option(ShellOption::ExpandAliases) ? state.aliases.get() : nullptr;
+  return {aliases != nullptr && !aliases->empty() ? aliases : nullptr, option(ShellOption::ExtGlob),
+          option(ShellOption::Posix)};
+}
+
+uint64_t Vm::parse_key() const {
+  const ParseState now = parse_state();
+  return (now.aliases != nullptr ? uint64_t{state.alias_version} + 1 : 0) << 2 | uint64_t{now.extglob} << 1 |
+         uint64_t{now.posix};
+}
+
+void Vm::run_chunk(Unit& unit, size_t chunk, const Origin& origin) {
+  Frame running(frame, unit, unit.program->chunks[chunk], origin);
+  with_stack_room([&] { execute(running); });
+}
+
+// bash parses as it goes. All is compiled at once, until a line changes how the rest parses; from there, line by line.
+void Vm::run_text(std::string_view text, Origin origin, Slot callee) {
+  if (text.size() > engine.limits.size) {
+    error("syntax error: the script has {} bytes (limit {}; raise it with --max-script)", text.size(),
+          engine.limits.size);
+    set_status(2);
+    flow = Flow::SyntaxError;
+    return;
+  }
+  charge_bytes(text.size(), price::kScan);
+  String cleaned;
+  if (contains(text, '\0')) {
+    std::ranges::remove_copy(text, std::back_inserter(cleaned), '\0');
+    text = cleaned;
+  }
+  for (Grammar grammar = Grammar::Script; !text.empty(); grammar = Grammar::FirstLine) {
+    const Ref<Unit> unit = engine.load(text, grammar, parse_state(), grammar == Grammar::Script && frame != nullptr);
+    Frame running(frame, *unit, unit->program->chunks[0], origin);
+    running.callee = callee;
+    running.parse_key = parse_key();
+    with_stack_room([&] { execute(running); });
+    const size_t used = flow == Flow::Reparse ? static_cast<size_t>(running.pc->b) : unit->program->source.size();
+    if (flow == Flow::Reparse) flow = Flow::None;
+    if (flow != Flow::None || used == text.size()) return;
+    origin.line_base += count_lines(text.substr(0, used));
+    text.remove_prefix(used);
+  }
+}
+
+// Takes no more of standard input than each command's own text, so that the command can read what follows.
+void Vm::run_stream(const Origin& first) {
+  Origin origin = first;
+  Bytes text;
+  for (bool ended = false; flow == Flow::None && !(ended && text.empty());) {
+    const Ref<Stream> input(process.descriptors[0]);
+    const Result<Bytes> more = input ? input->read(std::max(text.size(), size_t{4096})) : Errno::BadDescriptor;
+    ended = more->empty();
+    charge_bytes(more->size(), price::kScan);
+    text.append(*more);
+    if (text.size() > engine.limits.size) return run_text(text, origin);
+    const std::string_view whole_lines = ended ? text.view() : text.view().substr(0, text.view().rfind('\n') + 1);
+    if (whole_lines.empty() || (!ended && whole_lines.ends_with("\\\n"))) continue;
+    const std::string_view clean = whole_lines.substr(0, whole_lines.find('\0'));
+    if (clean.size() < whole_lines.size()) return run_text(text, origin);
+    const Ref<Unit> unit = engine.load(clean, Grammar::FirstLine, parse_state(), false);
+    if (unit->program->incomplete && !ended) continue;
+    const std::string_view used = unit->program->source;
+    if (used.size() < text.size() && input) input->unread(text.slice(used.size()));
+    ended = ended && used.size() == text.size();
+    text = {};
+    Frame running(frame, *unit, unit->program->chunks[0], origin);
+    running.parse_key = parse_key();
+    execute(running);
+    origin.line_base += count_lines(used);
+  }
+}
+
+Value Vm::run_fragment(std::string_view text, Grammar grammar) {
+  charge(price::kFunction);
+  // An expression counts its own depth, with bash's error rather than a trap.
+  std::optional<DepthGuard> depth;
+  if (grammar != Grammar::Arithmetic) depth.emplace(process.scheduler());
+  const Ref<Unit> unit = engine.load(text, grammar, parse_state(), true);
+  const Origin origin{frame != nullptr ? frame->origin.file : Value(), line() - (unit->program->sites.empty() ? 0 : 1)};
+  Frame running(frame, *unit, unit->program->chunks[0], origin);
+  running.is_fragment = true;
+  result.clear();
+  with_stack_room([&] { execute(running); });
+  return std::move(result);
+}
+
+std::optional<int64_t> Vm::evaluate(const Value& expression) {
+  if (int64_t number = 0; expression.to_integer(number)) return number;
+  const Value held = expression;  // evaluating it may assign to where it came from
+  const std::string_view text = held.view();
+  if (text.empty()) return 0;
+  if (is_digit(text[0]) && text.size() < 32) {  // 0x1f and 10#08 need no program
+    charge(4 * price::kItem);
+    Arena arena;
+    const ast::Expression* root = parse_arithmetic_text(text, 1, arena).root;
+    if (root != nullptr && root->kind == ast::ExpressionKind::Number) return root->number;
+  }
+  const Override depth(arithmetic_depth_, arithmetic_depth_ + 1);
+  if (arithmetic_depth_ > kDeepestArithmetic) {
+    error("{}: expression recursion level exceeded (error token is \"{}\")", text, text);
+    arithmetic_error();
+    return std::nullopt;
+  }
+  const Value value = descend([&] { return run_fragment(text, Grammar::Arithmetic); });
+  return flow == Flow::None ? std::optional(value.integer()) : std::nullopt;
+}
+
+Status Vm::eval(std::string_view text) {
+  if (trim_space(text).empty()) return 0;
+  charge(price::kFunction);
+  const DepthGuard depth(process.scheduler());
+  const Override trace_depth(state.trace_depth, state.trace_depth + 1);
+  const uint64_t lines_before = lines_started;
+  run_text(text, {frame->origin.file, line() - 1, "eval"});
+  if (flow == Flow::SyntaxError) {
+    flow = Flow::None;
+    if (option(ShellOption::Posix)) fatal(2);
+    return 2;
+  }
+  return lines_started == lines_before ? 0 : status();
+}
+
+Status Vm::source(std::string_view text, std::string_view path, Arguments arguments) {
+  charge(price::kFunction);
+  const DepthGuard depth(process.scheduler());
+  const uint64_t lines_before = lines_started;
+  {
+    const Override trace_depth(state.trace_depth, state.trace_depth + 1);
+    const Override source_depth(state.source_depth, state.source_depth + 1);
+    const uint8_t hidden_traps = option(ShellOption::FuncTrace) ? 0 : state.active_traps & trap_bit(kDebugTrap);
+    state.active_traps &= static_cast<uint8_t>(~hidden_traps);
+    const Positionals outer = state.arguments;
+    if (!arguments.empty()) set_arguments(arguments);
+    const Ref<Array> given = state.arguments.owner;
+    run_text(text, {Value(path)}, Frame::kSourced);
+    // What the file sets with `set --` stays, except in a function.
+    if (!arguments.empty() && (state.arguments.owner == given || state.function_scope > 0)) state.arguments = outer;
+    state.active_traps |= hidden_traps;
+    update_watch();
+  }
+  if (flow == Flow::Return || flow == Flow::SyntaxError) flow = Flow::None;
+  if (lines_started == lines_before && text.size() <= engine.limits.size) set_status(0);
+  if (flow == Flow::None) run_trap(kReturnTrap);
+  return status();
+}
+
+void op_Line(Vm& vm, Frame& frame, const Instruction& in) {
+  if (frame.parse_key != vm.parse_key()) {
+    vm.flow = Flow::Reparse;
+    return;
+  }
+  ++vm.lines_started;
+  frame.next_line = &in + in.c;
+  if (vm.option(ShellOption::NoExec) && !vm.state.interactive && (&in)[1].op != Op::SyntaxError)
+    vm.flow = Flow::SkipLine;
+  if (!vm.option(ShellOption::Verbose)) return;
+  const std::string_view text = frame.unit.program->text(frame.site()->command);
+  vm.process.write_error(text.ends_with('\n') ? String(text) : String(text) + '\n');
+}
+
+void op_SyntaxError(Vm& vm, Frame& frame, const Instruction& in) {
+  const std::string_view source = frame.unit.program->source;
+  const Text name(frame.origin.file.is_empty_text() ? vm.state.name : frame.origin.file);
+  const String heading = formatted("{}: {}{}line {}: ", name.view(), frame.origin.label,
+                                   frame.origin.label.empty() ? "" : ": ", frame.line());
+  vm.process.write_error(formatted("{}{}\n", heading, vm.get(frame, in.b).str()));
+  show_position(vm, heading, source, static_cast<size_t>(in.c));
+  charge_bytes(source.size(), price::kScan);
+  if (find_text(source, "\r\n") != kNowhere) vm.process.write_error(heading + String(kCarriageReturnHint) + '\n');
+  vm.set_status(2);
+  vm.flow = Flow::SyntaxError;
+}
+
+void op_Fail(Vm& vm, Frame& frame, const Instruction& in) {
+  vm.error("{}", vm.get(frame, in.b).str());
+  if (in.has(mode::kArithmetic)) vm.arithmetic_error();
+  else if (in.has(mode::kCommand)) vm.set_status(1);
+  else if (!in.has(mode::kWarning)) vm.abandon();
+}
+
+void op_Result(Vm& vm, Frame& frame, const Instruction& in) { vm.result = vm.take(frame, in.b); }
+
+}  // namespace fuelsh

@@ -1,0 +1,193 @@
+// A shell's life: how it starts, what a subshell inherits, and how each ends.
+#include <algorithm>
+
+#include "runtime/base/override.h"
+#include "runtime/process/spawn.h"
+#include "vm/ops.h"
+
+namespace fuelsh {
+namespace {
+
+constexpr std::string_view kLoginScript =
+    "[[ -f /etc/profile ]] && . /etc/profile\n"
+    "if [[ -f ~/.bash_profile ]]; then . ~/.bash_profile; elif [[ -f ~/.bash_login ]]; then . ~/.bash_login\n"
+    "elif [[ -f ~/.profile ]]; then . ~/.profile; fi";
+
+}  // namespace
+
+Vm::Vm(Engine& shared, Process& own_process, const SlotTable<Variable>& variables)
+    : Shell(variables, own_process, shared.names), engine(shared) {
+  process.environment = this;
+  process.shell = this;
+  state.shell_pid = process.pid();
+  state.parent_pid = process.parent_pid;
+  state.seconds_origin = process.now();
+  state.name = Value("bash");
+  state.directory = variable(slot::kPwd).value;
+}
+
+Vm::Vm(Vm& parent, Process& own_process)
+    : Shell(parent.state, own_process, parent.names),
+      engine(parent.engine),
+      frame(parent.frame),
+      input_is_piped(parent.input_is_piped),
+      inherited_calls_(parent.inherited_calls_),
+      trapped_command_(parent.trapped_command_),
+      function_depth_(parent.function_depth_),
+      running_traps_(parent.running_traps_ & ~trap_bit(kExitTrap)) {
+  owe(price::kSubshell);
+  process.environment = this;
+  process.shell = this;
+  ++state.subshell_depth;
+  state.interactive = false;
+  if (state.traps.get() == nullptr) return;
+  state.traps_are_parents = true;
+  state.active_traps &= (option(ShellOption::ErrTrace) ? trap_bit(kErrorTrap) : 0) |
+                        (option(ShellOption::FuncTrace) ? trap_bit(kDebugTrap) | trap_bit(kReturnTrap) : 0);
+  update_watch();
+}
+
+void Vm::detach() {
+  own_calls_ = call_sites();
+  inherited_calls_ = &own_calls_;
+  starts_in_test = frame->is_tested();
+  frame = nullptr;
+  if (state.arguments.owner || state.arguments.items.empty()) return;
+  Vector<Value> copies(state.arguments.items.begin(), state.arguments.items.end());
+  set_arguments(copies);
+}
+
+void Vm::import_variable(std::string_view name, std::string_view value) {
+  charge(price::kItem);
+  constexpr std::string_view kFunctionPrefix = "BASH_FUNC_";
+  if (name.starts_with(kFunctionPrefix) && name.ends_with("%%") && value.starts_with("() ")) {
+    name = name.substr(kFunctionPrefix.size(), name.size() - kFunctionPrefix.size() - 2);
+    // Only a definition may run, never a command after it.
+    const Ref<Unit> unit = engine.load(formatted("{} {}", name, value), Grammar::Script, {.extglob = true}, false);
+    const Vector<Instruction>& code = unit->code;
+    if (code.size() < 3 || code[1].op != Op::Define || code[2].op != Op::End) return;
+    const Origin origin{Value("environment"), -1};
+    Frame running(frame, *unit, unit->program->chunks[0], origin);
+    op_Define(*this, running, code[1]);
+    edit_function(slot_in(code[1].b)).flags |= Function::kExported;
+    return;
+  }
+  if (name == "SHELLOPTS" || name == "BASHOPTS") {
+    for (size_t start = 0, end = 0; start < value.size(); start = end + 1) {
+      end = std::min(value.find(':', start), value.size());
+      charge(std::size(kShellOptions));
+      if (const auto which = option_named(value.substr(start, end - start), name[0] == 'B')) set_option(*which, true);
+    }
+  }
+  // A name that is no identifier cannot be expanded, and is still passed on.
+  const Slot slot = slot_of(name);
+  Variable& target = state.variables.edit(slot);
+  if (slot == slot::kUnderscore) return;
+  target.flags |= Variable::kExported;
+  if (slot == slot::kIfs || slot == slot::kOptind ||
+      target.has(Variable::kComputed | Variable::kReadOnly | Variable::kIndexed))
+    return;
+  target.value = Value::parsed(value);
+  if (slot < slot::kWatchedEnd) variable_changed(slot);
+}
+
+void Vm::set_directory(std::string_view path) {
+  state.directory = Value(path);
+  assign(slot::kPwd, state.directory);
+}
+
+Status Engine::launch(Process& process, const ShellInvocation& invocation) {
+  charge(price::kShell);
+  const Environment& inherited = *process.environment;
+  const Override environment(process.environment, process.environment);
+  const Override prefix(process.shell, process.shell);
+  Vm vm(*this, process, image.bare);
+  vm.state.utf8 = false;
+  inherited.for_each([&](std::string_view name, std::string_view value) { vm.import_variable(name, value); });
+
+  const Value claimed = vm.read(slot::kPwd);
+  const Result<Stat> there = claimed.view().starts_with('/') ? process.files.stat(claimed.view()) : Errno::NotFound;
+  const bool true_claim = there && there->inode == process.files.stat(".")->inode;
+  vm.set_directory(true_claim ? String(claimed.view()) : *process.files.current_directory());
+  int64_t level = 0;
+  vm.read(slot::kShlvl).to_integer(level);
+  vm.assign(slot::kShlvl, Value::of(level >= 0 && level < 1000 ? level + 1 : 1));
+  return vm.run_main(invocation);
+}
+
+void Vm::run_script_file(std::string_view path) {
+  String found(path);
+  if (!contains(path, '/') && !process.files.stat(path)) found = find_program(path, false).value_or(found);
+  Result<Reader> file = process.open_reader(found == "-" ? "./-" : found);
+  const Bytes text = file ? file->all() : Bytes();
+  const bool binary = contains(text.view().substr(0, std::min<size_t>(text.view().find('\n'), 80)), '\0');
+  if (file && !binary) return run_text(text, {script_file_});
+  process.write_error(
+      formatted("bash: {}: {}\n", path, binary ? "cannot execute binary file" : describe(file.error())));
+  set_status(file.error() == Errno::NotFound ? kNotFound : kCannotExecute);
+}
+
+// A trap leaves the last run's functions and redirections half done.
+void Vm::reset_after_run() {
+  flow = Flow::None;
+  word.reset();
+  while (!undo.empty()) {
+    state.scope = 1;
+    undo_to(undo.size() - 1);
+  }
+  pop_locals(0, 1);
+  saved_options.clear();
+  process.out().rebind(nullptr);
+  state.scope = 0;
+  state.loop_depth = 0;
+}
+
+Status Vm::run_main(const ShellInvocation& invocation) {
+  reset_after_run();
+  state.name = Value(invocation.name);
+  state.interactive = invocation.interactive;
+  state.source_flag = invocation.command ? 'c' : invocation.script ? 0 : 's';
+  if (invocation.interactive) set_option(ShellOption::ExpandAliases, true);
+  if (invocation.login) set_option(ShellOption::LoginShell, true);
+  for (const auto& [which, on] : invocation.options) set_option(which, on);
+  if (!invocation.arguments.empty()) {
+    Vector<Value> arguments(invocation.arguments.begin(), invocation.arguments.end());
+    set_arguments(arguments);
+  }
+  own_calls_.clear();
+  script_file_ = Value(invocation.script.value_or(""));
+  if (invocation.script) own_calls_.push_back({Value("main"), script_file_, 0});
+
+  run_to_end([&] {
+    if (invocation.login && !invocation.no_profile) run_text(kLoginScript, {});
+    if (flow != Flow::None) return;
+    if (invocation.command) run_text(*invocation.command, {script_file_, 0, invocation.script ? "" : "-c"});
+    else if (invocation.script) run_script_file(*invocation.script);
+    else run_stream({});
+  });
+  return status();
+}
+
+void Vm::run_to_end(FunctionRef<void()> body) {
+  const Override<const Locator*> locator(process.scheduler().current().locator, this);
+  bool killed = false;
+  try {
+    body();
+  } catch (const Killed&) {
+    // A fatal signal still runs the EXIT trap, unless it is KILL.
+    if ((state.active_traps & trap_bit(kExitTrap)) == 0 || !process.signals.hold_signal()) throw;
+    killed = true;
+  }
+  exited = flow == Flow::Exit;
+  if (flow != Flow::Exit && (!state.interactive || killed)) exit(status());
+  if (killed) process.signals.release_signal();
+}
+
+Status Vm::run_process(FunctionRef<void()> body) {
+  return process.signals.run([&] {
+    run_to_end(body);
+    return status();
+  });
+}
+
+}  // namespace fuelsh

@@ -1,0 +1,34 @@
+#include "vm/unit.h"
+
+#include "compiler/compile.h"
+
+namespace fuelsh {
+
+Unit::Unit(ProgramPointer compiled, Names& names)
+    : program(std::move(compiled)), program_memory(program->bytes), code(program->code) {
+  charge(static_cast<int64_t>(code.size()) + price::kItem * static_cast<int64_t>(program->constants.size()));
+  constants.reserve(program->constants.size());
+  for (const Program::Span span : program->constants) constants.push_back(Value::parsed(program->text(span)));
+  slots.reserve(program->names.size());
+  for (const Program::Span span : program->names) {
+    slots.push_back(names.intern(program->text(span)));
+    slot_end = std::max(slot_end, slots.back() + 1);
+  }
+  const auto link = [&](OperandKind kind, int32_t& operand) {
+    if (kind == OperandKind::Name) {
+      operand = static_cast<int32_t>(slots[static_cast<size_t>(operand)]);
+    } else if (const Source source{operand}; kind == OperandKind::Source && source.kind() == Source::kVariable) {
+      operand = Source::of(Source::kVariable, static_cast<int32_t>(slots[source.index()])).bits;
+    }
+  };
+  for (Instruction& instruction : code) {
+    link(info(instruction.op).operands[1], instruction.b);
+    link(info(instruction.op).operands[2], instruction.c);
+  }
+}
+
+String CompiledFunction::print(std::string_view name) const {
+  return reprint_function(name, unit->program->text(entry->definition));
+}
+
+}  // namespace fuelsh

@@ -1,0 +1,39 @@
+// A program linked into one sandbox: its names are slots, and its constants are values.
+#pragma once
+
+#include "compiler/program.h"
+#include "runtime/expand/pattern.h"
+#include "runtime/state/state.h"
+
+namespace fuelsh {
+
+struct Unit : Counted {
+  Unit(ProgramPointer compiled, Names& names);
+
+  size_t index_of(const Instruction* pc) const { return static_cast<size_t>(pc - code.data()); }
+
+  ProgramPointer program;
+  MemoryHold program_memory;
+  Vector<Instruction> code;
+  Vector<Value> constants;
+  Vector<Slot> slots;
+  Vector<Ref<Pattern>> patterns;  // by constant, made on first use
+  Slot slot_end = 0;
+};
+
+// Where a piece of code came from. One unit can serve evals on many lines, so this is kept apart.
+struct Origin {
+  Value file;              // empty for -c and standard input
+  int line_base = 0;       // added to the program's own line numbers
+  std::string_view label;  // "eval" or "-c", in syntax errors
+};
+
+struct CompiledFunction final : FunctionBody {
+  String print(std::string_view name) const override;
+
+  Ref<Unit> unit;
+  const Program::Function* entry = nullptr;
+  Origin origin;
+};
+
+}  // namespace fuelsh

@@ -1,0 +1,104 @@
+// The one stack that break, continue, return, exit and errors all unwind.
+#include <algorithm>
+
+#include "vm/ops.h"
+
+namespace fuelsh {
+
+void Vm::set_descriptor(int fd, Ref<Stream> stream, Undo::Kind kind) {
+  undo.push_back({.kind = kind, .number = static_cast<uint32_t>(fd), .stream = Ref(process.descriptors[fd])});
+  process.descriptors.set(fd, std::move(stream));
+}
+
+void Vm::undo_to(size_t size) {
+  while (undo.size() > size) {
+    Undo entry = std::move(undo.back());
+    undo.pop_back();
+    switch (entry.kind) {
+      case Undo::kLoop: --state.loop_depth; break;
+      case Undo::kScope: keep_temporaries = false; break;
+      case Undo::kDescriptor:
+      case Undo::kSubstitution: process.descriptors.set(static_cast<int>(entry.number), std::move(entry.stream)); break;
+      case Undo::kTemporary: pop_binding(entry.number, state.scope, keep_temporaries); break;
+      case Undo::kTemporaryScope: --state.scope; break;
+    }
+  }
+}
+
+// `exec >file`: forgets what the command's own redirections replaced.
+void Vm::keep_redirections() {
+  if (!call_is_scoped_) return;
+  for (size_t at = undo.size(); undo[--at].kind != Undo::kScope;) {
+    if (undo[at].kind == Undo::kDescriptor) undo.erase(undo.begin() + static_cast<ptrdiff_t>(at));
+  }
+}
+
+// In (( )) and [[ ]] an error is only that command's failure.
+const Instruction* Vm::recover_arithmetic(Frame& running) {
+  const size_t at = running.unit.index_of(running.pc);
+  const Status failure = std::exchange(arithmetic_status, 1);
+  const Vector<Program::Recovery>& ranges = running.unit.program->recoveries;
+  const auto range = std::ranges::upper_bound(ranges, at, {}, &Program::Recovery::end);
+  if (range == ranges.end() || range->begin > at) return nullptr;
+  flow = Flow::None;
+  set_status(failure);
+  const Instruction* resume = &running.unit.code[range->resume];
+  if (resume->op == Op::StatusJumpFalse) return resume + resume->c;
+  return resume->op == Op::IntStatus || resume->op == Op::StatusJumpTrue ? resume + 1 : resume;
+}
+
+const Instruction* Vm::unwind(Frame& running) {
+  running.fields.clear();
+  if (flow == Flow::ArithmeticError) {
+    if (const Instruction* resume = recover_arithmetic(running)) return resume;
+    if (running.is_fragment) return nullptr;  // whoever asked for the value decides
+    abandon();
+  }
+  if (!running.is_fragment) word.reset();
+  const bool leaves_loop = flow == Flow::Break || flow == Flow::Continue;
+  while (undo.size() > running.unwind_base) {
+    const Undo& top = undo.back();
+    if (top.kind == Undo::kLoop && leaves_loop && --flow_levels == 0) {
+      return std::exchange(flow, Flow::None) == Flow::Break ? top.exit : top.next;
+    }
+    const Instruction* exit = top.kind == Undo::kScope && flow == Flow::RedirectError ? top.exit : nullptr;
+    undo_to(undo.size() - 1);
+    if (exit == nullptr) continue;
+    flow = Flow::None;
+    set_status(1);
+    return exit;
+  }
+  if (flow == Flow::SkipLine && running.next_line != nullptr) {
+    flow = Flow::None;
+    return running.next_line;
+  }
+  // In a subshell there is no next line to go on at, not even in an eval.
+  if (flow != Flow::Abandon || running.next_line == nullptr || state.subshell_depth > 0) return nullptr;
+  flow = Flow::None;
+  set_status(state.last.status);
+  if (!option(ShellOption::ErrExit) || running.is_tested()) return running.next_line;
+  exit(state.last.status);
+  return nullptr;
+}
+
+void op_LoopEnter(Vm& vm, Frame& /*frame*/, const Instruction& in) {
+  vm.undo.push_back({.kind = Undo::kLoop, .exit = &in + in.b, .next = &in + in.c});
+  ++vm.state.loop_depth;
+}
+
+void op_LoopLeave(Vm& vm, Frame& /*frame*/, const Instruction& /*in*/) {
+  vm.undo.pop_back();
+  --vm.state.loop_depth;
+}
+
+void op_ScopeBegin(Vm& vm, Frame& /*frame*/, const Instruction& in) {
+  vm.undo.push_back({.kind = Undo::kScope, .exit = &in + in.c});
+}
+
+void op_ScopeEnd(Vm& vm, Frame& /*frame*/, const Instruction& /*in*/) {
+  size_t size = vm.undo.size() - 1;
+  while (vm.undo[size].kind != Undo::kScope) --size;
+  vm.undo_to(size);
+}
+
+}  // namespace fuelsh

@@ -1,0 +1,167 @@
+// The virtual machine: one shell or subshell.
+#pragma once
+
+#include "runtime/expand/glob.h"
+#include "vm/engine.h"
+#include "vm/frame.h"
+
+namespace fuelsh {
+
+inline constexpr std::string_view kCarriageReturnHint =
+    "the script has Windows (CRLF) line ends, and bash takes the carriage return as part of the line";
+
+// Something to undo when control leaves a loop or a command, by whatever way.
+struct Undo {
+  enum Kind : uint8_t { kLoop, kScope, kDescriptor, kSubstitution, kTemporary, kTemporaryScope };
+
+  Kind kind;
+  uint32_t number = 0;                // the descriptor or the slot
+  const Instruction* exit = nullptr;  // for a break, or a failed redirection
+  const Instruction* next = nullptr;  // for a continue
+  Ref<Stream> stream;                 // what the descriptor was
+};
+
+class Vm final : public Shell, Locator, MessagePrefix {
+ public:
+  Vm(Engine& shared, Process& own_process, const SlotTable<Variable>& variables);
+  // A subshell. It may refer to its parent's frames until detach().
+  Vm(Vm& parent, Process& own_process);
+  void detach();
+
+  // startup.cpp
+  void import_variable(std::string_view name, std::string_view value);
+  void set_directory(std::string_view path);
+  // Runs what bash would for this command line, with the EXIT trap. The shell can be used again afterwards.
+  Status run_main(const ShellInvocation& invocation);
+  // Runs `body` as this shell's process, and then the EXIT trap.
+  Status run_process(FunctionRef<void()> body);
+  void run_to_end(FunctionRef<void()> body);
+
+  // dispatch.cpp
+  void execute(Frame& running);
+
+  // scripts.cpp
+  void run_chunk(Unit& unit, size_t chunk, const Origin& origin);
+  void run_text(std::string_view text, Origin origin, Slot callee = Frame::kNoCall);
+  void run_stream(const Origin& first);
+  Value run_fragment(std::string_view text, Grammar grammar);
+  ParseState parse_state() const;
+  uint64_t parse_key() const;
+  std::optional<int64_t> evaluate(const Value& expression) override;
+  Value expand_subscript(std::string_view text) override { return run_fragment(text, Grammar::Subscript); }
+  Value expand_template(std::string_view text) override { return run_fragment(text, Grammar::Template); }
+  Value expand_elements(std::string_view text) override { return run_fragment(text, Grammar::Elements); }
+  Status eval(std::string_view text) override;
+  Status source(std::string_view text, std::string_view path, Arguments arguments) override;
+
+  // calls.cpp
+  void call(std::optional<Slot> slot, Arguments command, uint8_t call_mode = 0);
+  Status run(Arguments command, Lookup lookup) override;
+  void keep_redirections() override;
+
+  // unwind.cpp
+  // Acts on `flow`. Gives the instruction to go on at, or null to leave the frame.
+  const Instruction* unwind(Frame& running);
+  void undo_to(size_t size);
+  void set_descriptor(int fd, Ref<Stream> stream, Undo::Kind kind = Undo::kDescriptor);
+
+  // traps.cpp
+  void exit(Status status) override;
+  void run_trap(int condition);
+  void before_command(Frame& running);
+  void trace(std::string_view text);
+  void trace_words(std::span<const Value> words);
+  void trace_assignment(std::string_view target, bool append, const Value& value);
+
+  // computed.cpp
+  int line() const override { return frame != nullptr ? frame->line() : 0; }
+  Vector<CallSite> call_sites() const override;
+
+  // Operands. The slow paths apply set -u.
+  const Value* peek(const Frame& running, int32_t operand) const;
+  Value get(Frame& running, int32_t operand);
+  // The same, but a register gives its value up.
+  Value take(Frame& running, int32_t operand);
+  Value load(Frame& running, Source source, uint8_t load_mode);
+  Value checked(Value value, std::string_view name, uint8_t load_mode);
+  void fail_unset(std::string_view name, std::string_view message);
+  const Pattern& pattern(Frame& running, int32_t operand, PatternUse use);
+
+  void finish_command(Status status, LastArgument argument) {
+    state.last = {static_cast<int16_t>(status), static_cast<int16_t>(status), argument};
+  }
+  void set_status(Status status) { state.last.status = state.last.pipe_status = static_cast<int16_t>(status); }
+  void arithmetic_error() {
+    if (flow == Flow::None) flow = Flow::ArithmeticError;
+  }
+  bool tracing() const { return option(ShellOption::XTrace); }
+  using Environment::get;
+
+  Engine& engine;
+  Frame* frame = nullptr;
+  Vector<Undo> undo;
+  WordBuilder word{*this};
+  Value result;                  // of the last fragment
+  Status arithmetic_status = 1;  // what a [[ ]] that fails with an error gives
+  uint64_t lines_started = 0;
+  bool substituted = false;       // since BeginBare
+  bool keep_temporaries = false;  // at the next ScopeEnd
+  bool starts_in_test = false;
+  bool input_is_piped = false;
+  bool exited = false;  // the last run ended by exit, rather than by reaching its end
+
+ private:
+  std::vector<Call> call_stack() const override;  // lint: uncounted
+  String message_prefix() const override;
+  Value computed_value(Slot slot) override;
+  void assign_computed(const Reference& reference, const Value& value) override;
+  Value call_array(Slot slot) const;
+  Value current_command() const;
+  int64_t next_random();
+
+  Status dispatch_command(std::optional<Slot> slot, Arguments command, Lookup lookup, bool may_replace);
+  Status call_function(Slot slot, Arguments command);
+  Status call_builtin(const Builtin& builtin, Arguments command);
+  Status call_program(Arguments command, Lookup lookup, bool may_replace);
+  Status command_not_found(Arguments command);
+  const Instruction* recover_arithmetic(Frame& running);
+  void run_script_file(std::string_view path);
+  void reset_after_run();
+
+  const Vector<CallSite>* inherited_calls_ = &own_calls_;
+  Vector<CallSite> own_calls_;  // the parent's, for a subshell on a task of its own
+  Value script_file_;
+  Value trapped_command_ = Value::unset();
+  Ref<Pattern> last_pattern_;
+  Value last_pattern_text_ = Value::unset();
+  Ref<Pattern> held_pattern_;
+  int function_depth_ = 0;
+  int arithmetic_depth_ = 0;
+  uint8_t running_traps_ = 0;
+  bool call_is_scoped_ = false;
+  bool random_seeded_ = false;
+};
+
+// A scalar that can be read as it stands, or null.
+inline const Value* Vm::peek(const Frame& running, int32_t operand) const {
+  const Source source{operand};
+  if (source.kind() == Source::kVariable) {
+    const Variable& found = variable(source.index());
+    return found.value.is_scalar() && !found.has(Variable::kNameRef) ? &found.value : nullptr;
+  }
+  if (source.kind() == Source::kRegister) return &running.registers[source.index()];
+  if (source.kind() == Source::kConstant) return &running.unit.constants[source.index()];
+  return source.index() <= state.arguments.items.size() ? &state.arguments.items[source.index() - 1] : nullptr;
+}
+
+inline Value Vm::get(Frame& running, int32_t operand) {
+  const Value* value = peek(running, operand);
+  return value != nullptr ? *value : load(running, {operand}, 0);
+}
+
+inline Value Vm::take(Frame& running, int32_t operand) {
+  const Source source{operand};
+  return source.kind() == Source::kRegister ? std::move(running.registers[source.index()]) : get(running, operand);
+}
+
+}  // namespace fuelsh
