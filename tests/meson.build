@@ -3,3 +3,17 @@ spec = declare_dependency(link_with: spec_library, dependencies: api)
 
 spec_runner = executable('spec_runner', 'spec/runner.cpp', dependencies: spec)
 test('spec cases', spec_runner, args: [meson.project_source_root() / 'spec_cases'], timeout: 300)
+
+test_sources = files(
+  'main.cpp',
+)
+
+# Unoptimised, since compiling Catch2 takes far longer than running it.
+unit_tests = executable(
+  'unit_tests',
+  test_sources,
+  cpp_args: ['-DCATCH_CONFIG_FAST_COMPILE', '-DCATCH_CONFIG_DEFAULT_REPORTER="counting"'],
+  dependencies: [spec, cli, dependency('catch2', required: false, disabler: true)],
+  override_options: ['optimization=0'],
+)
+test('unit tests', unit_tests, depends: fuelsh, workdir: meson.project_source_root(), timeout: 900)

@@ -1,0 +1,68 @@
+"""sandbox_rules.py FILE...: refuses uncounted memory and operating-system calls in code that scripts drive.
+
+A line that must break a rule says `// lint: uncounted`, and why.
+"""
+import re
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+ROOMS = ("frontend", "compiler", "vm", "runtime", "builtins")
+WAIVER = "// lint: uncounted"
+EXEMPT = {
+    "runtime/base/fiber.cpp": "maps the stacks, which each task counts by a MemoryHold",
+    "runtime/base/heap.h": "is what the counted allocator takes its memory from",
+    "runtime/base/memory.h": "defines the counted containers",
+}
+
+CONTAINERS = (
+    "string|wstring|u32string|to_string|vector|deque|list|forward_list|(?:unordered_)?(?:multi)?(?:map|set)|"
+    "queue|stack|priority_queue|function|any|regex|[io]?stringstream|(?:ranges::)?(?:stable_sort|stable_partition|"
+    "inplace_merge)"
+)
+SYSTEM_CALLS = (
+    "fork|vfork|exec[lv]p?e?|popen|posix_spawnp?|syscall|fopen|fdopen|openat|opendir|socket|mmap|dlopen|setenv|"
+    "setlocale|clock_gettime|gettimeofday|localtime(?:_r)?|mktime|getrandom|getpid|getpwuid|regcomp"
+)
+# Names that our own functions share count only when they are qualified as the library's.
+COMMON_NAMES = "getenv|open|close|read|write|stat|system|time|exit|rand|printf|fprintf|puts|unlink|kill|pipe|sleep"
+RULES = [
+    # A container whose line names our Allocator is counted.
+    (rf"\bstd::(?:{CONTAINERS})\b(?!.*\bAllocator<)", "is not counted: see runtime/base/memory.h"),
+    (r"(?<![\w.>])(?:malloc|calloc|realloc|strn?dup|aligned_alloc|alloca)(?=\()", "is not counted: use allocate()"),
+    (rf"(?:(?<![\w.>:])(?:std)?::|(?<![\w.>:])(?<!\w ))(?:{SYSTEM_CALLS})(?=\()", "reaches the operating system"),
+    (rf"(?<![\w>])(?:std)?::(?:{COMMON_NAMES})(?=\()", "reaches the operating system"),
+    (r"\bstd::(?:filesystem|[io]?fstream|cin|cout|cerr|j?thread|random_device|chrono::\w+_clock::now)\b",
+     "reaches the operating system"),
+    (r"(?<=#include <)(?:unistd|fcntl|dirent|dlfcn|spawn|pwd|netdb|sys/(?!types)\w+)\.h",
+     "declares operating-system calls"),
+]
+NOT_CODE = re.compile(r'''R"(\w*)\(.*?\)\1"|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])'|//[^\n]*|/\*.*?\*/''', re.DOTALL)
+
+
+def violations(text: str) -> list[tuple[int, str]]:
+    lines = text.split("\n")
+    code = NOT_CODE.sub(lambda match: "\n" * match[0].count("\n"), text)
+    found = []
+    for pattern, reason in RULES:
+        for match in re.finditer(pattern, code):
+            index = code.count("\n", 0, match.start())
+            if WAIVER not in lines[index]:
+                found.append((index + 1, f"{match[0]} {reason}"))
+    return sorted(found)
+
+
+def main() -> int:
+    status = 0
+    for name in sys.argv[1:]:
+        path = Path(name).resolve().relative_to(ROOT)
+        if path.parts[0] not in ROOMS or str(path) in EXEMPT:
+            continue
+        for line, message in violations((ROOT / path).read_text()):
+            print(f"{path}:{line}: error: {message}")
+            status = 1
+    return status
+
+
+if __name__ == "__main__":
+    sys.exit(main())
