@@ -15,6 +15,7 @@ runtime_library = static_library(
   regex_sources,
   files(
     'base/arena.cpp',
+    'base/base64.cpp',
     'base/bytes.cpp',
     'base/escapes.cpp',
     'base/fiber.cpp',

@@ -2,6 +2,7 @@
 
 #include <cstring>
 
+#include "runtime/base/base64.h"
 #include "runtime/base/text.h"
 #include "runtime/base/unicode.h"
 
@@ -9,7 +10,6 @@ namespace fuelsh::cli {
 namespace {
 
 constexpr int kDeepest = 64;
-constexpr std::string_view kBase64 = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
 constexpr std::string_view kEscapeLetters = "\"\\bfnrt/";
 constexpr std::string_view kEscaped = "\"\\\b\f\n\r\t/";
 
@@ -175,27 +175,20 @@ void append_json_bytes(std::string& out, std::string_view name, std::string_view
   out.append("\"").append(name);
   if (is_valid_utf8(bytes)) return append_valid_string(out += "\": ", bytes);
   out += "_base64\": \"";
-  for (size_t at = 0; at < bytes.size(); at += 3) {
-    const size_t count = std::min<size_t>(3, bytes.size() - at);
-    uint32_t bits = 0;
-    for (size_t i = 0; i < count; ++i) bits |= uint32_t{static_cast<unsigned char>(bytes[at + i])} << (16 - 8 * i);
-    for (size_t i = 0; i < 4; ++i) out += i <= count ? kBase64[(bits >> (18 - 6 * i)) & 63] : '=';
-  }
+  const size_t start = out.size();
+  out.resize(start + base64_size(bytes.size()));
+  encode_base64(bytes, out.data() + start);
   out += '"';
 }
 
 std::string decode_base64(std::string_view text) {
-  std::string bytes;
-  uint32_t bits = 0;
-  int count = 0;
-  for (const char c : text.substr(0, text.find_last_not_of("=\r\n") + 1)) {
-    if (c == '\n' || c == '\r') continue;
-    const size_t digit = kBase64.find(c);
-    if (digit == kNowhere) throw Error("this is not base64");
-    bits = bits << 6 | static_cast<uint32_t>(digit);
-    if ((count += 6) >= 8) bytes += static_cast<char>(bits >> (count -= 8));
-  }
-  if (count == 6) throw Error("this base64 is cut short");
+  std::string digits(text.substr(0, text.find_last_not_of("=\r\n") + 1));
+  std::erase_if(digits, [](char c) { return c == '\n' || c == '\r'; });
+  std::string bytes(base64_decoded_room(digits.size()), '\0');
+  const Base64Decoded decoded = fuelsh::decode_base64(digits, bytes.data());
+  if (decoded.read != digits.size()) throw Error("this is not base64");
+  if (decoded.cut_short()) throw Error("this base64 is cut short");
+  bytes.resize(decoded.written);
   return bytes;
 }
 

@@ -1,0 +1,44 @@
+#include "builtins/support/zone_database.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "runtime/base/text.h"
+
+namespace fuelsh {
+namespace {
+
+constexpr std::string_view kDatabase = "/usr/share/zoneinfo/";
+constexpr size_t kLongestName = 48;
+// Twice the largest. Every zone takes this much, so that the bill does not depend on the database's version.
+constexpr size_t kFileRoom = 8192;
+
+// With no dot, a name cannot leave the folder. The capital rules out "localtime", which links to the host's own zone.
+bool is_zone_name(std::string_view name) {
+  const auto allowed = [](char c) { return is_name_char(c) || c == '/' || c == '+' || c == '-'; };
+  return !name.empty() && name.size() <= kLongestName && is_upper(name[0]) &&
+         std::all_of(name.begin(), name.end(), allowed);
+}
+
+}  // namespace
+
+String read_zone_file(Scheduler& scheduler, std::string_view name) {
+  if (name.starts_with(kDatabase)) name.remove_prefix(kDatabase.size());
+  if (!is_zone_name(name)) return {};
+  charge(4 * price::kHostCall);
+  const String path = String(kDatabase).append(name);
+  String file(kFileRoom, '\0');
+  ssize_t size = 0;
+  scheduler.call_on_host([&] {
+    const int fd = ::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (fd < 0) return;
+    size = ::read(fd, file.data(), file.size());
+    ::close(fd);
+  });
+  file.resize(size > 0 ? static_cast<size_t>(size) : 0);
+  return file;
+}
+
+}  // namespace fuelsh
