@@ -5,6 +5,7 @@ builtins_sources += files(
   'format_time.cpp',
   'parse_date.cpp',
   'time_zone.cpp',
+  'sizes.cpp',
   'utility.cpp',
   'zone_database.cpp',
 )
