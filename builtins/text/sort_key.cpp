@@ -1,0 +1,293 @@
+#include "builtins/text/sort_key.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "builtins/text/common.h"
+#include "builtins/text/real.h"
+
+namespace fuelsh {
+namespace {
+
+constexpr std::string_view kOrderingLetters = "dfghiMnRV";
+constexpr unsigned ordering(char letter) { return 1U << kOrderingLetters.find(letter); }
+constexpr unsigned kDictionary = ordering('d');
+constexpr unsigned kFoldCase = ordering('f');
+constexpr unsigned kGeneral = ordering('g');
+constexpr unsigned kHuman = ordering('h');
+constexpr unsigned kPrintable = ordering('i');
+constexpr unsigned kMonth = ordering('M');
+constexpr unsigned kNumeric = ordering('n');
+constexpr unsigned kRandom = ordering('R');
+constexpr unsigned kVersion = ordering('V');
+
+bool is_gap(char c) { return is_blank(c) || c == '\n'; }
+
+size_t pass_gaps(std::string_view text, size_t at) {
+  while (at < text.size() && is_gap(text[at])) ++at;
+  return at;
+}
+
+size_t pass_digits(std::string_view text, size_t at) {
+  while (at < text.size() && is_digit(text[at])) ++at;
+  return at;
+}
+
+size_t field_end(std::string_view line, size_t at, int separator) {
+  if (separator == SortKey::kBlanks) {
+    for (at = pass_gaps(line, at); at < line.size() && !is_gap(line[at]);) ++at;
+  } else {
+    while (at < line.size() && line[at] != static_cast<char>(separator)) ++at;
+  }
+  return at;
+}
+
+size_t pass_fields(std::string_view line, size_t at, uint64_t count, int separator) {
+  for (; count > 0 && at < line.size(); --count) {
+    at = field_end(line, at, separator);
+    if (separator != SortKey::kBlanks && at < line.size()) ++at;
+  }
+  return at;
+}
+
+std::string_view locate(const SortKey& key, std::string_view line) {
+  const auto advance = [&](size_t at, bool skip_blanks, uint64_t bytes) {
+    return std::min<uint64_t>((skip_blanks ? pass_gaps(line, at) : at) + bytes, line.size());
+  };
+  const size_t field = pass_fields(line, 0, key.start_field, key.separator);
+  const size_t begin = advance(field, key.skip_start_blanks, key.start_byte);
+  size_t end = line.size();
+  if (key.end_field != SortKey::kLineEnd) {
+    end = key.end_field < key.start_field ? pass_fields(line, 0, key.end_field, key.separator)
+                                          : pass_fields(line, field, key.end_field - key.start_field, key.separator);
+    end = key.end_bytes == 0 ? field_end(line, end, key.separator) : advance(end, key.skip_end_blanks, key.end_bytes);
+  }
+  charge_bytes(key.end_field == SortKey::kLineEnd ? begin : std::max(begin, end), price::kByteLoop);
+  return line.substr(begin, std::max(begin, end) - begin);
+}
+
+void append_big_endian(String& out, uint64_t number, int bytes) {
+  while (bytes-- > 0) out += static_cast<char>(number >> (8 * bytes));
+}
+
+// One byte from `base` up, unless the length is large.
+void append_length(String& out, size_t length, size_t base) {
+  constexpr size_t kLong = 100;
+  out += static_cast<char>(base + std::min(length, kLong));
+  if (length >= kLong) append_big_endian(out, length, 8);
+}
+
+void invert_from(String& out, size_t start) {
+  for (size_t at = start; at < out.size(); ++at) out[at] = static_cast<char>(~out[at]);
+}
+
+// The count of whole digits, then two digits to a byte, then a zero to end them; all inverted if negative.
+void encode_number(std::string_view text, bool with_unit, String& out) {
+  size_t at = pass_gaps(text, 0);
+  const bool negative = at < text.size() && text[at] == '-';
+  at += negative ? 1 : 0;
+  while (at < text.size() && text[at] == '0') ++at;
+  const std::string_view whole = text.substr(at, pass_digits(text, at) - at);
+  at += whole.size();
+  std::string_view fraction;
+  if (at < text.size() && text[at] == '.') {
+    fraction = text.substr(at + 1, pass_digits(text, at + 1) - at - 1);
+    at += fraction.size() + 1;
+    while (fraction.ends_with('0')) fraction.remove_suffix(1);
+  }
+  charge_bytes(at, price::kByteLoop);
+  const bool zero = whole.empty() && fraction.empty();
+  if (with_unit) {
+    const size_t unit =
+        zero || at == text.size() ? kNowhere : std::string_view("KMGTPEZY").find(text[at] == 'k' ? 'K' : text[at]);
+    out += static_cast<char>(0x80 + (unit + 1));
+  }
+  append_length(out, whole.size(), 0x80);
+  unsigned pending = 0;
+  for (const std::string_view digits : {whole, fraction}) {
+    for (const char digit : digits) {
+      const unsigned half = static_cast<unsigned>(digit - '0') + 1;
+      if (pending != 0) out += static_cast<char>(pending | half);
+      pending = pending != 0 ? 0 : half << 4;
+    }
+  }
+  out += static_cast<char>(pending);
+  if (negative && !zero) invert_from(out, 0);
+}
+
+// What is no number, then NaN, then numbers from minus infinity up.
+void encode_real(std::string_view text, String& out) {
+  const std::optional<Real> number = take_real(text);
+  if (!number) return;
+  out += static_cast<char>(std::isnan(*number) ? 0 : *number < 0 ? 1 : *number == 0 ? 2 : 3);
+  if (std::isnan(*number) || *number == 0) return;
+  int exponent = 0x7FFF;
+  const Real mantissa = std::isinf(*number) ? 0 : std::frexp(std::fabs(*number), &exponent);
+  append_big_endian(out, static_cast<uint64_t>(exponent) + 0x8000, 2);
+  append_big_endian(out, static_cast<uint64_t>(std::ldexp(mantissa, 64)), 8);
+  if (*number < 0) invert_from(out, 1);
+}
+
+void encode_month(std::string_view text, String& out) {
+  constexpr std::string_view kMonths = "JANFEBMARAPRMAYJUNJULAUGSEPOCTNOVDEC";
+  const size_t start = pass_gaps(text, 0);
+  charge(price::kAllocation + current_meter->fuel_for(start, price::kByteLoop));
+  char name[3] = {};
+  for (size_t at = 0; at < 3 && start + at < text.size(); ++at) name[at] = to_upper(text[start + at]);
+  for (size_t at = 0; at < kMonths.size(); at += 3) {
+    if (kMonths.substr(at, 3) == std::string_view(name, 3)) out += static_cast<char>(at);
+  }
+}
+
+// Runs of text and of digits in turn. In text, ~ comes before the end, then letters, then all else.
+void encode_version_parts(std::string_view text, String& out) {
+  constexpr char kEnd = 2;
+  size_t at = 0;
+  do {
+    for (; at < text.size() && !is_digit(text[at]); ++at) {
+      if (text[at] != '~' && !is_alpha(text[at])) out += '\x7F';
+      out += text[at] == '~' ? '\1' : text[at];
+    }
+    out += kEnd;
+    while (at < text.size() && text[at] == '0') ++at;
+    const std::string_view digits = text.substr(at, pass_digits(text, at) - at);
+    append_length(out, digits.size(), 0);
+    out += digits;
+    at += digits.size();
+  } while (at < text.size());
+  out += kEnd;
+}
+
+// Where extensions such as .tar.gz begin.
+size_t stem_length(std::string_view name) {
+  size_t stem = name.size();
+  for (size_t at = name.size(); at-- > 0;) {
+    if (name[at] != '.' && (is_alnum(name[at]) || name[at] == '~')) continue;
+    if (name[at] != '.' || at + 1 == stem || is_digit(name[at + 1])) break;
+    stem = at;
+  }
+  return stem;
+}
+
+void encode_version(std::string_view text, String& out) {
+  if (text.empty()) return;
+  charge_bytes(text.size() * 2, price::kHeavy);
+  out += static_cast<char>(text == "." ? 0 : text == ".." ? 1 : text[0] == '.' ? 2 : 3);
+  encode_version_parts(text.substr(0, stem_length(text)), out);
+  encode_version_parts(text, out);
+}
+
+void filter(std::string_view text, unsigned orderings, String& out) {
+  charge_bytes(text.size(), price::kByteLoop);
+  out.assign(text);
+  if ((orderings & kDictionary) != 0) std::erase_if(out, [](char c) { return !is_alnum(c) && !is_gap(c); });
+  else if ((orderings & kPrintable) != 0) std::erase_if(out, [](char c) { return c < ' ' || c > '~'; });
+  if ((orderings & kFoldCase) != 0)
+    std::transform(out.begin(), out.end(), out.begin(), [](char c) { return to_upper(c); });
+}
+
+class SpecParser {
+ public:
+  SpecParser(Process& process, std::string_view spec) : process_(process), spec_(spec), rest_(spec) {}
+
+  bool parse(SortKey& key) {
+    if (!take_position("invalid number at field start", key.start_field)) return false;
+    if (take('.')) {
+      if (!take_number("invalid number after '.'", key.start_byte)) return false;
+      if (key.start_byte-- == 0) return reject("character offset is zero");
+    }
+    while (!rest_.empty() && key.apply(rest_[0], true, false)) rest_.remove_prefix(1);
+    if (take(',')) {
+      if (!take_position("invalid number after ','", key.end_field)) return false;
+      if (take('.') && !take_number("invalid number after '.'", key.end_bytes)) return false;
+      while (!rest_.empty() && key.apply(rest_[0], false, true)) rest_.remove_prefix(1);
+    }
+    return rest_.empty() || reject("stray character in field spec");
+  }
+
+ private:
+  bool take(char c) {
+    const bool found = rest_.starts_with(c);
+    if (found) rest_.remove_prefix(1);
+    return found;
+  }
+  bool take_number(std::string_view complaint, uint64_t& number) {
+    const size_t length = pass_digits(rest_, 0);
+    if (length == 0) process_.fail("{}: invalid count at start of {}", complaint, quoted(process_, rest_));
+    number = parse_count(rest_.substr(0, length)).value_or(0);
+    rest_.remove_prefix(length);
+    return length > 0;
+  }
+  bool take_position(std::string_view complaint, uint64_t& field) {
+    return take_number(complaint, field) && (field-- > 0 || reject("field number is zero"));
+  }
+  bool reject(std::string_view why) {
+    process_.fail("{}: invalid field specification {}", why, quoted(process_, spec_));
+    return false;
+  }
+
+  Process& process_;
+  std::string_view spec_;
+  std::string_view rest_;
+};
+
+}  // namespace
+
+bool SortKey::apply(char letter, bool at_start, bool at_end) {
+  if (letter == 'b') {
+    skip_start_blanks |= at_start;
+    skip_end_blanks |= at_end;
+  } else if (letter == 'r') {
+    reverse = true;
+  } else if (contains(kOrderingLetters, letter)) {
+    orderings |= ordering(letter);
+  } else {
+    return false;
+  }
+  return true;
+}
+
+bool SortKey::parse(Process& process, std::string_view spec) { return SpecParser(process, spec).parse(*this); }
+
+bool SortKey::is_random() const { return (orderings & kRandom) != 0; }
+
+String SortKey::conflict() const {
+  const bool textual = (orderings & (kVersion | kRandom | kDictionary | kPrintable)) != 0;
+  String letters;
+  if (std::popcount(orderings & (kNumeric | kGeneral | kHuman | kMonth)) + int{textual} <= 1) return letters;
+  for (const char letter : kOrderingLetters) {
+    if ((orderings & ordering(letter)) != 0) letters += letter;
+  }
+  return letters;
+}
+
+std::string_view SortKey::of(std::string_view line, String& scratch) const {
+  std::string_view text = is_whole_line() ? line : locate(*this, line);
+  if (is_verbatim()) return text;
+  charge(price::kItem);
+  constexpr unsigned kFilters = kDictionary | kFoldCase | kPrintable;
+  String filtered;
+  if ((orderings & kFilters) != 0) {
+    const bool only_filters = (orderings & ~kFilters) == 0;
+    filter(text, orderings, only_filters ? scratch : filtered);
+    if (only_filters) return scratch;
+    text = filtered;
+  }
+  scratch.clear();
+  if ((orderings & (kNumeric | kHuman)) != 0) {
+    encode_number(text, (orderings & kHuman) != 0, scratch);
+  } else if ((orderings & kGeneral) != 0) {
+    encode_real(text, scratch);
+  } else if ((orderings & kMonth) != 0) {
+    encode_month(text, scratch);
+  } else if ((orderings & kRandom) != 0) {
+    charge_bytes(text.size(), price::kScan);
+    append_big_endian(scratch, hash_bytes(text, random_seed), 8);
+    scratch += text;
+  } else {
+    encode_version(text, scratch);
+  }
+  return scratch;
+}
+
+}  // namespace fuelsh

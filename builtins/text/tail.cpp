@@ -1,0 +1,189 @@
+#include <algorithm>
+
+#include "builtins/text/ends.h"
+#include "builtins/text/real.h"
+
+namespace fuelsh {
+namespace {
+
+enum class Following : uint8_t { No, Descriptor, Name };
+
+struct TailOptions {
+  Extent extent;
+  Headers headers = Headers::IfSeveral;
+  Following following = Following::No;
+  bool zero = false;
+  bool retry = false;
+  uint64_t pid = 0;
+  Nanoseconds longest_pause = kSecond;
+};
+
+template <bool InBytes>
+bool set_extent(TailOptions& options, Process& process, std::string_view text) {
+  return options.extent.read(process, text, InBytes, '+');
+}
+
+bool set_following(TailOptions& options, Process& process, std::string_view how) {
+  const std::optional<size_t> choice =
+      how.data() == nullptr ? 0 : choose(process, "follow", how, {"descriptor", "name"});
+  options.following = choice == 1 ? Following::Name : Following::Descriptor;
+  return choice.has_value();
+}
+
+bool follow_name_and_retry(TailOptions& options, Process& /*process*/, std::string_view /*argument*/) {
+  options.following = Following::Name;
+  options.retry = true;
+  return true;
+}
+
+bool set_pid(TailOptions& options, Process& process, std::string_view text) {
+  return read_count(process, text, "invalid PID", 0, options.pid);
+}
+
+bool set_pause(TailOptions& options, Process& process, std::string_view text) {
+  const std::optional<Real> seconds = parse_real(text);
+  const bool valid = seconds && *seconds >= 0;
+  if (valid) options.longest_pause = static_cast<Nanoseconds>(std::clamp<Real>(*seconds, 0.001L, 1e9L) * kSecond);
+  else process.fail("invalid number of seconds: {}", quoted(process, text));
+  return valid;
+}
+
+constexpr Option<TailOptions> kTailOptions[] = {
+    {'n', "lines", set_extent<false>, "NUM", "the last NUM lines (10), or with +NUM all from line NUM"},
+    {'c', "bytes", set_extent<true>, "NUM", "the same in bytes"},
+    {'f', "", set_to<&TailOptions::following, Following::Descriptor>, "keep printing as the files grow"},
+    {0, "follow", set_following, "[HOW]", "the same; HOW is descriptor, or name to follow a replaced file"},
+    {'F', "", follow_name_and_retry, "--follow=name and --retry together"},
+    {0, "retry", &TailOptions::retry, "wait for a missing file"},
+    {0, "pid", set_pid, "PID", "stop following when that process ends"},
+    {'s', "sleep-interval", set_pause, "SECONDS", "the longest wait between looks at the files"},
+    {0, "max-unchanged-stats", kNoEffect, "N"},
+    {'q', "quiet", set_to<&TailOptions::headers, Headers::Never>, "never name the files"},
+    {0, "silent", set_to<&TailOptions::headers, Headers::Never>, "the same as --quiet"},
+    {'v', "verbose", set_to<&TailOptions::headers, Headers::Always>, "always name the files"},
+    {'z', "zero-terminated", &TailOptions::zero, kZeroHelp},
+};
+
+struct Followed {
+  std::string_view path;
+  Ref<Stream> stream;  // null while the file is missing
+};
+
+class Tail {
+ public:
+  Tail(Process& process, const TailOptions& options, size_t files)
+      : process_(process), options_(options), headers_(options.headers, files) {}
+
+  void print_end(std::string_view path) {
+    std::optional<Reader> input = open_for_reading(process_, path);
+    if (!input) {
+      if (options_.retry) followed_.push_back({path, nullptr});
+      return;
+    }
+    last_named_ = nullptr;
+    name(path);
+    if (options_.extent.from_other_end) {
+      Extent skipped = options_.extent;
+      skipped.count -= skipped.count > 0 ? 1 : 0;
+      pass_first(*input, skipped, nullptr);
+      copy_rest(*input, path);
+    } else if (options_.extent.count > 0 || options_.following != Following::No) {
+      process_.out().write_through(keep_last(*input, options_.extent, nullptr));
+    }
+    check_reading(process_, *input, path);
+    if (options_.following == Following::No || failed(input->error())) return;
+    if (path == "-" && !input->stream()->stat().is_regular()) read_a_pipe_ = true;
+    else followed_.push_back({path, Ref(input->stream())});
+  }
+
+  // Looks often while the files are busy, and ever less often while they are not.
+  void follow() {
+    constexpr Nanoseconds kShortestPause = kSecond / 1000;
+    Nanoseconds pause = kShortestPause;
+    while (!followed_.empty() && !failed(process_.out().flush())) {
+      const int pid = static_cast<int>(std::min<uint64_t>(options_.pid, INT32_MAX));
+      const bool last_look = pid != 0 && process_.scheduler().find_process(pid) == nullptr;
+      bool grew = false;
+      for (Followed& file : followed_) grew |= look_at(file);
+      if (!options_.retry) std::erase_if(followed_, [](const Followed& file) { return !file.stream; });
+      if (last_look) return;
+      pause = grew ? kShortestPause : std::min(pause + pause / 8, options_.longest_pause);
+      process_.scheduler().sleep_until(later(process_.now(), pause));
+    }
+    if (followed_.empty() && !read_a_pipe_) process_.fail("no files remaining");
+  }
+
+ private:
+  void name(std::string_view path) {
+    if (std::exchange(last_named_, path.data()) != path.data()) headers_.print(process_.out(), path);
+  }
+
+  bool copy_rest(Reader& input, std::string_view path) {
+    bool copied = false;
+    while (!failed(process_.out().error())) {
+      const Bytes chunk = input.chunk();
+      if (chunk.empty()) break;
+      name(path);
+      process_.out().write_through(chunk);
+      copied = true;
+    }
+    return copied;
+  }
+
+  bool look_at(Followed& file) {
+    charge(price::kFileOperation);
+    bool grew = false;
+    if (file.stream) {
+      const Result<uint64_t> offset = file.stream->seek(0, Whence::Current);
+      if (offset && *offset > file.stream->stat().size && file.stream->seek(0, Whence::Start)) {
+        process_.warn("{}: file truncated", file.path);
+      }
+      Reader input(file.stream);
+      grew = copy_rest(input, file.path);
+    }
+    return ((options_.following == Following::Name || !file.stream) && file.path != "-" && reopen(file)) || grew;
+  }
+
+  bool reopen(Followed& file) {
+    const Result<Stat> stat = process_.files.stat(file.path);
+    if (!stat && file.stream) {
+      process_.warn("'{}' has become inaccessible: {}", file.path, describe(stat.error()));
+      file.stream = nullptr;
+    }
+    if (!stat || (file.stream && file.stream->stat().inode == stat->inode)) return false;
+    Result<Ref<Stream>> stream = process_.open(file.path, Open::Read);
+    if (!stream) return false;
+    process_.warn("'{}' has {};  following new file", file.path, file.stream ? "been replaced" : "appeared");
+    file.stream = std::move(*stream);
+    return true;
+  }
+
+  Process& process_;
+  const TailOptions& options_;
+  HeaderPrinter headers_;
+  Vector<Followed> followed_;
+  const char* last_named_ = nullptr;
+  bool read_a_pipe_ = false;
+};
+
+Status run_tail(Process& process, TailOptions& options, Operands paths) {
+  options.extent.delimiter = line_end(options.zero);
+  Tail tail(process, options, paths.size());
+  for (const std::string_view path : or_standard_input(paths)) tail.print_end(path);
+  if (options.following != Following::No) tail.follow();
+  return process.status();
+}
+
+// The old form takes one file at most.
+Vector<String> respell(Operands arguments) {
+  const bool alone = arguments.size() == 1 || (arguments.size() <= 3 && arguments[1] == "--") ||
+                     (arguments.size() == 2 && (arguments[1] == "-" || !arguments[1].starts_with('-')));
+  return alone ? modern_spelling(arguments[0], "f") : Vector<String>();
+}
+
+}  // namespace
+
+extern constexpr Utility kTail =
+    utility_with_old_form<run_tail, kTailOptions, respell>("tail", "print the end of files");
+
+}  // namespace fuelsh
