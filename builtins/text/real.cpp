@@ -115,7 +115,7 @@ String RealFormat::render(Real number) const {
   const Real magnitude = std::fabs(number);
   String text =
       alternate && kind == 'g' ? all_significant_digits(magnitude, places) : digits_of(magnitude, style, places);
-  if (alternate && !contains(text, '.')) text.insert(std::min(text.find(kind == 'a' ? 'p' : 'e'), text.size()), ".");
+  if (alternate && !contains(text, '.')) text.insert(std::min(text.find(kind == 'a' ? 'p' : 'e'), text.size()), 1, '.');
   String lead = std::signbit(number) ? "-" : contains(flags, '+') ? "+" : contains(flags, ' ') ? " " : "";
   if (kind == 'a' && finite) lead += "0x";
   const size_t gap = width - std::min(width, lead.size() + text.size());
