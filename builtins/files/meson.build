@@ -1,1 +1,19 @@
-builtins_sources += files()
+builtins_sources += files(
+  'basename.cpp',
+  'canonical.cpp',
+  'chmod.cpp',
+  'copy.cpp',
+  'cp.cpp',
+  'dialogue.cpp',
+  'dirname.cpp',
+  'facts.cpp',
+  'ln.cpp',
+  'mkdir.cpp',
+  'mkfifo.cpp',
+  'mktemp.cpp',
+  'mv.cpp',
+  'parents.cpp',
+  'placement.cpp',
+  'rm.cpp',
+  'rmdir.cpp',
+)

@@ -1,11 +1,13 @@
 builtins_sources += files(
   'civil.cpp',
   'date_tokens.cpp',
+  'file_mode.cpp',
   'flags.cpp',
   'format_time.cpp',
   'parse_date.cpp',
-  'time_zone.cpp',
   'sizes.cpp',
+  'time_zone.cpp',
   'utility.cpp',
+  'walk.cpp',
   'zone_database.cpp',
 )

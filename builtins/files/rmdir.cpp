@@ -1,0 +1,39 @@
+#include "builtins/files/dialogue.h"
+
+namespace fuelsh {
+namespace {
+
+using namespace files;
+
+struct RmdirOptions {
+  bool ignore_full = false;
+  bool parents = false;
+  bool verbose = false;
+};
+
+constexpr Option<RmdirOptions> kRmdirOptions[] = {
+    {0, "ignore-fail-on-non-empty", &RmdirOptions::ignore_full, "pass over a directory that has entries"},
+    {'p', "parents", &RmdirOptions::parents, "then remove each parent that the path names"},
+    {'v', "verbose", &RmdirOptions::verbose, "name each directory"},
+};
+
+Status run_rmdir(Process& process, const RmdirOptions& options, Operands paths) {
+  if (paths.empty()) return missing_operand(process);
+  for (std::string_view path : paths) {
+    for (std::string_view kind;; kind = "directory ", path = directory_name(path)) {
+      if (options.verbose) process.out().print("rmdir: removing directory, {}\n", quoted(path));
+      const Errno error = process.files.remove_directory(path);
+      if (failed(error) && !(options.ignore_full && error == Errno::NotEmpty))
+        process.fail("failed to remove {}{}: {}", kind, quoted(path), describe(error));
+      if (failed(error) || !options.parents || base_name(path).data() == path.data()) break;
+    }
+  }
+  return process.status();
+}
+
+}  // namespace
+
+extern constexpr Utility kRmdir =
+    utility<run_rmdir, kRmdirOptions>("rmdir", "DIRECTORY...", "remove empty directories");
+
+}  // namespace fuelsh
