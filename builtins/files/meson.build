@@ -1,5 +1,6 @@
 builtins_sources += files(
   'basename.cpp',
+  'block_size.cpp',
   'canonical.cpp',
   'chmod.cpp',
   'copy.cpp',
@@ -8,6 +9,8 @@ builtins_sources += files(
   'dirname.cpp',
   'facts.cpp',
   'ln.cpp',
+  'ls/listing.cpp',
+  'ls/ls.cpp',
   'mkdir.cpp',
   'mkfifo.cpp',
   'mktemp.cpp',
@@ -16,4 +19,5 @@ builtins_sources += files(
   'placement.cpp',
   'rm.cpp',
   'rmdir.cpp',
+  'touch.cpp',
 )

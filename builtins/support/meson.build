@@ -8,6 +8,7 @@ builtins_sources += files(
   'sizes.cpp',
   'time_zone.cpp',
   'utility.cpp',
+  'version_order.cpp',
   'walk.cpp',
   'zone_database.cpp',
 )
