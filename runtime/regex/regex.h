@@ -23,6 +23,15 @@ struct RegexOptions {
   bool ignore_case = false;
   bool utf8 = true;
   bool multiline = false;  // ^ and $ also match beside a newline, and neither . nor [^x] matches one
+  bool by_line = false;    // as multiline, and nothing at all matches a newline: for find_line
+  bool whole_word = false;
+  bool whole_line = false;
+  bool lenient = false;         // as grep: a misplaced * or { is no error
+  bool unicode_classes = true;  // in Perl syntax, \w, \d, \s and \b know more than ASCII
+  bool dot_all = false;         // Perl's s flag
+  bool free_spacing = false;    // Perl's x flag
+
+  bool operator==(const RegexOptions&) const = default;
 };
 
 // Byte offsets. A group that took no part has begin == kNowhere.
@@ -43,6 +52,12 @@ class Regex : public Counted {
   // The first match that starts at or after `from`; ^ and \b still see what lies before it. Fills as many groups as
   // it is given, the whole match first. Asking for fewer is faster, and for none fastest.
   virtual bool search(std::string_view text, size_t from, std::span<RegexSpan> groups) const = 0;
+  // Empty for a group without a name. Only Perl syntax has names.
+  virtual std::string_view group_name(size_t /*group*/) const { return {}; }
+  // The first line that holds a match, without its newline. `from` is where a line starts. Needs `by_line`.
+  virtual RegexSpan find_line(std::string_view lines, size_t from) const;
+  // Tells how much text find_line is about to be given, so that it may prepare a faster engine.
+  virtual void expect(size_t /*bytes*/) const {}
 
   bool matches(std::string_view text) const { return search(text, 0, {}); }
 };
@@ -54,5 +69,9 @@ struct CompiledRegex {
 
 // Cached, so a caller with a changing pattern may simply call it each time.
 CompiledRegex compile_regex(Machine& machine, std::string_view pattern, const RegexOptions& options);
+// Matches what any of the patterns does. Not cached.
+CompiledRegex compile_any_of(Machine& machine, std::span<const std::string_view> patterns, const RegexOptions& options);
+// Empties the cache. Called between runs, so that no run's fuel or memory depends on an earlier one.
+void forget_regexes(Machine& machine);
 
 }  // namespace fuelsh

@@ -1,0 +1,15 @@
+// The implementations of Regex, among which compile_regex picks.
+#pragma once
+
+#include "runtime/regex/syntax.h"
+
+namespace fuelsh::re {
+
+// For one fixed string.
+Ref<Regex> literal_regex(std::string_view text, bool ignore_case);
+// For any tree.
+Ref<Regex> tree_regex(Machine& machine, Syntax syntax);
+// For Perl syntax.
+CompiledRegex perl_regex(Machine& machine, std::span<const std::string_view> patterns, const RegexOptions& options);
+
+}  // namespace fuelsh::re
