@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "runtime/base/format.h"
+#include "runtime/base/keywords.h"
 
 namespace fuelsh {
 
@@ -19,9 +20,7 @@ bool closes_list(std::string_view word) {
 }  // namespace
 
 bool is_reserved_word(std::string_view word) {
-  constexpr std::string_view kOthers[] = {"if",       "case", "for", "select", "while", "until", "in",
-                                          "function", "time", "{",   "!",      "[[",    "]]",    "coproc"};
-  return closes_list(word) || std::ranges::find(kOthers, word) != std::end(kOthers);
+  return std::ranges::find(kKeywords, word) != std::end(kKeywords);
 }
 
 bool is_declaration_command(std::string_view name) {

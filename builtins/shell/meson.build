@@ -1,5 +1,16 @@
 builtins_sources += files(
   'bash.cpp',
+  'completion.cpp',
+  'declare.cpp',
+  'directories.cpp',
   'echo.cpp',
   'flow.cpp',
+  'listings.cpp',
+  'lookup.cpp',
+  'printf.cpp',
+  'process.cpp',
+  'read.cpp',
+  'set.cpp',
+  'signals.cpp',
+  'test.cpp',
 )

@@ -27,13 +27,8 @@ void sort_by_name(Vector<Slot>& slots, const Names& names) {
 }  // namespace
 
 String Shell::attribute_letters(Slot slot) {
-  constexpr std::pair<uint32_t, char> kLetters[] = {{Variable::kIndexed, 'a'},   {Variable::kAssociative, 'A'},
-                                                    {Variable::kInteger, 'i'},   {Variable::kNameRef, 'n'},
-                                                    {Variable::kReadOnly, 'r'},  {Variable::kTraced, 't'},
-                                                    {Variable::kExported, 'x'},  {Variable::kCapitalized, 'c'},
-                                                    {Variable::kLowerCase, 'l'}, {Variable::kUpperCase, 'u'}};
   String letters;
-  for (const auto& [flag, letter] : kLetters) {
+  for (const auto& [flag, letter] : Variable::kLetters) {
     if (variable(slot).has(flag)) letters += letter;
   }
   return letters;

@@ -1,0 +1,282 @@
+// declare, typeset, local, export, readonly and unset.
+#include "builtins/shell/listings.h"
+#include "builtins/support/flags.h"
+#include "runtime/base/override.h"
+
+namespace fuelsh {
+namespace {
+
+enum class Verb : uint8_t { Declare, Local, Export, ReadOnly };
+
+// NAME, NAME=value, NAME[key]+=value, or NAME=(...) as the compiler passes it.
+struct Declared {
+  explicit Declared(Value& word) {
+    const bool compound = word.tag() == Value::kCompound;
+    text = compound ? word.as<Array>().items()[0].view() : word.str();
+    owe_bytes(text.size(), price::kScan);
+    size_t end = name_length(text);
+    name = text.substr(0, end);
+    for (int depth = 0; end < text.size() && (depth > 0 || (text[end] == '[' && end == name.size())); ++end) {
+      depth += (text[end] == '[') - (text[end] == ']');
+    }
+    target = text.substr(0, end);
+    append = text.substr(end).starts_with("+=");
+    assigns = append || text.substr(end).starts_with('=');
+    valid = !name.empty() && (assigns || end == text.size()) && (target == name || (target.ends_with(']') && end > name.size() + 2));
+    if (compound) items = word.as<Array>().items().subspan(1);
+    else if (assigns) value = text.substr(end + (append ? 2 : 1));
+  }
+
+  std::string_view text;
+  std::string_view name;
+  std::string_view target;  // with its subscript
+  std::string_view value;
+  std::optional<std::span<const Value>> items;
+  bool append = false;
+  bool assigns = false;
+  bool valid = false;
+};
+
+class Declaration {
+ public:
+  Declaration(Shell& shell, Verb verb, const Flags& flags) : shell_(shell), process_(shell.process), verb_(verb), flags_(flags) {
+    for (const auto& [flag, letter] : Variable::kLetters) {
+      if (flags[letter]) on_ |= flag;
+      if (flags.turned_off(letter)) off_ |= flag;
+    }
+    if (verb == Verb::ReadOnly) on_ = (on_ & ~Variable::kNameRef) | (flags['n'] ? 0U : Variable::kReadOnly);
+    if (verb == Verb::Export) on_ &= ~Variable::kNameRef, (flags['n'] ? off_ : on_) |= Variable::kExported;
+    const uint32_t cases = on_ & Variable::kCaseFlags;
+    if (cases != 0) off_ |= std::has_single_bit(cases) ? Variable::kCaseFlags & ~cases : uint32_t{Variable::kCaseFlags};
+    on_ &= ~off_;
+  }
+
+  Status run() {
+    if (flags_['f'] || flags_['F']) return functions();
+    if (flags_.operands.empty()) return list(), 0;
+    bool all_done = true;
+    for (Value& word : flags_.operands) {
+      charge(2 * price::kItem);
+      all_done &= flags_['p'] && declares() ? show(word.str()) : declare(word);
+      if (shell_.flow != Flow::None) break;
+    }
+    shell_.usage_failed = !all_done;
+    return all_done ? 0 : 1;
+  }
+
+ private:
+  bool declares() const { return verb_ == Verb::Declare || verb_ == Verb::Local; }
+  bool fail(std::string_view subject, std::string_view reason) { return process_.warn("{}: {}", subject, reason), false; }
+
+  void list() {
+    if (verb_ == Verb::Declare && on_ == 0 && !flags_['p']) return list_variables_and_functions(shell_);
+    for (const Slot slot : shell_.sorted_variables()) {
+      const Variable& variable = shell_.variable(slot);
+      const uint32_t kinds = on_ & Variable::kArrayFlags;
+      if ((variable.flags & kinds) != kinds || (on_ != kinds && !variable.has(on_ & ~kinds)) || !is_name(shell_.name_of(slot))) continue;
+      if (verb_ == Verb::Local && !(variable.has(Variable::kLocal) && variable.scope == shell_.state.function_scope)) continue;
+      const String line = shell_.declaration_of(slot);
+      if (declares() || !shell_.option(ShellOption::Posix)) process_.out().line(line);
+      else process_.out().print("{}{}\n", process_.name, line.substr(line.find(' ', line.find('-'))));
+    }
+  }
+
+  bool show(std::string_view name) {
+    const std::optional<Slot> slot = shell_.find_slot(name);
+    const bool found = slot && shell_.variable(*slot).exists() && (verb_ != Verb::Local || shell_.variable(*slot).scope == shell_.state.function_scope);
+    if (!found) return fail(name, "not found");
+    process_.out().line(shell_.declaration_of(*slot));
+    return true;
+  }
+
+  static uint8_t function_flags(uint32_t flags) {
+    return ((flags & Variable::kExported) != 0 ? Function::kExported : 0) | ((flags & Variable::kReadOnly) != 0 ? Function::kReadOnly : 0) |
+           ((flags & Variable::kTraced) != 0 ? Function::kTraced : 0);
+  }
+
+  void show_function(Slot slot, bool named) {
+    const Function function = *shell_.find_function(slot);
+    const String name(shell_.name_of(slot));
+    if (!flags_['F']) print_function(shell_, slot);
+    if (flags_['F'] && named && !flags_['p']) {
+      if (!shell_.option(ShellOption::ExtDebug)) return process_.out().line(name);
+      return process_.out().print("{} {} {}\n", name, function.body->line, Text(function.body->file).view());
+    }
+    if (!flags_['F'] && (function.flags == 0 || (named && !flags_['p']))) return;
+    const auto letter = [&](uint8_t flag, std::string_view text) { return (function.flags & flag) != 0 ? text : ""; };
+    process_.out().print("declare -f{}{}{} {}\n", letter(Function::kReadOnly, "r"), letter(Function::kTraced, "t"), letter(Function::kExported, "x"), name);
+  }
+
+  Status functions() {
+    const uint8_t on = function_flags(on_);
+    const uint8_t off = function_flags(off_) & ~Function::kReadOnly;
+    if (flags_.operands.empty()) {
+      for (const Slot slot : shell_.sorted_functions()) {
+        if (on == 0 || (shell_.find_function(slot)->flags & on) != 0) show_function(slot, false);
+      }
+    }
+    Status status = 0;
+    for (Value& word : flags_.operands) {
+      const std::optional<Slot> slot = shell_.names.find(word.str());
+      if (!slot || shell_.find_function(*slot) == nullptr) {
+        status = 1;
+        if (!declares()) fail(word.view(), "not a function");
+        else if (contains(word.view(), '=')) process_.warn("cannot use `-f' to make functions");
+        else if (flags_['p']) fail(word.view(), "not found");
+      } else if ((on | off) != 0 && !(flags_['p'] && declares())) {
+        Function& function = shell_.edit_function(*slot);
+        function.flags = (function.flags | on) & ~off;
+      } else {
+        show_function(*slot, true);
+      }
+    }
+    return status;
+  }
+
+  bool declare(Value& word) {
+    if (verb_ == Verb::Local && word.view() == "-") return shell_.saved_options.push_back(shell_.state.options), true;
+    const Declared declared(word);
+    if (!declared.valid || (!declares() && declared.target != declared.name)) return fail(formatted("`{}'", declared.text), "not a valid identifier");
+    std::optional<Reference> target = shell_.parse_reference(declared.target);
+    if (!target) return false;
+    const bool local = declares() && shell_.state.function_scope > 0 && !flags_['g'];
+    const bool about_reference = ((on_ | off_) & Variable::kNameRef) != 0;
+    if (local && !shell_.declare_local(target->slot)) return false;
+    if (!about_reference && !shell_.follow(*target)) return false;
+    if (local && !flags_['g'] && shell_.variable(target->slot).scope <= shell_.state.function_scope) return apply(declared, *target);
+    if (!local && !flags_['g']) return apply(declared, *target);
+    bool done = false;
+    shell_.in_scope(target->slot, local ? shell_.state.function_scope : 0, [&] { done = apply(declared, *target); });
+    return done;
+  }
+
+  bool point(const Declared& declared, Slot slot) {
+    if (declared.target != declared.name || declared.items || shell_.variable(slot).has(Variable::kArrayFlags)) {
+      return fail(declared.target, "reference variable cannot be an array");
+    }
+    Value name = declared.assigns && !declared.append ? Value() : shell_.variable(slot).value;
+    if (declared.assigns) name.append(declared.value);
+    if (!name.is_unset()) {
+      const Declared pointed(name);
+      if (!pointed.valid || pointed.assigns) return fail(formatted("`{}'", name.view()), name.is_empty_text() ? "not a valid identifier" : "invalid variable name for name reference");
+      if (pointed.name == declared.name && shell_.variable(slot).scope == 0) return fail(declared.name, "nameref variable self references not allowed");
+      if (pointed.name == declared.name) process_.warn("warning: {}: circular name reference", declared.name);
+    }
+    Variable& variable = shell_.state.variables.edit(slot);
+    variable.value = std::move(name);
+    variable.flags = (variable.flags & ~(off_ | Variable::kInteger | Variable::kCaseFlags)) | on_;
+    return true;
+  }
+
+  bool shape(const Declared& declared, const Reference& target) {
+    const Slot slot = target.slot;
+    const bool associative = (on_ & Variable::kAssociative) != 0;
+    const bool implied = (declared.items || declared.target != declared.name) && !shell_.variable(slot).has(Variable::kAssociative);
+    if (shell_.variable(slot).has(off_ & Variable::kArrayFlags)) return fail(declared.name, "cannot destroy array variables in this way");
+    if (!declares() && !declared.assigns) return true;
+    if (((on_ & Variable::kArrayFlags) == 0 && !implied) || shell_.make_array(slot, associative)) return true;
+    return fail(declared.name, associative ? "cannot convert indexed to associative array" : "cannot convert associative to indexed array");
+  }
+
+  bool assign(const Declared& declared, const Reference& target) {
+    if (declared.items) return shell_.assign_array(target.slot, *declared.items, declared.append);
+    // declare -a a='(1 2)' is an array literal after all.
+    const std::string_view text = declared.value;
+    const bool may_be_literal = shell_.variable(target.slot).has(Variable::kArrayFlags) && (declares() || (on_ & Variable::kArrayFlags) != 0) &&
+                                (target.key.is_unset() || (on_ & Variable::kArrayFlags) != 0);
+    if (!may_be_literal || !text.starts_with('(') || !text.ends_with(')')) return shell_.assign(target, Value::parsed(text), declared.append);
+    const Value items = shell_.expand_elements(text.substr(1, text.size() - 2));
+    return items.is_list() && shell_.assign_array(target.slot, items.as<Array>().items(), declared.append);
+  }
+
+  bool apply(const Declared& declared, const Reference& target) {
+    const Slot slot = target.slot;
+    if (shell_.variable(slot).has(Variable::kReadOnly) && (declared.assigns || ((off_ & Variable::kReadOnly) | (on_ & Variable::kNameRef)) != 0)) {
+      if (declares() && !declared.items) return fail(shell_.name_of(slot), "readonly variable");
+      shell_.error("{}: readonly variable", shell_.name_of(slot));
+      if (declared.items) shell_.abandon();
+      return false;
+    }
+    if ((on_ & Variable::kNameRef) != 0) return point(declared, slot);
+    if (!shape(declared, target)) return false;
+    if (on_ == 0 && !declares() && !declared.assigns && !shell_.variable(slot).exists()) return true;
+    constexpr uint32_t kAfterwards = Variable::kReadOnly | Variable::kArrayFlags;
+    Variable& variable = shell_.state.variables.edit(slot);
+    variable.flags = (variable.flags & ~(off_ & ~Variable::kNameRef)) | (on_ & ~kAfterwards) | Variable::kDeclared;
+    // In `x=1 export x`, the temporary variable stays.
+    if ((on_ & (Variable::kExported | Variable::kReadOnly)) != 0 && variable.scope > shell_.state.function_scope) variable.flags &= ~Variable::kTemporary;
+    const bool done = !declared.assigns || assign(declared, target);
+    Variable& after = shell_.state.variables.edit(slot);
+    after.flags = (after.flags & ~off_) | (on_ & Variable::kReadOnly);
+    return done;
+  }
+
+  Shell& shell_;
+  Process& process_;
+  Verb verb_;
+  const Flags& flags_;
+  uint32_t on_ = 0;
+  uint32_t off_ = 0;
+};
+
+template <Verb Which>
+Status run_declaration(Shell& shell, Arguments arguments) {
+  if (Which == Verb::Local && shell.state.function_scope == 0) return shell.process.fail("can only be used in a function");
+  const Flags flags(shell, arguments, Which == Verb::Export || Which == Verb::ReadOnly ? "aAfnp" : "+aAcfFgiIlnprtux");
+  if (!flags) return kUsageStatus;
+  const Override options(shell.state.options, shell.state.options);
+  if (flags['I']) shell.state.options.set(ShellOption::LocalvarInherit, true);
+  return Declaration(shell, Which, flags).run();
+}
+
+bool unset_function(Shell& shell, std::string_view name) {
+  const std::optional<Slot> slot = shell.names.find(name);
+  const Function* function = slot ? shell.find_function(*slot) : nullptr;
+  if (function == nullptr) return true;
+  if ((function->flags & Function::kReadOnly) != 0) return shell.process.warn("{}: cannot unset: readonly function", name), false;
+  Function& entry = shell.edit_function(*slot);
+  entry = {nullptr, static_cast<uint8_t>(entry.flags & Function::kBuiltinDisabled)};
+  return true;
+}
+
+bool unset_one(Shell& shell, const Flags& flags, std::string_view word) {
+  if (flags['f']) return unset_function(shell, word);
+  const std::string_view name = word.substr(0, name_length(word));
+  const bool well_formed = !name.empty() && (name == word || (word[name.size()] == '[' && word.ends_with(']')));
+  if (!well_formed && flags['v']) return shell.process.warn("`{}': not a valid identifier", word), false;
+  const std::optional<Slot> slot = well_formed ? shell.find_slot(name) : std::nullopt;
+  if (!slot || !shell.variable(*slot).exists()) return flags.any() || unset_function(shell, word);
+  const Variable& variable = shell.variable(*slot);
+  if (flags['n'] && !variable.has(Variable::kReadOnly)) {
+    if (variable.has(Variable::kNameRef)) shell.unset_binding(*slot);
+    return true;
+  }
+  std::optional<Reference> reference = shell.parse_reference(word);
+  return !reference || shell.unset(std::move(*reference));
+}
+
+Status run_unset(Shell& shell, Arguments arguments) {
+  const Flags flags(shell, arguments, "fnv");
+  if (!flags) return kUsageStatus;
+  if (flags['f'] && flags['v']) return shell.process.fail("cannot simultaneously unset a function and a variable");
+  bool all_done = true;
+  for (size_t index = 0; index < flags.operands.size() && shell.flow == Flow::None; ++index) {
+    charge(2 * price::kItem);
+    all_done &= unset_one(shell, flags, flags.operands[index].str());
+  }
+  shell.usage_failed = !all_done;
+  return all_done ? 0 : 1;
+}
+
+constexpr std::string_view kDeclareUsage = "[-aAfFgiIlnrtux] [-p] [name[=value] ...]";
+
+}  // namespace
+
+extern constexpr Builtin kDeclare{"declare", run_declaration<Verb::Declare>, kDeclareUsage, "set or show variables and their attributes"};
+extern constexpr Builtin kTypeset{"typeset", run_declaration<Verb::Declare>, kDeclareUsage, "the same as declare"};
+extern constexpr Builtin kLocal{"local", run_declaration<Verb::Local>, "[option] name[=value] ...", "make variables that last until the function returns"};
+extern constexpr Builtin kExport{"export", run_declaration<Verb::Export>, "[-fnp] [name[=value] ...]", "pass variables or functions to commands", Builtin::kSpecial};
+extern constexpr Builtin kReadonly{"readonly", run_declaration<Verb::ReadOnly>, "[-aAfp] [name[=value] ...]", "forbid changes to variables or functions", Builtin::kSpecial};
+extern constexpr Builtin kUnset{"unset", run_unset, "[-f] [-v] [-n] [name ...]", "remove variables, elements or functions", Builtin::kSpecial};
+
+}  // namespace fuelsh
