@@ -13,7 +13,7 @@ Errno enter(Shell& shell, std::string_view path, bool physical) {
   Files& files = shell.process.files;
   const String absolute = path.starts_with('/') ? String(path) : join_path(shell.state.directory.view(), path);
   String logical = normalize_path(absolute);
-  if (absolute.starts_with("//") && !absolute.starts_with("///")) logical.insert(0, "/");
+  if (absolute.starts_with("//") && !absolute.starts_with("///")) logical.insert(logical.begin(), '/');
   bool by_text = !physical;
   for (size_t at = absolute.find("/.."); by_text && at != kNowhere; at = absolute.find("/..", at + 1)) {
     by_text = at + 3 < absolute.size() && absolute[at + 3] != '/' ? true : files.stat(normalize_path(absolute.substr(0, at)))->is_directory();
