@@ -5,7 +5,13 @@ spec_runner = executable('spec_runner', 'spec/runner.cpp', dependencies: spec)
 test('spec cases', spec_runner, args: [meson.project_source_root() / 'spec_cases'], timeout: 300)
 
 test_sources = files(
+  'api_test.cpp',
+  'command_test.cpp',
+  'fuzz/targets.cpp',
   'main.cpp',
+  'metering_test.cpp',
+  'project_test.cpp',
+  'support.cpp',
 )
 
 # Unoptimised, since compiling Catch2 takes far longer than running it.
@@ -17,3 +23,7 @@ unit_tests = executable(
   override_options: ['optimization=0'],
 )
 test('unit tests', unit_tests, depends: fuelsh, workdir: meson.project_source_root(), timeout: 900)
+
+if get_option('fuzz')
+  executable('fuzzer', 'fuzz/fuzzer.cpp', 'fuzz/targets.cpp', dependencies: cli, link_args: '-fsanitize=fuzzer')
+endif

@@ -1,0 +1,68 @@
+#include "tests/fuzz/targets.h"
+
+#include "compiler/compile.h"
+#include "host/cli/job.h"
+#include "host/cli/json.h"
+
+namespace fuelsh::fuzz {
+namespace {
+
+constexpr Limits kSmall{.fuel = 200'000, .memory = 8 << 20, .output = 64 << 10, .depth = 50, .tasks = 16, .files = 100};
+constexpr const char* kText = "alpha 1 beta\n\n  héllo,wörld;42\naaaaaaaaaaaaaaaaaaaaaaaaaaaaaab\n";
+constexpr const char* kJson = R"({"a": [1, 2.5, "é", null], "b": {"c": true}} [] "text")";
+
+void require(bool holds, const char* promise) {
+  if (!holds) throw std::logic_error(promise);
+}
+
+// The script finds the fuzzer's input in a file, and `data` on its stdin.
+void run_twice(const std::string& script, const std::string& input = "", const char* data = kText) {
+  std::string results[2];
+  for (std::string& result : results) {
+    Sandbox sandbox({.limits = kSmall});
+    sandbox.write_file("input", input);
+    const Outcome outcome = sandbox.run(script, {.input = data});
+    require(!outcome.trap || outcome.status == 125, "a trap gives status 125");
+    require(outcome.fuel <= kSmall.fuel && outcome.peak_memory <= kSmall.memory, "a run keeps within its limits");
+    cli::append_outcome(result, outcome, true);
+  }
+  require(results[0] == results[1], "a run repeats exactly");
+}
+
+void compile_shell(const std::string& input) {
+  const Unmetered unmetered;
+  const ProgramPointer program = compile(input, Grammar::Script, {.extglob = true}, Meter::kUnlimited);
+  require(verify(*program).empty(), "the compiler's code passes the verifier");
+  require(!disassemble(*program).empty(), "all code can be shown");
+}
+
+void match_patterns(const std::string& input) {
+  run_twice(R"sh(p=$(<input) t=$(cat); for syntax in -G -E -P; do grep $syntax -oe "$p" <<< "$t"; done
+                 shopt -s extglob; [[ $t =~ $p ]]; [[ $t == $p ]]; echo "${t//$p/x}" "${t%%$p}")sh",
+            input);
+}
+
+void answer_line(const std::string& input) {
+  std::string result;
+  cli::answer_job(input, 1, {.limits = kSmall}, result);
+  cli::JsonReader json(result);
+  json.skip();
+  json.expect_end();
+}
+
+constexpr Target kTargets[] = {
+    {"shell", compile_shell},
+    {"arithmetic", [](const std::string& input) { run_twice("x=3 y=x+1 a=(1 2); echo $(($(<input)))", input); }},
+    {"patterns", match_patterns},
+    {"awk", [](const std::string& input) { run_twice("awk -f input", input); }},
+    {"sed", [](const std::string& input) { run_twice("tee text | sed -f input; sed -E -f input text", input); }},
+    {"jq", [](const std::string& input) { run_twice("jq -f input; jq . input", input, kJson); }},
+    {"jobs", answer_line},
+    {"runs", [](const std::string& input) { run_twice(input); }},
+};
+
+}  // namespace
+
+std::span<const Target> targets() { return kTargets; }
+
+}  // namespace fuelsh::fuzz

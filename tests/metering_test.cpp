@@ -1,0 +1,192 @@
+// What holds for every script, shown on all the spec cases.
+#include <algorithm>
+#include <catch2/catch.hpp>
+#include <numeric>
+#include <random>
+#include <thread>
+
+#include "compiler/compile.h"
+#include "host/api/running_script.h"
+#include "runtime/process/image.h"
+#include "tests/support.h"
+
+namespace fuelsh::test {
+namespace {
+
+// Each from an empty cache of programs.
+const std::vector<Outcome>& cold_outcomes() {
+  static const std::vector<Outcome> outcomes = [] {
+    std::vector<Outcome> all;
+    for (const spec::Case& each : spec_cases()) {
+      clear_program_cache();
+      all.push_back(run_within(kSpecLimits, each.script));
+    }
+    return all;
+  }();
+  return outcomes;
+}
+
+std::vector<Outcome> run_shuffled(uint64_t seed, bool in_slices) {
+  std::mt19937_64 random(seed);
+  std::vector<size_t> order(spec_cases().size());
+  std::iota(order.begin(), order.end(), 0);
+  std::shuffle(order.begin(), order.end(), random);
+  std::vector<Outcome> outcomes(order.size());
+  for (const size_t index : order) {
+    const std::string& script = spec_cases()[index].script;
+    run_within(kSpecLimits, script);  // fills the caches
+    Run run = Sandbox({.limits = kSpecLimits}).start(script);
+    while (run.step(in_slices ? 1 + random() % (uint64_t{1} << random() % 12) : kNoLimit) != Step::Done) {
+    }
+    outcomes[index] = run.outcome();
+  }
+  return outcomes;
+}
+
+void check_same_as_cold(const std::vector<Outcome>& outcomes) {
+  for (size_t index = 0; index < outcomes.size(); ++index) {
+    INFO(spec_cases()[index].file << ": " << spec_cases()[index].name);
+    CHECK(summary(outcomes[index]) == summary(cold_outcomes()[index]));
+  }
+}
+
+// A sandbox whose meter can still be read once everything inside it is gone.
+class WatchedSandbox {
+ public:
+  WatchedSandbox() {
+    const MeterScope scope(world_->meter);
+    if (failed(world_->inside->process.files.change_directory(kHomeDirectory))) throw Error("there is no home");
+  }
+
+  Outcome run(const std::string& script, const Limits& limits) {
+    RunningScript running(world_, script, {.limits = limits});
+    while (running.step(kNoLimit) != Step::Done) {
+    }
+    return running.outcome();
+  }
+
+  int64_t destroy_and_count_leaked_bytes() {
+    const MeterScope scope(world_->meter);
+    world_->inside.reset();
+    return static_cast<int64_t>(world_->meter.memory_held());
+  }
+
+ private:
+  std::shared_ptr<World> world_ = std::make_shared<World>(SandboxOptions());
+};
+
+struct Resource {
+  std::string name;
+  uint64_t Limits::* limit;
+  uint64_t Outcome::* used;
+};
+
+// What is wrong with a run that has less than it needs, or nothing.
+std::string starve(const std::string& script, const Resource& resource, uint64_t amount) {
+  Limits limits = kSpecLimits;
+  limits.*resource.limit = amount;
+  WatchedSandbox sandbox;
+  const Outcome outcome = sandbox.run(script, limits);
+  if (trap_kind(outcome) != resource.name || outcome.status != 125) return "no such trap: " + summary(outcome);
+  if (outcome.*resource.used > amount) return "it passed the limit: " + summary(outcome);
+  // The script may have set options or traps that change what this does, but not that it runs.
+  if (const Outcome next = sandbox.run("next=$((6 * 7))", kSpecLimits); next.trap) return "then: " + summary(next);
+  const int64_t leaked = sandbox.destroy_and_count_leaked_bytes();
+  return leaked == 0 ? "" : "it leaked " + std::to_string(leaked) + " bytes";
+}
+
+// Zero, and one random amount in each of `bands` equal parts of what the script needs.
+void sweep(const std::string& script, const Resource& resource, uint64_t bands) {
+  WatchedSandbox sandbox;
+  const Outcome whole = sandbox.run(script, kSpecLimits);
+  CHECK(sandbox.destroy_and_count_leaked_bytes() == 0);
+  if (whole.trap) return;
+  std::mt19937_64 random(script.size());
+  const uint64_t width = std::max<uint64_t>(whole.*resource.used / bands, 1);
+  for (uint64_t band = 0; band <= bands; ++band) {
+    const uint64_t amount = band == 0 ? 0 : (band - 1) * width + random() % width;
+    if (amount >= whole.*resource.used) return;
+    const std::string problem = starve(script, resource, amount);
+    if (problem.empty()) continue;
+    FAIL_CHECK("with " << resource.name << " " << amount << " of " << whole.*resource.used << ", " << problem);
+    return;
+  }
+}
+
+}  // namespace
+
+TEST_CASE("results do not depend on caches, order or slices") {
+  check_same_as_cold(run_shuffled(1, false));
+  check_same_as_cold(run_shuffled(2, true));
+}
+
+TEST_CASE("results do not depend on other threads", "[threads]") {
+  std::vector<Outcome> theirs;
+  std::thread other([&] { theirs = run_shuffled(3, true); });
+  const std::vector<Outcome> ours = run_shuffled(4, false);
+  other.join();
+  check_same_as_cold(ours);
+  check_same_as_cold(theirs);
+}
+
+TEST_CASE("too little fuel or memory ends in a clean trap, leaks nothing and leaves the sandbox usable") {
+  const Resource resources[] = {{"fuel", &Limits::fuel, &Outcome::fuel},
+                                {"memory", &Limits::memory, &Outcome::peak_memory}};
+  for (const Resource& resource : resources) {
+    for (const spec::Case& each : spec_cases()) {
+      INFO(each.file << ": " << each.name);
+      sweep(each.script, resource, 16);
+    }
+    sweep(R"sh(declare -A m; f() { local a=("$@"); m[$1]=$(cat <<< "${a[*]^^}"); }
+               for w in one two; do f $w more; done > log; eval 'echo "${m[@]}"' | cat & cat <(echo x); wait)sh",
+          resource, 5000);
+  }
+}
+
+TEST_CASE("ten times the input takes about ten times the fuel and memory") {
+  for (const std::string script : {
+           "for ((i = 0; i < n; i++)); do s+=abc; done; echo ${#s}",
+           "for ((i = 0; i < n; i++)); do a+=($i); done; for x in \"${a[@]}\"; do ((t += a[x])); done",
+           "for ((i = n; i > 0; i--)); do a[i * 7]=x; done; for k in \"${!a[@]}\"; do unset \"a[$k]\"; done",
+           "declare -A m; for ((i = 0; i < n; i++)); do m[k$i]=$i; done; echo \"${!m[@]}\"",
+           "set -- $(seq $n); while (($#)); do shift; done",
+           "for ((i = 0; i < n; i++)); do declare v$i=1; (v0=2); done",
+           "for ((i = 0; i < n; i++)); do echo line $i >> log; done; while read -r a b; do :; done < log",
+           "for ((i = 0; i < n; i++)); do : > f$i; done; echo *; ls -l; rm f*",
+           "s=$(seq $n); echo \"${s//1/one}\" \"${s##*2}\"",
+           "seq $n | sed 's/1/x/g' | grep -v 7 | sort | uniq -c | awk '{ c[$2]++ } END { print length(c) }'",
+           "seq $n | jq -s 'map({n: .}) | reduce .[] as $x ({}; .[\"k\\($x.n)\"] = 1) | length'",
+           "eval \"$(seq -f 'x=%g;' $n)\"",
+       }) {
+    CAPTURE(script);
+    const Outcome small = Sandbox().run("n=2000; " + script);
+    const Outcome large = Sandbox().run("n=20000; " + script);
+    CHECK(large.err == "");
+    // Room for longer numbers, a sort's logarithm and a table that has just doubled; a square would be 100.
+    CHECK(large.fuel < 20 * small.fuel);
+    CHECK(large.peak_memory < 20 * small.peak_memory);
+  }
+}
+
+TEST_CASE("the verifier passes the code of every spec case, and refuses damaged code") {
+  const Unmetered unmetered;
+  const auto compiled = [](const std::string& script) {
+    return compile(script, Grammar::Script, {.extglob = true}, Meter::kUnlimited);
+  };
+  for (const spec::Case& each : spec_cases()) {
+    INFO(each.file << ": " << each.name);
+    CHECK(std::string(verify(*compiled(each.script))) == "");
+  }
+  const ProgramPointer sound = compiled("while ((i < 3)); do echo \"a$i\"; done");
+  const auto refuses = [&](void (*damage)(Program&)) {
+    Program copy = *sound;
+    damage(copy);
+    return !verify(copy).empty();
+  };
+  CHECK(refuses([](Program& program) { program.code.pop_back(); }));
+  CHECK(refuses([](Program& program) { program.constants.clear(); }));
+  CHECK(refuses([](Program& program) { program.names.clear(); }));
+  CHECK(refuses([](Program& program) { program.chunks[0] = {}; }));
+}
+
+}  // namespace fuelsh::test

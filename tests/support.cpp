@@ -1,0 +1,92 @@
+#include "tests/support.h"
+
+#include <spawn.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include "host/cli/host_io.h"
+#include "host/cli/job.h"
+
+namespace fuelsh::test {
+namespace {
+
+std::string read_and_close(int fd) {
+  std::string text;
+  lseek(fd, 0, SEEK_SET);
+  while (cli::read_more(fd, text, "a test's file")) {
+  }
+  close(fd);
+  return text;
+}
+
+}  // namespace
+
+std::string summary(const Outcome& outcome) {
+  std::string text;
+  cli::append_outcome(text, outcome, true);
+  return text;
+}
+
+std::string trap_kind(const Outcome& outcome) { return outcome.trap ? outcome.trap->kind : "none"; }
+
+Outcome run_within(const Limits& limits, const std::string& script) { return Sandbox({.limits = limits}).run(script); }
+
+const std::vector<spec::Case>& spec_cases() {
+  static const std::vector<spec::Case> cases = [] {
+    std::vector<spec::Case> all = spec::read_cases("spec_cases");
+    std::erase_if(all, [](const spec::Case& each) { return !each.skip.empty(); });
+    return all;
+  }();
+  return cases;
+}
+
+Outcome run_command(std::vector<std::string> arguments, const std::string& input) {
+  std::string program = std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path() / "fuelsh";
+  std::vector<char*> words = {program.data()};
+  for (std::string& argument : arguments) words.push_back(argument.data());
+  words.push_back(nullptr);
+
+  int streams[3];
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  for (int fd = 0; fd < 3; ++fd) {
+    streams[fd] = memfd_create("stream", MFD_CLOEXEC);
+    posix_spawn_file_actions_adddup2(&actions, streams[fd], fd);
+  }
+  cli::write_fully(streams[0], input, "the command's input");
+  lseek(streams[0], 0, SEEK_SET);
+  pid_t child = 0;
+  const int error = posix_spawn(&child, program.c_str(), &actions, nullptr, words.data(), environ);
+  posix_spawn_file_actions_destroy(&actions);
+  int ended = 0;
+  if (error != 0 || waitpid(child, &ended, 0) < 0) throw Error("cannot run " + program);
+  close(streams[0]);
+  return {.status = WIFEXITED(ended) ? WEXITSTATUS(ended) : -WTERMSIG(ended),
+          .out = read_and_close(streams[1]),
+          .err = read_and_close(streams[2])};
+}
+
+std::string read_text(const std::string& path) { return read_and_close(cli::open_to_read(path)); }
+
+std::vector<std::string> lines_of(const std::string& text) {
+  std::vector<std::string> lines;
+  for (size_t at = 0; at < text.size(); at += lines.back().size() + 1) {
+    lines.push_back(text.substr(at, text.find('\n', at) - at));
+  }
+  return lines;
+}
+
+std::vector<std::string> files_under(const std::string& folder) {
+  std::vector<std::string> files;
+  for (const auto& entry : std::filesystem::recursive_directory_iterator(folder)) {
+    if (entry.is_regular_file()) files.push_back(entry.path());
+  }
+  std::sort(files.begin(), files.end());
+  return files;
+}
+
+}  // namespace fuelsh::test
