@@ -36,9 +36,12 @@ Status execute_or_report(Process& child, Operands command) {
   if (status) return *status;
   if (!path) child.machine().note_unsupported(command[0], "unknown command");
   child.name = reporter;
-  const bool quotes_name = reporter == "env";
-  if (quotes_name) child.warn("‘{}’: {}", command[0], describe(status.error()));
-  else child.warn("{}: {}", command[0], describe(status.error()));
+  const std::string_view reason = describe(status.error());
+  if (reporter == "env" || reporter == "nice") child.warn("‘{}’: {}", command[0], reason);
+  else if (reporter == "timeout" || reporter == "stdbuf")
+    child.warn("failed to run command ‘{}’: {}", command[0], reason);
+  else if (reporter == "nohup") child.warn("failed to run command '{}': {}", command[0], reason);
+  else child.warn("{}: {}", command[0], reason);
   return status.error() == Errno::NotFound ? kNotFound : kCannotExecute;
 }
 
