@@ -1,1 +1,4 @@
-builtins_sources += files()
+builtins_sources += files(
+  'byte_source.cpp',
+  'od.cpp',
+)

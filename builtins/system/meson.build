@@ -1,1 +1,21 @@
-builtins_sources += files()
+builtins_sources += files(
+  'clear.cpp',
+  'date.cpp',
+  'duration.cpp',
+  'env.cpp',
+  'flock.cpp',
+  'getopt.cpp',
+  'hostname.cpp',
+  'id.cpp',
+  'nice.cpp',
+  'nohup.cpp',
+  'nproc.cpp',
+  'printenv.cpp',
+  'sleep.cpp',
+  'stdbuf.cpp',
+  'timeout.cpp',
+  'tty.cpp',
+  'uname.cpp',
+  'watch.cpp',
+  'which.cpp',
+)
