@@ -49,3 +49,4 @@ fuelsh = executable(
 )
 
 subdir('tests')
+subdir('bench')

@@ -22,8 +22,12 @@ cli_library = static_library(
     'cli/job.cpp',
     'cli/json.cpp',
     'cli/limits.cpp',
+    'cli/line_editor.cpp',
+    'cli/repl.cpp',
     'cli/script.cpp',
+    'cli/streaming.cpp',
   ),
-  dependencies: api,
+  # libedit is loaded at the first prompt, so only its header is needed here.
+  dependencies: [api, dependency('libedit').partial_dependency(includes: true)],
 )
 cli = declare_dependency(link_with: cli_library, dependencies: api)

@@ -18,6 +18,15 @@ TEST_CASE("a script gets its arguments and input, and gives its status") {
   CHECK(run_command({"--env", "A=b", "-c", "echo $A $HOME"}).out == "b /home/user\n");
 }
 
+TEST_CASE("the prompt continues lines, and outlives errors and traps") {
+  const Outcome outcome = run_command({"-i", "--fuel", "100k"},
+                                      "trap 'echo bye' EXIT\nif true; then\nx=kept; fi\nfi\n: ${unset?}\n"
+                                      "while :; do :; done\necho $? \\\n$x\ncat <<E\nhere\nE\nfalse\n");
+  CHECK(outcome.out == "125 kept\nhere\nbye\n");
+  CHECK_THAT(outcome.err, Contains("fuelsh$ > ") && Contains("syntax error") && Contains("out of fuel"));
+  CHECK(outcome.status == 1);
+}
+
 TEST_CASE("a bad command line names the cause") {
   const struct {
     std::vector<std::string> arguments;
@@ -47,7 +56,7 @@ TEST_CASE("a bad command line names the cause") {
 
 TEST_CASE("a bad job line names the cause, and the other jobs still run") {
   const std::pair<std::string, std::string> mistakes[] = {
-      {R"({"script": ":")", "column"},
+      {R"({"script": ":")", "expected a comma or }"},
       {R"({"id": "x"})", R"("id": "x", "error": "a job needs a \"script\"")"},
       {R"({"scirpt": ":", "id": 7})", R"("id": 7, "error": "scirpt: unknown field")"},
       {R"({"script": 5})", "script: "},

@@ -161,7 +161,7 @@ TEST_CASE("ten times the input takes about ten times the fuel and memory") {
     CAPTURE(script);
     const Outcome small = Sandbox().run("n=2000; " + script);
     const Outcome large = Sandbox().run("n=20000; " + script);
-    CHECK(large.err == "");
+    CHECK(large.err.substr(0, 200) == "");
     // Room for longer numbers, a sort's logarithm and a table that has just doubled; a square would be 100.
     CHECK(large.fuel < 20 * small.fuel);
     CHECK(large.peak_memory < 20 * small.peak_memory);

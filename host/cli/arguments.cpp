@@ -134,6 +134,7 @@ class Parser {
     RunOptions& run = command_.run;
     if (letter == 'c') command_.inline_script = true;
     else if (letter == 's') run.from_stdin = true;
+    else if (letter == 'i') run.interactive = true;
     else if (letter == 'l') run.login = true;
     else if (letter == 'o' || letter == 'O') run.shell_options.emplace_back(value(), on);
     else if (const auto which = option_lettered(letter))
@@ -154,6 +155,7 @@ CommandLine parse_command_line(std::span<char*> words) { return Parser(words).pa
 
 std::string help_text() {
   std::string text = R"(Usage: fuelsh [OPTION...] [-c SCRIPT [NAME] | FILE] [ARG...]   run one script, as bash would
+       fuelsh [OPTION...]                                      at a terminal, a prompt
        fuelsh batch [OPTION...] [JOBS.jsonl | -]               run many, each in a fresh sandbox
        fuelsh disasm (-c SCRIPT | FILE)                        show a script's bytecode
        fuelsh builtins [--json]                                list the commands
@@ -177,7 +179,7 @@ The sandbox:
   --epoch TIME            start the virtual clock there (2026-01-01T00:00:00Z)
   --seed N                seed the randomness
 
-One script (also bash's -c -s -l -n -e -u -x -f, -o NAME and -O NAME):
+One script (also bash's -c -s -i -l -n -e -u -x -f, -o NAME and -O NAME):
   --stats                 show fuel and peak memory on stderr
   --report FILE           write the result, less its output, as JSON
   --no-stdin              give the script an empty stdin

@@ -27,6 +27,7 @@ CommandLine parse_command_line(std::span<char*> words);
 std::string help_text();
 
 int run_script(CommandLine& command);
+int run_repl(CommandLine& command);
 int run_batch(const CommandLine& command);
 int list_builtins(const CommandLine& command);
 // The text of -c or FILE, which it takes off the operands.
