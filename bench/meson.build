@@ -7,7 +7,7 @@ executable('benchmarks', link_whole: benchmark_cases, dependencies: benchmark_de
 executable(
   'benchmarks_unmetered',
   '../vm/dispatch.cpp',
-  cpp_args: '-DFUELSH_UNMETERED_DISPATCH',
+  cpp_args: ['-DFUELSH_UNMETERED_DISPATCH', '-Wno-unused'],
   link_whole: benchmark_cases,
   dependencies: benchmark_dependencies,
   build_by_default: false,

@@ -10,6 +10,7 @@ ROOT = Path(__file__).resolve().parent.parent
 ROOMS = ("frontend", "compiler", "vm", "runtime", "builtins")
 WAIVER = "// lint: uncounted"
 EXEMPT = {
+    "builtins/support/zone_database.cpp": "reads the host's time-zone files, which all sandboxes share",
     "runtime/base/fiber.cpp": "maps the stacks, which each task counts by a MemoryHold",
     "runtime/base/heap.h": "is what the counted allocator takes its memory from",
     "runtime/base/memory.h": "defines the counted containers",
