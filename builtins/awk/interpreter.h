@@ -1,0 +1,150 @@
+// Runs a compiled program over its input.
+#pragma once
+
+#include "builtins/awk/array.h"
+#include "builtins/awk/channels.h"
+#include "builtins/awk/functions.h"
+#include "builtins/awk/random.h"
+#include "builtins/awk/record.h"
+
+namespace fuelsh::awk {
+
+inline constexpr std::string_view kDefaultTimeFormat = "%a %b %e %H:%M:%S %Z %Y";
+
+// The length of NAME in NAME=VALUE, or 0.
+size_t assigned_name_length(std::string_view argument);
+
+class Interpreter {
+ public:
+  Interpreter(Process& process, Program& program, bool utf8);
+
+  // Compiles the constant regular expressions, and reports the first that is wrong.
+  bool check_patterns();
+  // These may throw Fatal; close the channels afterwards all the same.
+  void prepare(Operands arguments);
+  // The value has backslash escapes.
+  void assign(std::string_view name, std::string_view value);
+  Status run();
+
+  Channels& channels() { return channels_; }
+  // 0 before the program starts.
+  uint32_t line() const { return running_ != nullptr ? program_.lines[static_cast<size_t>(running_ - code_)] : 0; }
+
+ private:
+  using Pc = const Instruction*;
+  enum class Flow : uint8_t { Done, Exit, NextFile };
+  struct Frame {
+    Function* function;
+    Pc call;  // null when the caller is native
+    bool saved;
+  };
+
+  Cell& special(Special variable) const { return cell_at(cells_, slot_of(variable)); }
+  CellList list(uint32_t start) const { return {cells_, {&program_.lists[start + 1], program_.lists[start]}}; }
+  TextOf text(const Cell& cell) const { return {cell, convfmt_}; }
+  Key key(const Cell& cell) const { return {cell, convfmt_}; }
+  double order(const Cell& left, const Cell& right) const { return compare(left, right, convfmt_, ignore_case_); }
+
+  // dispatch.cpp
+  Flow execute(Pc pc);
+  // Gives the callee's first instruction. The arguments are consumed.
+  Pc enter(Function& function, CellList arguments, Pc call);
+  // Gives the call.
+  Pc leave();
+  Function& function_named(std::string_view name);
+  Cell call_back(Function& function, std::span<Cell> arguments);
+  bool equal(const Cell& left, const Cell& right) const;
+
+  // interpreter.cpp
+  Flow run_section(Section section);
+  void apply(Special variable);
+  void update_field_separator();
+  void update_terminator();
+  Separator separator_for(std::string_view text) const;
+  Ref<Regex> compile_pattern(std::string_view pattern) const;
+  Regex& regex(RegexSite& site) {
+    const Cell& pattern = cell_at(cells_, site.operand);
+    if (!site.pattern.identical(pattern) || site.ignores_case != ignore_case_) [[unlikely]]
+      refresh(site, pattern);
+    return *site.regex;
+  }
+  void refresh(RegexSite& site, const Cell& pattern);
+  void fill_environment();
+  void fill_process_information();
+
+  // input_output.cpp
+  bool read_main(std::string_view& record) {
+    if (!input_.next(terminator_, record) && !read_next_file(record)) return false;
+    for (Cell* counter : {&special(Special::Nr), &special(Special::Fnr)}) counter->set(counter->number() + 1);
+    note_ending(input_, record);
+    return true;
+  }
+  void note_ending(const Input& input, std::string_view record) {
+    if (program_.mentions(Special::Rt)) special(Special::Rt) = Cell(input.ending(record));
+  }
+  bool read_next_file(std::string_view& record);
+  bool open_next_file();
+  void open_file(std::string_view path);
+  double getline(Redirection redirection, const Cell& source, Cell& target);
+  Writer& output(const Instruction& instruction);
+  void print(const Instruction& instruction);
+  void print_formatted(const Instruction& instruction);
+  std::string_view format(CellList arguments);
+
+  // text_functions.cpp
+  Cell concatenate(CellList parts);
+  size_t length(const Cell& cell) const;
+  size_t characters_before(const Cell& text, size_t offset) const;
+  Cell substring(CellList arguments) const;
+  Cell change_case(const Cell& cell, bool upper) const;
+  size_t index(CellList arguments) const;
+  size_t split(CellList arguments, RegexSite& site, bool by_contents);
+  size_t match(CellList arguments, const Regex& regex);
+  size_t substitute(CellList arguments, const Regex& regex, bool every);
+  Cell general_substitute(CellList arguments, const Regex& regex);
+
+  // functions.cpp
+  Cell call_builtin(Builtin builtin, CellList arguments, uint32_t site);
+  double make_time(CellList arguments);
+  Cell format_time(CellList arguments);
+
+  // sorting.cpp
+  Cell list_keys(Array& array);
+  Vector<Cell> sorted(Array& array, std::string_view order, bool give_keys);
+  size_t sort_array(CellList arguments, bool by_keys);
+
+  Process& process_;
+  Program& program_;
+  Cell* cells_;
+  Pc code_;
+  Pc running_ = nullptr;
+  bool utf8_;
+  bool ignore_case_ = false;
+  // The text of the special variables.
+  Cell convfmt_;
+  Cell ofmt_;
+  Cell ofs_;
+  Special splits_by_ = Special::Fs;
+
+  Record record_;
+  Input input_;
+  Terminator terminator_;
+  size_t next_argument_ = 1;
+  bool named_a_file_ = false;
+  bool in_file_ = false;
+  bool exiting_ = false;
+  Section section_ = Section::Begin;
+  Status status_ = 0;
+
+  Writer& out_;
+  Channels channels_;
+  Vector<Frame> frames_;
+  Vector<Cell> saved_cells_;
+  Cell returned_;
+  Splitter splitter_;
+  TextBuilder scratch_;
+  double seed_ = 1;
+  std::unique_ptr<RandomNumbers> random_;
+};
+
+}  // namespace fuelsh::awk

@@ -1,0 +1,46 @@
+// printf and sprintf, and the conversion of numbers through CONVFMT and OFMT.
+#pragma once
+
+#include "builtins/awk/cell.h"
+
+namespace fuelsh::awk {
+
+// Text under construction: a String without its checks and terminator.
+class TextBuilder {
+ public:
+  void clear() { size_ = 0; }
+  std::string_view view() const { return {bytes_.data(), size_}; }
+  // Room for `count` more bytes; then commit the end of what was written.
+  char* reserve(size_t count) {
+    if (count >= bytes_.size() - size_) grow(count);
+    return bytes_.data() + size_;
+  }
+  void commit(const char* end) { size_ = static_cast<size_t>(end - bytes_.data()); }
+  void append(std::string_view text) { size_ += text.copy(reserve(text.size()), text.size()); }
+  // A short string's whole cell is copied at once.
+  void append(const Cell& text) {
+    if (!text.is_short()) return append(text.view());
+    std::memcpy(reserve(sizeof(Cell)), static_cast<const void*>(&text), sizeof(Cell));
+    size_ += text.view().size();
+  }
+  void append(size_t count, char c) {
+    if (count > 0) std::memset(reserve(count), c, count);
+    size_ += count;
+  }
+  void put(char c) {
+    *reserve(1) = c;
+    ++size_;
+  }
+
+ private:
+  void grow(size_t count);
+
+  Vector<char> bytes_;
+  size_t size_ = 0;
+};
+
+void append_formatted(TextBuilder& out, std::string_view format, CellList arguments, const Cell& convfmt, bool utf8);
+// For a number that does not fit an integer.
+Cell format_number(double number, std::string_view format);
+
+}  // namespace fuelsh::awk

@@ -1,0 +1,142 @@
+// asort, asorti and PROCINFO["sorted_in"].
+#include <algorithm>
+#include <numeric>
+
+#include "builtins/awk/interpreter.h"
+#include "runtime/base/recursion.h"
+
+namespace fuelsh::awk {
+namespace {
+
+// A subscript or value, ready to be compared many times.
+struct SortKey {
+  int rank = 0;  // numbers, then strings, then arrays
+  double number = 0;
+  Cell text{""};
+};
+
+struct Item {
+  Cell key;
+  Cell value;
+  SortKey by;
+};
+
+// A bottom-up merge sort, which stays in bounds whatever a script's comparison answers.
+Vector<uint32_t> sort_positions(size_t count, FunctionRef<bool(uint32_t, uint32_t)> before) {
+  Vector<uint32_t> order(count);
+  Vector<uint32_t> merged(count);
+  std::iota(order.begin(), order.end(), 0);
+  for (size_t width = 1; width < count; width *= 2, order.swap(merged)) {
+    for (size_t start = 0; start < count; start += 2 * width) {
+      const size_t middle = std::min(start + width, count);
+      const size_t end = std::min(middle + width, count);
+      for (size_t at = start, left = start, right = middle; at < end; ++at) {
+        charge(price::kItem);
+        const bool take_right = left == middle || (right < end && before(order[right], order[left]));
+        merged[at] = order[take_right ? right++ : left++];
+      }
+    }
+  }
+  return order;
+}
+
+// One of @ind_str_asc, @val_num_desc and their kind.
+struct NamedOrder {
+  explicit NamedOrder(std::string_view name)
+      : by_value(name.starts_with("@val_")), descending(name.ends_with("_desc")) {
+    const std::string_view ending = descending ? "_desc" : "_asc";
+    if ((by_value || name.starts_with("@ind_")) && name.ends_with(ending)) {
+      how = name.substr(5, name.size() - 5 - ending.size());
+    }
+    if (how != "str" && how != "num" && how != "type") fatal(formatted("sort order `{}' is not defined", name));
+  }
+
+  SortKey key_of(const Cell& cell, const Cell& format) const {
+    if (cell.is_array()) return {.rank = 2};
+    SortKey key;
+    if (how == "num") key.number = cell.number();
+    if (how == "type" && !cell.numeric(key.number)) key = {.rank = 1};
+    // Equal numbers are told apart by their text.
+    if (how == "str" || cell.is_text()) key.text = to_text(cell, format);
+    return key;
+  }
+
+  int compare(const Item& left, const Item& right, bool ignore_case) const {
+    if (left.by.rank != right.by.rank) return left.by.rank - right.by.rank;
+    if (left.by.number != right.by.number) return left.by.number < right.by.number ? -1 : 1;
+    const bool both_text = how == "str" || (left.value.is_text() && right.value.is_text()) || !by_value;
+    const int order = both_text ? compare_text(left.by.text.view(), right.by.text.view(), ignore_case) : 0;
+    return order != 0 ? order : compare_text(left.key.view(), right.key.view(), false);
+  }
+
+  bool by_value;
+  bool descending;
+  std::string_view how;
+};
+
+Cell as_list(Vector<Cell> cells) {
+  Cell list = Cell::new_array();
+  std::move(cells.begin(), cells.end(), list.array().assign_list(cells.size()).begin());
+  return list;
+}
+
+Cell deep_copy(const Cell& cell) {
+  if (!cell.is_array()) return cell;
+  Cell copy = Cell::new_array();
+  for (const Cell& subscript : cell.array().keys()) {
+    const Key key(subscript, Cell());
+    copy.array()[key] = descend([&] { return deep_copy(cell.array()[key]); });
+  }
+  return copy;
+}
+
+}  // namespace
+
+Vector<Cell> Interpreter::sorted(Array& array, std::string_view order, bool give_keys) {
+  Vector<Item> items;
+  items.reserve(array.size());
+  for (const Cell& subscript : array.keys()) items.push_back({to_text(subscript, convfmt_), array[key(subscript)]});
+  charge(static_cast<int64_t>(items.size()) * price::kAllocation);
+  Vector<uint32_t> positions;
+  if (order == "@unsorted") {
+    positions = sort_positions(items.size(), [](uint32_t /*left*/, uint32_t /*right*/) { return false; });
+  } else if (order.starts_with('@')) {
+    const NamedOrder named(order);
+    for (Item& item : items) item.by = named.key_of(named.by_value ? item.value : item.key, convfmt_);
+    positions = sort_positions(items.size(), [&](uint32_t left, uint32_t right) {
+      return named.compare(items[named.descending ? right : left], items[named.descending ? left : right],
+                           ignore_case_) < 0;
+    });
+  } else {
+    Function& function = function_named(order);
+    positions = sort_positions(items.size(), [&](uint32_t left, uint32_t right) {
+      Cell arguments[] = {items[right].key, items[right].value, items[left].key, items[left].value};
+      return call_back(function, arguments).number() > 0;
+    });
+  }
+  Vector<Cell> result;
+  result.reserve(items.size());
+  for (const uint32_t position : positions)
+    result.push_back(std::move(give_keys ? items[position].key : items[position].value));
+  return result;
+}
+
+Cell Interpreter::list_keys(Array& array) {
+  const Cell& information = special(Special::ProcInfo);
+  const Cell* setting = information.is_array() ? information.array().find(key(Cell("sorted_in"))) : nullptr;
+  const Cell order = setting != nullptr ? to_text(*setting, convfmt_) : Cell("");
+  return as_list(order.view().empty() ? array.keys() : sorted(array, order.view(), true));
+}
+
+size_t Interpreter::sort_array(CellList arguments, bool by_keys) {
+  Cell order = arguments.size() > 2 ? to_text(arguments[2], convfmt_) : Cell("");
+  if (order.view().empty()) order = Cell(by_keys ? "@ind_str_asc" : "@val_type_asc");
+  Vector<Cell> cells = sorted(as_array(arguments[0]), order.view(), by_keys);
+  // Copies, so that no array ever comes to hold itself.
+  for (Cell& cell : cells) cell = deep_copy(cell);
+  Array& target = as_array(arguments[arguments.size() > 1 ? 1 : 0]);
+  std::move(cells.begin(), cells.end(), target.assign_list(cells.size()).begin());
+  return cells.size();
+}
+
+}  // namespace fuelsh::awk
