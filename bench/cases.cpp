@@ -1,5 +1,6 @@
 // Google Benchmark cases. They run from the top of the source tree, and read bench/workloads/.
 #include <benchmark/benchmark.h>
+#include <unistd.h>
 
 #include <fstream>
 #include <fuelsh/fuelsh.hpp>
@@ -58,6 +59,36 @@ void tiny_job(benchmark::State& state) {
   while (state.KeepRunning()) benchmark::DoNotOptimize(Sandbox().run("echo hello"));
 }
 BENCHMARK(tiny_job);
+
+double resident_bytes() {
+  double size = 0;
+  double resident = 0;
+  std::ifstream("/proc/self/statm") >> size >> resident;
+  return resident * getpagesize();
+}
+
+// Each script is distinct, and three in eight are runaways. Resident memory should not grow after the first tenth.
+void million_mixed_jobs(benchmark::State& state) {
+  const char* const scripts[] = {
+      "echo $n | tr 0-9 a-j > f; wc -c f",
+      "declare -A m=([k$n]=1); eval \"x$n=1\"",
+      "[[ a$n =~ ^a($n)$ ]]",
+      "sleep 9 & yes | head -1",
+      "awk -v n=$n 'BEGIN { print n }'",
+      "while :; do :; done",
+      "while :; do n=$n$n; done",
+      "f() { f | f; }; f",
+  };
+  const SandboxOptions options{.limits = {.fuel = 10'000, .memory = 256 << 10}};
+  double settled = 0;
+  for (size_t job = 0; state.KeepRunning(); ++job) {
+    Sandbox(options).run("n=" + std::to_string(job) + "; " + scripts[job % std::size(scripts)]);
+    if (state.iterations() == state.max_iterations / 10) settled = resident_bytes();
+  }
+  state.counters["resident"] = resident_bytes();
+  state.counters["growth"] = resident_bytes() - settled;
+}
+BENCHMARK(million_mixed_jobs)->Iterations(1'000'000);
 
 void thousand_subshells(benchmark::State& state) {
   measure(state, "for ((i = 0; i < " + std::to_string(state.range(0)) + "; i++)); do declare v$i=$i; a[i]=$i; done",

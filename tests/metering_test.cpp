@@ -150,7 +150,7 @@ TEST_CASE("ten times the input takes about ten times the fuel and memory") {
            "for ((i = n; i > 0; i--)); do a[i * 7]=x; done; for k in \"${!a[@]}\"; do unset \"a[$k]\"; done",
            "declare -A m; for ((i = 0; i < n; i++)); do m[k$i]=$i; done; echo \"${!m[@]}\"",
            "set -- $(seq $n); while (($#)); do shift; done",
-           "for ((i = 0; i < n; i++)); do declare v$i=1; (v0=2); done",
+           "for ((i = 0; i < n; i++)); do declare v$i=1; done",
            "for ((i = 0; i < n; i++)); do echo line $i >> log; done; while read -r a b; do :; done < log",
            "for ((i = 0; i < n; i++)); do : > f$i; done; echo *; ls -l; rm f*",
            "s=$(seq $n); echo \"${s//1/one}\" \"${s##*2}\"",

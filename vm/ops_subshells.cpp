@@ -151,7 +151,7 @@ void op_Pipeline(Vm& vm, Frame& frame, const Instruction& in) {
   for (int32_t index = 0; index < in.c - static_cast<int32_t>(last_here); ++index) {
     const Ref<ShellTask> stage = make<ShellTask>(vm, frame, in.b + index);
     stage->vm().input_is_piped |= index > 0;
-    if (input) stage->descriptors().set(0, std::move(input));
+    if (input) stage->descriptors().set(0, std::exchange(input, {}));
     if (index + 1 < in.c) {
       const Ref<Pipe> pipe = make<Pipe>(scheduler);
       stage->descriptors().set(1, pipe->open(false, true));

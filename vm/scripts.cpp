@@ -122,7 +122,8 @@ Value Vm::run_fragment(std::string_view text, Grammar grammar) {
 
 std::optional<int64_t> Vm::evaluate(const Value& expression) {
   if (int64_t number = 0; expression.to_integer(number)) return number;
-  const Value held = expression;  // evaluating it may assign to where it came from
+  // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): evaluating it may assign to where it came from
+  const Value held = expression;
   const std::string_view text = held.view();
   if (text.empty()) return 0;
   if (is_digit(text[0]) && text.size() < 32) {  // 0x1f and 10#08 need no program

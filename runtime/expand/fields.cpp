@@ -19,7 +19,8 @@ bool has_glob_character(std::string_view text) {
 void FieldList::grow() {
   const size_t count = size();
   auto* larger = static_cast<Value*>(allocate(count * 2 * sizeof(Value)));
-  std::memcpy(static_cast<void*>(larger), begin_, count * sizeof(Value));  // a Value does not point into itself
+  // A Value does not point into itself.
+  std::memcpy(static_cast<void*>(larger), static_cast<const void*>(begin_), count * sizeof(Value));
   if (count > kInline) deallocate(begin_, count * sizeof(Value));
   begin_ = larger;
   end_ = larger + count;
