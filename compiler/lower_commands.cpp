@@ -79,7 +79,7 @@ void Lowering::tested_command(const Command& node) {
 }
 
 void Lowering::check_status() {
-  if (!out_.tested) out_.emit(Op::CheckStatus);
+  if (!out_.tested && !in_simple_task_) out_.emit(Op::CheckStatus);
 }
 
 void Lowering::list(const Sequence& node) {
@@ -89,7 +89,7 @@ void Lowering::list(const Sequence& node) {
       continue;
     }
     set_site(item.line, item.source);
-    out_.emit(Op::Background, {}, defer(&item));
+    out_.emit(Op::Background, {}, defer_task(item));
   }
 }
 
@@ -124,7 +124,7 @@ void Lowering::pipeline(const Pipeline& node) {
   } else {
     set_site(node.items.first->line, node.items.last->source);
     const auto first = static_cast<int32_t>(program_.chunks.size());
-    for (const Command& stage : node.items) defer(&stage);
+    for (const Command& stage : node.items) defer_task(stage);
     out_.emit(Op::Pipeline, {}, first, static_cast<int32_t>(node.items.size));
   }
   out_.tested = outer;

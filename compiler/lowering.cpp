@@ -25,6 +25,7 @@ void Lowering::lower(Grammar grammar) {
     const PendingChunk chunk = pending_[index];
     out_.begin_chunk(index + 1);
     set_site(chunk.line, {});
+    in_simple_task_ = chunk.simple_task;
     if (chunk.body != nullptr) {
       command(*chunk.body);
     } else {
@@ -120,6 +121,16 @@ int32_t Lowering::defer(const Command* body, std::string_view text) {
   return static_cast<int32_t>(pending_.size());
 }
 
+int32_t Lowering::defer_task(const Command& body) {
+  const int32_t chunk = defer(&body);
+  if (body.kind != CommandKind::Simple) return chunk;
+  pending_.back().simple_task = true;
+  set_site(body.line, body.source);
+  out_.mark_command_start();
+  out_.emit(Op::Announce);
+  return chunk;
+}
+
 void Lowering::set_site(int line, std::string_view source, std::string_view trace) {
   site_ = {0, line, out_.span(source), out_.span(trace)};
   out_.add_site(site_);
@@ -127,7 +138,7 @@ void Lowering::set_site(int line, std::string_view source, std::string_view trac
 
 void Lowering::begin_command(const Command& command, std::string_view trace) {
   set_site(command.line, command.source, trace);
-  out_.mark_command_start();
+  if (!in_simple_task_) out_.mark_command_start();
 }
 
 void Lowering::fail(std::string_view message, uint8_t mode) {

@@ -54,6 +54,7 @@ class Lowering {
     const ast::Command* body;
     int line;
     std::string_view text;  // to be run by eval, when there is no body
+    bool simple_task = false;
   };
 
   struct PendingRecovery {
@@ -67,6 +68,7 @@ class Lowering {
   void lower_text(Grammar grammar);
   void end_chunk();
   int32_t defer(const ast::Command* body, std::string_view text = {});
+  int32_t defer_task(const ast::Command& body);
   void set_site(int line, std::string_view source, std::string_view trace = {});
   void begin_command(const ast::Command& command, std::string_view trace = {});
   void fail(std::string_view message, uint8_t mode = 0);
@@ -148,6 +150,7 @@ class Lowering {
   Vector<Fallback> fallbacks_;
   Vector<PendingRecovery> recoveries_;
   Program::Site site_{};
+  bool in_simple_task_ = false;  // the chunk is one simple command, whose traps its parent runs
   std::optional<Label> recovery_;  // where the (( )) that is being lowered goes on an error
 };
 

@@ -42,7 +42,7 @@ Command* Parser::parse_compound() {
   if (keyword == "coproc") return parse_coproc();
   if (keyword == "function") {
     const int line = in_.line();
-    return parse_function(expect_word()->source, line);
+    return parse_function(expect_word()->source, line, true);
   }
   auto* group = begin<Block>(CommandKind::Group);
   group->body = parse_body();
@@ -103,10 +103,7 @@ Command* Parser::parse_for(bool select) {
   loop->name = expect_word()->source;
   skip_newlines();
   loop->has_words = take_keyword("in");
-  for (in_.skip_blanks(); loop->has_words && at_word(); in_.skip_blanks()) {
-    if (state_.aliases != nullptr && in_.take_alias_blank()) expand_aliases();
-    if (at_word()) loop->words.push(parse_word(WordMode::Command));
-  }
+  for (skip_to_word(); loop->has_words && at_word(); skip_to_word()) loop->words.push(parse_word(WordMode::Command));
   if (!in_.take(";") && loop->has_words && in_.peek() != '\n') in_.fail_unexpected();
   loop->body = parse_do_group(true);
   return loop;
@@ -147,7 +144,7 @@ Command* Parser::parse_case() {
   return command;
 }
 
-Command* Parser::parse_function(std::string_view name, int line) {
+Command* Parser::parse_function(std::string_view name, int line, bool has_keyword) {
   auto* function = begin<Block>(CommandKind::Function);
   function->name = name;
   function->line = line;
@@ -156,7 +153,7 @@ Command* Parser::parse_function(std::string_view name, int line) {
     while (is_blank(in_.peek())) in_.advance();
     if (!in_.take(")")) {
       // `function f (body)` has no empty pair.
-      if (name.data() + name.size() == open || in_.at_end()) in_.fail_unexpected();
+      if (!has_keyword) in_.fail_unexpected();
       in_.move_to(open);
     }
   }

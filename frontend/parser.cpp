@@ -69,8 +69,14 @@ void Parser::expand_aliases() {
   in_.take_alias_blank();
 }
 
-bool Parser::take_keyword(std::string_view keyword) {
+// After an alias that ends in a blank, any word may be an alias.
+void Parser::skip_to_word() {
   in_.skip_blanks();
+  if (in_.take_alias_blank()) expand_aliases();
+}
+
+bool Parser::take_keyword(std::string_view keyword) {
+  skip_to_word();
   if (in_.peek() != keyword[0] || in_.peek_bare_word() != keyword) return false;
   in_.advance(keyword.size());
   return true;
@@ -86,7 +92,7 @@ bool Parser::at_word() const {
 }
 
 Word* Parser::expect_word(WordMode mode) {
-  in_.skip_blanks();
+  skip_to_word();
   if (in_.at_end()) in_.fail("syntax error near unexpected token `newline'");
   if (!at_word()) in_.fail_unexpected();
   return parse_word(mode);
@@ -222,7 +228,7 @@ Command* Parser::parse_simple() {
   }
   if (in_.peek() != '(') return simple;
   if (simple->words.size != 1 || !simple->assignments.empty() || !simple->redirects.empty()) in_.fail_unexpected();
-  return nested([&] { return parse_function(simple->words.first->source, simple->line); });
+  return nested([&] { return parse_function(simple->words.first->source, simple->line, false); });
 }
 
 Word* Parser::parse_argument(std::string_view command_name) {

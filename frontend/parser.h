@@ -71,6 +71,7 @@ class Parser {
   ast::Command* parse_simple();
   bool at_list_end();
   void expand_aliases();
+  void skip_to_word();
   void skip_newlines();
   void take_newline();
   bool take_keyword(std::string_view keyword);
@@ -89,7 +90,7 @@ class Parser {
   ast::Command* parse_arithmetic_for();
   ast::Command* parse_do_group(bool allow_braces);
   ast::Command* parse_case();
-  ast::Command* parse_function(std::string_view name, int line);
+  ast::Command* parse_function(std::string_view name, int line, bool has_keyword);
   ast::Command* parse_coproc();
   bool at_compound();
   bool at_arithmetic() const;

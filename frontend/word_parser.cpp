@@ -277,6 +277,7 @@ Part* Parser::parse_backquotes(bool in_double_quotes) {
 // A ~ expands at the start of a word; in an assignment, or a word that looks like one, after the = and each colon too.
 void Parser::mark_tildes(Word& word, bool assignment) {
   if (!contains(word.source, '~') || word.parts.empty()) return;
+  charge_bytes(word.source.size(), price::kByteLoop);
   size_t start = 0;
   if (const Part& first = *word.parts.first; !assignment && first.kind == PartKind::Literal && !first.quoted) {
     const size_t length = name_length(first.text);
@@ -287,6 +288,10 @@ void Parser::mark_tildes(Word& word, bool assignment) {
   for (Part* part = parts.first; part != nullptr;) {
     Part* next = std::exchange(part->next, nullptr);
     if (part->kind != PartKind::Literal || part->quoted) {
+      const Parameter* parameter = assignment && !part->quoted ? part->parameter : nullptr;
+      if (parameter != nullptr && (parameter->op == ParameterOp::Default || parameter->op == ParameterOp::Alternate)) {
+        descend([&] { mark_tildes(*parameter->first, true); });
+      }
       word.parts.push(part);
     } else {
       std::string_view text = part->text;

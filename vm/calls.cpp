@@ -21,7 +21,7 @@ bool is_last_in_process(const Frame& frame) {
 
 void Vm::call(std::optional<Slot> slot, Arguments command, uint8_t call_mode) {
   if (state.watching && tracing() && (call_mode & mode::kAlreadyTraced) == 0) trace_words(command);
-  Value last = command.back().tag() == Value::kCompound ? Value() : command.back();
+  Value last = command.back().tag() == Value::kCompound ? Value(compound_name(command.back())) : command.back();
   call_is_scoped_ = (call_mode & mode::kScoped) != 0;
   const Status status = dispatch_command(slot, command, Lookup::Anything, true);
   if (flow != Flow::Exit && flow != Flow::Abandon) finish_command(status & 255, LastArgument::Stored);
@@ -43,7 +43,7 @@ Status Vm::dispatch_command(std::optional<Slot> slot, Arguments command, Lookup 
       const bool scoped = call_is_scoped_;
       const Status status = call_builtin(*builtin, command);
       if (special && scoped) keep_temporaries = true;
-      if (special && std::exchange(usage_failed, false)) fatal(status);
+      if (special && std::exchange(usage_failed, false) && !frame->is_tested()) fatal(status);
       return status;
     }
   }

@@ -128,6 +128,8 @@ unwinding:
 run_End:
   SETTLE(0);
   return;
+run_Announce:
+  NEXT();
 run_Jump:
   JUMP();
 run_JumpIfOk:

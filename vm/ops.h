@@ -26,6 +26,12 @@ inline int64_t wrapping_multiply(int64_t a, int64_t b) {
 
 inline Slot slot_in(int32_t operand) { return static_cast<Slot>(operand); }
 
+// The NAME of NAME=(...), which is all that xtrace and $_ show of it.
+inline std::string_view compound_name(const Value& compound) {
+  const std::string_view target = compound.as<Array>().items()[0].view();
+  return target.substr(0, name_length(target));
+}
+
 // With this IFS a number never splits.
 inline bool has_default_separators(const Vm& vm) {
   const Variable& separators = vm.variable(slot::kIfs);

@@ -84,9 +84,8 @@ void Vm::trace_words(std::span<const Value> words) {
   for (const Value& each : words) {
     charge(price::kItem);
     if (!text.empty()) text += ' ';
-    const std::string_view target = each.tag() == Value::kCompound ? each.as<Array>().items()[0].view() : "";
-    if (target.empty()) quote_when_needed(Text(each), text);
-    else text += target.substr(0, name_length(target));
+    if (each.tag() == Value::kCompound) text += compound_name(each);
+    else quote_when_needed(Text(each), text);
   }
   if (!words.empty()) trace(text);
 }

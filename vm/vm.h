@@ -138,7 +138,7 @@ class Vm final : public Shell, Locator, MessagePrefix {
   int function_depth_ = 0;
   int arithmetic_depth_ = 0;
   uint8_t running_traps_ = 0;
-  bool call_is_scoped_ = false;
+  
   bool random_seeded_ = false;
 };
 

@@ -143,7 +143,7 @@ class Declaration {
     const bool about_reference = ((on_ | off_) & Variable::kNameRef) != 0;
     if (local && !shell_.declare_local(target->slot)) return false;
     if (!about_reference && !shell_.follow(*target)) return false;
-    if (local && !flags_['g'] && shell_.variable(target->slot).scope <= shell_.state.function_scope) return apply(declared, *target);
+    if (local && !shell_.variable(target->slot).has(Variable::kTemporary)) return apply(declared, *target);
     if (!local && !flags_['g']) return apply(declared, *target);
     bool done = false;
     shell_.in_scope(target->slot, local ? shell_.state.function_scope : 0, [&] { done = apply(declared, *target); });

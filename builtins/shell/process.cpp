@@ -16,6 +16,17 @@ String symbolic(uint32_t allowed) {
   return text;
 }
 
+// Unlike chmod, umask takes one operator a clause, and only r, w and x.
+bool is_simple_mode(std::string_view text) {
+  charge_bytes(text.size(), price::kHeavy);
+  for (size_t at = 0;; ++at) {
+    at = text.find_first_not_of("ugoa", at);
+    if (at == kNowhere || !contains("+-=", text[at])) return false;
+    at = text.find_first_not_of("rwx", at + 1);
+    if (at == kNowhere || text[at] != ',') return at == kNowhere;
+  }
+}
+
 Status run_umask(Shell& shell, Arguments arguments) {
   const Flags flags(shell, arguments, "pS");
   if (!flags) return kUsageStatus;
@@ -23,7 +34,7 @@ Status run_umask(Shell& shell, Arguments arguments) {
   if (!flags.operands.empty()) {
     const std::string_view text = flags.operands[0].str();
     const bool octal = !text.empty() && is_digit(text[0]);
-    const bool plain = octal || (text.find_first_not_of("ugoa+-=rwx,") == kNowhere && !text.ends_with(','));
+    const bool plain = octal || is_simple_mode(text);
     const std::optional<uint32_t> mode = plain ? apply_mode(text, ~mask & 0777, false, 0) : std::nullopt;
     if (!mode) return shell.process.fail("{}: {}", text, octal ? "octal number out of range" : "invalid symbolic mode");
     mask = (octal ? *mode : ~*mode) & 0777;

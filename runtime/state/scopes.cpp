@@ -25,6 +25,16 @@ void uncover(Variable& cell, Slot slot) {
 
 bool Shell::declare_local(Slot slot) {
   const uint32_t scope = state.function_scope;
+  // A local takes the place of a temporary variable that was given to this function, or to an eval within it.
+  if (const Variable& top = variable(slot); top.scope + 1 >= scope && top.has(Variable::kTemporary) &&
+                                            !(call_is_scoped_ && top.scope == state.scope)) {
+    if (top.scope < scope) locals_.push_back(slot);
+    Variable& cell = state.variables.edit(slot);
+    cell.flags ^= Variable::kTemporary | Variable::kLocal;
+    cell.scope = std::max(cell.scope, scope);
+    return true;
+  }
+  if (variable(slot).scope > scope && variable(slot).has(Variable::kLocal)) return true;
   if (variable(slot).scope > scope) {  // in `x=1 local x`, the local goes beneath the temporary
     const Value temporary = variable(slot).value;
     bool made = false;
@@ -40,9 +50,9 @@ bool Shell::declare_local(Slot slot) {
     process.warn("{}: readonly variable", name_of(slot));
     return false;
   }
-  // In `x=1 f`, f's `local x` starts as 1.
+  
   const bool inherits =
-      (cell.has(Variable::kTemporary) && cell.scope + 1 == scope) || option(ShellOption::LocalvarInherit);
+      cell.has(Variable::kTemporary) || option(ShellOption::LocalvarInherit);
   const uint32_t kept =
       inherits ? ~uint32_t{Variable::kTemporary | Variable::kReadOnly | Variable::kComputed} : Variable::kExported;
   Value start = inherits ? cell.value : Value::unset();
@@ -90,7 +100,7 @@ void Shell::unset_binding(Slot slot) {
   if (!variable(slot).exists()) return;
   Variable& cell = state.variables.edit(slot);
   // A function's own local stays local. Unset from a callee, it gives way to the one it hid.
-  if (cell.has(Variable::kLocal) && (cell.scope == state.function_scope || option(ShellOption::LocalvarUnset))) {
+  if (cell.has(Variable::kLocal) && (cell.scope >= state.function_scope || option(ShellOption::LocalvarUnset))) {
     cell.value = Value::unset();
     cell.flags &= Variable::kLocal | Variable::kWatched;
   } else {

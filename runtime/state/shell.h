@@ -180,13 +180,14 @@ class Shell : public Environment {
   virtual Value computed_value(Slot slot) = 0;
   virtual void assign_computed(const Reference& reference, const Value& value) = 0;
 
+  bool call_is_scoped_ = false;  // the running builtin has redirections or temporary variables of its own
   Vector<Slot> locals_;  // made by the functions that are running, in order
 
  private:
   std::optional<int64_t> index_of(const Reference& reference, uint64_t end);
   bool convert(uint32_t flags, Value& value, const Value* old);
   bool assign_element(const Reference& reference, Value value, bool append);
-  bool assign_pairs(Slot slot, std::span<const Value> items);
+  bool assign_pairs(Slot slot, std::span<const Value> items, const Value& replaced);
   bool writable(Slot slot);
   void assigned(Slot slot);
 };

@@ -241,7 +241,7 @@ bool Shell::assign_element(const Reference& reference, Value value, bool append)
 }
 
 // m=(key value key value), or with marks, m=([key]=value).
-bool Shell::assign_pairs(Slot slot, std::span<const Value> items) {
+bool Shell::assign_pairs(Slot slot, std::span<const Value> items, const Value& replaced) {
   const bool marked = !items.empty() && items[0].tag() == Value::kKeyMark;
   for (size_t at = 0; at < items.size() && flow == Flow::None;) {
     charge(price::kItem);
@@ -252,6 +252,10 @@ bool Shell::assign_pairs(Slot slot, std::span<const Value> items) {
     }
     const bool append = mark && items[at++].integer() != 0;
     const bool has_value = at + 1 < items.size() && items[at + 1].is_scalar();
+    if (append && !replaced.is_unset()) {  // m=([k]+=x) adds to what m[k] was before the command
+      const Value* before = replaced.as<Assoc>().find(Text(items[at]));
+      assign_element({slot, items[at]}, before != nullptr ? *before : Value(), false);
+    }
     assign_element({slot, items[at]}, has_value ? items[at + 1] : Value(), append);
     at += has_value ? 2 : 1;
   }
@@ -262,13 +266,18 @@ bool Shell::assign_array(Slot slot, std::span<const Value> items, bool append) {
   Reference reference{slot};
   if (!follow(reference) || !writable(reference.slot)) return false;
   slot = reference.slot;
+  if (reference.all != 0 || !reference.key.is_unset()) {
+    error("{}: cannot assign list to array member", name_of(slot));
+    return false;
+  }
   if (variable(slot).has(Variable::kComputed)) return true;
   const bool associative = variable(slot).has(Variable::kAssociative);
   make_array(slot, associative);
+  const Value replaced = associative && !append ? variable(slot).value : Value::unset();
   if (Value& container = state.variables.edit(slot).value; !append || container.is_unset()) {
     container = associative ? Value(Value::kAssoc, make<Assoc>()) : array_value(make<Array>());
   }
-  if (associative) return assign_pairs(slot, items);
+  if (associative) return assign_pairs(slot, items, replaced);
   auto next = static_cast<int64_t>(variable(slot).value.as<Array>().end());
   for (size_t at = 0; at < items.size() && flow == Flow::None; ++at) {
     owe(price::kItem);
