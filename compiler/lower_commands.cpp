@@ -312,7 +312,12 @@ void Lowering::condition(const Condition& node, IntReg result, bool negated) {
   const RegScope registers(out_);
   const uint8_t negation = negated ? mode::kNegated : 0;
   switch (node.kind) {
-    case ConditionKind::Unary: return out_.emit(Op::CondUnary, result, text(node.left), node.letter, negation);
+    case ConditionKind::Unary: {
+      const Part& first = *node.left->parts.first;
+      const bool element = node.left->parts.size > 1 && first.kind == PartKind::Literal && contains(first.text, '[');
+      return out_.emit(Op::CondUnary, result, text(node.left), node.letter,
+                       negation | (element ? mode::kKeyExpanded : 0));
+    }
     case ConditionKind::Binary: {
       const TextUse use = node.test == BinaryTest::Regex ? TextUse::Regex
                           : is_equality(node.test)       ? TextUse::Glob

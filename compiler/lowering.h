@@ -150,7 +150,7 @@ class Lowering {
   Vector<Fallback> fallbacks_;
   Vector<PendingRecovery> recoveries_;
   Program::Site site_{};
-  bool in_simple_task_ = false;  // the chunk is one simple command, whose traps its parent runs
+  bool in_simple_task_ = false;    // the chunk is one simple command, whose traps its parent runs
   std::optional<Label> recovery_;  // where the (( )) that is being lowered goes on an error
 };
 

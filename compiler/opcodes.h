@@ -89,6 +89,7 @@ inline constexpr uint8_t kCompound = 1;
 inline constexpr uint8_t kPosixFormat = 1;
 // CondUnary, CondBinary (whose low four bits are its BinaryTest)
 inline constexpr uint8_t kNegated = 16;
+inline constexpr uint8_t kKeyExpanded = 32;  // [[ -v m[$k] ]] does not expand the key again
 }  // namespace mode
 
 // FieldPart's mode.

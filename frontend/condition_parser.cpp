@@ -6,6 +6,27 @@ namespace fuelsh {
 
 using namespace ast;
 
+namespace {
+
+// In a regex's [...] a backslash is itself, so quoted text there must not be escaped.
+void unquote_in_brackets(Word& regex) {
+  size_t members = kNowhere;  // since the open bracket
+  for (Part& part : regex.parts) {
+    if (part.quoted && members != kNowhere) {
+      part.quoted = false;
+      ++members;
+    } else if (!part.quoted && part.kind == PartKind::Literal) {
+      for (const char c : part.text) {
+        if (members == kNowhere) members = c == '[' ? 0 : kNowhere;
+        else if (c == ']' && members > 0) members = kNowhere;
+        else if (c != '^') ++members;
+      }
+    }
+  }
+}
+
+}  // namespace
+
 Command* Parser::parse_test() {
   auto* test = begin<Test>(CommandKind::Test);
   test->condition = parse_conditions(ConditionKind::Any);
@@ -68,6 +89,7 @@ Condition* Parser::parse_condition() {
                         : is_equality(*test)       ? WordMode::Pattern
                                                    : WordMode::Command;
   condition->right = expect_condition_word(mode, "binary operator");
+  if (mode == WordMode::Regex) unquote_in_brackets(*condition->right);
   return condition;
 }
 

@@ -19,9 +19,7 @@ bool closes_list(std::string_view word) {
 
 }  // namespace
 
-bool is_reserved_word(std::string_view word) {
-  return std::ranges::find(kKeywords, word) != std::end(kKeywords);
-}
+bool is_reserved_word(std::string_view word) { return std::ranges::find(kKeywords, word) != std::end(kKeywords); }
 
 bool is_declaration_command(std::string_view name) {
   return name == "local" || name == "declare" || name == "export" || name == "readonly" || name == "typeset" ||

@@ -85,10 +85,17 @@ Status Vm::call_function(Slot slot, Arguments command) {
     state.active_traps &= static_cast<uint8_t>(~hidden_traps);
   }
   {
+    const bool debugged = (state.active_traps & trap_bit(kDebugTrap)) != 0;
+    Value call_text = debugged ? current_command() : Value();
     Frame running(frame, *function.unit, function.unit->program->chunks[function.entry->chunk], function.origin);
     running.callee = slot;
-    if ((state.active_traps & trap_bit(kDebugTrap)) != 0) run_trap(kDebugTrap);
-    with_stack_room([&] { execute(running); });
+    if (debugged) [[unlikely]] {
+      const Override shown(trapped_command_, std::move(call_text));
+      run_trap(kDebugTrap);
+    }
+    if (flow == Flow::None) with_stack_room([&] { execute(running); });
+    if (status() != 0 && !running.called_in_test && find_trap(kErrorTrap) != nullptr)
+      failed_command_ = current_command();
     if (flow == Flow::Return) flow = Flow::None;
     if ((state.active_traps & trap_bit(kReturnTrap)) != 0 && flow == Flow::None) run_trap(kReturnTrap);
     if (flow == Flow::Return) flow = Flow::None;

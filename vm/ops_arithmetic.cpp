@@ -12,8 +12,8 @@ void fail_operation(Vm& vm, const Frame& frame, std::string_view message) {
   String expression(program.text(site->expression));
   std::ranges::replace(expression, '\0', '$');
   const size_t start = std::min(expression.find_first_not_of(" \t\n"), expression.size());
-  vm.error("{}: {} (error token is \"{}\")", expression.substr(start), message, expression.substr(site->token));
-  vm.arithmetic_error();
+  vm.fail_arithmetic(
+      formatted("{}: {} (error token is \"{}\")", expression.substr(start), message, expression.substr(site->token)));
 }
 
 int64_t power(int64_t base, int64_t exponent) {

@@ -1,5 +1,6 @@
 // [ ], [[ ]], case, for and select.
 #include "runtime/base/escapes.h"
+#include "runtime/base/override.h"
 #include "runtime/expand/glob.h"
 #include "runtime/regex/regex.h"
 #include "runtime/state/conditions.h"
@@ -118,6 +119,8 @@ void op_CondUnary(Vm& vm, Frame& frame, const Instruction& in) {
   Value operand = vm.take(frame, in.b);
   const char spelling[] = {'-', static_cast<char>(in.c)};
   if (vm.tracing()) trace_condition(vm, in, {{spelling, 2}, operand.str()});
+  const Override options(vm.state.options, vm.state.options);
+  if (in.has(mode::kKeyExpanded)) vm.state.options.set(ShellOption::AssocExpandOnce, true);
   const bool holds =
       in.c == 'n' || in.c == 'z' ? operand.is_empty_text() == (in.c == 'z') : vm.test_unary(spelling[1], operand.str());
   frame.integers[in.a] = holds != in.has(mode::kNegated);

@@ -134,8 +134,7 @@ std::optional<int64_t> Vm::evaluate(const Value& expression) {
   }
   const Override depth(arithmetic_depth_, arithmetic_depth_ + 1);
   if (arithmetic_depth_ > kDeepestArithmetic) {
-    error("{}: expression recursion level exceeded (error token is \"{}\")", text, text);
-    arithmetic_error();
+    fail_arithmetic(formatted("{}: expression recursion level exceeded (error token is \"{}\")", text, text));
     return std::nullopt;
   }
   const Value value = descend([&] { return run_fragment(text, Grammar::Arithmetic); });
@@ -209,9 +208,9 @@ void op_SyntaxError(Vm& vm, Frame& frame, const Instruction& in) {
 }
 
 void op_Fail(Vm& vm, Frame& frame, const Instruction& in) {
+  if (in.has(mode::kArithmetic)) return vm.fail_arithmetic(vm.get(frame, in.b).str());
   vm.error("{}", vm.get(frame, in.b).str());
-  if (in.has(mode::kArithmetic)) vm.arithmetic_error();
-  else if (in.has(mode::kCommand)) vm.set_status(1);
+  if (in.has(mode::kCommand)) vm.set_status(1);
   else if (!in.has(mode::kWarning)) vm.abandon();
 }
 

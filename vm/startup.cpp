@@ -105,6 +105,10 @@ Status Engine::launch(Process& process, const ShellInvocation& invocation) {
   vm.state.utf8 = false;
   inherited.for_each([&](std::string_view name, std::string_view value) { vm.import_variable(name, value); });
 
+  for (int signal = 1; signal < kSignalCount && process.signals.ignored != 0; ++signal) {
+    if ((process.signals.ignored & signal_bit(signal)) != 0) vm.set_trap(signal, Value());
+  }
+
   const Value claimed = vm.read(slot::kPwd);
   const Result<Stat> there = claimed.view().starts_with('/') ? process.files.stat(claimed.view()) : Errno::NotFound;
   const bool true_claim = there && there->inode == process.files.stat(".")->inode;

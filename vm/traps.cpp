@@ -5,6 +5,25 @@
 #include "vm/ops.h"
 
 namespace fuelsh {
+namespace {
+
+// NAME=('a' ['k']='v')
+String compound_text(std::span<const Value> items) {
+  String text = formatted("{}(", items[0].view());
+  for (size_t at = 1; at < items.size(); ++at) {
+    charge(price::kItem);
+    if (at > 1) text += ' ';
+    if (items[at].tag() == Value::kKeyMark) {
+      quote_single(Text(items[at + 1]), text += '[');
+      text += items[at].integer() != 0 ? "]+=" : "]=";
+      at += 2;
+    }
+    quote_single(Text(items[at]), text);
+  }
+  return text += ')';
+}
+
+}  // namespace
 
 void Vm::run_trap(int condition) {
   const uint8_t bit = trap_bit(condition);
@@ -14,7 +33,9 @@ void Vm::run_trap(int condition) {
   charge(price::kFunction);
   const DepthGuard depth(process.scheduler());
   const Override running(running_traps_, static_cast<uint8_t>(running_traps_ | bit));
-  const Override command(trapped_command_, current_command());
+  Value failed = std::exchange(failed_command_, Value::unset());
+  const Override command(trapped_command_,
+                         condition == kErrorTrap && !failed.is_unset() ? std::move(failed) : current_command());
   const Override<std::optional<Status>> outer_status(status_at_trap, status());
   const Override trace_depth(state.trace_depth, state.trace_depth + (condition == kExitTrap ? 0 : 1));
   const Override statuses(state.pipe_statuses, state.pipe_statuses);
@@ -84,7 +105,7 @@ void Vm::trace_words(std::span<const Value> words) {
   for (const Value& each : words) {
     charge(price::kItem);
     if (!text.empty()) text += ' ';
-    if (each.tag() == Value::kCompound) text += compound_name(each);
+    if (each.tag() == Value::kCompound) trace(compound_text(each.as<Array>().items())), text += compound_name(each);
     else quote_when_needed(Text(each), text);
   }
   if (!words.empty()) trace(text);

@@ -4,6 +4,32 @@
 #include "vm/ops.h"
 
 namespace fuelsh {
+namespace {
+
+const Program::Recovery* recovery_of(const Frame& frame) {
+  const size_t at = frame.unit.index_of(frame.pc);
+  const Vector<Program::Recovery>& ranges = frame.unit.program->recoveries;
+  const auto range = std::ranges::upper_bound(ranges, at, {}, &Program::Recovery::end);
+  return range != ranges.end() && range->begin <= at ? &*range : nullptr;
+}
+
+// `exit` is just after the command's Call and ScopeEnd.
+bool is_special_builtin(const Vm& vm, const Instruction* exit) {
+  const Builtin* builtin = exit[-2].op == Op::Call ? vm.find_builtin(slot_in(exit[-2].b)) : nullptr;
+  return builtin != nullptr && (builtin->flags & Builtin::kSpecial) != 0;
+}
+
+}  // namespace
+
+void Vm::fail_arithmetic(std::string_view message) {
+  const Frame* asker = frame;
+  while (asker->is_fragment && asker->outer != nullptr) asker = asker->outer;
+  std::string_view command;
+  if (asker->pc->op == Op::Call || asker->pc->op == Op::CallFirst) command = process.name;
+  else if (recovery_of(*asker) != nullptr) command = asker->site()->arithmetic ? "((" : "[[";
+  error("{}{}{}", command, command.empty() ? "" : ": ", message);
+  arithmetic_error();
+}
 
 void Vm::set_descriptor(int fd, Ref<Stream> stream, Undo::Kind kind) {
   undo.push_back({.kind = kind, .number = static_cast<uint32_t>(fd), .stream = Ref(process.descriptors[fd])});
@@ -35,11 +61,9 @@ void Vm::keep_redirections() {
 
 // In (( )) and [[ ]] an error is only that command's failure.
 const Instruction* Vm::recover_arithmetic(Frame& running) {
-  const size_t at = running.unit.index_of(running.pc);
   const Status failure = std::exchange(arithmetic_status, 1);
-  const Vector<Program::Recovery>& ranges = running.unit.program->recoveries;
-  const auto range = std::ranges::upper_bound(ranges, at, {}, &Program::Recovery::end);
-  if (range == ranges.end() || range->begin > at) return nullptr;
+  const Program::Recovery* range = recovery_of(running);
+  if (range == nullptr) return nullptr;
   flow = Flow::None;
   set_status(failure);
   const Instruction* resume = &running.unit.code[range->resume];
@@ -66,7 +90,8 @@ const Instruction* Vm::unwind(Frame& running) {
     if (exit == nullptr) continue;
     flow = Flow::None;
     set_status(1);
-    return exit;
+    if (!option(ShellOption::Posix) || !is_special_builtin(*this, exit)) return exit;
+    fatal();
   }
   if (flow == Flow::SkipLine && running.next_line != nullptr) {
     flow = Flow::None;
@@ -76,9 +101,7 @@ const Instruction* Vm::unwind(Frame& running) {
   if (flow != Flow::Abandon || running.next_line == nullptr || state.subshell_depth > 0) return nullptr;
   flow = Flow::None;
   set_status(state.last.status);
-  if (!option(ShellOption::ErrExit) || running.is_tested()) return running.next_line;
-  exit(state.last.status);
-  return nullptr;
+  return running.next_line;
 }
 
 void op_LoopEnter(Vm& vm, Frame& /*frame*/, const Instruction& in) {

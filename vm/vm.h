@@ -71,7 +71,7 @@ class Vm final : public Shell, Locator, MessagePrefix {
   void before_command(Frame& running);
   void trace(std::string_view text);
   void trace_words(std::span<const Value> words);
-  void trace_assignment(std::string_view target, bool append, const Value& value);
+  void trace_assignment(std::string_view target, bool append, const Value& value) override;
 
   // computed.cpp
   int line() const override { return frame != nullptr ? frame->line() : 0; }
@@ -94,6 +94,8 @@ class Vm final : public Shell, Locator, MessagePrefix {
   void arithmetic_error() {
     if (flow == Flow::None) flow = Flow::ArithmeticError;
   }
+  // Reports it under the command that asked, as in "let: 1/0: division by 0".
+  void fail_arithmetic(std::string_view message);
   bool tracing() const { return option(ShellOption::XTrace); }
   using Environment::get;
 
@@ -132,13 +134,14 @@ class Vm final : public Shell, Locator, MessagePrefix {
   Vector<CallSite> own_calls_;  // the parent's, for a subshell on a task of its own
   Value script_file_;
   Value trapped_command_ = Value::unset();
+  Value failed_command_ = Value::unset();  // the last one of a function that has just failed, for the ERR trap
   Ref<Pattern> last_pattern_;
   Value last_pattern_text_ = Value::unset();
   Ref<Pattern> held_pattern_;
   int function_depth_ = 0;
   int arithmetic_depth_ = 0;
   uint8_t running_traps_ = 0;
-  
+
   bool random_seeded_ = false;
 };
 

@@ -22,7 +22,9 @@ class Completions {
     if (action == "function" || action == "command") {
       for (const Slot slot : shell_.sorted_functions()) add(shell_.name_of(slot));
     }
-    if (action == "builtin" || action == "command" || action == "enabled" || action == "disabled" || action == "helptopic") add_builtins(action);
+    if (action == "builtin" || action == "command" || action == "enabled" || action == "disabled" ||
+        action == "helptopic")
+      add_builtins(action);
     if (action == "variable" || action == "export" || action == "arrayvar") add_variables(action);
     if (action == "file" || action == "directory") add_files(action == "directory");
     if (action == "command") add_programs();
@@ -34,8 +36,9 @@ class Completions {
     for (int signal = 0; action == "signal" && signal < kSignalCount; ++signal) {
       if (const String name = signal_name(signal); !name.empty()) add(signal == 0 ? name : "SIG" + name);
     }
-    constexpr std::string_view kActions = " alias arrayvar binding builtin command directory disabled enabled export file function group helptopic "
-                                          "hostname job keyword running service setopt shopt signal stopped user variable ";
+    constexpr std::string_view kActions =
+        " alias arrayvar binding builtin command directory disabled enabled export file function group helptopic "
+        "hostname job keyword running service setopt shopt signal stopped user variable ";
     return find_text(kActions, formatted(" {} ", action)) != kNowhere;
   }
 
@@ -87,9 +90,12 @@ class Completions {
     }
   }
   void add_variables(std::string_view action) {
-    const uint32_t wanted = action == "export" ? Variable::kExported : action == "arrayvar" ? Variable::kArrayFlags : 0U;
+    const uint32_t wanted = action == "export"     ? Variable::kExported
+                            : action == "arrayvar" ? Variable::kArrayFlags
+                                                   : 0U;
     for (const Slot slot : shell_.sorted_variables()) {
-      if ((wanted == 0 || shell_.variable(slot).has(wanted)) && !shell_.whole(slot).is_unset()) add(String(shell_.name_of(slot)));
+      if ((wanted == 0 || shell_.variable(slot).has(wanted)) && !shell_.whole(slot).is_unset())
+        add(String(shell_.name_of(slot)));
     }
   }
   void add_programs() {
@@ -112,7 +118,8 @@ Status run_compgen(Shell& shell, Arguments arguments) {
   if (!flags) return kUsageStatus;
   if (flags['C']) return shell.process.lack("-C");
   Completions found(shell, flags.operands.empty() ? "" : flags.operands[0].str());
-  for (const std::string_view action : {"alias", "builtin", "command", "export", "keyword", "variable", "file", "user", "group", "directory"}) {
+  for (const std::string_view action :
+       {"alias", "builtin", "command", "export", "keyword", "variable", "file", "user", "group", "directory"}) {
     if (flags[action[0]]) found.add_action(action);
   }
   for (size_t index = 1; index + 1 < arguments.size() - flags.operands.size(); ++index) {
@@ -129,7 +136,8 @@ Status run_compgen(Shell& shell, Arguments arguments) {
   }
   for (String& word : found.words) word.insert(0, flags.value('P').value_or("")).append(flags.value('S').value_or(""));
   const std::string_view fallback = flags.value('o').value_or("");
-  if (fallback == "plusdirs" || (found.words.empty() && (fallback == "dirnames" || fallback == "default"))) found.add_files(fallback != "default");
+  if (fallback == "plusdirs" || (found.words.empty() && (fallback == "dirnames" || fallback == "default")))
+    found.add_files(fallback != "default");
   for (const String& word : found.words) shell.process.out().line(word);
   return found.words.empty() && flags.any() ? 1 : 0;
 }
@@ -142,7 +150,9 @@ Status run_complete(Shell& shell, Arguments arguments) {
   return flags.operands.empty() && !flags['r'] && !flags['D'] && !flags['E'] && !flags['I'] ? builtin_usage(shell) : 0;
 }
 
-Status run_prompt_only(Shell& shell, Arguments /*arguments*/) { return shell.process.lack("programmable line editing (L-SHELL-004)"); }
+Status run_prompt_only(Shell& shell, Arguments /*arguments*/) {
+  return shell.process.lack("programmable line editing (L-SHELL-004)");
+}
 
 Status run_help(Shell& shell, Arguments arguments) {
   const Flags flags(shell, arguments, "dms");
@@ -157,7 +167,8 @@ Status run_help(Shell& shell, Arguments arguments) {
   bool found = false;
   for (Value& topic : flags.operands) {
     const bool exact = std::ranges::find(builtins, topic.str(), &Builtin::name) != builtins.end();
-    const Pattern pattern(exact || is_pattern(topic.view(), false) ? String(topic.view()) : String(topic.view()) + '*', {});
+    const Pattern pattern(exact || is_pattern(topic.view(), false) ? String(topic.view()) : String(topic.view()) + '*',
+                          {});
     for (const Builtin* builtin : builtins) {
       if (!pattern.matches(builtin->name)) continue;
       found = true;
@@ -185,7 +196,8 @@ Status history_file(Shell& shell, const Flags& flags, History& history) {
   }
   Result<Writer> file = shell.process.open_writer(path.str(), flags['a'] ? Open::Append : Open::Truncate);
   if (!file) return shell.process.fail("{}: cannot create: {}", path.view(), describe(file.error()));
-  for (size_t index = flags['a'] ? history.saved : 0; index < history.lines.size(); ++index) file->line(Value(history.lines[index]).view());
+  for (size_t index = flags['a'] ? history.saved : 0; index < history.lines.size(); ++index)
+    file->line(Value(history.lines[index]).view());
   history.saved = history.lines.size();
   return failed(file->flush()) ? 1 : 0;
 }
@@ -209,9 +221,11 @@ Status run_history(Shell& shell, Arguments arguments) {
     lines.erase(lines.begin() + index);
   }
   if (flags.any()) return 0;
-  const std::optional<int64_t> count = flags.operands.empty() ? std::ssize(lines) : parse_integer(flags.operands[0].str());
+  const std::optional<int64_t> count =
+      flags.operands.empty() ? std::ssize(lines) : parse_integer(flags.operands[0].str());
   if (!count) return shell.process.fail("{}: numeric argument required", flags.operands[0].view());
-  for (size_t index = lines.size() - std::min(lines.size(), static_cast<size_t>(*count)); index < lines.size(); ++index) {
+  for (size_t index = lines.size() - std::min(lines.size(), static_cast<size_t>(*count)); index < lines.size();
+       ++index) {
     shell.process.out().print("{:5}  {}\n", index + 1, lines[index].view());
   }
   return 0;
@@ -221,12 +235,19 @@ constexpr std::string_view kPromptOnly = "not supported: it needs bash's own pro
 
 }  // namespace
 
-extern constexpr Builtin kCompgen{"compgen", run_compgen, "[-abcdefgjksuv] [-o option] [-A action] [-G globpat] [-W wordlist] [-F function] [-X filterpat] [-P prefix] [-S suffix] [word]", "list the completions of a word"};
-extern constexpr Builtin kComplete{"complete", run_complete, "[-abcdefgjksuv] [-r] [-o option] [-A action] [-W wordlist] [-F function] [name ...]", "accept a completion, which is never used"};
+extern constexpr Builtin kCompgen{"compgen", run_compgen,
+                                  "[-abcdefgjksuv] [-o option] [-A action] [-G globpat] [-W wordlist] [-F function] "
+                                  "[-X filterpat] [-P prefix] [-S suffix] [word]",
+                                  "list the completions of a word"};
+extern constexpr Builtin kComplete{
+    "complete", run_complete, "[-abcdefgjksuv] [-r] [-o option] [-A action] [-W wordlist] [-F function] [name ...]",
+    "accept a completion, which is never used"};
 extern constexpr Builtin kCompopt{"compopt", run_prompt_only, "", kPromptOnly};
 extern constexpr Builtin kBind{"bind", run_prompt_only, "", kPromptOnly};
 extern constexpr Builtin kFc{"fc", run_prompt_only, "", kPromptOnly};
 extern constexpr Builtin kHelp{"help", run_help, "[-dms] [pattern ...]", "explain builtins"};
-extern constexpr Builtin kHistory{"history", run_history, "[-c] [-d offset] [n] or history -anrw [filename] or history -s arg [arg...]", "keep a list of commands"};
+extern constexpr Builtin kHistory{"history", run_history,
+                                  "[-c] [-d offset] [n] or history -anrw [filename] or history -s arg [arg...]",
+                                  "keep a list of commands"};
 
 }  // namespace fuelsh

@@ -22,7 +22,8 @@ struct Declared {
     target = text.substr(0, end);
     append = text.substr(end).starts_with("+=");
     assigns = append || text.substr(end).starts_with('=');
-    valid = !name.empty() && (assigns || end == text.size()) && (target == name || (target.ends_with(']') && end > name.size() + 2));
+    valid = !name.empty() && (assigns || end == text.size()) &&
+            (target == name || (target.ends_with(']') && end > name.size() + 2));
     if (compound) items = word.as<Array>().items().subspan(1);
     else if (assigns) value = text.substr(end + (append ? 2 : 1));
   }
@@ -39,7 +40,8 @@ struct Declared {
 
 class Declaration {
  public:
-  Declaration(Shell& shell, Verb verb, const Flags& flags) : shell_(shell), process_(shell.process), verb_(verb), flags_(flags) {
+  Declaration(Shell& shell, Verb verb, const Flags& flags)
+      : shell_(shell), process_(shell.process), verb_(verb), flags_(flags) {
     for (const auto& [flag, letter] : Variable::kLetters) {
       if (flags[letter]) on_ |= flag;
       if (flags.turned_off(letter)) off_ |= flag;
@@ -66,15 +68,20 @@ class Declaration {
 
  private:
   bool declares() const { return verb_ == Verb::Declare || verb_ == Verb::Local; }
-  bool fail(std::string_view subject, std::string_view reason) { return process_.warn("{}: {}", subject, reason), false; }
+  bool fail(std::string_view subject, std::string_view reason) {
+    return process_.warn("{}: {}", subject, reason), false;
+  }
 
   void list() {
     if (verb_ == Verb::Declare && on_ == 0 && !flags_['p']) return list_variables_and_functions(shell_);
     for (const Slot slot : shell_.sorted_variables()) {
       const Variable& variable = shell_.variable(slot);
       const uint32_t kinds = on_ & Variable::kArrayFlags;
-      if ((variable.flags & kinds) != kinds || (on_ != kinds && !variable.has(on_ & ~kinds)) || !is_name(shell_.name_of(slot))) continue;
-      if (verb_ == Verb::Local && !(variable.has(Variable::kLocal) && variable.scope == shell_.state.function_scope)) continue;
+      if ((variable.flags & kinds) != kinds || (on_ != kinds && !variable.has(on_ & ~kinds)) ||
+          !is_name(shell_.name_of(slot)))
+        continue;
+      if (verb_ == Verb::Local && !(variable.has(Variable::kLocal) && variable.scope == shell_.state.function_scope))
+        continue;
       const String line = shell_.declaration_of(slot);
       if (declares() || !shell_.option(ShellOption::Posix)) process_.out().line(line);
       else process_.out().print("{}{}\n", process_.name, line.substr(line.find(' ', line.find('-'))));
@@ -83,14 +90,16 @@ class Declaration {
 
   bool show(std::string_view name) {
     const std::optional<Slot> slot = shell_.find_slot(name);
-    const bool found = slot && shell_.variable(*slot).exists() && (verb_ != Verb::Local || shell_.variable(*slot).scope == shell_.state.function_scope);
+    const bool found = slot && shell_.variable(*slot).exists() &&
+                       (verb_ != Verb::Local || shell_.variable(*slot).scope == shell_.state.function_scope);
     if (!found) return fail(name, "not found");
     process_.out().line(shell_.declaration_of(*slot));
     return true;
   }
 
   static uint8_t function_flags(uint32_t flags) {
-    return ((flags & Variable::kExported) != 0 ? Function::kExported : 0) | ((flags & Variable::kReadOnly) != 0 ? Function::kReadOnly : 0) |
+    return ((flags & Variable::kExported) != 0 ? Function::kExported : 0) |
+           ((flags & Variable::kReadOnly) != 0 ? Function::kReadOnly : 0) |
            ((flags & Variable::kTraced) != 0 ? Function::kTraced : 0);
   }
 
@@ -104,7 +113,8 @@ class Declaration {
     }
     if (!flags_['F'] && (function.flags == 0 || (named && !flags_['p']))) return;
     const auto letter = [&](uint8_t flag, std::string_view text) { return (function.flags & flag) != 0 ? text : ""; };
-    process_.out().print("declare -f{}{}{} {}\n", letter(Function::kReadOnly, "r"), letter(Function::kTraced, "t"), letter(Function::kExported, "x"), name);
+    process_.out().print("declare -f{}{}{} {}\n", letter(Function::kReadOnly, "r"), letter(Function::kTraced, "t"),
+                         letter(Function::kExported, "x"), name);
   }
 
   Status functions() {
@@ -136,7 +146,11 @@ class Declaration {
   bool declare(Value& word) {
     if (verb_ == Verb::Local && word.view() == "-") return shell_.saved_options.push_back(shell_.state.options), true;
     const Declared declared(word);
-    if (!declared.valid || (!declares() && declared.target != declared.name)) return fail(formatted("`{}'", declared.text), "not a valid identifier");
+    if (!declared.valid || (!declares() && declared.target != declared.name))
+      return fail(formatted("`{}'", declared.text), "not a valid identifier");
+    if (!declares() && declared.assigns && !declared.items && shell_.option(ShellOption::XTrace)) {
+      shell_.trace_assignment(declared.name, declared.append, Value(declared.value));
+    }
     std::optional<Reference> target = shell_.parse_reference(declared.target);
     if (!target) return false;
     const bool local = declares() && shell_.state.function_scope > 0 && !flags_['g'];
@@ -158,8 +172,11 @@ class Declaration {
     if (declared.assigns) name.append(declared.value);
     if (!name.is_unset()) {
       const Declared pointed(name);
-      if (!pointed.valid || pointed.assigns) return fail(formatted("`{}'", name.view()), name.is_empty_text() ? "not a valid identifier" : "invalid variable name for name reference");
-      if (pointed.name == declared.name && shell_.variable(slot).scope == 0) return fail(declared.name, "nameref variable self references not allowed");
+      if (!pointed.valid || pointed.assigns)
+        return fail(formatted("`{}'", name.view()),
+                    name.is_empty_text() ? "not a valid identifier" : "invalid variable name for name reference");
+      if (pointed.name == declared.name && shell_.variable(slot).scope == 0)
+        return fail(declared.name, "nameref variable self references not allowed");
       if (pointed.name == declared.name) process_.warn("warning: {}: circular name reference", declared.name);
     }
     Variable& variable = shell_.state.variables.edit(slot);
@@ -171,27 +188,33 @@ class Declaration {
   bool shape(const Declared& declared, const Reference& target) {
     const Slot slot = target.slot;
     const bool associative = (on_ & Variable::kAssociative) != 0;
-    const bool implied = (declared.items || declared.target != declared.name) && !shell_.variable(slot).has(Variable::kAssociative);
-    if (shell_.variable(slot).has(off_ & Variable::kArrayFlags)) return fail(declared.name, "cannot destroy array variables in this way");
+    const bool implied =
+        (declared.items || declared.target != declared.name) && !shell_.variable(slot).has(Variable::kAssociative);
+    if (shell_.variable(slot).has(off_ & Variable::kArrayFlags))
+      return fail(declared.name, "cannot destroy array variables in this way");
     if (!declares() && !declared.assigns) return true;
     if (((on_ & Variable::kArrayFlags) == 0 && !implied) || shell_.make_array(slot, associative)) return true;
-    return fail(declared.name, associative ? "cannot convert indexed to associative array" : "cannot convert associative to indexed array");
+    return fail(declared.name, associative ? "cannot convert indexed to associative array"
+                                           : "cannot convert associative to indexed array");
   }
 
   bool assign(const Declared& declared, const Reference& target) {
     if (declared.items) return shell_.assign_array(target.slot, *declared.items, declared.append);
     // declare -a a='(1 2)' is an array literal after all.
     const std::string_view text = declared.value;
-    const bool may_be_literal = shell_.variable(target.slot).has(Variable::kArrayFlags) && (declares() || (on_ & Variable::kArrayFlags) != 0) &&
+    const bool may_be_literal = shell_.variable(target.slot).has(Variable::kArrayFlags) &&
+                                (declares() || (on_ & Variable::kArrayFlags) != 0) &&
                                 (target.key.is_unset() || (on_ & Variable::kArrayFlags) != 0);
-    if (!may_be_literal || !text.starts_with('(') || !text.ends_with(')')) return shell_.assign(target, Value::parsed(text), declared.append);
+    if (!may_be_literal || !text.starts_with('(') || !text.ends_with(')'))
+      return shell_.assign(target, Value::parsed(text), declared.append);
     const Value items = shell_.expand_elements(text.substr(1, text.size() - 2));
     return items.is_list() && shell_.assign_array(target.slot, items.as<Array>().items(), declared.append);
   }
 
   bool apply(const Declared& declared, const Reference& target) {
     const Slot slot = target.slot;
-    if (shell_.variable(slot).has(Variable::kReadOnly) && (declared.assigns || ((off_ & Variable::kReadOnly) | (on_ & Variable::kNameRef)) != 0)) {
+    if (shell_.variable(slot).has(Variable::kReadOnly) &&
+        (declared.assigns || ((off_ & Variable::kReadOnly) | (on_ & Variable::kNameRef)) != 0)) {
       if (declares() && !declared.items) return fail(shell_.name_of(slot), "readonly variable");
       shell_.error("{}: readonly variable", shell_.name_of(slot));
       if (declared.items) shell_.abandon();
@@ -204,7 +227,8 @@ class Declaration {
     Variable& variable = shell_.state.variables.edit(slot);
     variable.flags = (variable.flags & ~(off_ & ~Variable::kNameRef)) | (on_ & ~kAfterwards) | Variable::kDeclared;
     // In `x=1 export x`, the temporary variable stays.
-    if ((on_ & (Variable::kExported | Variable::kReadOnly)) != 0 && variable.scope > shell_.state.function_scope) variable.flags &= ~Variable::kTemporary;
+    if ((on_ & (Variable::kExported | Variable::kReadOnly)) != 0 && variable.scope > shell_.state.function_scope)
+      variable.flags &= ~Variable::kTemporary;
     const bool done = !declared.assigns || assign(declared, target);
     Variable& after = shell_.state.variables.edit(slot);
     after.flags = (after.flags & ~off_) | (on_ & Variable::kReadOnly);
@@ -221,7 +245,8 @@ class Declaration {
 
 template <Verb Which>
 Status run_declaration(Shell& shell, Arguments arguments) {
-  if (Which == Verb::Local && shell.state.function_scope == 0) return shell.process.fail("can only be used in a function");
+  if (Which == Verb::Local && shell.state.function_scope == 0)
+    return shell.process.fail("can only be used in a function");
   const Flags flags(shell, arguments, Which == Verb::Export || Which == Verb::ReadOnly ? "aAfnp" : "+aAcfFgiIlnprtux");
   if (!flags) return kUsageStatus;
   const Override options(shell.state.options, shell.state.options);
@@ -233,7 +258,8 @@ bool unset_function(Shell& shell, std::string_view name) {
   const std::optional<Slot> slot = shell.names.find(name);
   const Function* function = slot ? shell.find_function(*slot) : nullptr;
   if (function == nullptr) return true;
-  if ((function->flags & Function::kReadOnly) != 0) return shell.process.warn("{}: cannot unset: readonly function", name), false;
+  if ((function->flags & Function::kReadOnly) != 0)
+    return shell.process.warn("{}: cannot unset: readonly function", name), false;
   Function& entry = shell.edit_function(*slot);
   entry = {nullptr, static_cast<uint8_t>(entry.flags & Function::kBuiltinDisabled)};
   return true;
@@ -272,11 +298,16 @@ constexpr std::string_view kDeclareUsage = "[-aAfFgiIlnrtux] [-p] [name[=value] 
 
 }  // namespace
 
-extern constexpr Builtin kDeclare{"declare", run_declaration<Verb::Declare>, kDeclareUsage, "set or show variables and their attributes"};
+extern constexpr Builtin kDeclare{"declare", run_declaration<Verb::Declare>, kDeclareUsage,
+                                  "set or show variables and their attributes"};
 extern constexpr Builtin kTypeset{"typeset", run_declaration<Verb::Declare>, kDeclareUsage, "the same as declare"};
-extern constexpr Builtin kLocal{"local", run_declaration<Verb::Local>, "[option] name[=value] ...", "make variables that last until the function returns"};
-extern constexpr Builtin kExport{"export", run_declaration<Verb::Export>, "[-fnp] [name[=value] ...]", "pass variables or functions to commands", Builtin::kSpecial};
-extern constexpr Builtin kReadonly{"readonly", run_declaration<Verb::ReadOnly>, "[-aAfp] [name[=value] ...]", "forbid changes to variables or functions", Builtin::kSpecial};
-extern constexpr Builtin kUnset{"unset", run_unset, "[-f] [-v] [-n] [name ...]", "remove variables, elements or functions", Builtin::kSpecial};
+extern constexpr Builtin kLocal{"local", run_declaration<Verb::Local>, "[option] name[=value] ...",
+                                "make variables that last until the function returns"};
+extern constexpr Builtin kExport{"export", run_declaration<Verb::Export>, "[-fnp] [name[=value] ...]",
+                                 "pass variables or functions to commands", Builtin::kSpecial};
+extern constexpr Builtin kReadonly{"readonly", run_declaration<Verb::ReadOnly>, "[-aAfp] [name[=value] ...]",
+                                   "forbid changes to variables or functions", Builtin::kSpecial};
+extern constexpr Builtin kUnset{"unset", run_unset, "[-f] [-v] [-n] [name ...]",
+                                "remove variables, elements or functions", Builtin::kSpecial};
 
 }  // namespace fuelsh

@@ -16,7 +16,9 @@ Errno enter(Shell& shell, std::string_view path, bool physical) {
   if (absolute.starts_with("//") && !absolute.starts_with("///")) logical.insert(logical.begin(), '/');
   bool by_text = !physical;
   for (size_t at = absolute.find("/.."); by_text && at != kNowhere; at = absolute.find("/..", at + 1)) {
-    by_text = at + 3 < absolute.size() && absolute[at + 3] != '/' ? true : files.stat(normalize_path(absolute.substr(0, at)))->is_directory();
+    by_text = at + 3 < absolute.size() && absolute[at + 3] != '/'
+                  ? true
+                  : files.stat(normalize_path(absolute.substr(0, at)))->is_directory();
   }
   if (!by_text || failed(files.change_directory(logical))) {
     if (const Errno error = files.change_directory(path.empty() ? "." : path); failed(error)) return error;
@@ -25,7 +27,8 @@ Errno enter(Shell& shell, std::string_view path, bool physical) {
   const Value old = shell.read(slot::kPwd);
   shell.state.directory = Value(logical);
   const bool recorded = shell.assign(slot::kOldpwd, old.is_unset() ? Value() : old);
-  if (!shell.assign(slot::kPwd, shell.state.directory) || !recorded) shell.process.fail("cannot record the change of directory");
+  if (!shell.assign(slot::kPwd, shell.state.directory) || !recorded)
+    shell.process.fail("cannot record the change of directory");
   return Errno::Ok;
 }
 
@@ -42,14 +45,18 @@ Status change_directory(Shell& shell, std::string_view path, bool physical, bool
   }
   if (failed(error)) error = enter(shell, path, physical);
   if (failed(error) && shell.option(ShellOption::CdableVars) && is_name(path)) {
-    if (Value named = shell.read(shell.slot_of(path)); named.is_scalar() && !failed(enter(shell, named.str(), physical))) error = Errno::Ok, announce = true;
+    if (Value named = shell.read(shell.slot_of(path));
+        named.is_scalar() && !failed(enter(shell, named.str(), physical)))
+      error = Errno::Ok, announce = true;
   }
   if (failed(error)) return shell.process.fail("{}: {}", path, describe(error));
   if (announce) shell.process.out().line(shell.state.directory.view());
   return shell.process.status();
 }
 
-bool wants_physical(const Shell& shell, const Flags& flags) { return flags['P'] || (!flags['L'] && shell.option(ShellOption::Physical)); }
+bool wants_physical(const Shell& shell, const Flags& flags) {
+  return flags['P'] || (!flags['L'] && shell.option(ShellOption::Physical));
+}
 
 Status run_cd(Shell& shell, Arguments arguments) {
   const Flags flags(shell, arguments, "LPe");
@@ -86,7 +93,8 @@ constexpr Option<PwdOptions> kPwdOptions[] = {
 
 Status run_pwd_utility(Process& process, const PwdOptions& options, Operands /*ignored*/) {
   const std::optional<String> claimed = options.logical ? process.getenv("PWD") : std::nullopt;
-  if (!claimed || process.files.stat(*claimed)->inode != process.files.stat(".")->inode) return print_physical_directory(process);
+  if (!claimed || process.files.stat(*claimed)->inode != process.files.stat(".")->inode)
+    return print_physical_directory(process);
   process.out().line(*claimed);
   return 0;
 }
@@ -95,7 +103,8 @@ Status run_pwd_utility(Process& process, const PwdOptions& options, Operands /*i
 class Stack {
  public:
   Stack(Shell& shell, Arguments arguments, std::string_view letters) : entries{shell.state.directory}, shell_(shell) {
-    if (const Vector<Value>* below = shell.state.directory_stack.get()) entries.insert(entries.end(), below->rbegin(), below->rend());
+    if (const Vector<Value>* below = shell.state.directory_stack.get())
+      entries.insert(entries.end(), below->rbegin(), below->rend());
     charge(price::kItem * static_cast<int64_t>(entries.size()));
     bool options_ended = false;
     for (Value& argument : arguments.subspan(1)) {
@@ -111,7 +120,8 @@ class Stack {
   bool operator[](char letter) const { return contains(given_, letter); }
   bool has_position() const { return !position_.empty(); }
   std::optional<size_t> position() const {
-    const auto count = static_cast<size_t>(parse_integer(position_.substr(has_position() ? 1 : 0)).value_or(has_position() ? INT64_MAX : 0));
+    const auto count = static_cast<size_t>(
+        parse_integer(position_.substr(has_position() ? 1 : 0)).value_or(has_position() ? INT64_MAX : 0));
     if (count < entries.size()) return position_.starts_with('-') ? entries.size() - 1 - count : count;
     if (entries.size() == 1) shell_.process.warn("directory stack empty");
     else shell_.process.warn("{}: directory stack index out of range", position_);
@@ -120,10 +130,13 @@ class Stack {
 
   // Enters the first entry unless -n was given, keeps the rest, and shows them.
   Status commit(bool enters) {
-    if (enters && !(*this)['n'] && change_directory(shell_, Value(entries[0]).str(), shell_.option(ShellOption::Physical), false) != 0) return 1;
+    if (enters && !(*this)['n'] &&
+        change_directory(shell_, Value(entries[0]).str(), shell_.option(ShellOption::Physical), false) != 0)
+      return 1;
     entries[0] = shell_.state.directory;
     shell_.state.directory_stack.edit().assign(entries.rbegin(), entries.rend() - 1);
-    for (size_t index = 0; index < entries.size(); ++index) shell_.process.out().line(shown(index), index + 1 < entries.size() ? ' ' : '\n');
+    for (size_t index = 0; index < entries.size(); ++index)
+      shell_.process.out().line(shown(index), index + 1 < entries.size() ? ' ' : '\n');
     return 0;
   }
 
@@ -131,7 +144,8 @@ class Stack {
     const Text path(entries[index]);
     Value home = shell_.read(slot::kHome);
     const size_t size = home.str().size();
-    const bool under_home = !(*this)['l'] && size > 1 && path.starts_with(home.view()) && (path.size() == size || path[size] == '/');
+    const bool under_home =
+        !(*this)['l'] && size > 1 && path.starts_with(home.view()) && (path.size() == size || path[size] == '/');
     return under_home ? String("~").append(path.substr(size)) : String(path.view());
   }
 
@@ -151,7 +165,8 @@ Status run_pushd(Shell& shell, Arguments arguments) {
   if (stack.operands.size() > 1) return shell.process.fail("too many arguments");
   Vector<Value>& entries = stack.entries;
   if (!stack.operands.empty()) {
-    entries.insert(entries.begin() + (stack['n'] ? 1 : 0), stack.operands[0] == "-" ? shell.read(slot::kOldpwd) : Value(stack.operands[0]));
+    entries.insert(entries.begin() + (stack['n'] ? 1 : 0),
+                   stack.operands[0] == "-" ? shell.read(slot::kOldpwd) : Value(stack.operands[0]));
   } else if (!stack.has_position()) {
     if (entries.size() == 1) return shell.process.fail("no other directory");
     std::swap(entries[0], entries[1]);

@@ -36,14 +36,18 @@ bool describe_command(Shell& shell, std::string_view name, const Query& query) {
   // Gives whether to look further.
   const auto say = [&](std::string_view kind, std::string_view sentence, std::string_view reusable) {
     if (query.wording == Wording::Sentence) out.print("{} is {}\n", name, sentence);
-    else if (query.wording != Wording::Path || kind == "file") out.line(query.wording == Wording::Kind ? kind : reusable);
+    else if (query.wording != Wording::Path || kind == "file")
+      out.line(query.wording == Wording::Kind ? kind : reusable);
     found = true;
     return query.all;
   };
   if (!query.only_files) {
     const Value* alias = shell.option(ShellOption::ExpandAliases) ? find_alias(shell, name) : nullptr;
-    if (alias != nullptr && !say("alias", formatted("aliased to `{}'", alias->view()), alias_line(name, alias->view(), true))) return true;
-    if (std::ranges::find(kKeywords, name) != std::end(kKeywords) && !say("keyword", "a shell keyword", name)) return true;
+    if (alias != nullptr &&
+        !say("alias", formatted("aliased to `{}'", alias->view()), alias_line(name, alias->view(), true)))
+      return true;
+    if (std::ranges::find(kKeywords, name) != std::end(kKeywords) && !say("keyword", "a shell keyword", name))
+      return true;
     const std::optional<Slot> slot = shell.names.find(name);
     if (slot && !query.skip_functions && shell.find_function(*slot) != nullptr) {
       say("function", "a function", name);
@@ -51,10 +55,13 @@ bool describe_command(Shell& shell, std::string_view name, const Query& query) {
       if (!query.all) return true;
     }
     const Builtin* builtin = slot ? shell.find_builtin(*slot) : nullptr;
-    const bool special = builtin != nullptr && (builtin->flags & Builtin::kSpecial) != 0 && shell.option(ShellOption::Posix);
-    if (builtin != nullptr && !say("builtin", special ? "a special shell builtin" : "a shell builtin", name)) return true;
+    const bool special =
+        builtin != nullptr && (builtin->flags & Builtin::kSpecial) != 0 && shell.option(ShellOption::Posix);
+    if (builtin != nullptr && !say("builtin", special ? "a special shell builtin" : "a shell builtin", name))
+      return true;
   }
-  const HashedCommand* hashed = !query.all && shell.state.hashed.get() != nullptr ? shell.state.hashed.get()->find(name) : nullptr;
+  const HashedCommand* hashed =
+      !query.all && shell.state.hashed.get() != nullptr ? shell.state.hashed.get()->find(name) : nullptr;
   if (hashed != nullptr) return say("file", formatted("hashed ({})", hashed->path.view()), hashed->path.view()), true;
   Files& files = shell.process.files;
   const auto try_file = [&](const String& path) { return !files.stat(path)->is_program() || say("file", path, path); };
@@ -68,7 +75,10 @@ bool describe_command(Shell& shell, std::string_view name, const Query& query) {
 Status run_type(Shell& shell, Arguments arguments) {
   const Flags flags(shell, arguments, "afptP");
   if (!flags) return kUsageStatus;
-  const Query query{flags['t'] ? Wording::Kind : flags['p'] || flags['P'] ? Wording::Path : Wording::Sentence, flags['a'], flags['f'], flags['P']};
+  const Query query{flags['t']                 ? Wording::Kind
+                    : flags['p'] || flags['P'] ? Wording::Path
+                                               : Wording::Sentence,
+                    flags['a'], flags['f'], flags['P']};
   Status status = 0;
   for (Value& name : flags.operands) {
     if (describe_command(shell, name.str(), query)) continue;
@@ -82,10 +92,12 @@ Status run_command(Shell& shell, Arguments arguments) {
   const Flags flags(shell, arguments, "pvV");
   if (!flags) return kUsageStatus;
   if (flags.operands.empty()) return 0;
-  if (!flags['v'] && !flags['V']) return shell.run(flags.operands, flags['p'] ? Lookup::DefaultPath : Lookup::NoFunctions);
+  if (!flags['v'] && !flags['V'])
+    return shell.run(flags.operands, flags['p'] ? Lookup::DefaultPath : Lookup::NoFunctions);
   bool any = false;
   for (Value& name : flags.operands) {
-    const bool found = describe_command(shell, name.str(), {.wording = flags['V'] ? Wording::Sentence : Wording::Reusable, .default_path = flags['p']});
+    const bool found = describe_command(
+        shell, name.str(), {.wording = flags['V'] ? Wording::Sentence : Wording::Reusable, .default_path = flags['p']});
     if (!found && flags['V']) shell.process.warn("{}: not found", name.view());
     any |= found;
   }
@@ -97,14 +109,16 @@ Status run_builtin(Shell& shell, Arguments arguments) {
   if (!flags) return kUsageStatus;
   if (flags.operands.empty()) return 0;
   const std::optional<Slot> slot = shell.names.find(flags.operands[0].str());
-  if (!slot || shell.find_builtin(*slot) == nullptr) return shell.process.fail("{}: not a shell builtin", flags.operands[0].view());
+  if (!slot || shell.find_builtin(*slot) == nullptr)
+    return shell.process.fail("{}: not a shell builtin", flags.operands[0].view());
   return shell.run(flags.operands, Lookup::NoFunctions);
 }
 
 void list_hashed(Shell& shell, bool as_commands) {
   Writer& out = shell.process.out();
   const StringMap<HashedCommand>* table = shell.state.hashed.get();
-  if (table == nullptr || table->empty()) return out.write(as_commands || shell.option(ShellOption::Posix) ? "" : "hash: hash table empty\n");
+  if (table == nullptr || table->empty())
+    return out.write(as_commands || shell.option(ShellOption::Posix) ? "" : "hash: hash table empty\n");
   if (!as_commands) out.write("hits\tcommand\n");
   for (const auto& entry : *table) {
     if (as_commands) out.print("builtin hash -p {} {}\n", entry.value.path.view(), entry.key.view());
@@ -117,7 +131,8 @@ Status run_hash(Shell& shell, Arguments arguments) {
   if (!flags) return kUsageStatus;
   if (!shell.option(ShellOption::HashAll)) return shell.process.fail("hashing disabled");
   if (flags['r']) shell.state.hashed.reset();
-  if (flags.operands.empty() && (flags['d'] || flags['t'])) return shell.process.fail("-{}: option requires an argument", flags['d'] ? 'd' : 't');
+  if (flags.operands.empty() && (flags['d'] || flags['t']))
+    return shell.process.fail("-{}: option requires an argument", flags['d'] ? 'd' : 't');
   if (flags.operands.empty() && !flags['r']) list_hashed(shell, flags['l']);
   for (Value& word : flags.operands) {
     const std::string_view name = word.str();
@@ -125,12 +140,14 @@ Status run_hash(Shell& shell, Arguments arguments) {
     const std::optional<Slot> slot = shell.names.find(name);
     std::optional<String> path;
     if (flags['t'] && table.find(name) != nullptr) {
-      shell.process.out().print("{}{}{}\n", flags.operands.size() > 1 ? name : "", flags.operands.size() > 1 ? "\t" : "", table.find(name)->path.view());
+      shell.process.out().print("{}{}{}\n", flags.operands.size() > 1 ? name : "",
+                                flags.operands.size() > 1 ? "\t" : "", table.find(name)->path.view());
     } else if (flags['t'] || flags['d']) {
       if (!table.erase(name)) shell.process.fail("{}: not found", name);
     } else if (flags['p']) {
       table[name] = {Value(flags.value('p').value_or(""))};
-    } else if (!contains(name, '/') && !(slot && (shell.find_function(*slot) != nullptr || shell.find_builtin(*slot) != nullptr))) {
+    } else if (!contains(name, '/') &&
+               !(slot && (shell.find_function(*slot) != nullptr || shell.find_builtin(*slot) != nullptr))) {
       path = find_program(shell.process.files, shell.read(slot::kPath).str(), name);
       if (path) table[name] = {Value(*path)};
       else shell.process.fail("{}: not found", name);
@@ -168,7 +185,8 @@ Status run_alias(Shell& shell, Arguments arguments) {
   if (!flags) return kUsageStatus;
   const auto show = [&](std::string_view name) {
     const Value* text = find_alias(shell, name);
-    if (text != nullptr) shell.process.out().line(alias_line(name, text->view(), flags['p'] || !shell.option(ShellOption::Posix)));
+    if (text != nullptr)
+      shell.process.out().line(alias_line(name, text->view(), flags['p'] || !shell.option(ShellOption::Posix)));
     else shell.process.fail("{}: not found", name);
   };
   if (flags.operands.empty() || flags['p']) std::ranges::for_each(sorted_aliases(shell), show);
@@ -202,9 +220,12 @@ Status run_unalias(Shell& shell, Arguments arguments) {
 }  // namespace
 
 extern constexpr Builtin kType{"type", run_type, "[-afptP] name [name ...]", "say what kind of command a name is"};
-extern constexpr Builtin kCommand{"command", run_command, "[-pVv] command [arg ...]", "run a command, passing over functions; or describe it"};
-extern constexpr Builtin kBuiltin{"builtin", run_builtin, "[shell-builtin [arg ...]]", "run a builtin, passing over functions"};
-extern constexpr Builtin kHash{"hash", run_hash, "[-lr] [-p pathname] [-dt] [name ...]", "remember or show where programs are"};
+extern constexpr Builtin kCommand{"command", run_command, "[-pVv] command [arg ...]",
+                                  "run a command, passing over functions; or describe it"};
+extern constexpr Builtin kBuiltin{"builtin", run_builtin, "[shell-builtin [arg ...]]",
+                                  "run a builtin, passing over functions"};
+extern constexpr Builtin kHash{"hash", run_hash, "[-lr] [-p pathname] [-dt] [name ...]",
+                               "remember or show where programs are"};
 extern constexpr Builtin kEnable{"enable", run_enable, "[-a] [-nps] [name ...]", "turn builtins on or off"};
 extern constexpr Builtin kAlias{"alias", run_alias, "[-p] [name[=value] ... ]", "define or show aliases"};
 extern constexpr Builtin kUnalias{"unalias", run_unalias, "[-a] name [name ...]", "remove aliases"};

@@ -85,9 +85,11 @@ class Printf {
 
   // A width or precision. Past C's int, the conversion prints nothing.
   int64_t take_count(std::string_view& format) {
-    if (format.starts_with('*')) return format.remove_prefix(1), std::clamp<int64_t>(integer_argument(true), -INT32_MAX, INT32_MAX);
+    if (format.starts_with('*'))
+      return format.remove_prefix(1), std::clamp<int64_t>(integer_argument(true), -INT32_MAX, INT32_MAX);
     int64_t count = 0;
-    for (; !format.empty() && is_digit(format[0]); format.remove_prefix(1)) count = std::min<int64_t>(count * 10 + (format[0] - '0'), INT32_MAX);
+    for (; !format.empty() && is_digit(format[0]); format.remove_prefix(1))
+      count = std::min<int64_t>(count * 10 + (format[0] - '0'), INT32_MAX);
     return count;
   }
 
@@ -108,20 +110,35 @@ class Printf {
       format.remove_prefix(1);
       how.precision = take_count(format);
     }
-    while (!format.empty() && format[0] != 's' && format[0] != 'd' && contains("hjlLtz", format[0])) format.remove_prefix(1);
+    while (!format.empty() && format[0] != 's' && format[0] != 'd' && contains("hjlLtz", format[0]))
+      format.remove_prefix(1);
     if (format.empty()) return process_.fail("`%{}': missing format character", whole), false;
     const char letter = format[0];
     format.remove_prefix(1);
     switch (letter) {
       case 's': return string(how, Text(next_argument())), true;
-      case 'd': case 'i': case 'u': case 'o': case 'x': case 'X': return integer(how, letter), true;
-      case 'e': case 'E': case 'f': case 'F': case 'g': case 'G': case 'a': case 'A': return real(how, letter), true;
+      case 'd':
+      case 'i':
+      case 'u':
+      case 'o':
+      case 'x':
+      case 'X': return integer(how, letter), true;
+      case 'e':
+      case 'E':
+      case 'f':
+      case 'F':
+      case 'g':
+      case 'G':
+      case 'a':
+      case 'A': return real(how, letter), true;
       case 'c': {
         const Text argument(next_argument());
         how.precision = -1;
         return string(how, argument.empty() ? std::string_view("", 1) : argument.substr(0, 1)), true;
       }
-      case 'b': case 'q': case 'Q': return escaped(how, letter);
+      case 'b':
+      case 'q':
+      case 'Q': return escaped(how, letter);
       case '(': return time(how, format), true;
       default: return process_.fail("`{}': invalid format character", letter), false;
     }
@@ -143,7 +160,8 @@ class Printf {
 
   bool escaped(Conversion how, char letter) {
     std::string_view argument = next_argument().str();
-    if (letter == 'Q' && how.precision >= 0) argument = argument.substr(0, static_cast<size_t>(std::exchange(how.precision, -1)));
+    if (letter == 'Q' && how.precision >= 0)
+      argument = argument.substr(0, static_cast<size_t>(std::exchange(how.precision, -1)));
     String body;
     bool go_on = true;
     if (letter == 'b') go_on = decode_escapes(argument, EscapeStyle::Percent, body);
@@ -162,7 +180,10 @@ class Printf {
   void check_number(std::string_view argument, size_t used) {
     if (used < argument.size()) {
       const bool based = argument.size() > 1 && argument[0] == '0';
-      process_.fail("{}: invalid {}number", argument, based && is_digit(argument[1]) ? "octal " : based && argument[1] == 'x' ? "hex " : "");
+      process_.fail("{}: invalid {}number", argument,
+                    based && is_digit(argument[1]) ? "octal "
+                    : based && argument[1] == 'x'  ? "hex "
+                                                   : "");
     } else if (errno == ERANGE) {
       process_.warn("warning: {}: Numerical result out of range", argument);
     }
@@ -176,7 +197,8 @@ class Printf {
     charge_bytes(digits.size() + 32, price::kByteLoop);
     char* end = nullptr;
     errno = 0;
-    const int64_t number = is_signed ? std::strtoll(digits.c_str(), &end, 0) : static_cast<int64_t>(std::strtoull(digits.c_str(), &end, 0));
+    const int64_t number = is_signed ? std::strtoll(digits.c_str(), &end, 0)
+                                     : static_cast<int64_t>(std::strtoull(digits.c_str(), &end, 0));
     check_number(digits, static_cast<size_t>(end - digits.c_str()));
     return number;
   }
@@ -187,10 +209,16 @@ class Printf {
     const bool negative = is_signed && number < 0;
     const uint64_t magnitude = negative ? 0 - static_cast<uint64_t>(number) : static_cast<uint64_t>(number);
     char digits[24];
-    char* end = std::to_chars(digits, std::end(digits), magnitude, letter == 'o' ? 8 : to_lower(letter) == 'x' ? 16 : 10).ptr;
+    char* end = std::to_chars(digits, std::end(digits), magnitude,
+                              letter == 'o'             ? 8
+                              : to_lower(letter) == 'x' ? 16
+                                                        : 10)
+                    .ptr;
     if (letter == 'X') std::transform(digits, end, digits, to_upper);
     const std::string_view body(digits, how.precision == 0 && number == 0 ? digits : end);
-    size_t zeros = how.precision > 0 ? static_cast<size_t>(how.precision) - std::min(body.size(), static_cast<size_t>(how.precision)) : 0;
+    size_t zeros = how.precision > 0
+                       ? static_cast<size_t>(how.precision) - std::min(body.size(), static_cast<size_t>(how.precision))
+                       : 0;
     if (how.alternate && letter == 'o' && zeros == 0 && !body.starts_with('0')) zeros = 1;
     std::string_view prefix = negative ? "-" : std::string_view(&how.sign, is_signed && how.sign != 0 ? 1 : 0);
     if (how.alternate && number != 0 && to_lower(letter) == 'x') prefix = letter == 'x' ? "0x" : "0X";
@@ -229,11 +257,14 @@ class Printf {
     size_t end = 0;
     for (int depth = 1; end < format.size() && (depth += (format[end] == '(') - (format[end] == ')')) > 0;) ++end;
     if (!format.substr(end).starts_with(")T")) {
-      process_.warn("warning: `{}': invalid time format specification", format.substr(std::min(end + 1, format.size()), 1));
+      process_.warn("warning: `{}': invalid time format specification",
+                    format.substr(std::min(end + 1, format.size()), 1));
       return write("%(");
     }
     const int64_t seconds = rest_.empty() ? -1 : integer_argument(true);
-    const Moment moment = seconds == -1 ? Moment::at(process_.now()) : seconds == -2 ? Moment::at(shell_start) : Moment{seconds};
+    const Moment moment = seconds == -1   ? Moment::at(process_.now())
+                          : seconds == -2 ? Moment::at(shell_start)
+                                          : Moment{seconds};
     constexpr size_t kBashBuffer = 128;
     const String body = format_time(process_, end == 0 ? "%X" : format.substr(0, end), moment);
     string(how, body.size() < kBashBuffer ? std::string_view(body) : "");
@@ -259,7 +290,10 @@ Status run_printf(Shell& shell, Arguments arguments) {
   const Status status = printer.run(flags.operands[0].str());
   if (!target) return status;
   const size_t nul = printer.text.view().find('\0');
-  return shell.assign(std::move(*target), nul == kNowhere ? std::move(printer.text) : Value(printer.text.view().substr(0, nul))) ? status : 1;
+  return shell.assign(std::move(*target),
+                      nul == kNowhere ? std::move(printer.text) : Value(printer.text.view().substr(0, nul)))
+             ? status
+             : 1;
 }
 
 Status run_printf_utility(Process& process, Operands words) {
@@ -271,7 +305,9 @@ Status run_printf_utility(Process& process, Operands words) {
 
 }  // namespace
 
-extern constexpr Builtin kPrintf{"printf", run_printf, "[-v var] format [arguments]", "write the arguments in a format"};
-extern constexpr Utility kPrintfUtility = raw_utility<run_printf_utility>("printf", "FORMAT [ARGUMENT]...", "write the arguments in a format");
+extern constexpr Builtin kPrintf{"printf", run_printf, "[-v var] format [arguments]",
+                                 "write the arguments in a format"};
+extern constexpr Utility kPrintfUtility =
+    raw_utility<run_printf_utility>("printf", "FORMAT [ARGUMENT]...", "write the arguments in a format");
 
 }  // namespace fuelsh

@@ -52,7 +52,11 @@ Status run_ulimit(Shell& shell, Arguments arguments) {
   if (!flags) return kUsageStatus;
   if (flags['a']) return shell.process.lack("-a");
   const int64_t tasks = shell.process.scheduler().limits().tasks;
-  const String limit(flags['n'] ? Decimal(Descriptors::kLimit).view() : flags['u'] ? Decimal(tasks).view() : flags['c'] ? "0" : flags['p'] ? "8" : "unlimited");
+  const String limit(flags['n']   ? Decimal(Descriptors::kLimit).view()
+                     : flags['u'] ? Decimal(tasks).view()
+                     : flags['c'] ? "0"
+                     : flags['p'] ? "8"
+                                  : "unlimited");
   if (flags.operands.empty()) return shell.process.out().line(limit), 0;
   return flags.operands[0].str() == limit ? 0 : shell.process.lack("changing a limit (L-SHELL-003)");
 }
@@ -61,7 +65,8 @@ Status run_ulimit(Shell& shell, Arguments arguments) {
 Status run_times(Shell& shell, Arguments arguments) {
   if (!Flags(shell, arguments, "")) return kUsageStatus;
   const int64_t milliseconds = shell.process.scheduler().cpu_time() / 1'000'000;
-  shell.process.out().print("{}m{}.{:03}s 0m0.000s\n0m0.000s 0m0.000s\n", milliseconds / 60'000, milliseconds / 1000 % 60, milliseconds % 1000);
+  shell.process.out().print("{}m{}.{:03}s 0m0.000s\n0m0.000s 0m0.000s\n", milliseconds / 60'000,
+                            milliseconds / 1000 % 60, milliseconds % 1000);
   return 0;
 }
 
@@ -71,7 +76,8 @@ Status run_caller(Shell& shell, Arguments arguments) {
   const Vector<CallSite> sites = shell.call_sites();
   if (sites.empty()) return 1;
   Writer& out = shell.process.out();
-  if (flags.operands.empty()) return out.print("{} {}\n", sites[0].line, sites.size() > 1 ? sites[1].file.view() : "NULL"), 0;
+  if (flags.operands.empty())
+    return out.print("{} {}\n", sites[0].line, sites.size() > 1 ? sites[1].file.view() : "NULL"), 0;
   const std::optional<int64_t> level = parse_integer(flags.operands[0].str());
   if (!level) return builtin_usage(shell, formatted("{}: invalid number", flags.operands[0].view()));
   const auto index = static_cast<size_t>(*level);

@@ -145,7 +145,9 @@ Ref<Stream> input_of(Shell& shell, const Flags& flags) {
   int64_t fd = 0;
   if (!read_count(shell, flags, 'u', "file descriptor specification", fd)) return nullptr;
   Ref<Stream> input(shell.process.descriptors[static_cast<int>(std::min<int64_t>(fd, INT32_MAX))]);
-  if (!input) shell.process.warn(fmt::runtime(flags['u'] ? "{}: invalid file descriptor: {}" : "read error: {}: {}"), fd, describe(Errno::BadDescriptor));
+  if (!input)
+    shell.process.warn(fmt::runtime(flags['u'] ? "{}: invalid file descriptor: {}" : "read error: {}: {}"), fd,
+                       describe(Errno::BadDescriptor));
   return input;
 }
 
@@ -159,7 +161,8 @@ std::optional<Slot> array_named(Shell& shell, std::string_view name) {
   if (!is_name(name)) return shell.process.warn("`{}': not a valid identifier", name), std::nullopt;
   Reference reference{shell.slot_of(name)};
   if (!shell.follow(reference)) return std::nullopt;
-  if (shell.variable(reference.slot).has(Variable::kAssociative)) return shell.process.warn("{}: not an indexed array", name), std::nullopt;
+  if (shell.variable(reference.slot).has(Variable::kAssociative))
+    return shell.process.warn("{}: not an indexed array", name), std::nullopt;
   return reference.slot;
 }
 
@@ -169,13 +172,16 @@ bool assign_fields(Shell& shell, const Flags& flags, const Line& line) {
     const std::optional<Slot> slot = array_named(shell, *name);
     const Ref<Array> items = make<Array>();
     if (flags['N'] && !line.text.empty()) items->push(Value(line.text.view()));
-    for (LineSplitter fields(shell, line); !flags['N'] && !fields.done(); charge(price::kItem)) items->push(fields.field());
+    for (LineSplitter fields(shell, line); !flags['N'] && !fields.done(); charge(price::kItem))
+      items->push(fields.field());
     return slot && shell.replace_array(*slot, items);
   }
   if (names.empty()) return shell.assign(slot::kReply, Value::parsed(line.text));
   LineSplitter fields(shell, line);
   for (Value& name : names) {
-    Value value = flags['N'] ? Value(&name == names.data() ? line.text.view() : "") : &name == &names.back() ? fields.remainder() : fields.field();
+    Value value = flags['N']               ? Value(&name == names.data() ? line.text.view() : "")
+                  : &name == &names.back() ? fields.remainder()
+                                           : fields.field();
     if (!shell.assign_named(name.str(), std::move(value))) return false;
   }
   return true;
@@ -186,12 +192,14 @@ Status run_read(Shell& shell, Arguments arguments) {
   if (!flags) return kUsageStatus;
   int64_t most = -1;
   if (!read_count(shell, flags, flags['N'] ? 'N' : 'n', "number", most)) return 1;
-  LineRequest request{flags['N'] ? std::nullopt : std::optional(delimiter_of(flags)), static_cast<size_t>(most), flags['r'], shell.state.utf8};
+  LineRequest request{flags['N'] ? std::nullopt : std::optional(delimiter_of(flags)), static_cast<size_t>(most),
+                      flags['r'], shell.state.utf8};
   double seconds = -1;
   if (const std::optional<std::string_view> text = flags.value('t')) {
     const char* end = text->data() + text->size();
     if (text->empty()) seconds = 0;
-    else if (std::from_chars(text->data(), end, seconds, std::chars_format::fixed).ptr != end || !(seconds >= 0)) return shell.process.fail("{}: invalid timeout specification", *text);
+    else if (std::from_chars(text->data(), end, seconds, std::chars_format::fixed).ptr != end || !(seconds >= 0))
+      return shell.process.fail("{}: invalid timeout specification", *text);
     request.deadline = later(shell.process.now(), static_cast<Nanoseconds>(std::min(seconds, 4e9) * kSecond));
   }
   const Ref<Stream> input = input_of(shell, flags);
@@ -200,7 +208,8 @@ Status run_read(Shell& shell, Arguments arguments) {
   if (flags['p'] && input->is_terminal()) shell.process.write_error(flags.value('p').value_or(""));
 
   const Line line = read_line(*input, request);
-  if (failed(line.error) && line.error != Errno::TimedOut) return shell.process.fail("read error: {}: {}", flags.value('u').value_or("0"), describe(line.error));
+  if (failed(line.error) && line.error != Errno::TimedOut)
+    return shell.process.fail("read error: {}: {}", flags.value('u').value_or("0"), describe(line.error));
   if (!assign_fields(shell, flags, line)) return 1;
   return line.error == Errno::TimedOut ? kTimedOut : line.complete ? 0 : 1;
 }
@@ -213,7 +222,8 @@ Status run_mapfile(Shell& shell, Arguments arguments) {
   int64_t skipped = 0;
   int64_t quantum = 5000;
   if (!read_count(shell, flags, 'n', "line count", most) || !read_count(shell, flags, 'O', "array origin", index) ||
-      !read_count(shell, flags, 's', "line count", skipped) || !read_count(shell, flags, 'c', "callback quantum", quantum)) {
+      !read_count(shell, flags, 's', "line count", skipped) ||
+      !read_count(shell, flags, 'c', "callback quantum", quantum)) {
     return 1;
   }
   if (quantum == 0) return shell.process.fail("0: invalid callback quantum");
@@ -226,7 +236,8 @@ Status run_mapfile(Shell& shell, Arguments arguments) {
   for (int64_t count = 0; (most == 0 || count < most) && shell.flow == Flow::None && input.line(text, delimiter);) {
     if (skipped-- > 0) continue;
     Value item(text.substr(0, text.find('\0')));
-    if (!flags['t'] && input.terminated() && delimiter != '\0' && item.view().size() == text.size()) item.append({&delimiter, 1});
+    if (!flags['t'] && input.terminated() && delimiter != '\0' && item.view().size() == text.size())
+      item.append({&delimiter, 1});
     if (++count % quantum == 0 && flags['C']) {
       String command = formatted("{} {} ", flags.value('C').value_or(""), index);
       quote_verbatim(item.view(), command);
@@ -241,11 +252,15 @@ Status run_mapfile(Shell& shell, Arguments arguments) {
   return 0;
 }
 
-constexpr std::string_view kMapfileUsage = "[-d delim] [-n count] [-O origin] [-s count] [-t] [-u fd] [-C callback] [-c quantum] [array]";
+constexpr std::string_view kMapfileUsage =
+    "[-d delim] [-n count] [-O origin] [-s count] [-t] [-u fd] [-C callback] [-c quantum] [array]";
 
 }  // namespace
 
-extern constexpr Builtin kRead{"read", run_read, "[-ers] [-a array] [-d delim] [-i text] [-n nchars] [-N nchars] [-p prompt] [-t timeout] [-u fd] [name ...]", "read a line and split it into variables"};
+extern constexpr Builtin kRead{
+    "read", run_read,
+    "[-ers] [-a array] [-d delim] [-i text] [-n nchars] [-N nchars] [-p prompt] [-t timeout] [-u fd] [name ...]",
+    "read a line and split it into variables"};
 extern constexpr Builtin kMapfile{"mapfile", run_mapfile, kMapfileUsage, "read lines into an array"};
 extern constexpr Builtin kReadarray{"readarray", run_mapfile, kMapfileUsage, "the same as mapfile"};
 

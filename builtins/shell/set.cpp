@@ -14,7 +14,8 @@ void show_option(Shell& shell, const ShellOptionInfo& info, bool as_command) {
 }
 
 void change_option(Shell& shell, ShellOption which, bool on) {
-  if (on && which == ShellOption::HistExpand) shell.process.machine().note_unsupported("set", "history expansion (L-SHELL-001)");
+  if (on && which == ShellOption::HistExpand)
+    shell.process.machine().note_unsupported("set", "history expansion (L-SHELL-001)");
   if (on && which == ShellOption::Keyword) shell.process.machine().note_unsupported("set", "-k (L-SHELL-002)");
   if (which != ShellOption::LoginShell && which != ShellOption::RestrictedShell) shell.set_option(which, on);
 }
@@ -85,7 +86,11 @@ Status run_shopt(Shell& shell, Arguments arguments) {
 class Getopts {
  public:
   Getopts(Shell& shell, std::string_view spec, std::span<const Value> words)
-      : shell_(shell), silent_(spec.starts_with(':')), spec_(spec.substr(silent_ ? 1 : 0)), words_(words), offset_(shell.state.option_offset) {
+      : shell_(shell),
+        silent_(spec.starts_with(':')),
+        spec_(spec.substr(silent_ ? 1 : 0)),
+        words_(words),
+        offset_(shell.state.option_offset) {
     int64_t given = 1;
     shell.read(slot::kOptind).to_integer(given);
     index_ = static_cast<size_t>(std::max<int64_t>(given, 1)) - 1;
@@ -121,14 +126,16 @@ class Getopts {
     if (attached.empty() || takes_value) ++index_, offset_ = 0;
     if (known == kNowhere) return complain("illegal option", letter), '?';
     if (!takes_value) return letter;
-    if (attached.empty() && index_ == words_.size()) return complain("option requires an argument", letter), silent_ ? ':' : '?';
+    if (attached.empty() && index_ == words_.size())
+      return complain("option requires an argument", letter), silent_ ? ':' : '?';
     argument_ = attached.empty() ? words_[index_++] : Value(attached);
     return letter;
   }
 
   void complain(std::string_view problem, char letter) {
     if (silent_) argument_ = Value({&letter, 1});
-    else if (shell_.read(slot::kOpterr).str() != "0") shell_.process.write_error(formatted("{}: {} -- {}\n", Text(shell_.state.name).view(), problem, letter));
+    else if (shell_.read(slot::kOpterr).str() != "0")
+      shell_.process.write_error(formatted("{}: {} -- {}\n", Text(shell_.state.name).view(), problem, letter));
   }
 
   Shell& shell_;
@@ -146,13 +153,17 @@ Status run_getopts(Shell& shell, Arguments arguments) {
   if (flags.operands.size() < 2) return builtin_usage(shell);
   charge(4 * price::kItem);
   const Positionals positionals = shell.state.arguments;
-  return Getopts(shell, flags.operands[0].str(), flags.operands.size() > 2 ? flags.operands.subspan(2) : positionals.items).run(flags.operands[1].str());
+  return Getopts(shell, flags.operands[0].str(),
+                 flags.operands.size() > 2 ? flags.operands.subspan(2) : positionals.items)
+      .run(flags.operands[1].str());
 }
 
 }  // namespace
 
-extern constexpr Builtin kSet{"set", run_set, "[-abefhkmnptuvxBCEHPT] [-o option-name] [--] [-] [arg ...]", "set options and arguments, or list variables", Builtin::kSpecial};
+extern constexpr Builtin kSet{"set", run_set, "[-abefhkmnptuvxBCEHPT] [-o option-name] [--] [-] [arg ...]",
+                              "set options and arguments, or list variables", Builtin::kSpecial};
 extern constexpr Builtin kShopt{"shopt", run_shopt, "[-pqsu] [-o] [optname ...]", "set or show bash's further options"};
-extern constexpr Builtin kGetopts{"getopts", run_getopts, "optstring name [arg ...]", "take the next option from the arguments"};
+extern constexpr Builtin kGetopts{"getopts", run_getopts, "optstring name [arg ...]",
+                                  "take the next option from the arguments"};
 
 }  // namespace fuelsh

@@ -21,7 +21,8 @@ std::optional<int> condition_named(std::string_view text) {
 void list_signals(Writer& out) {
   int column = 0;
   for (int signal = 1; signal < kSignalCount; ++signal) {
-    if (const String name = signal_name(signal); !name.empty()) out.print("{:2}) SIG{}{}", signal, name, ++column % 5 == 0 ? '\n' : '\t');
+    if (const String name = signal_name(signal); !name.empty())
+      out.print("{:2}) SIG{}{}", signal, name, ++column % 5 == 0 ? '\n' : '\t');
   }
   out.put('\n');
 }
@@ -32,7 +33,9 @@ void show_trap(Shell& shell, int condition) {
   String line = "trap -- ";
   quote_verbatim(Text(*action), line);
   const bool prefixed = trap_bit(condition) == 0 && !shell.option(ShellOption::Posix);
-  shell.process.out().print("{} {}{}\n", line, prefixed ? "SIG" : "", condition >= kDebugTrap ? String(kPseudoSignals[condition - kDebugTrap]) : signal_name(condition));
+  shell.process.out().print(
+      "{} {}{}\n", line, prefixed ? "SIG" : "",
+      condition >= kDebugTrap ? String(kPseudoSignals[condition - kDebugTrap]) : signal_name(condition));
 }
 
 Status run_trap(Shell& shell, Arguments arguments) {
@@ -110,7 +113,8 @@ Status kill(Process& process, Shell* shell, Operands words) {
   for (const std::string_view word : words) {
     const Job* job = shell != nullptr && word.starts_with('%') ? job_named(*shell, word) : nullptr;
     const std::optional<int64_t> pid = job != nullptr ? job->pid : parse_integer(word);
-    if (!pid) process.warn("{}: {}", word, word.starts_with('%') ? "no such job" : "arguments must be process or job IDs");
+    if (!pid)
+      process.warn("{}: {}", word, word.starts_with('%') ? "no such job" : "arguments must be process or job IDs");
     else if (send(process, *pid, *signal)) any = true;
     else process.warn("({}) - {}", *pid, describe(Errno::NoProcess));
   }
@@ -136,7 +140,8 @@ Job* job_to_await(Shell& shell, std::string_view word, Status& failure) {
   }
   const std::optional<int64_t> pid = parse_integer(word);
   if (!pid) return failure = shell.process.fail("`{}': not a pid or valid job spec", word), nullptr;
-  const auto job = std::find_if(shell.jobs.rbegin(), shell.jobs.rend(), [&](const Job& each) { return owe(price::kStep), each.pid == *pid; });
+  const auto job = std::find_if(shell.jobs.rbegin(), shell.jobs.rend(),
+                                [&](const Job& each) { return owe(price::kStep), each.pid == *pid; });
   if (job == shell.jobs.rend()) shell.process.warn("pid {} is not a child of this shell", *pid);
   return job != shell.jobs.rend() ? &*job : nullptr;
 }
@@ -209,14 +214,18 @@ constexpr std::string_view kNoJobControl = "not supported: there is no job contr
 
 }  // namespace
 
-extern constexpr Builtin kTrap{"trap", run_trap, "[-lp] [[arg] signal_spec ...]", "run commands on exit, on errors, and around commands", Builtin::kSpecial};
-extern constexpr Builtin kKill{"kill", run_kill, "[-s sigspec | -n signum | -sigspec] pid | jobspec ... or kill -l [sigspec]", "send a signal to a job"};
+extern constexpr Builtin kTrap{"trap", run_trap, "[-lp] [[arg] signal_spec ...]",
+                               "run commands on exit, on errors, and around commands", Builtin::kSpecial};
+extern constexpr Builtin kKill{"kill", run_kill,
+                               "[-s sigspec | -n signum | -sigspec] pid | jobspec ... or kill -l [sigspec]",
+                               "send a signal to a job"};
 extern constexpr Builtin kWait{"wait", run_wait, "[-fn] [-p var] [id ...]", "wait for jobs to end"};
 extern constexpr Builtin kDisown{"disown", run_disown, "[-h] [-ar] [jobspec ... | pid ...]", "forget jobs"};
 extern constexpr Builtin kJobs{"jobs", run_job_control, "", kNoJobControl};
 extern constexpr Builtin kFg{"fg", run_job_control, "", kNoJobControl};
 extern constexpr Builtin kBg{"bg", run_job_control, "", kNoJobControl};
 extern constexpr Builtin kSuspend{"suspend", run_job_control, "", kNoJobControl};
-extern constexpr Utility kKillUtility = raw_utility<run_kill_utility>("kill", "[-s SIGNAL | -SIGNAL] PID... | -l [SIGNAL]", "send a signal to a process", {"procps 4.0"});
+extern constexpr Utility kKillUtility = raw_utility<run_kill_utility>(
+    "kill", "[-s SIGNAL | -SIGNAL] PID... | -l [SIGNAL]", "send a signal to a process", {"procps 4.0"});
 
 }  // namespace fuelsh

@@ -14,7 +14,8 @@ class Test {
 
   Status run() {
     const bool holds = by_count(words_.size());
-    if (!words_.empty()) fail(words_[0].starts_with('-') ? formatted("syntax error: `{}' unexpected", words_[0]) : "too many arguments");
+    if (!words_.empty())
+      fail(words_[0].starts_with('-') ? formatted("syntax error: `{}' unexpected", words_[0]) : "too many arguments");
     return failed_ ? kUsageStatus : holds ? 0 : 1;
   }
 
@@ -26,7 +27,9 @@ class Test {
   }
   std::string_view take() { return std::exchange(words_, words_.subspan(1))[0]; }
   bool take(std::string_view word) { return !words_.empty() && words_[0] == word && (take(), true); }
-  static std::optional<BinaryTest> binary_named(std::string_view word) { return word == "=~" ? std::nullopt : binary_test_named(word); }
+  static std::optional<BinaryTest> binary_named(std::string_view word) {
+    return word == "=~" ? std::nullopt : binary_test_named(word);
+  }
 
   bool by_count(size_t count) {
     if (count == 0) return false;
@@ -38,7 +41,8 @@ class Test {
       return take().empty() ? left && !both : left || !both;
     }
     if (count <= 4 && take("!")) return !by_count(count - 1);
-    if (count == 2) return is_unary_test(words_[0]) ? unary() : fail(formatted("{}: unary operator expected", words_[0]));
+    if (count == 2)
+      return is_unary_test(words_[0]) ? unary() : fail(formatted("{}: unary operator expected", words_[0]));
     if (count <= 4 && words_[0] == "(" && words_[count - 1] == ")") {
       take();
       const bool holds = by_count(count - 2);
@@ -83,7 +87,8 @@ class Test {
     owe_bytes(left.size() + right.size(), price::kByteLoop);
     const std::optional<int64_t> first = parse_integer(trim_space(left));
     const std::optional<int64_t> second = parse_integer(trim_space(right));
-    return first && second ? compare_numbers(test, *first, *second) : fail(formatted("{}: integer expression expected", first ? right : left));
+    return first && second ? compare_numbers(test, *first, *second)
+                           : fail(formatted("{}: integer expression expected", first ? right : left));
   }
 
   Process& process_;
@@ -107,7 +112,9 @@ Status run_test(Shell& shell, Arguments arguments) {
   return test(shell.process, &shell, words);
 }
 
-Status run_test_utility(const Utility& /*self*/, Process& process, Operands words) { return test(process, nullptr, words); }
+Status run_test_utility(const Utility& /*self*/, Process& process, Operands words) {
+  return test(process, nullptr, words);
+}
 
 template <Status Fixed>
 Status run_fixed(Process& /*process*/, Operands /*words*/) {

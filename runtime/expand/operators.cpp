@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "runtime/base/escapes.h"
 #include "runtime/base/version.h"
 
 namespace fuelsh {
@@ -118,6 +119,10 @@ Value expand_prompt(Shell& shell, std::string_view prompt) {
     const String shown = under_home ? String("~").append(path.substr(home.view().size())) : String(path);
     add_literal(last_part ? base_name(shown) : shown);
   };
+  const auto add_time = [&](std::string_view format) {
+    quote_verbatim(formatted("%({})T", format), text += "$(builtin printf ");
+    text += ')';
+  };
   const Identity& identity = shell.process.machine().identity;
   for (size_t at = 0; at < prompt.size(); ++at) {
     if (prompt[at] != '\\' || at + 1 == prompt.size()) {
@@ -147,6 +152,18 @@ Value expand_prompt(Shell& shell, std::string_view prompt) {
       case 'w':
       case 'W': directory(c == 'W'); break;
       case 'j': text += Decimal(static_cast<int64_t>(shell.jobs.size())).view(); break;
+      case 'd': add_time("%a %b %d"); break;
+      case 't': add_time("%H:%M:%S"); break;
+      case 'T': add_time("%I:%M:%S"); break;
+      case '@': add_time("%I:%M %p"); break;
+      case 'A': add_time("%H:%M"); break;
+      case 'D': {
+        const size_t end = prompt.substr(at).starts_with("D{") ? std::min(prompt.find('}', at), prompt.size()) : at;
+        if (end == at) text += "\\D";
+        else add_time(prompt.substr(at + 2, end - at - 2));
+        at = end;
+        break;
+      }
       case 'l': text += "tty"; break;
       case '!':
       case '#': text += c == '!' ? '1' : '0'; break;

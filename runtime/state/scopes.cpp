@@ -26,8 +26,8 @@ void uncover(Variable& cell, Slot slot) {
 bool Shell::declare_local(Slot slot) {
   const uint32_t scope = state.function_scope;
   // A local takes the place of a temporary variable that was given to this function, or to an eval within it.
-  if (const Variable& top = variable(slot); top.scope + 1 >= scope && top.has(Variable::kTemporary) &&
-                                            !(call_is_scoped_ && top.scope == state.scope)) {
+  if (const Variable& top = variable(slot);
+      top.scope + 1 >= scope && top.has(Variable::kTemporary) && !(call_is_scoped_ && top.scope == state.scope)) {
     if (top.scope < scope) locals_.push_back(slot);
     Variable& cell = state.variables.edit(slot);
     cell.flags ^= Variable::kTemporary | Variable::kLocal;
@@ -50,9 +50,8 @@ bool Shell::declare_local(Slot slot) {
     process.warn("{}: readonly variable", name_of(slot));
     return false;
   }
-  
-  const bool inherits =
-      cell.has(Variable::kTemporary) || option(ShellOption::LocalvarInherit);
+
+  const bool inherits = cell.has(Variable::kTemporary) || option(ShellOption::LocalvarInherit);
   const uint32_t kept =
       inherits ? ~uint32_t{Variable::kTemporary | Variable::kReadOnly | Variable::kComputed} : Variable::kExported;
   Value start = inherits ? cell.value : Value::unset();

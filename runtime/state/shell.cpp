@@ -59,8 +59,8 @@ String Shell::option_names(bool shopt) const {
 
 void Shell::abandon() {
   if (flow != Flow::None && flow != Flow::ArithmeticError) return;
-  flow = Flow::None;
-  if (option(ShellOption::Posix)) return fatal();
+  const bool arithmetic = std::exchange(flow, Flow::None) == Flow::ArithmeticError;
+  if (option(ShellOption::Posix) || (option(ShellOption::ErrExit) && !arithmetic)) return fatal();
   state.last.status = 1;
   flow = Flow::Abandon;
 }

@@ -157,6 +157,7 @@ class Shell : public Environment {
   virtual void exit(Status status) = 0;
   // Makes the running command's redirections permanent.
   virtual void keep_redirections() = 0;
+  virtual void trace_assignment(std::string_view target, bool append, const Value& value) = 0;
   virtual int line() const = 0;
   // Innermost first.
   virtual Vector<CallSite> call_sites() const = 0;
@@ -181,7 +182,7 @@ class Shell : public Environment {
   virtual void assign_computed(const Reference& reference, const Value& value) = 0;
 
   bool call_is_scoped_ = false;  // the running builtin has redirections or temporary variables of its own
-  Vector<Slot> locals_;  // made by the functions that are running, in order
+  Vector<Slot> locals_;          // made by the functions that are running, in order
 
  private:
   std::optional<int64_t> index_of(const Reference& reference, uint64_t end);

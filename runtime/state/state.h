@@ -36,11 +36,9 @@ struct Variable {
   };
 
   // As declare spells them, in its order.
-  static constexpr std::pair<uint32_t, char> kLetters[] = {{kIndexed, 'a'},   {kAssociative, 'A'},
-                                                    {kInteger, 'i'},   {kNameRef, 'n'},
-                                                    {kReadOnly, 'r'},  {kTraced, 't'},
-                                                    {kExported, 'x'},  {kCapitalized, 'c'},
-                                                    {kLowerCase, 'l'}, {kUpperCase, 'u'}};
+  static constexpr std::pair<uint32_t, char> kLetters[] = {
+      {kIndexed, 'a'}, {kAssociative, 'A'}, {kInteger, 'i'},     {kNameRef, 'n'},   {kReadOnly, 'r'},
+      {kTraced, 't'},  {kExported, 'x'},    {kCapitalized, 'c'}, {kLowerCase, 'l'}, {kUpperCase, 'u'}};
 
   bool has(uint32_t wanted) const { return (flags & wanted) != 0; }
   bool exists() const { return !value.is_unset() || (flags & ~kWatched) != 0; }
