@@ -1,0 +1,81 @@
+#include "builtins/search/file_types.h"
+
+namespace fuelsh {
+
+std::span<const NamedFileType> known_file_types() {
+  static constexpr NamedFileType kTypes[] = {
+      {"asm", "*.S, *.asm, *.s"},
+      {"awk", "*.awk"},
+      {"c", "*.[chH], *.[chH].in, *.cats"},
+      {"clojure", "*.clj, *.cljc, *.cljs, *.cljx"},
+      {"cmake", "*.cmake, CMakeLists.txt"},
+      {"config", "*.cfg, *.conf, *.config, *.ini"},
+      {"cpp", "*.[ChH], *.[ChH].in, *.[ch]pp, *.[ch]pp.in, *.[ch]xx, *.[ch]xx.in, *.cc, *.cc.in, *.hh, *.hh.in, *.inl"},
+      {"cs", "*.cs"},
+      {"csharp", "*.cs"},
+      {"css", "*.css, *.scss"},
+      {"csv", "*.csv"},
+      {"dart", "*.dart"},
+      {"diff", "*.diff, *.patch"},
+      {"docker", "*Dockerfile*"},
+      {"elixir", "*.eex, *.ex, *.exs"},
+      {"erlang", "*.erl, *.hrl"},
+      {"go", "*.go"},
+      {"gradle", "*.gradle"},
+      {"groovy", "*.gradle, *.groovy"},
+      {"h", "*.h, *.hpp"},
+      {"haskell", "*.c2hs, *.cpphs, *.hs, *.hsc, *.lhs"},
+      {"html", "*.ejs, *.htm, *.html"},
+      {"java", "*.java, *.jsp, *.jspx, *.properties"},
+      {"js", "*.js, *.jsx, *.vue"},
+      {"json", "*.json, composer.lock"},
+      {"jsonl", "*.jsonl"},
+      {"julia", "*.jl"},
+      {"kotlin", "*.kt, *.kts"},
+      {"less", "*.less"},
+      {"lock", "*.lock, package-lock.json"},
+      {"log", "*.log"},
+      {"lua", "*.lua"},
+      {"make",
+       "*.mak, *.mk, [Gg][Nn][Uu]makefile, [Gg][Nn][Uu]makefile.am, [Gg][Nn][Uu]makefile.in, [Mm]akefile, "
+       "[Mm]akefile.am, [Mm]akefile.in"},
+      {"markdown", "*.markdown, *.md, *.mdown, *.mkdn"},
+      {"md", "*.markdown, *.md, *.mdown, *.mkdn"},
+      {"meson", "meson.build, meson_options.txt"},
+      {"nix", "*.nix"},
+      {"objc", "*.h, *.m"},
+      {"ocaml", "*.ml, *.mli, *.mll, *.mly"},
+      {"perl", "*.PL, *.perl, *.pl, *.plh, *.plx, *.pm, *.t"},
+      {"php", "*.php, *.php3, *.php4, *.php5, *.phtml"},
+      {"protobuf", "*.proto"},
+      {"py", "*.py"},
+      {"r", "*.R, *.Rmd, *.Rnw, *.r"},
+      {"readme", "*README, README*"},
+      {"rst", "*.rst"},
+      {"ruby", "*.gemspec, *.rb, *.rbw, .irbrc, Gemfile, Rakefile, config.ru"},
+      {"rust", "*.rs"},
+      {"sass", "*.sass, *.scss"},
+      {"scala", "*.sbt, *.scala"},
+      {"sh",
+       "*.bash, *.bashrc, *.csh, *.cshrc, *.ksh, *.kshrc, *.sh, *.tcsh, *.zsh, .bash_login, .bash_logout, "
+       ".bash_profile, .bashrc, .cshrc, .kshrc, .login, .logout, .profile, .tcshrc, .zlogin, .zlogout, .zprofile, "
+       ".zshenv, .zshrc, bash_login, bash_logout, bash_profile, bashrc, profile, zlogin, zlogout, zprofile, zshenv, "
+       "zshrc"},
+      {"sql", "*.psql, *.sql"},
+      {"svg", "*.svg"},
+      {"swift", "*.swift"},
+      {"tex", "*.bib, *.cls, *.dtx, *.ins, *.ltx, *.sty, *.tex"},
+      {"tf", "*.tf"},
+      {"toml", "*.toml, Cargo.lock"},
+      {"ts", "*.ts, *.tsx"},
+      {"txt", "*.txt"},
+      {"vim", "*.vim"},
+      {"xml", "*.dtd, *.rng, *.sch, *.xhtml, *.xjb, *.xml, *.xml.dist, *.xsd, *.xsl, *.xslt"},
+      {"yaml", "*.yaml, *.yml"},
+      {"zig", "*.zig"},
+      {"zsh", "*.zsh, .zlogin, .zlogout, .zprofile, .zshenv, .zshrc, zlogin, zlogout, zprofile, zshenv, zshrc"},
+  };
+  return kTypes;
+}
+
+}  // namespace fuelsh
