@@ -31,6 +31,10 @@ bool count_operands(Process& process, Operands operands, size_t least, size_t mo
 
 bool confirmed(Process& process, std::string_view question) {
   process.write_error(formatted("{}: {}? ", process.name, question));
+  return answered_yes(process);
+}
+
+bool answered_yes(Process& process) {
   std::string_view answer;
   return process.in().line(answer) && !answer.empty() && to_lower(answer[0]) == 'y';
 }

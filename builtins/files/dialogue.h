@@ -20,6 +20,7 @@ bool count_operands(Process& process, Operands operands, size_t least, size_t mo
 
 // Asks on stderr, and reads the answer from stdin.
 bool confirmed(Process& process, std::string_view question);
+bool answered_yes(Process& process);
 
 // Which of the choices an option's argument names or abbreviates; a usage error if none.
 std::optional<size_t> choose(Process& process, std::string_view option, std::string_view argument,
