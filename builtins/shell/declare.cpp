@@ -245,8 +245,13 @@ class Declaration {
 
 template <Verb Which>
 Status run_declaration(Shell& shell, Arguments arguments) {
-  if (Which == Verb::Local && shell.state.function_scope == 0)
+  if (Which == Verb::Local && shell.state.function_scope == 0) {
+    for (Value& word : arguments) {  // bash assigns an array literal as it expands it, before `local` can object
+      const Declared declared(word);
+      if (declared.items) shell.assign_array(shell.slot_of(declared.name), *declared.items, declared.append);
+    }
     return shell.process.fail("can only be used in a function");
+  }
   const Flags flags(shell, arguments, Which == Verb::Export || Which == Verb::ReadOnly ? "aAfnp" : "+aAcfFgiIlnprtux");
   if (!flags) return kUsageStatus;
   const Override options(shell.state.options, shell.state.options);

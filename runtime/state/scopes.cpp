@@ -81,6 +81,7 @@ void Shell::pop_binding(Slot slot, uint32_t scope, bool keep) {
     uncover(cell, slot);
     if (value.is_scalar() && flags == 0) {
       assign(slot, std::move(value));
+      if (option(ShellOption::Posix)) state.variables.edit(slot).flags |= Variable::kExported;
       return;
     }
     cell.value = std::move(value);

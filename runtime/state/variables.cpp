@@ -252,8 +252,8 @@ bool Shell::assign_pairs(Slot slot, std::span<const Value> items, const Value& r
     }
     const bool append = mark && items[at++].integer() != 0;
     const bool has_value = at + 1 < items.size() && items[at + 1].is_scalar();
-    if (append && !replaced.is_unset()) {  // m=([k]+=x) adds to what m[k] was before the command
-      const Value* before = replaced.as<Assoc>().find(Text(items[at]));
+    if (append && !replaced.is_empty_text()) {  // m=([k]+=x) adds to what m[k] was before the command
+      const Value* before = replaced.is_unset() ? nullptr : replaced.as<Assoc>().find(Text(items[at]));
       assign_element({slot, items[at]}, before != nullptr ? *before : Value(), false);
     }
     assign_element({slot, items[at]}, has_value ? items[at + 1] : Value(), append);
@@ -273,7 +273,7 @@ bool Shell::assign_array(Slot slot, std::span<const Value> items, bool append) {
   if (variable(slot).has(Variable::kComputed)) return true;
   const bool associative = variable(slot).has(Variable::kAssociative);
   make_array(slot, associative);
-  const Value replaced = associative && !append ? variable(slot).value : Value::unset();
+  const Value replaced = append ? Value() : variable(slot).value;
   if (Value& container = state.variables.edit(slot).value; !append || container.is_unset()) {
     container = associative ? Value(Value::kAssoc, make<Assoc>()) : array_value(make<Array>());
   }
