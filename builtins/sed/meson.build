@@ -1,1 +1,8 @@
-builtins_sources += files()
+builtins_sources += files(
+  'editor.cpp',
+  'escapes.cpp',
+  'parser.cpp',
+  'rewrite.cpp',
+  'sed.cpp',
+  'streams.cpp',
+)

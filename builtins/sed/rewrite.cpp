@@ -1,0 +1,114 @@
+#include "builtins/sed/rewrite.h"
+
+#include "runtime/base/unicode.h"
+
+namespace fuelsh::sed {
+namespace {
+
+// `first` waits for a character to apply to, and is then used up.
+void append_in_case(std::string_view text, Case whole, Case& first, bool utf8, Space& out) {
+  charge_bytes(text.size(), price::kHeavy);
+  while (!text.empty() && (whole != Case::Keep || first != Case::Keep)) {
+    const bool upper = (first != Case::Keep ? std::exchange(first, Case::Keep) : whole) == Case::Upper;
+    const Character character = decode_character(text, utf8);
+    if (character.length == 1) {
+      out.append(upper ? to_upper(text[0]) : to_lower(text[0]));
+    } else {
+      String encoded;
+      append_utf8(encoded, upper ? upper_case(character.code) : lower_case(character.code));
+      out.append(encoded);
+    }
+    text.remove_prefix(character.length);
+  }
+  out.append(text);
+}
+
+void expand(const Substitution& substitution, std::string_view text, const RegexSpan* spans, bool utf8, Space& out) {
+  Case first = Case::Keep;
+  for (const Piece& piece : substitution.pieces) {
+    const std::string_view group = piece.group >= 0 ? spans[piece.group].of(text) : "";
+    if (substitution.changes_case) [[unlikely]] {
+      if (piece.first != Case::Keep) first = piece.first;
+      append_in_case(piece.text, piece.whole, first, utf8, out);
+      append_in_case(group, piece.whole, first, utf8, out);
+    } else {
+      out.append(piece.text);
+      out.append(group);
+    }
+  }
+}
+
+}  // namespace
+
+bool substitute(const Substitution& substitution, const Regex& regex, std::string_view text, bool utf8, Space& out) {
+  RegexSpan storage[10];
+  const std::span<RegexSpan> spans(storage, std::min(substitution.spans, regex.group_count() + 1));
+  const auto cost = static_cast<int64_t>(substitution.pieces.size() + 1) * 2 * price::kStep;
+  size_t copied = 0;
+  size_t last_end = kNowhere;
+  uint64_t count = 0;
+  out.clear();
+  for (size_t from = 0; from <= text.size() && regex.search(text, from, spans);) {
+    charge(cost);
+    const auto [begin, end] = storage[0];
+    // An empty match just after a match is none: s/a*/x/g makes xbxcx of baaac.
+    if (end != last_end && ++count >= substitution.occurrence) {
+      out.append({text.data() + copied, begin - copied});
+      expand(substitution, text, storage, utf8, out);
+      copied = end;
+      if (!substitution.global) break;
+    }
+    from = last_end = end;
+    if (end == text.size()) break;
+    if (begin == end) from += decode_character(text.substr(end), utf8).length;
+  }
+  if (count < substitution.occurrence) return false;
+  out.append(text.substr(copied));
+  charge_bytes(out.size(), price::kScan);
+  return true;
+}
+
+void transliterate(const Transliteration& table, Space& space) {
+  if (!table.bytes.empty()) {
+    charge_bytes(space.size(), price::kByteLoop);
+    const char* bytes = table.bytes.data();
+    for (char& c : std::span(space.own(), space.size())) c = bytes[static_cast<unsigned char>(c)];
+    return;
+  }
+  String out;
+  for (std::string_view rest = space.view(); !rest.empty();) {
+    charge(2 * price::kItem);
+    const Character character = decode_utf8(rest);
+    const auto pair = std::ranges::lower_bound(table.pairs, std::pair(character.code, char32_t{0}));
+    append_utf8(out, pair != table.pairs.end() && pair->first == character.code ? pair->second : character.code);
+    rest.remove_prefix(character.length);
+  }
+  space.clear();
+  space.append(out);
+}
+
+void list_unambiguously(std::string_view text, size_t width, Writer& out) {
+  size_t column = 0;
+  for (const char c : text) {
+    charge(price::kItem);
+    const auto byte = static_cast<unsigned char>(c);
+    const auto octal = [&](int shift) { return static_cast<char>('0' + ((byte >> shift) & 7)); };
+    char spelling[] = {'\\', octal(6), octal(3), octal(0)};
+    std::string_view shown(spelling, 4);
+    if (const size_t index = std::string_view("\\\a\b\f\n\r\t\v").find(c); index != kNowhere) {
+      spelling[1] = "\\abfnrtv"[index];
+      shown = {spelling, 2};
+    } else if (byte >= ' ' && byte < 0x7F) {
+      shown = {&c, 1};
+    }
+    if (width > 0 && column + shown.size() >= width) {
+      out.write("\\\n");
+      column = 0;
+    }
+    out.write(shown);
+    column += shown.size();
+  }
+  out.write("$\n");
+}
+
+}  // namespace fuelsh::sed
