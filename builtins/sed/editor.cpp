@@ -27,6 +27,7 @@ class Editor {
       if (broken_) return process_.status();
       if (!quiet_ && (outcome == Outcome::Print || outcome == Outcome::Quit)) print(streams_.output);
       if (outcome == Outcome::QuitSilently) break;
+      if (outcome == Outcome::Quit) streams_.output.settled();
       if (outcome != Outcome::Restart && !appended_.empty()) write_appended();
       if (settings_.unbuffered) flush();
       if (outcome == Outcome::Quit) break;
@@ -134,12 +135,13 @@ class Editor {
     if (command.range != Range::Open) {
       // A jump may have passed over the first line, and the range starts all the same.
       const bool numbered = command.from.kind == Kind::Line;
-      if (numbered ? command.range == Range::Closed || line < command.from.number : !matches(command.from)) return false;
+      if (numbered ? command.range == Range::Closed || line < command.from.number : !matches(command.from))
+        return false;
       command.range = Range::Open;
       if (to.kind == Kind::Pattern) return true;
       command.range_end = to.kind == Kind::Line ? to.number : line;
       if (to.kind == Kind::Plus) command.range_end += to.number;
-      if (to.kind == Kind::Multiple && to.number > 0) command.range_end += (to.number - line % to.number) % to.number;
+      if (to.kind == Kind::Multiple && to.number > 0) command.range_end += to.number - line % to.number;
       if (to.kind == Kind::Line && line > to.number) {
         command.range = Range::Closed;
         return !numbered || line == command.from.number;
@@ -156,7 +158,8 @@ class Editor {
     return reads_before_first_line(command) ? streams_.line_number == 1 : matches(command.from);
   }
   static bool reads_before_first_line(const Command& command) {
-    return command.name == 'r' && command.from.kind == Kind::Line && command.from.number == 0 && command.to.kind == Kind::None;
+    return command.name == 'r' && command.from.kind == Kind::Line && command.from.number == 0 &&
+           command.to.kind == Kind::None;
   }
 
   void print(Output& output) {
@@ -226,12 +229,9 @@ class Editor {
 
   void transfer(const Space& from, Space& to, bool append) const {
     charge(2 * price::kStep + current_meter->fuel_for(from.size(), price::kCopy));
-    if (append) {
-      to.append(settings_.delimiter);
-    } else {
-      to.clear();
-      to.terminated = from.terminated;
-    }
+    if (append) to.append(settings_.delimiter);
+    else to.clear();
+    to.terminated = from.terminated;
     to.append(from.view());
   }
 
@@ -254,7 +254,7 @@ class Editor {
       case 'y': return transliterate(script_.transliterations[command.operand], pattern_);
       case 'z': return pattern_.clear();
       case 'i': return print_text(command.text);
-      case 'l': return list_unambiguously(pattern_.view(), command.operand, output.settled());
+      case 'l': return list_unambiguously(pattern_.view(), command.operand, settings_.delimiter, output.settled());
       case '=': return output.line(Decimal(static_cast<int64_t>(streams_.line_number)), true);
       case 'F': return output.line(streams_.path, true);
       case 'R': return append_line_of_file(command);

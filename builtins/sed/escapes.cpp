@@ -39,7 +39,7 @@ char take(std::string_view& rest) {
   return c;
 }
 
-String decode(std::string_view rest, bool keep_backslashes) {
+String decode(std::string_view rest, FunctionRef<bool(char escaped)> keeps_backslash) {
   String out;
   while (!rest.empty()) {
     const char c = take(rest);
@@ -48,7 +48,7 @@ String decode(std::string_view rest, bool keep_backslashes) {
     } else if (const std::optional<char> byte = take_byte_escape(rest)) {
       out += *byte;
     } else {
-      if (keep_backslashes) out += c;
+      if (keeps_backslash(rest[0])) out += c;
       out += take(rest);
     }
   }
@@ -57,8 +57,14 @@ String decode(std::string_view rest, bool keep_backslashes) {
 
 }  // namespace
 
-String decode_pattern(std::string_view text) { return decode(text, true); }
-String decode_text(std::string_view text) { return decode(text, false); }
+String decode_pattern(std::string_view text, const Settings& settings) {
+  const std::string_view extensions = !settings.posix ? "" : settings.extended ? "wWsSbB<>`'" : "wWsSbB<>`'+?|";
+  return decode(text, [&](char escaped) { return !contains(extensions, escaped); });
+}
+
+String decode_text(std::string_view text) {
+  return decode(text, [](char /*escaped*/) { return false; });
+}
 
 void parse_replacement(std::string_view text, bool posix, Substitution& substitution) {
   Piece piece;

@@ -6,7 +6,7 @@
 namespace fuelsh::sed {
 
 // Decodes \n, \t, \xHH and their kind; other escapes stay for the regular expression.
-String decode_pattern(std::string_view text);
+String decode_pattern(std::string_view text, const Settings& settings);
 // The same, but any other escape stands for its character.
 String decode_text(std::string_view text);
 void parse_replacement(std::string_view text, bool posix, Substitution& substitution);

@@ -52,7 +52,8 @@ class Parser {
     const size_t end = part + 1 < source_.parts.size() ? source_.parts[part + 1].start - 1 : text_.size();
     const std::string_view read = text_.substr(start, std::min(at_, end) - start);
     const auto inline_parts = std::ranges::count(std::span(source_.parts).first(part + 1), "", &Source::Part::path);
-    if (path.empty()) process_.fail("-e expression #{}, char {}: {}", inline_parts, with_column ? read.size() : 0, message);
+    if (path.empty())
+      process_.fail("-e expression #{}, char {}: {}", inline_parts, with_column ? read.size() : 0, message);
     else process_.fail("file {} line {}: {}", path, std::ranges::count(read, '\n') + 1, message);
     return false;
   }
@@ -66,7 +67,8 @@ class Parser {
       if (peek() == kEnd || peek() == '\n') return false;
       if (next() != '[' || !contains(".:=", static_cast<char>(peek()))) continue;
       const int mark = next();
-      while (peek() != kEnd && peek() != '\n' && (next() != mark || !accept(']'))) {}
+      while (peek() != kEnd && peek() != '\n' && (next() != mark || !accept(']'))) {
+      }
     }
     out += text_.substr(start, at_ - start);
     return true;
@@ -95,7 +97,7 @@ class Parser {
   bool compile_pattern(std::string_view pattern, const RegexOptions& options, Ref<Regex>& regex) {
     if (pattern.empty())
       return (!options.ignore_case && !options.multiline) || fail("cannot specify modifiers on empty regexp");
-    CompiledRegex compiled = compile_regex(process_.machine(), decode_pattern(pattern), options);
+    CompiledRegex compiled = compile_regex(process_.machine(), decode_pattern(pattern, settings_), options);
     regex = std::move(compiled.regex);
     return regex || fail(compiled.error);
   }
@@ -303,7 +305,8 @@ class Parser {
     const bool addressed = command.from.kind != Kind::None;
     const int name = next();
     command.name = static_cast<char>(name);
-    if (settings_.posix && contains("eFvzQTRW", command.name)) return fail(formatted("unknown command: `{}'", command.name));
+    if (settings_.posix && contains("eFvzQTRW", command.name))
+      return fail(formatted("unknown command: `{}'", command.name));
     switch (name) {
       case kEnd: return fail("missing command");
       case '!': return fail("multiple `!'s");
@@ -334,6 +337,7 @@ class Parser {
       if (!contains("btT", command.name)) continue;
       const size_t* target = labels_.find(command.text);
       if (target == nullptr && !command.text.empty()) {
+        process_.failure_status = kInputOutputError;
         process_.fail("can't find label for jump to `{}'", command.text);
         return false;
       }

@@ -87,7 +87,7 @@ void transliterate(const Transliteration& table, Space& space) {
   space.append(out);
 }
 
-void list_unambiguously(std::string_view text, size_t width, Writer& out) {
+void list_unambiguously(std::string_view text, size_t width, char delimiter, Writer& out) {
   size_t column = 0;
   for (const char c : text) {
     charge(price::kItem);
@@ -102,13 +102,13 @@ void list_unambiguously(std::string_view text, size_t width, Writer& out) {
       shown = {&c, 1};
     }
     if (width > 0 && column + shown.size() >= width) {
-      out.write("\\\n");
+      out.line("\\", delimiter);
       column = 0;
     }
     out.write(shown);
     column += shown.size();
   }
-  out.write("$\n");
+  out.line("$", delimiter);
 }
 
 }  // namespace fuelsh::sed

@@ -9,6 +9,6 @@ namespace fuelsh::sed {
 // False, with nothing useful in `out`, when nothing was replaced.
 bool substitute(const Substitution& substitution, const Regex& regex, std::string_view text, bool utf8, Space& out);
 void transliterate(const Transliteration& table, Space& space);
-void list_unambiguously(std::string_view text, size_t width, Writer& out);
+void list_unambiguously(std::string_view text, size_t width, char delimiter, Writer& out);
 
 }  // namespace fuelsh::sed

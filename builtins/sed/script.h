@@ -8,6 +8,9 @@
 
 namespace fuelsh::sed {
 
+inline constexpr Status kUnreadableInput = 2;
+inline constexpr Status kInputOutputError = 4;
+
 struct Address {
   enum class Kind : uint8_t {
     None,

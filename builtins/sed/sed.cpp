@@ -1,4 +1,4 @@
-#include "builtins/sed/streams.h"
+#include "builtins/sed/script.h"
 #include "builtins/support/utility.h"
 
 namespace fuelsh {

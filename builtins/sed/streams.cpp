@@ -33,7 +33,8 @@ bool Streams::give_up(std::string_view message) {
 }
 
 bool Streams::begin_replacement() {
-  if (!reader_.stream()->stat().is_regular()) return give_up(formatted("couldn't edit {}: not a regular file", reader_path_));
+  if (!reader_.stream()->stat().is_regular())
+    return give_up(formatted("couldn't edit {}: not a regular file", reader_path_));
   target_ = reader_path_;
   if (settings_.follow_links) {
     if (const Result<String> real = process_.files.real_path(target_)) target_ = *real;

@@ -5,9 +5,6 @@
 
 namespace fuelsh::sed {
 
-inline constexpr Status kUnreadableInput = 2;
-inline constexpr Status kInputOutputError = 4;
-
 // A last line without its delimiter gets one only if more is written after it.
 struct Output {
   Writer* writer = nullptr;

@@ -1,0 +1,136 @@
+#include "builtins/diff/myers.h"
+
+#include <algorithm>
+#include <bit>
+
+namespace fuelsh::diff {
+namespace {
+
+struct Point {
+  Index x;
+  Index y;
+};
+
+struct Box {
+  Point low;
+  Point high;
+  bool minimal;
+};
+
+// Where to cut a box in two, and whether each half is known to be cheap.
+struct Cut {
+  Point at;
+  bool low_minimal = true;
+  bool high_minimal = true;
+};
+
+// The furthest x that one direction of the search has reached on each diagonal x - y.
+struct Frontier {
+  Index* reach;
+  Index low;
+  Index high;
+
+  Frontier(Index* storage, Point start) : reach(storage), low(start.x - start.y), high(low) { reach[low] = start.x; }
+
+  void widen(const Box& box, Index unreached) {
+    if (low > box.low.x - box.high.y) reach[--low - 1] = unreached;
+    else ++low;
+    if (high < box.high.x - box.low.y) reach[++high + 1] = unreached;
+    else --high;
+    charge(price::kItem + (high - low) / 2 * price::kStep);
+  }
+  bool covers(Index diagonal) const { return low <= diagonal && diagonal <= high; }
+};
+
+class Search {
+ public:
+  Search(Sequence& a, Sequence& b)
+      : a_(a), b_(b), diagonals_(a.items.size() + b.items.size() + 3), storage_(2 * diagonals_) {}
+
+  void run(bool minimal) {
+    Vector<Box> boxes{{{0, 0}, {std::ssize(a_.items), std::ssize(b_.items)}, minimal}};
+    while (!boxes.empty()) {
+      Box box = boxes.back();
+      boxes.pop_back();
+      charge(2 * price::kItem);
+      box.low = slide_down(box.low, box.high);
+      box.high = slide_up(box.high, box.low);
+      if (box.low.x == box.high.x || box.low.y == box.high.y) {
+        std::fill(a_.edited.begin() + box.low.x, a_.edited.begin() + box.high.x, 1);
+        std::fill(b_.edited.begin() + box.low.y, b_.edited.begin() + box.high.y, 1);
+        continue;
+      }
+      const Cut cut = find_cut(box);
+      boxes.push_back({cut.at, box.high, cut.high_minimal});
+      boxes.push_back({box.low, cut.at, cut.low_minimal});
+    }
+  }
+
+ private:
+  bool same(Index x, Index y) const { return a_.items[static_cast<size_t>(x)] == b_.items[static_cast<size_t>(y)]; }
+  Point slide_down(Point at, Point limit) const {
+    for (; at.x < limit.x && at.y < limit.y && same(at.x, at.y); ++at.x, ++at.y) owe(price::kStep);
+    return at;
+  }
+  Point slide_up(Point at, Point limit) const {
+    for (; at.x > limit.x && at.y > limit.y && same(at.x - 1, at.y - 1); --at.x, --at.y) owe(price::kStep);
+    return at;
+  }
+
+  Cut find_cut(const Box& box) {
+    Index* const origin = storage_.data() + b_.items.size() + 1;
+    Frontier forward(origin, box.low);
+    Frontier backward(origin + diagonals_, box.high);
+    const bool meet_going_forward = ((forward.low - backward.low) & 1) != 0;
+    const Index patience = std::max<Index>(4096, Index{1} << ((std::bit_width(diagonals_) + 1) / 2));
+    for (Index cost = 1;; ++cost) {
+      forward.widen(box, -1);
+      for (Index d = forward.high; d >= forward.low; d -= 2) {
+        const Index x = std::max(forward.reach[d - 1] + 1, forward.reach[d + 1]);
+        const Point at = slide_down({x, x - d}, box.high);
+        forward.reach[d] = at.x;
+        if (meet_going_forward && backward.covers(d) && backward.reach[d] <= at.x) return {at};
+      }
+      backward.widen(box, INT64_MAX);
+      for (Index d = backward.high; d >= backward.low; d -= 2) {
+        const Index x = std::min(backward.reach[d - 1], backward.reach[d + 1] - 1);
+        const Point at = slide_up({x, x - d}, box.low);
+        backward.reach[d] = at.x;
+        if (!meet_going_forward && forward.covers(d) && at.x <= forward.reach[d]) return {at};
+      }
+      if (!box.minimal && cost >= patience) return best_effort(box, forward, backward);
+    }
+  }
+
+  // Cuts where either direction has come furthest.
+  static Cut best_effort(const Box& box, const Frontier& forward, const Frontier& backward) {
+    const auto sum = [](Point point) { return point.x + point.y; };
+    Point ahead{-1, 0};
+    for (Index d = forward.high; d >= forward.low; d -= 2) {
+      const Index x = std::min({forward.reach[d], box.high.x, box.high.y + d});
+      if (2 * x - d > sum(ahead)) ahead = {x, x - d};
+    }
+    Point behind{INT64_MAX, 0};
+    for (Index d = backward.high; d >= backward.low; d -= 2) {
+      const Index x = std::max({backward.reach[d], box.low.x, box.low.y + d});
+      if (2 * x - d < sum(behind)) behind = {x, x - d};
+    }
+    const bool forward_won = sum(box.high) - sum(behind) < sum(ahead) - sum(box.low);
+    return {forward_won ? ahead : behind, forward_won, !forward_won};
+  }
+
+  Sequence& a_;
+  Sequence& b_;
+  size_t diagonals_;
+  Vector<Index> storage_;
+};
+
+}  // namespace
+
+void mark_edits(Sequence& a, Sequence& b, bool minimal) {
+  a.edited.assign(a.items.size(), 0);
+  b.edited.assign(b.items.size(), 0);
+  Search(a, b).run(minimal);
+}
+
+}  // namespace fuelsh::diff
