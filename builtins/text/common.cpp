@@ -1,6 +1,7 @@
 #include "builtins/text/common.h"
 
 #include "builtins/support/sizes.h"
+#include "builtins/text/byte_filters.h"
 #include "builtins/text/scan.h"
 
 namespace fuelsh {
@@ -77,6 +78,14 @@ std::optional<Reader> open_input(Process& process, std::string_view path) {
   return std::nullopt;
 }
 
+std::optional<Reader> open_for_reading(Process& process, std::string_view path) {
+  if (path == "-") return open_input(process, path);
+  Result<Ref<Stream>> stream = process.open(path, Open::Read);
+  if (stream) return Reader(std::move(*stream));
+  process.fail("cannot open '{}' for reading: {}", path, describe(stream.error()));
+  return std::nullopt;
+}
+
 void check_input(Process& process, const Reader& input, std::string_view path) {
   if (failed(input.error())) process.report(path, input.error());
 }
@@ -113,6 +122,18 @@ Bytes whole_lines(Reader& input, char delimiter) {
   return block;
 }
 
+void split_at(std::string_view text, std::string_view separators, bool merge, Vector<std::string_view>& parts) {
+  ByteSet set;
+  for (const char c : separators) set.add(static_cast<uint8_t>(c));
+  charge_bytes(separators.size() + text.size(), kByteMachine);
+  for (size_t start = 0, at = 0; at <= text.size(); ++at) {
+    if (at < text.size() && !set.has(static_cast<uint8_t>(text[at]))) continue;
+    charge(price::kStep);
+    if (!merge || at > start) parts.push_back(text.substr(start, at - start));
+    start = at + 1;
+  }
+}
+
 bool Output::open(OptionValue path) {
   if (!path) return true;
   Result<Writer> file = process_.open_writer(*path);
@@ -129,6 +150,27 @@ Status Output::finish() {
 void write_padded(Writer& out, std::string_view text, size_t width, char fill) {
   if (text.size() < width) out.fill(width - text.size(), fill);
   out.write(text);
+}
+
+void write_zero_padded(Writer& out, int64_t number, size_t width) {
+  const size_t sign = number < 0 ? 1 : 0;
+  if (number < 0) out.put('-');
+  write_padded(out, Decimal(number).view().substr(sign), width - std::min(width, sign), '0');
+}
+
+Ref<Regex> compile_or_report(Process& process, std::string_view pattern, RegexSyntax syntax) {
+  CompiledRegex compiled = compile_regex(process.machine(), pattern, {.syntax = syntax, .utf8 = process.utf8()});
+  if (!compiled.regex) process.fail("{}", compiled.error);
+  return std::move(compiled.regex);
+}
+
+void for_each_chunk(Process& process, Reader& input, Rate rate, FunctionRef<void(std::string_view)> each) {
+  while (!failed(process.out().error())) {
+    const Bytes chunk = input.chunk();
+    if (chunk.empty()) break;
+    charge_bytes(chunk.size(), rate);
+    each(chunk);
+  }
 }
 
 }  // namespace fuelsh

@@ -2,9 +2,14 @@
 #pragma once
 
 #include "builtins/support/utility.h"
+#include "runtime/regex/regex.h"
 
 namespace fuelsh {
 
+// For a loop that keeps some state, and writes, for every byte.
+inline constexpr Rate kByteMachine{2 * price::kByteLoop.per_64_bytes};
+
+inline constexpr std::string_view kUtilLinux = "util-linux 2.38.1";
 inline constexpr std::string_view kZeroHelp = "lines end with NUL, not newline";
 constexpr char line_end(bool zero_terminated) { return zero_terminated ? '\0' : '\n'; }
 
@@ -30,6 +35,8 @@ inline Operands or_standard_input(Operands paths) {
 }
 // Opens `path`, or reports why not.
 std::optional<Reader> open_input(Process& process, std::string_view path);
+// The same, as "cannot open 'PATH' for reading". A directory opens, and fails when read.
+std::optional<Reader> open_for_reading(Process& process, std::string_view path);
 // Reports the error that ended the input, if one did.
 void check_input(Process& process, const Reader& input, std::string_view path);
 std::optional<Bytes> read_whole(Process& process, std::string_view path);
@@ -44,6 +51,9 @@ struct NameList {
 
 // As Reader::lines, but the last line gets its delimiter too.
 Bytes whole_lines(Reader& input, char delimiter);
+
+// Appends the parts of `text` between any of the bytes of `separators`; with `merge`, only those that are not empty.
+void split_at(std::string_view text, std::string_view separators, bool merge, Vector<std::string_view>& parts);
 
 // Standard output, or the file that an option or operand names.
 class Output {
@@ -61,14 +71,13 @@ class Output {
 // Right-aligned, as "%7d" would.
 void write_padded(Writer& out, std::string_view text, size_t width, char fill = ' ');
 
-// Calls `each` on parts of `text` small enough that a run can pause between them, after paying for each.
-template <class Each>
-void in_paid_parts(std::string_view text, Rate rate, Each each) {
-  for (size_t at = 0; at < text.size(); at += Stream::kChunk) {
-    const std::string_view part = text.substr(at, Stream::kChunk);
-    charge_bytes(part.size(), rate);
-    each(part);
-  }
-}
+// As "%07d" would.
+void write_zero_padded(Writer& out, int64_t number, size_t width);
+
+// Null, after reporting why, if the pattern is bad.
+Ref<Regex> compile_or_report(Process& process, std::string_view pattern, RegexSyntax syntax);
+
+// Calls `each` with every chunk of the input, after paying for it, while output can be written.
+void for_each_chunk(Process& process, Reader& input, Rate rate, FunctionRef<void(std::string_view)> each);
 
 }  // namespace fuelsh

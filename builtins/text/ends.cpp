@@ -58,14 +58,6 @@ void HeaderPrinter::print(Writer& out, std::string_view path) {
   if (wanted_) out.print("{}==> {} <==\n", std::exchange(first_, false) ? "" : "\n", shown_name(path));
 }
 
-std::optional<Reader> open_for_reading(Process& process, std::string_view path) {
-  if (path == "-") return open_input(process, path);
-  Result<Ref<Stream>> stream = process.open(path, Open::Read);
-  if (stream) return Reader(std::move(*stream));
-  process.fail("cannot open '{}' for reading: {}", path, describe(stream.error()));
-  return std::nullopt;
-}
-
 void check_reading(Process& process, const Reader& input, std::string_view path) {
   if (failed(input.error())) process.fail("error reading '{}': {}", shown_name(path), describe(input.error()));
 }

@@ -28,8 +28,6 @@ class HeaderPrinter {
   bool first_ = true;
 };
 
-// Opens `path` or reports it in head's and tail's words. A directory opens, and fails when read.
-std::optional<Reader> open_for_reading(Process& process, std::string_view path);
 void check_reading(Process& process, const Reader& input, std::string_view path);
 
 // Reads exactly the extent's first part, and copies it to `out` unless that is null.

@@ -70,10 +70,7 @@ bool print_integers(Writer& out, const Range& range, std::string_view separator,
   const size_t width = equal_width ? std::max(width_of(range.first), width_of(range.last)) : 0;
   for (int64_t number = *first; !failed(out.error());) {
     charge(price::kItem);
-    const Decimal digits(number);
-    const size_t sign = number < 0 ? 1 : 0;
-    if (number < 0) out.put('-');
-    write_padded(out, digits.view().substr(sign), width - std::min(width, sign), '0');
+    write_zero_padded(out, number, width);
     if (__builtin_add_overflow(number, *step, &number) || past_end(number)) break;
     out.write(separator);
   }

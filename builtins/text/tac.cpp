@@ -1,0 +1,95 @@
+#include "builtins/text/common.h"
+
+namespace fuelsh {
+namespace {
+
+struct TacOptions {
+  bool before = false;
+  bool regex = false;
+  OptionValue separator;
+};
+
+constexpr Option<TacOptions> kTacOptions[] = {
+    {'b', "before", &TacOptions::before, "the separator starts a record, rather than ending one"},
+    {'r', "regex", &TacOptions::regex, "the separator is a regular expression"},
+    {'s', "separator", &TacOptions::separator, "STRING", "what separates records, if not a newline"},
+};
+
+// tac's expressions are Emacs's: basic ones, but for + and ?, which need no backslash.
+String as_basic_regex(std::string_view pattern) {
+  charge_bytes(pattern.size(), price::kByteLoop);
+  String basic;
+  for (size_t at = 0; at < pattern.size(); ++at) {
+    if (pattern[at] == '[') {
+      const size_t close = pattern.find(']', at + (pattern.substr(at).starts_with("[^") ? 3 : 2));
+      const std::string_view bracket = pattern.substr(at, close == kNowhere ? close : close - at + 1);
+      basic += bracket;
+      at += bracket.size() - 1;
+      continue;
+    }
+    const bool escaped = pattern[at] == '\\' && at + 1 < pattern.size();
+    const char c = pattern[escaped ? ++at : at];
+    if (contains("+?", c) ? !escaped : escaped && !contains("{}", c)) basic += '\\';
+    basic += c;
+  }
+  return basic;
+}
+
+// The separator that starts last in `text`.
+RegexSpan last_literal(std::string_view text, std::string_view separator) {
+  for (size_t starts = text.size() - std::min(text.size(), separator.size() - 1); starts > 0;) {
+    const void* found = memrchr(text.data(), separator[0], starts);
+    const size_t at = found != nullptr ? static_cast<size_t>(static_cast<const char*>(found) - text.data()) : 0;
+    charge(price::kItem + current_meter->fuel_for(starts - at + separator.size(), price::kScan));
+    if (found != nullptr && text.substr(at).starts_with(separator)) return {at, at + separator.size()};
+    starts = at;
+  }
+  return {};
+}
+
+RegexSpan last_match(std::string_view text, const Regex& regex) {
+  RegexSpan last;
+  for (size_t reach = 16, from = text.size(); from > 0 && !last.matched(); reach *= 2) {
+    from = text.size() - std::min(text.size(), reach);
+    RegexSpan match[1];
+    for (size_t at = from; at < text.size() && regex.search(text, at, match) && match[0].begin < text.size();) {
+      last = match[0];
+      at = last.begin + 1;
+    }
+  }
+  return last;
+}
+
+Status run_tac(Process& process, const TacOptions& options, Operands paths) {
+  const std::string_view separator =
+      options.separator == "" ? std::string_view("", 1) : options.separator.value_or("\n");
+  Ref<Regex> regex;
+  if (options.regex) {
+    if (options.separator == "") return process.fail("separator cannot be empty");
+    regex = compile_or_report(process, as_basic_regex(separator), RegexSyntax::Basic);
+    if (!regex) return process.status();
+  }
+  for (const std::string_view path : or_standard_input(paths)) {
+    Result<Reader> input = process.open_reader(path);
+    const Bytes whole = input ? input->all() : Bytes();
+    if (input) check_input(process, *input, path);
+    else if (input.error() == Errno::IsDirectory) process.fail("{}: read error: Invalid argument", path);
+    else process.fail("failed to open '{}' for reading: {}", path, describe(input.error()));
+    std::string_view unprinted = whole;
+    for (std::string_view unsearched = whole; !unprinted.empty();) {
+      const RegexSpan found = regex ? last_match(unsearched, *regex) : last_literal(unsearched, separator);
+      const size_t start = !found.matched() ? 0 : options.before ? found.begin : found.end;
+      process.out().write(unprinted.substr(start));
+      unprinted = unprinted.substr(0, start);
+      unsearched = unsearched.substr(0, found.begin);
+    }
+  }
+  return process.status();
+}
+
+}  // namespace
+
+extern constexpr Utility kTac =
+    utility<run_tac, kTacOptions>("tac", "[FILE]...", "print each file with its last line first");
+
+}  // namespace fuelsh
