@@ -45,10 +45,10 @@ constexpr Option<RmOptions> kRmOptions[] = {
     {'v', "verbose", &RmOptions::verbose, "name each file removed"},
 };
 
-// Whether it is gone.
+// False after an error.
 bool remove_one(Process& process, const RmOptions& options, std::string_view path, const Stat& stat) {
   if (options.ask == Ask::Always && !confirmed(process, formatted("remove {} {}", type_name(stat), quoted(path))))
-    return false;
+    return true;
   const Errno error = stat.is_directory() ? process.files.remove_directory(path) : process.files.unlink(path);
   if (failed(error)) cannot(process, "remove", path, error);
   else if (options.verbose)

@@ -242,6 +242,7 @@ class Gatherer {
       if (text.size() == 1) return false;
     } else if (first == '\'' || first == '"') {
       if ((end = text.find(first, 1)) == kNowhere) {
+        if (items() > 0) launch();
         process_.fail("unmatched {} quote; by default quotes are special to xargs unless you use the -0 option",
                       first == '"' ? "double" : "single");
         return false;

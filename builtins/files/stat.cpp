@@ -1,0 +1,176 @@
+#include "builtins/files/dialogue.h"
+#include "builtins/files/directives.h"
+#include "builtins/files/facts.h"
+#include "builtins/support/calendar.h"
+#include "builtins/support/file_mode.h"
+#include "runtime/base/escapes.h"
+
+namespace fuelsh {
+namespace {
+
+using namespace files;
+
+struct StatOptions {
+  OptionValue format;
+  bool escapes = false;
+  bool follow = false;
+  bool terse = false;
+};
+
+template <bool Escapes>
+bool set_format(StatOptions& options, Process& /*process*/, std::string_view format) {
+  options.format = format;
+  options.escapes = Escapes;
+  return true;
+}
+
+constexpr Option<StatOptions> kStatOptions[] = {
+    {'c', "format", set_format<false>, "FORMAT", "print FORMAT, such as '%n %s', and a newline"},
+    {0, "printf", set_format<true>, "FORMAT", "the same, with backslash escapes and no newline"},
+    {'L', "dereference", &StatOptions::follow, "follow links"},
+    {'t', "terse", &StatOptions::terse, "print the numbers on one line"},
+    {'f', "file-system", kLacking},
+    {0, "cached", kNoEffect, "MODE"},
+};
+
+class Report {
+ public:
+  Report(Process& process, std::string_view path, const Stat& stat)
+      : process_(process), out_(process.out()), path_(path), stat_(stat) {}
+
+  void print(std::string_view format, bool escapes) {
+    charge_bytes(format.size(), price::kHeavy);
+    while (!format.empty()) {
+      const char c = std::exchange(format, format.substr(1))[0];
+      if (c == '%' && !format.empty()) {
+        directive(format);
+      } else if (c == '\\' && escapes) {
+        String decoded;
+        decode_escape(format, EscapeStyle::Format, decoded);
+        out_.write(decoded);
+      } else {
+        out_.put(c);
+      }
+    }
+  }
+
+  void print_everything() {
+    out_.print("  File: {}{}\n", path_, stat_.is_symlink() ? " -> " + *process_.files.read_link(path_) : "");
+    print("  Size: %-10s\tBlocks: %-10b IO Block: %-6o %F\nDevice: %Hd,%Ld\tInode: %-10i  Links: ", false);
+    print(stat_.type == FileType::Device ? "%-5h Device type: %Hr,%Lr\n" : "%h\n", false);
+    print("Access: (%04a/%10.10A)  Uid: (%5u/%8U)   Gid: (%5g/%8G)\nAccess: %x\nModify: %y\nChange: %z\n Birth: %w\n",
+          false);
+  }
+
+ private:
+  void directive(std::string_view& format) {
+    charge(price::kFunction);
+    const std::string_view whole = format;
+    const FieldFormat field = FieldFormat::take(format);
+    if (format.empty()) {
+      process_.fail("{}: invalid directive", curly(process_, formatted("%{}", whole)));
+      return;
+    }
+    const bool half = format.size() > 1 && contains("HL", format[0]) && contains("dr", format[1]);
+    const char letter = format[0];
+    if (half) {
+      const DeviceId id = format[1] == 'r' ? device_id(stat_) : DeviceId{0, kDeviceNumber};
+      field.write_number(out_, static_cast<uint64_t>(letter == 'H' ? id.major : id.minor));
+    } else if (const std::optional<uint64_t> value = number(letter)) {
+      field.write_number(out_, *value, letter == 'a' ? 8 : contains("DfRtT", letter) ? 16 : 10);
+    } else if (contains("WXYZ", letter)) {
+      write_seconds(field, letter == 'W' ? 0 : time(letter));
+    } else {
+      field.write_text(out_, text(letter));
+    }
+    format.remove_prefix(half ? 2 : 1);
+  }
+
+  std::optional<uint64_t> number(char letter) const {
+    constexpr uint32_t kTypeBits[] = {0100000, 0040000, 0120000, 0010000, 0020000};
+    const DeviceId id = device_id(stat_);
+    switch (letter) {
+      case 'a': return stat_.mode;
+      case 'b': return disk_usage(stat_) / kSectorSize;
+      case 'B': return kSectorSize;
+      case 'd':
+      case 'D': return kDeviceNumber;
+      case 'f': return kTypeBits[static_cast<size_t>(stat_.type)] | stat_.mode;
+      case 'g': return stat_.group;
+      case 'h': return stat_.links;
+      case 'i': return stat_.inode;
+      case 'o': return kBlockSize;
+      case 'r':
+      case 'R': return id.major << 8 | id.minor;
+      case 's': return stat_.size;
+      case 't': return id.major;
+      case 'T': return id.minor;
+      case 'u': return stat_.owner;
+      default: return std::nullopt;
+    }
+  }
+
+  Nanoseconds time(char letter) const {
+    return to_lower(letter) == 'x' ? stat_.accessed : to_lower(letter) == 'y' ? stat_.modified : stat_.changed;
+  }
+
+  void write_seconds(const FieldFormat& field, Nanoseconds time) {
+    constexpr size_t kDecimals = 9;
+    const Moment moment = Moment::at(time);
+    String digits(Decimal(moment.seconds).view());
+    const size_t decimals = field.bare_point ? kDecimals : field.precision == FieldFormat::kUnset ? 0 : field.precision;
+    if (decimals > 0) {
+      charge_bytes(decimals, price::kCopy);
+      append_format(digits, ".{:09}", moment.nanoseconds);
+      digits.resize(digits.size() - kDecimals + decimals, '0');
+    }
+    field.write_digits(out_, digits);
+  }
+
+  String text(char letter) const {
+    switch (letter) {
+      case '%': return "%";
+      case 'A': return mode_string(stat_);
+      case 'F': return String(type_name(stat_));
+      case 'G': return account_name(process_, stat_.group).value_or("UNKNOWN");
+      case 'U': return account_name(process_, stat_.owner).value_or("UNKNOWN");
+      case 'm': return "/";
+      case 'n': return String(path_);
+      case 'N': return quoted(path_) + (stat_.is_symlink() ? " -> " + quoted(*process_.files.read_link(path_)) : "");
+      case 'w': return "-";
+      case 'x':
+      case 'y':
+      case 'z': return format_time(process_, "%Y-%m-%d %H:%M:%S.%N %z", Moment::at(time(letter)));
+      default: return "?";
+    }
+  }
+
+  Process& process_;
+  Writer& out_;
+  std::string_view path_;
+  const Stat& stat_;
+};
+
+Status run_stat(Process& process, const StatOptions& options, Operands paths) {
+  if (paths.empty()) return missing_operand(process);
+  for (const std::string_view path : paths) {
+    const Result<Stat> stat =
+        process.files.stat(path == "-" ? "/dev/fd/0" : path, options.follow ? Follow::Yes : Follow::No);
+    Report report(process, path, *stat);
+    if (!stat) {
+      cannot(process, "statx", path, stat.error());
+    } else if (options.format || options.terse) {
+      report.print(options.format.value_or("%n %s %b %f %u %g %D %i %h %t %T %X %Y %Z %W %o"), options.escapes);
+      if (!options.escapes) process.out().put('\n');
+    } else {
+      report.print_everything();
+    }
+  }
+  return process.status();
+}
+
+}  // namespace
+
+extern constexpr Utility kStat = utility<run_stat, kStatOptions>("stat", "FILE...", "show what is known about files");
+
+}  // namespace fuelsh
