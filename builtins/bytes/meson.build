@@ -1,4 +1,12 @@
 builtins_sources += files(
+  'base_encoding.cpp',
+  'blake2b.cpp',
   'byte_source.cpp',
+  'checksum.cpp',
+  'digest.cpp',
+  'dump_format.cpp',
+  'hexdump.cpp',
   'od.cpp',
+  'xxd.cpp',
 )
+builtins_dependencies += dependency('libmd', static: true)
