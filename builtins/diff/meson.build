@@ -6,5 +6,9 @@ builtins_sources += files(
   'hunks.cpp',
   'merged.cpp',
   'myers.cpp',
+  'patch/parser.cpp',
+  'patch/patch.cpp',
+  'patch/patcher.cpp',
+  'patch/target.cpp',
   'paths.cpp',
 )
