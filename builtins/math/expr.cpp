@@ -2,6 +2,7 @@
 
 #include "builtins/math/number.h"
 #include "builtins/support/utility.h"
+#include "builtins/text/common.h"
 #include "runtime/base/recursion.h"
 #include "runtime/base/unicode.h"
 #include "runtime/regex/regex.h"
@@ -34,7 +35,7 @@ class Evaluator {
 
   Status run() {
     const String result = expression(1, true);
-    if (!rest_.empty()) fail(formatted("syntax error: unexpected argument '{}'", rest_[0]));
+    if (!rest_.empty()) fail(formatted("syntax error: unexpected argument {}", quoted(process_, rest_[0])));
     if (process_.status() != 0) return process_.status();
     process_.out().line(result);
     return is_null(result) ? 1 : 0;
@@ -68,10 +69,10 @@ class Evaluator {
 
   String operand(bool live) {
     return descend([&]() -> String {
-      const bool quoted = accept("+");
-      if (rest_.empty()) return fail(formatted("syntax error: missing argument after '{}'", previous_));
+      const bool literal = accept("+");
+      if (rest_.empty()) return fail(formatted("syntax error: missing argument after {}", quoted(process_, previous_)));
       const std::string_view word = take();
-      if (quoted) return String(word);
+      if (literal) return String(word);
       if (word == "(") return parenthesized(live);
       if (word == ")") return fail("syntax error: unexpected ')'");
       if (word == "length") return text_of(length_of(operand(live)));
@@ -87,8 +88,8 @@ class Evaluator {
   String parenthesized(bool live) {
     String value = expression(1, live);
     if (accept(")")) return value;
-    return fail(rest_.empty() ? formatted("syntax error: expecting ')' after '{}'", previous_)
-                              : formatted("syntax error: expecting ')' instead of '{}'", rest_[0]));
+    return fail(rest_.empty() ? formatted("syntax error: expecting ')' after {}", quoted(process_, previous_))
+                              : formatted("syntax error: expecting ')' instead of {}", quoted(process_, rest_[0])));
   }
 
   size_t length_of(std::string_view text) const { return process_.utf8() ? count_characters(text) : text.size(); }

@@ -173,13 +173,13 @@ bool Parser::normal_hunk(Hunk& hunk) {
   return true;
 }
 
-std::optional<Format> Parser::hunk_ahead() const {
+Format Parser::hunk_ahead() const {
   if (peek().starts_with("@@ -")) return Format::Unified;
   if (peek().starts_with("********") && peek(1).starts_with("*** ")) return Format::Context;
   Hunk hunk;
   if ((peek(1).starts_with('<') || peek(1).starts_with('>')) && parse_normal_command(peek(), hunk))
     return Format::Normal;
-  return std::nullopt;
+  return Format::None;
 }
 
 // Whether the line asks for something even if no hunk follows.
@@ -209,13 +209,13 @@ std::optional<FilePatch> Parser::next(bool has_target) {
   const size_t start = at_;
   bool git = false;
   bool has_effect = false;
-  std::optional<Format> format;
+  Format format = Format::None;
   for (; at_ < lines_.size(); ++at_) {
     std::string_view line = peek();
     charge(4 * price::kItem + current_meter->fuel_for(line.size(), price::kByteLoop));
     format = hunk_ahead();
-    if (format && (format != Format::Normal || has_target || !patch.index_name.empty())) break;
-    format.reset();
+    if (format == Format::Normal && !has_target && patch.index_name.empty()) format = Format::None;
+    if (format != Format::None) break;
     if (consume(line, "diff --git ")) {
       if (has_effect) break;
       git = true;
@@ -234,12 +234,12 @@ std::optional<FilePatch> Parser::next(bool has_target) {
       has_effect |= git_header(line, patch);
     }
   }
-  if (!format && !has_effect) return std::nullopt;
+  if (format == Format::None && !has_effect) return std::nullopt;
   patch.preamble = std::span(lines_).subspan(start, at_ - start);
   patch.first_line = at_ + 1;
-  patch.format = format.value_or(Format::Unified);
+  patch.format = format;
   strip_returns_ = patch.had_returns;
-  while (format && hunk_ahead() == format) {
+  while (format != Format::None && hunk_ahead() == format) {
     Hunk& hunk = patch.hunks.emplace_back();
     if (!(format == Format::Unified   ? unified_hunk(hunk)
           : format == Format::Context ? context_hunk(hunk)

@@ -26,7 +26,7 @@ struct Hunk {
   void reverse();
 };
 
-enum class Format : uint8_t { Unified, Context, Normal };
+enum class Format : uint8_t { None, Unified, Context, Normal };
 
 struct FileName {
   String path;
@@ -61,7 +61,7 @@ class Parser {
 
  private:
   std::string_view peek(size_t ahead = 0) const { return at_ + ahead < lines_.size() ? lines_[at_ + ahead] : ""; }
-  std::optional<Format> hunk_ahead() const;
+  Format hunk_ahead() const;
   bool git_header(std::string_view line, FilePatch& patch);
   bool malformed();
   std::string_view take_text(size_t prefix);

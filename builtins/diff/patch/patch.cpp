@@ -42,6 +42,7 @@ constexpr Option<PatchOptions> kPatchOptions[] = {
     {'z', "suffix", &PatchOptions::backup_suffix, "TEXT", "end it with TEXT rather than .orig"},
     {'s', "silent", &PatchOptions::silent, "speak only of failures"},
     {0, "quiet", &PatchOptions::silent, "the same as -s"},
+    {0, "verbose", &PatchOptions::verbose, "tell of every patch and hunk"},
     {0, "dry-run", &PatchOptions::dry_run, "say what would happen, and change nothing"},
     {0, "binary", &PatchOptions::binary, "keep the patch's carriage returns"},
     {'u', "unified", kNoEffect},
@@ -56,7 +57,7 @@ constexpr Option<PatchOptions> kPatchOptions[] = {
     {'Z', "set-utc", kLacking},
     {'V', "version-control", kLacking, "STYLE"},
     {'Y', "basename-prefix", kLacking, "TEXT"},
-    {0, "verbose", kLacking},
+
     {0, "posix", kLacking},
     {0, "follow-symlinks", kLacking},
     {0, "quoting-style", kLacking, "STYLE"},
@@ -79,12 +80,14 @@ Status run_patch(Process& process, PatchOptions& options, Operands operands) {
   bool found = text.empty();
   bool complete = true;
   while (std::optional<patch::FilePatch> patch = parser.next(options.target.has_value())) {
+    if (options.verbose) patcher.introduce(*patch, !found);
     found = true;
     complete &= patcher.apply(*patch);
     if (process.status() != 0) return process.status();
   }
   if (!parser.error.empty()) return process.fail("**** {}", parser.error);
   if (!found) return process.fail("**** Only garbage was found in the patch input.");
+  if (options.verbose) patcher.say("done\n");
   return complete ? 0 : 1;
 }
 

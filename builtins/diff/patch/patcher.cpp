@@ -61,14 +61,26 @@ String Patcher::choose_file(const FilePatch& patch) {
   return best;
 }
 
-void Patcher::explain_missing_file(const FilePatch& patch) {
-  note(formatted("can't find file to patch at input line {}\nPerhaps you {} -p or --strip option?\n", patch.first_line,
-                 settings_.strip < 0 ? "should have used the" : "used the wrong"));
+void Patcher::show_preamble(const FilePatch& patch) {
   if (!patch.preamble.empty()) {
     say("The text leading up to this was:\n--------------------------\n");
     for (const std::string_view line : patch.preamble) say(formatted("|{}", line));
     say("--------------------------\n");
   }
+}
+
+void Patcher::introduce(const FilePatch& patch, bool first) {
+  const std::string_view kind = patch.format == Format::Normal    ? "normal"
+                                : patch.format == Format::Context ? "new-style context"
+                                                                  : "unified";
+  say(formatted("Hmm...  {} like a {} diff to me...\n", first ? "Looks" : "The next patch looks", kind));
+  show_preamble(patch);
+}
+
+void Patcher::explain_missing_file(const FilePatch& patch) {
+  note(formatted("can't find file to patch at input line {}\nPerhaps you {} -p or --strip option?\n", patch.first_line,
+                 settings_.strip < 0 ? "should have used the" : "used the wrong"));
+  if (!settings_.verbose) show_preamble(patch);
   if (settings_.force || settings_.batch) return say("No file to patch.  Skipping patch.\n");
   say("File to patch: \nSkip this patch? [y] \n");
   note("Skipping patch.\n");
@@ -137,7 +149,7 @@ void Patcher::apply_hunks(FilePatch& patch, Target& target, Outcome& outcome) {
                        target.line_endings_differ(hunk) ? " (different line endings)" : ""));
       continue;
     }
-    if (fuzz > 0 || offset != 0)
+    if (fuzz > 0 || offset != 0 || settings_.verbose)
       note(formatted("Hunk #{} succeeded at {}{}{}.\n", number + 1, where + target.growth,
                      fuzz > 0 ? formatted(" with fuzz {}", fuzz) : "",
                      offset != 0 ? formatted(" (offset {} line{})", offset, offset == 1 ? "" : "s") : ""));
@@ -216,6 +228,7 @@ bool Patcher::apply(FilePatch& patch) {
                  path != source ? formatted(" ({} from {})", verb, source)
                  : moves        ? formatted(" (already {})", verb)
                                 : ""));
+  if (settings_.verbose) say("Using Plan A...\n");
   Target target(*original, settings_.loose_blanks);
   apply_hunks(patch, target, outcome);
   const Bytes result = target.finish();

@@ -19,6 +19,7 @@ struct Settings {
   bool force = false;
   bool batch = false;
   bool silent = false;
+  bool verbose = false;
   bool dry_run = false;
   bool backup = false;
   bool backup_on_mismatch = true;
@@ -32,6 +33,8 @@ class Patcher {
 
   // Whether every hunk applied. Errors of the file system set the process's status.
   bool apply(FilePatch& patch);
+  void introduce(const FilePatch& patch, bool first);
+  void say(std::string_view text);
 
  private:
   enum class Answer : uint8_t { Reverse, Proceed, Skip };
@@ -53,7 +56,7 @@ class Patcher {
   void save(std::string_view path, const Bytes& contents, bool accumulate);
   void back_up(std::string_view path, const Bytes& original);
   void remove(std::string_view path);
-  void say(std::string_view text);
+  void show_preamble(const FilePatch& patch);
   void note(std::string_view text);
 
   Process& process_;

@@ -54,7 +54,7 @@ Index Target::locate(const Hunk& hunk, Index fuzz) const {
   if (wanted.empty()) return guess > copied_ ? guess : 0;
   const Index head = fuzz + leading_context(hunk) - context_of(hunk);
   const Index tail = fuzz + trailing_context(hunk) - context_of(hunk);
-  const Index lowest = std::max<Index>(copied_ + 1 - leading_context(hunk), 1);
+  const Index lowest = std::max<Index>(copied_ + 1 - leading_context(hunk) + std::max<Index>(head, 0), 1);
   const Index at_end = std::ssize(lines_) - std::ssize(wanted) + 1;
   const auto tried = [&](Index where) {
     return where >= lowest && fits(wanted, where, std::max<Index>(head, 0), std::max<Index>(tail, 0));
@@ -107,7 +107,8 @@ void append_reject(const Hunk& hunk, Format format, Index shift, String& out) {
   for (const int side : {0, 1}) {
     const Index count = hunk.count[side];
     const Index first = hunk.first[side] + shift - (count == 0 ? 1 : 0);
-    if (count == 1 || (count == 0 && format != Format::Unified)) ranges[side] = Decimal(first).view();
+    if (count == 0 && format != Format::Unified) ranges[side] = "0";
+    else if (count == 1) ranges[side] = Decimal(first).view();
     else ranges[side] = formatted("{},{}", first, format == Format::Unified ? count : first + count - 1);
   }
   if (format == Format::Unified) append_format(out, "@@ -{} +{} @@{}\n", ranges[0], ranges[1], hunk.heading);

@@ -53,8 +53,9 @@ class Compiler {
       for (statement(); accept(";");) statement();
       expect("\n");
       emit(Op::Return);
-      if (quit_ || (!stopped_ && !execute(line))) return false;
+      if (quit_ || (!spoiled_ && !execute(line))) return false;
       if (stopped_) recover();
+      spoiled_ = false;
     }
     return true;
   }
@@ -71,7 +72,9 @@ class Compiler {
 
   const Token& peek() {
     if (stopped_) return end_;
-    if (!std::exchange(peeked_, true)) token_ = lexer_.next();
+    if (!std::exchange(peeked_, true)) {
+      while ((token_ = lexer_.next()).kind == Kind::Illegal) report(token_.text);
+    }
     return token_;
   }
   String take() {
@@ -86,14 +89,15 @@ class Compiler {
     if (!accept(symbol)) fail();
   }
 
-  void fail(std::string_view message = "syntax error") {
-    if (stopped_) return;
-    if (peeked_ && token_.kind == Kind::Illegal) message = token_.text;
+  void report(std::string_view message) {
     // bc has counted a newline by the time that it objects to one.
-    const int64_t line = lexer_.line_number() + (peeked_ && at("\n") ? 1 : 0);
+    const int64_t line = lexer_.line_number() + (peeked_ && token_.kind == Kind::Symbol && token_.text == "\n" ? 1 : 0);
     charge(8 * price::kAllocation);
     process_.write_error(formatted("{} {}: {}\n", source_, line, message));
-    stopped_ = true;
+    spoiled_ = true;
+  }
+  void fail(std::string_view message = "syntax error") {
+    if (!std::exchange(stopped_, true)) report(message);
   }
   void recover() {
     stopped_ = false;
@@ -149,7 +153,7 @@ class Compiler {
     emit(Op::Integer, 0);
     emit(Op::Return);
     function_ = line;
-    if (!stopped_) program_.define(std::move(function));
+    if (!stopped_ && !spoiled_) program_.define(std::move(function));
   }
 
   void block() {
@@ -321,7 +325,7 @@ class Compiler {
       applied(initial == 'l' ? Op::Length : initial == 's' ? Op::SquareRoot : Op::Read);
     } else if (at("random")) {
       process_.lack("random()");
-      stopped_ = true;
+      stopped_ = spoiled_ = true;
     } else {
       return named(variable());
     }
@@ -408,6 +412,7 @@ class Compiler {
   int64_t open_braces_ = 0;
   bool peeked_ = false;
   bool stopped_ = false;
+  bool spoiled_ = false;  // the line had an error, and is not to run
   bool quit_ = false;
   bool in_return_ = false;  // where () stands for 0
 };
