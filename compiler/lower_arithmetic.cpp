@@ -19,8 +19,12 @@ bool can_fail(Operator op) { return op == Operator::Divide || op == Operator::Re
 
 String error_message(std::string_view text, const ParsedArithmetic& parsed) {
   const size_t start = std::min(text.find_first_not_of(" \t\n"), text.size());
-  return formatted("{}: {} (error token is \"{}\")", text.substr(start), parsed.error,
-                   text.substr(parsed.error_offset));
+  const auto abridged = [](std::string_view part) {
+    constexpr size_t kMostShown = 1000;
+    return String(part.substr(0, kMostShown)).append(part.size() > kMostShown ? "..." : "");
+  };
+  return formatted("{}: {} (error token is \"{}\")", abridged(text.substr(start)), parsed.error,
+                   abridged(text.substr(parsed.error_offset)));
 }
 
 }  // namespace

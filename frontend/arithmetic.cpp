@@ -244,27 +244,10 @@ class ArithmeticParser {
   Expression* number() {
     size_t length = 0;
     while (is_number_char(peek(length))) ++length;
-    std::string_view digits = text_.substr(at_, length);
-    uint64_t base = 10;
-    uint64_t value = 0;
-    bool base_given = digits.size() > 1 && digits[0] == '0';
-    if (base_given) {
-      base = to_lower(digits[1]) == 'x' ? 16 : 8;
-      digits.remove_prefix(base == 16 ? 2 : 1);
-    }
-    for (size_t i = 0; i < digits.size(); ++i) {
-      if (digits[i] != '#') {
-        if (digit_value(digits[i], base) >= base) return fail("value too great for base");
-        value = value * base + digit_value(digits[i], base);
-        continue;
-      }
-      if (std::exchange(base_given, true)) return fail("invalid number");
-      if (value < 2 || value > 64) return fail("invalid arithmetic base");
-      if (i + 1 == digits.size()) return fail("invalid integer constant");
-      base = std::exchange(value, 0);
-    }
+    const NumberLiteral read = parse_number_literal(text_.substr(at_, length));
+    if (!read.error.empty()) return fail(read.error);
     Expression* literal = node(ExpressionKind::Number);
-    literal->number = static_cast<int64_t>(value);
+    literal->number = read.value;
     consume(length);
     return literal;
   }
@@ -279,6 +262,29 @@ class ArithmeticParser {
 };
 
 }  // namespace
+
+NumberLiteral parse_number_literal(std::string_view digits) {
+  uint64_t base = 10;
+  uint64_t value = 0;
+  bool base_given = digits.size() > 1 && digits[0] == '0';
+  if (base_given) {
+    base = to_lower(digits[1]) == 'x' ? 16 : 8;
+    digits.remove_prefix(base == 16 ? 2 : 1);
+  }
+  for (size_t i = 0; i < digits.size(); ++i) {
+    if (!is_number_char(digits[i])) return {0, "invalid number"};
+    if (digits[i] != '#') {
+      if (digit_value(digits[i], base) >= base) return {0, "value too great for base"};
+      value = value * base + digit_value(digits[i], base);
+      continue;
+    }
+    if (std::exchange(base_given, true)) return {0, "invalid number"};
+    if (value < 2 || value > 64) return {0, "invalid arithmetic base"};
+    if (i + 1 == digits.size()) return {0, "invalid integer constant"};
+    base = std::exchange(value, 0);
+  }
+  return {static_cast<int64_t>(value)};
+}
 
 ParsedArithmetic parse_arithmetic_text(std::string_view text, int64_t max_nesting, Arena& arena) {
   return ArithmeticParser(text, max_nesting, arena).parse();

@@ -69,6 +69,14 @@ struct ParsedArithmetic {
   size_t error_offset = 0;
 };
 
+struct NumberLiteral {
+  int64_t value = 0;
+  std::string_view error;
+};
+
+// 42, 052, 0x2A or 36#16. The text starts with a digit.
+NumberLiteral parse_number_literal(std::string_view digits);
+
 // With holes, an error may only mean that the text must be expanded before it is parsed, as in $((1$x)).
 ParsedArithmetic parse_arithmetic_text(std::string_view text, int64_t max_nesting, Arena& arena);
 

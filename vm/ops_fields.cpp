@@ -1,6 +1,6 @@
 // Gathering a command's arguments, and assigning.
 #include "frontend/braces.h"
-#include "vm/ops.h"
+#include "vm/fast_paths.h"
 
 namespace fuelsh {
 namespace {
@@ -15,7 +15,7 @@ void store(Vm& vm, const Instruction& in, Reference target, Value value) {
   }
   if (!vm.assign(std::move(target), std::move(value), in.has(mode::kAppend)))
     return command ? vm.abandon() : vm.arithmetic_error();
-  if (in.has(mode::kEndsCommand)) vm.finish_command(0, LastArgument::Empty);
+  end_assignment(vm, in);
 }
 
 }  // namespace
@@ -90,17 +90,37 @@ void op_TakeTarget(Vm& vm, Frame& frame, const Instruction& in) {
   frame.fields.truncate(mark);
 }
 
-void op_Store(Vm& vm, Frame& frame, const Instruction& in) { store(vm, in, {slot_in(in.b)}, vm.take(frame, in.c)); }
+void op_Store(Vm& vm, Frame& frame, const Instruction& in) {
+  Value value = vm.take(frame, in.c);
+  Variable* plain = in.has(mode::kAppend) && !vm.state.watching ? plain_variable(vm, in.b) : nullptr;
+  if (plain == nullptr || plain->value.is_unset() || vm.flow != Flow::None)
+    return store(vm, in, {slot_in(in.b)}, std::move(value));
+  plain->value.append(value);
+  end_assignment(vm, in);
+}
 
 void op_StoreElement(Vm& vm, Frame& frame, const Instruction& in) {
-  store(vm, in, {slot_in(in.b), frame.registers[in.a]}, vm.take(frame, in.c));
+  Value value = vm.take(frame, in.c);
+  Value& key = frame.registers[in.a];
+  Variable* array = vm.state.watching || in.has(mode::kAppend) || vm.flow != Flow::None
+                        ? nullptr
+                        : vm.state.variables.owned(slot_in(in.b));
+  const uint32_t kind = array != nullptr && !array->value.is_unset() ? array->flags & Variable::kAssignHooks : 0;
+  if (kind == Variable::kAssociative && !key.is_empty_text()) {
+    unshare<Assoc>(array->value).at(Text(key)) = std::move(value);
+  } else if (kind == Variable::kIndexed && key.is_integer() && key.integer() >= 0) {
+    unshare<Array>(array->value).at(key.integer()) = std::move(value);
+  } else {
+    return store(vm, in, {slot_in(in.b), key}, std::move(value));
+  }
+  end_assignment(vm, in);
 }
 
 void op_StoreArray(Vm& vm, Frame& frame, const Instruction& in) {
   const Value items = std::move(frame.registers[in.a]);
   if (vm.tracing()) vm.trace(vm.get(frame, in.c).str());
   if (!vm.assign_array(slot_in(in.b), items.as<Array>().items(), in.has(mode::kAppend))) return vm.abandon();
-  if (in.has(mode::kEndsCommand)) vm.finish_command(0, LastArgument::Empty);
+  end_assignment(vm, in);
 }
 
 void op_StoreTemporary(Vm& vm, Frame& frame, const Instruction& in) {

@@ -75,16 +75,15 @@ Value assignment_of(Vm& vm, std::optional<Slot> slot, const Value& subject) {
 
 }  // namespace
 
-const Pattern& Vm::pattern(Frame& running, int32_t operand, PatternUse use) {
-  const PatternOptions options = pattern_options(*this, use);
+const Pattern& Vm::compile_pattern(Frame& running, int32_t operand, PatternOptions options) {
   if (const Source source{operand}; source.kind() == Source::kConstant) {
     Vector<Ref<Pattern>>& patterns = running.unit.patterns;
-    if (patterns.empty()) patterns.resize(running.unit.constants.size());
-    Ref<Pattern>& compiled = patterns[source.index()];
-    if (!compiled || compiled->options() != options)
-      compiled = make<Pattern>(Text(running.unit.constants[source.index()]), options);
-    held_pattern_ = compiled;  // another task, with other options, may replace it while this one matches
-    return *held_pattern_;
+    patterns.resize(running.unit.constants.size());
+    // One compiled with other options stays, since another task may be in the middle of using it.
+    if (!patterns[source.index()]) {
+      Ref<Pattern> compiled = make<Pattern>(Text(running.unit.constants[source.index()]), options);
+      if (!patterns[source.index()]) return *(patterns[source.index()] = std::move(compiled));
+    }
   }
   Value text = take(running, operand);
   if (last_pattern_text_.is_unset() || last_pattern_->options() != options || !last_pattern_text_.same_text(text)) {
@@ -107,8 +106,12 @@ void op_Length(Vm& vm, Frame& frame, const Instruction& in) {
 }
 
 void op_Trim(Vm& vm, Frame& frame, const Instruction& in) {
-  Value subject = vm.take(frame, in.b);
   const Pattern& pattern = vm.pattern(frame, in.c, PatternUse::ExactCase);
+  if (const Value* text = vm.peek(frame, in.b); text != nullptr && text->is_scalar()) {
+    frame.registers[in.a] = trim(*text, pattern, in.has(mode::kAtEnd), in.has(mode::kDoubled));
+    return;
+  }
+  Value subject = vm.take(frame, in.b);
   apply(subject, [&](const Value& item) { return trim(item, pattern, in.has(mode::kAtEnd), in.has(mode::kDoubled)); });
   frame.registers[in.a] = std::move(subject);
 }

@@ -127,10 +127,8 @@ std::optional<int64_t> Vm::evaluate(const Value& expression) {
   const std::string_view text = held.view();
   if (text.empty()) return 0;
   if (is_digit(text[0]) && text.size() < 32) {  // 0x1f and 10#08 need no program
-    charge(4 * price::kItem);
-    Arena arena;
-    const ast::Expression* root = parse_arithmetic_text(text, 1, arena).root;
-    if (root != nullptr && root->kind == ast::ExpressionKind::Number) return root->number;
+    charge(price::kItem);
+    if (const NumberLiteral literal = parse_number_literal(text); literal.error.empty()) return literal.value;
   }
   const Override depth(arithmetic_depth_, arithmetic_depth_ + 1);
   if (arithmetic_depth_ > kDeepestArithmetic) {

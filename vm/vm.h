@@ -86,6 +86,7 @@ class Vm final : public Shell, Locator, MessagePrefix {
   Value checked(Value value, std::string_view name, uint8_t load_mode);
   void fail_unset(std::string_view name, std::string_view message);
   const Pattern& pattern(Frame& running, int32_t operand, PatternUse use);
+  const Pattern& compile_pattern(Frame& running, int32_t operand, PatternOptions options);
 
   void finish_command(Status status, LastArgument argument) {
     state.last = {static_cast<int16_t>(status), static_cast<int16_t>(status), argument};
@@ -137,7 +138,7 @@ class Vm final : public Shell, Locator, MessagePrefix {
   Value failed_command_ = Value::unset();  // the last one of a function that has just failed, for the ERR trap
   Ref<Pattern> last_pattern_;
   Value last_pattern_text_ = Value::unset();
-  Ref<Pattern> held_pattern_;
+
   int function_depth_ = 0;
   int arithmetic_depth_ = 0;
   uint8_t running_traps_ = 0;
@@ -146,7 +147,7 @@ class Vm final : public Shell, Locator, MessagePrefix {
 };
 
 // A scalar that can be read as it stands, or null.
-inline const Value* Vm::peek(const Frame& running, int32_t operand) const {
+[[gnu::always_inline]] inline const Value* Vm::peek(const Frame& running, int32_t operand) const {
   const Source source{operand};
   if (source.kind() == Source::kVariable) {
     const Variable& found = variable(source.index());
@@ -162,7 +163,16 @@ inline Value Vm::get(Frame& running, int32_t operand) {
   return value != nullptr ? *value : load(running, {operand}, 0);
 }
 
-inline Value Vm::take(Frame& running, int32_t operand) {
+inline const Pattern& Vm::pattern(Frame& running, int32_t operand, PatternUse use) {
+  const PatternOptions options = pattern_options(*this, use);
+  if (const Source source{operand}; source.kind() == Source::kConstant && !running.unit.patterns.empty()) {
+    const Pattern* compiled = running.unit.patterns[source.index()].get();
+    if (compiled != nullptr && compiled->options() == options) return *compiled;
+  }
+  return compile_pattern(running, operand, options);
+}
+
+[[gnu::always_inline]] inline Value Vm::take(Frame& running, int32_t operand) {
   const Source source{operand};
   return source.kind() == Source::kRegister ? std::move(running.registers[source.index()]) : get(running, operand);
 }

@@ -13,6 +13,9 @@
 namespace fuelsh {
 namespace {
 
+bool is_flag(char c) { return c == '-' || c == '+' || c == ' ' || c == '#' || c == '0' || c == '\''; }
+bool is_size_letter(char c) { return c == 'h' || c == 'j' || c == 'l' || c == 'L' || c == 't' || c == 'z'; }
+
 struct Conversion {
   bool left = false;
   bool zeros = false;
@@ -33,6 +36,7 @@ class Printf {
       before = rest_.size();
       if (!one_pass(format)) break;
     }
+    spill();
     return process_.status();
   }
 
@@ -40,18 +44,28 @@ class Printf {
   Nanoseconds shell_start = 0;
 
  private:
-  void write(std::string_view part) {
+  void pass_on(std::string_view part) {
     if (stream_ != nullptr) stream_->write(part);
+    else if (text.is_empty_text()) text = Value(part);
     else text.append(part);
   }
+  void spill() { pass_on({pending_, std::exchange(pending_size_, 0)}); }
+  void put(char c) {
+    if (pending_size_ == sizeof pending_) spill();
+    pending_[pending_size_++] = c;
+  }
+  void write(std::string_view part) {
+    if (part.size() > sizeof pending_ - pending_size_) return spill(), pass_on(part);
+    pending_size_ += part.copy(pending_ + pending_size_, part.size());
+  }
   void fill(size_t count, char c) {
-    constexpr std::string_view kSpaces = "                                                                ";
-    constexpr std::string_view kZeros = "0000000000000000000000000000000000000000000000000000000000000000";
-    for (; count > kSpaces.size(); count -= kSpaces.size()) {
-      charge(price::kStep);
-      write(c == ' ' ? kSpaces : kZeros);
+    while (count > 0) {
+      if (pending_size_ == sizeof pending_) charge_bytes(sizeof pending_, price::kByteLoop), spill();
+      const size_t part = std::min(count, sizeof pending_ - pending_size_);
+      std::memset(pending_ + pending_size_, c, part);
+      pending_size_ += part;
+      count -= part;
     }
-    if (count > 0) write((c == ' ' ? kSpaces : kZeros).substr(0, count));
   }
 
   Value& next_argument() {
@@ -63,14 +77,12 @@ class Printf {
   bool one_pass(std::string_view format) {
     charge(price::kItem + current_meter->fuel_for(format.size(), price::kByteLoop));
     while (!format.empty()) {
-      size_t plain = 0;
-      while (plain < format.size() && format[plain] != '%' && format[plain] != '\\') ++plain;
-      write(format.substr(0, plain));
-      if (plain == format.size()) break;
-      const char mark = format[plain];
-      format.remove_prefix(plain + 1);
-      if (format.starts_with(mark == '%' ? '%' : 'n')) {
-        write(mark == '%' ? "%" : "\n");
+      const char mark = format[0];
+      format.remove_prefix(1);
+      if (mark != '%' && mark != '\\') {
+        put(mark);
+      } else if (format.starts_with(mark == '%' ? '%' : 'n')) {
+        put(mark == '%' ? '%' : '\n');
         format.remove_prefix(1);
       } else if (mark == '\\') {
         String decoded;
@@ -97,7 +109,7 @@ class Printf {
     charge(price::kItem);
     const std::string_view whole = format;
     Conversion how;
-    for (; !format.empty() && !is_alpha(format[0]) && contains("-+ #0'", format[0]); format.remove_prefix(1)) {
+    for (; !format.empty() && is_flag(format[0]); format.remove_prefix(1)) {
       how.left |= format[0] == '-';
       how.zeros |= format[0] == '0';
       how.alternate |= format[0] == '#';
@@ -110,8 +122,7 @@ class Printf {
       format.remove_prefix(1);
       how.precision = take_count(format);
     }
-    while (!format.empty() && format[0] != 's' && format[0] != 'd' && contains("hjlLtz", format[0]))
-      format.remove_prefix(1);
+    while (!format.empty() && is_size_letter(format[0])) format.remove_prefix(1);
     if (format.empty()) return process_.fail("`%{}': missing format character", whole), false;
     const char letter = format[0];
     format.remove_prefix(1);
@@ -209,11 +220,9 @@ class Printf {
     const bool negative = is_signed && number < 0;
     const uint64_t magnitude = negative ? 0 - static_cast<uint64_t>(number) : static_cast<uint64_t>(number);
     char digits[24];
-    char* end = std::to_chars(digits, std::end(digits), magnitude,
-                              letter == 'o'             ? 8
-                              : to_lower(letter) == 'x' ? 16
-                                                        : 10)
-                    .ptr;
+    char* end = letter == 'o'             ? std::to_chars(digits, std::end(digits), magnitude, 8).ptr
+                : to_lower(letter) == 'x' ? std::to_chars(digits, std::end(digits), magnitude, 16).ptr
+                                          : std::to_chars(digits, std::end(digits), magnitude).ptr;
     if (letter == 'X') std::transform(digits, end, digits, to_upper);
     const std::string_view body(digits, how.precision == 0 && number == 0 ? digits : end);
     size_t zeros = how.precision > 0
@@ -276,6 +285,9 @@ class Printf {
   Arguments rest_;
   Value absent_;
   bool utf8_;
+  // Most formats make only a little, from many pieces.
+  char pending_[256];
+  size_t pending_size_ = 0;
 };
 
 Status run_printf(Shell& shell, Arguments arguments) {

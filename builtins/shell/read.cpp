@@ -100,7 +100,8 @@ class LineSplitter {
   bool done() const { return at_ == text_.size(); }
   Value field() {
     const size_t start = at_;
-    while (!done() && separator_at(at_) == 0) ++at_;
+    at_ = separators_.find(text_, at_);
+    while (!done() && is_escaped(at_)) at_ = separators_.find(text_, at_ + 1);
     Value value = Value::parsed(text_.substr(start, at_ - start));
     skip_whitespace();
     if (!done()) at_ += separator_at(at_);

@@ -1,16 +1,22 @@
 #include "runtime/expand/fields.h"
 
+#include <array>
+
 #include "runtime/base/escapes.h"
 #include "runtime/expand/glob.h"
 
 namespace fuelsh {
 namespace {
 
-bool may_start_glob(char c) { return c == '*' || c == '?' || c == '[' || c == '('; }
+constexpr auto kMayStartGlob = [] {
+  std::array<bool, 256> table{};
+  table['*'] = table['?'] = table['['] = table['('] = true;
+  return table;
+}();
 
 bool has_glob_character(std::string_view text) {
   bool found = false;
-  for (const char c : text) found |= may_start_glob(c);
+  for (const char c : text) found |= kMayStartGlob[static_cast<unsigned char>(c)];
   return found;
 }
 
@@ -127,8 +133,7 @@ void WordBuilder::split_whole_word(const Value& value, FieldList& out) {
     return at;
   };
   for (size_t start = skip_whitespace(0); start < text.size();) {
-    size_t end = start;
-    while (end < text.size() && separators.length_at(text, end) == 0) ++end;
+    const size_t end = separators.find(text, start);
     charge(2 * price::kStep);
     out.push(end - start == text.size() ? value : Value(text.substr(start, end - start)));
     start = skip_whitespace(end);

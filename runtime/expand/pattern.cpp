@@ -172,11 +172,17 @@ bool Pattern::accepts(const Atom& atom, char32_t code) const {
   return found != is_negated(set);
 }
 
-size_t Pattern::end_of(const Segment& segment, std::string_view text, size_t start) const {
-  if (segment.literal) {
-    owe_bytes(segment.literal_size, price::kCopy);
-    return text.substr(start).starts_with(literal_of(segment)) ? start + segment.literal_size : kNowhere;
-  }
+inline size_t Pattern::end_of(const Segment& segment, std::string_view text, size_t start) const {
+  if (!segment.literal) return end_of_atoms(segment, text, start);
+  const std::string_view literal = literal_of(segment);
+  if (literal.empty()) return start;
+  if (literal.size() > text.size() - start || text[start] != literal[0]) return kNowhere;
+  if (literal.size() == 1) return start + 1;
+  owe_bytes(literal.size(), price::kCopy);
+  return std::memcmp(text.data() + start, literal.data(), literal.size()) == 0 ? start + literal.size() : kNowhere;
+}
+
+size_t Pattern::end_of_atoms(const Segment& segment, std::string_view text, size_t start) const {
   for (uint32_t i = 0; i < segment.count; ++i) {
     owe(price::kStep);
     if (start == text.size()) return kNowhere;
@@ -205,7 +211,9 @@ size_t Pattern::start_of(const Segment& segment, std::string_view text, size_t e
 
 Pattern::Match Pattern::find_first(const Segment& segment, std::string_view text, size_t from) const {
   if (segment.literal) {
-    const size_t found = find_text(text, literal_of(segment), from);
+    if (segment.literal_size == 0) return owe(price::kStep), Match{from, from};
+    const size_t found = segment.literal_size == 1 ? text.find(literal_of(segment)[0], from)
+                                                   : find_text(text, literal_of(segment), from);
     charge(2 * price::kStep +
            current_meter->fuel_for(std::min(found, text.size()) - from + segment.literal_size, price::kScan));
     return found != kNowhere ? Match{found, found + segment.literal_size} : Match{};
@@ -218,6 +226,7 @@ Pattern::Match Pattern::find_first(const Segment& segment, std::string_view text
 }
 
 Pattern::Match Pattern::find_last(const Segment& segment, std::string_view text, size_t from) const {
+  if (segment.count == 0) return owe(price::kStep), Match{text.size(), text.size()};
   if (segment.literal && segment.literal_size == 1) {
     const void* found =
         from < text.size() ? memrchr(text.data() + from, literal_of(segment)[0], text.size() - from) : nullptr;

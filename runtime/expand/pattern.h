@@ -68,6 +68,7 @@ class Pattern : public Counted {
     return {literals_.data() + segment.literal_offset, segment.literal_size};
   }
   size_t end_of(const Segment& segment, std::string_view text, size_t start) const;
+  size_t end_of_atoms(const Segment& segment, std::string_view text, size_t start) const;
   size_t start_of(const Segment& segment, std::string_view text, size_t end) const;
   Match find_first(const Segment& segment, std::string_view text, size_t from) const;
   Match find_last(const Segment& segment, std::string_view text, size_t from) const;

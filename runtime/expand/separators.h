@@ -10,7 +10,8 @@ class Separators {
  public:
   static constexpr std::string_view kDefault = " \t\n";
 
-  explicit Separators(Shell& shell) : text_(shell.read(slot::kIfs)), utf8_(shell.state.utf8) {
+  explicit Separators(Shell& shell) : text_(shell.variable(slot::kIfs).value), utf8_(shell.state.utf8) {
+    if (shell.variable(slot::kIfs).has(Variable::kNameRef | Variable::kArrayFlags)) text_ = shell.read(slot::kIfs);
     if (!text_.is_scalar()) text_ = Value(kDefault);
     owe_bytes(text_.str().size(), price::kByteLoop);
     for (const char c : text_.view()) bytes_[index(c) / 64] |= uint64_t{1} << (index(c) % 64);
@@ -27,13 +28,18 @@ class Separators {
     if (!has_byte(text[at])) return 0;
     return index(text[at]) < 0x80 || !utf8_ ? 1 : multibyte_length(text.substr(at));
   }
+  // Where the next separator starts, or the end.
+  size_t find(std::string_view text, size_t at) const {
+    while (at < text.size() && (!has_byte(text[at]) || length_at(text, at) == 0)) ++at;
+    return at;
+  }
   // Runs of these count as one separator, and vanish at the ends.
   bool is_whitespace(char c) const { return has_byte(c) && is_space(c); }
 
  private:
   static unsigned index(char c) { return static_cast<unsigned char>(c); }
   bool has_byte(char c) const { return ((bytes_[index(c) / 64] >> (index(c) % 64)) & 1) != 0; }
-  size_t multibyte_length(std::string_view text) const {
+  [[gnu::noinline]] size_t multibyte_length(std::string_view text) const {
     const Character next = decode_utf8(text);
     owe_bytes(text_.view().size(), price::kScan);
     const bool found =

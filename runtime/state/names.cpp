@@ -9,9 +9,13 @@ Names::Names(const Registry& registry) {
 }
 
 std::optional<Slot> Names::find(std::string_view name) const {
+  if (name.empty()) return slots_.find(name) != nullptr ? std::optional(*slots_.find(name)) : std::nullopt;
+  Slot& recent = recent_[(name.size() * 5 + static_cast<size_t>(name.front() * 3 + name.back())) % kRecent];
+  if (name.size() <= Value::kInlineCapacity && recent < size() && (*this)[recent].name.identical(Value(name)))
+    return recent;
   const Slot* found = slots_.find(name);
   if (found == nullptr && shared_ != nullptr) found = shared_->slots_.find(name);
-  return found != nullptr ? std::optional(*found) : std::nullopt;
+  return found != nullptr ? std::optional(recent = *found) : std::nullopt;
 }
 
 Slot Names::intern(std::string_view name) {

@@ -43,6 +43,9 @@ class Names {
   Slot first_ = 0;
   StringMap<Slot> slots_;
   Vector<Entry> entries_;
+  // `read` and `printf -v` look the same few names up again and again.
+  static constexpr size_t kRecent = 32;
+  mutable Slot recent_[kRecent] = {};
 };
 
 }  // namespace fuelsh

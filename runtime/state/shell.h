@@ -100,7 +100,12 @@ class Shell : public Environment {
   Ref<Array> keys_of(Slot slot);
 
   bool assign(Reference reference, Value value, bool append = false);
-  bool assign(Slot slot, Value value) { return assign(Reference{slot}, std::move(value)); }
+  bool assign(Slot slot, Value value) {
+    Variable* target = state.watching ? nullptr : state.variables.owned(slot);
+    if (target == nullptr || target->has(Variable::kAssignHooks)) return assign(Reference{slot}, std::move(value));
+    target->value = std::move(value);
+    return true;
+  }
   // For builtins that are given a name. An invalid one is reported under the builtin's.
   bool assign_named(std::string_view name, Value value);
   // `items` are the fields of an array literal, with key marks.

@@ -192,6 +192,7 @@ bool Shell::assign(Reference reference, Value value, bool append) {
 }
 
 bool Shell::assign_named(std::string_view name, Value value) {
+  if (is_name(name)) return assign(slot_of(name), std::move(value));
   std::optional<Reference> reference = parse_reference(name);
   if (!reference && flow == Flow::None) process.warn("`{}': not a valid identifier", name);
   return reference && assign(std::move(*reference), std::move(value));
