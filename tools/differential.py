@@ -1,4 +1,7 @@
-"""Runs seeded random commands in fuelsh and in the real bash and GNU tools, and shows where stdout or status differ."""
+"""Runs seeded random commands in fuelsh and in the real bash and GNU tools, and shows where stdout or status differ.
+
+Read each difference before copying it: GNU sed and gawk, for one, split a UTF-8 character after an empty match.
+"""
 import argparse
 import base64
 import json

@@ -98,7 +98,8 @@ def awk_expression(rng: Random, depth: int) -> str:
     shape = rng.choice([
         "(@ + @)", "(@ - @)", "(@ * @)", "(@ / 4)", "(@ % 3)", "(@ < @)", "(@ == @)", "(@ @)", "(@ && @)", "(!@)",
         "(@ ? @ : @)", "(@ ~ ~~)", "int(@)", "length(@)", "toupper(@)", "substr(@, @, @)", "index(@, @)",
-        "match(@, ~~) RLENGTH", "split(@, parts, ~~)", 'gensub(~~, "<&>", "g", @)', 'sprintf("%5.2f|%-3s|%d", @, @, @)',
+        "match(@, ~~) RLENGTH", "split(@, parts, ~~)", 'gensub(~~, "<&>", "g", @ "")',
+        'sprintf("%5.2f|%-3s|%d", @, @, @)',
     ])
     first, *rest = shape.replace("~~", f"/{pattern(rng, True)}/").split("@")
     return first + "".join(f"({awk_expression(rng, rng.randrange(depth))}){piece}" for piece in rest)
