@@ -58,7 +58,7 @@ class Table {
       : process_(process), options_(options), out_(process.out()) {
     if (options.names) split_at(*options.names, ",", true, names_);
     columns_.resize(names_.size());
-    if (!options.hide_names) measure(names_);
+    measure(names_);
     for (const std::string_view line : lines) measure(rows_.emplace_back(split_row(line, options)));
   }
 
@@ -120,6 +120,7 @@ class Table {
       const Column& column = columns_[index];
       const std::string_view text = cell(row, index);
       const size_t padding = column.width - text_width(text);
+      if (index == shown_.back() && text.empty()) break;
       if (column.right) out_.fill(padding, ' ');
       out_.write(text);
       if (index == shown_.back()) break;
@@ -167,6 +168,11 @@ size_t text_width(std::string_view text) {
   charge(price::kItem + current_meter->fuel_for(text.size(), price::kHeavy));
   size_t width = 0;
   while (!text.empty()) {
+    if (text.starts_with("\033[")) {  // a colour, or the like
+      const auto* last = std::find_if(text.begin() + 2, text.end(), [](char c) { return c >= '@'; });
+      text = {last == text.end() ? last : last + 1, text.end()};
+      continue;
+    }
     const Character character = decode_utf8(text);
     width += static_cast<size_t>(display_width(character.code));
     text.remove_prefix(character.length);

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "builtins/text/common.h"
 
 namespace fuelsh {
@@ -24,16 +26,33 @@ class Folder {
  public:
   Folder(const FoldOptions& options, Writer& out) : options_(options), out_(out) {}
 
-  void take(char c) {
+  void take(std::string_view text) {
+    while (!text.empty()) {
+      const std::string_view room = text.substr(0, options_.width - std::min(column_, options_.width));
+      const std::string_view plain(
+          room.begin(), std::find_if(room.begin(), room.end(), [](char c) { return c >= '\b' && c <= '\r'; }));
+      if (const size_t blank = options_.at_blanks ? plain.rfind(' ') : kNowhere; blank != kNowhere)
+        after_blank_ = line_.size() + blank + 1;
+      line_ += plain;
+      column_ += plain.size();
+      text.remove_prefix(plain.size());
+      if (text.empty()) return;
+      take_byte(text[0]);
+      text.remove_prefix(1);
+    }
+  }
+  void finish() { out_.write(line_); }
+
+ private:
+  void take_byte(char c) {
+    charge(price::kItem);
     if (c == '\n') return break_after(line_.size());
     while (advanced(c) > options_.width && !line_.empty()) break_after(after_blank_ > 0 ? after_blank_ : line_.size());
     column_ = advanced(c);
     line_ += c;
     if (options_.at_blanks && is_blank(c)) after_blank_ = line_.size();
   }
-  void finish() { out_.write(line_); }
 
- private:
   uint64_t advanced(char c) const {
     if (c > '\r' || options_.bytes) return column_ + 1;
     if (c == '\b') return column_ - (column_ > 0 ? 1 : 0);
@@ -58,9 +77,7 @@ class Folder {
 Status run_fold(Process& process, const FoldOptions& options, Operands paths) {
   for_each_input(process, paths, [&](Reader& input, std::string_view /*path*/) {
     Folder folder(options, process.out());
-    for_each_chunk(process, input, kByteMachine, [&](std::string_view chunk) {
-      for (const char c : chunk) folder.take(c);
-    });
+    for_each_chunk(process, input, price::kByteLoop, [&](std::string_view chunk) { folder.take(chunk); });
     folder.finish();
   });
   return process.status();

@@ -23,15 +23,13 @@ void copy(Process& process, Reader& input) {
 
 Status run_less(Process& process, Operands arguments) {
   const Vector<std::string_view> files = files_among(arguments, "bhjkoOpPtTxyz#D");
-  bool opened = false;
   for (const std::string_view path : or_standard_input(files)) {
     Result<Reader> input = process.open_reader(path);
-    opened |= static_cast<bool>(input);
     if (input) copy(process, *input);
-    else if (input.error() == Errno::IsDirectory) process.write_error(formatted("{} is a directory\n", path));
-    else process.write_error(formatted("{}: {}\n", path, describe(input.error())));
+    else if (input.error() == Errno::IsDirectory) process.out().print("{} is a directory\n", path);
+    else process.out().print("{}: {}\n", path, describe(input.error()));
   }
-  return opened ? 0 : 1;
+  return 0;
 }
 
 Status run_more(Process& process, Operands arguments) {

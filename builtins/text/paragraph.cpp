@@ -51,7 +51,7 @@ int64_t Paragraph::break_cost(size_t word) const {
   return words_[word].ends_sentence ? cost + square(150) / (words_[word].size + 2) : cost;
 }
 
-int64_t Paragraph::line_cost(size_t next, int64_t width) const {
+[[gnu::always_inline]] inline int64_t Paragraph::line_cost(size_t next, int64_t width) const {
   if (next == words_.size()) return 0;
   const bool next_is_last = words_[next].next_line == words_.size();
   return miss_cost(widths_.goal - width) + (next_is_last ? 0 : ragged_cost(width - words_[next].line_width));

@@ -40,8 +40,11 @@ String digits_of(Real magnitude, std::chars_format style, int precision) {
   charge_bytes(text.size(), price::kByteLoop);
   charge_conversion(whole + std::min<size_t>(places, whole + 64));
   char* end = text.data() + text.size();
-  end = precision < 0 ? std::to_chars(text.data(), end, magnitude, style).ptr
-                      : std::to_chars(text.data(), end, magnitude, style, precision).ptr;
+  const auto convert = [&](auto value) { return std::to_chars(text.data(), end, value, style, precision).ptr; };
+  // A double's digits are the same, and come several times faster.
+  const auto narrow = static_cast<double>(magnitude);
+  if (precision < 0) end = std::to_chars(text.data(), end, magnitude, style).ptr;
+  else end = narrow == magnitude && style != std::chars_format::hex ? convert(narrow) : convert(magnitude);
   text.resize(static_cast<size_t>(end - text.data()));
   return text;
 }

@@ -71,6 +71,24 @@ class Window {
   uint64_t present_ = ~uint64_t{0};
 };
 
+// As Window::equal, but quick for text that is seldom 64 bytes long: its loads overlap rather than pad.
+inline uint64_t equal_in_short(std::string_view text, char c) {
+  const size_t size = text.size() < Window::kSize ? text.size() : Window::kSize;
+  uint64_t bits = 0;
+#ifdef __SSE2__
+  if (size >= 16) {
+    const auto from = [&](size_t wanted) {
+      const size_t at = wanted < size - 16 ? wanted : size - 16;
+      const __m128i part = _mm_loadu_si128(reinterpret_cast<const __m128i*>(text.data() + at));
+      return uint64_t{static_cast<uint32_t>(_mm_movemask_epi8(_mm_cmpeq_epi8(part, _mm_set1_epi8(c))))} << at;
+    };
+    return from(0) | from(16) | from(32) | from(48);
+  }
+#endif
+  for (size_t at = 0; at < size; ++at) bits |= uint64_t{text[at] == c} << at;
+  return bits;
+}
+
 // std::popcount is a library call where the instruction cannot be assumed.
 inline size_t count_bits(uint64_t bits) {
   bits -= bits >> 1 & 0x5555555555555555;

@@ -31,7 +31,7 @@ void count_up(Writer& out, int64_t number, int64_t last, char separator) {
   constexpr int64_t kLargestBatch = 250;
   while (!failed(out.error())) {
     const int64_t batch_last = number + std::min(last - number, kLargestBatch);
-    charge((batch_last - number + 1) * price::kStep);
+    charge((batch_last - number + 1) * 2 * price::kStep);
     char* next = out.reserve(static_cast<size_t>(batch_last - number + 1) * kSlot);
     for (bool more = true; more;) {
       const Decimal digits(number);

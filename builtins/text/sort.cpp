@@ -224,12 +224,8 @@ Status sort(Process& process, const SortOptions& options, Operands paths) {
   Output output(process);
   if (!output.open(options.output)) return process.status();
   Writer& out = output.writer();
-  constexpr size_t kAhead = 8;
   for (size_t at = 0; at < order.size(); ++at) {
-    if (at + 2 * kAhead < order.size()) {
-      __builtin_prefetch(&lines[order[at + 2 * kAhead].index]);
-      __builtin_prefetch(lines[order[at + kAhead].index].data());
-    }
+    prefetch_after(order, at, lines.data());
     charge(2 * price::kStep);
     const std::string_view line = lines[order[at].index];
     if (!options.unique || !order[at].repeats) out.write({line.data(), line.size() + 1});

@@ -5,6 +5,7 @@
 
 #include "builtins/text/common.h"
 #include "builtins/text/real.h"
+#include "builtins/text/scan.h"
 
 namespace fuelsh {
 namespace {
@@ -33,36 +34,62 @@ size_t pass_digits(std::string_view text, size_t at) {
   return at;
 }
 
-size_t field_end(std::string_view line, size_t at, int separator) {
-  if (separator == SortKey::kBlanks) {
-    for (at = pass_gaps(line, at); at < line.size() && !is_gap(line[at]);) ++at;
-  } else {
-    while (at < line.size() && line[at] != static_cast<char>(separator)) ++at;
-  }
-  return at;
-}
+// Where the fields of a line end, asked for in rising order.
+class FieldEnds {
+ public:
+  FieldEnds(std::string_view line, int separator) : line_(line), separator_(separator) { load(); }
 
-size_t pass_fields(std::string_view line, size_t at, uint64_t count, int separator) {
-  for (; count > 0 && at < line.size(); --count) {
-    at = field_end(line, at, separator);
-    if (separator != SortKey::kBlanks && at < line.size()) ++at;
+  size_t end_of(uint64_t field) {
+    for (;;) {
+      for (; field_ < field && ends_ != 0; ++field_) ends_ &= ends_ - 1;
+      if (ends_ != 0) return window_ + static_cast<size_t>(std::countr_zero(ends_));
+      if (window_ + Window::kSize >= line_.size()) return line_.size();
+      window_ += Window::kSize;
+      load();
+    }
   }
-  return at;
-}
+  // A separator belongs to no field, but blanks belong to the field after them.
+  size_t start_of(uint64_t field) {
+    return field == 0 ? 0 : std::min(end_of(field - 1) + (separator_ == SortKey::kBlanks ? 0 : 1), line_.size());
+  }
+  int64_t fuel() const { return static_cast<int64_t>((window_ / Window::kSize + 1) * price::kItem + field_ / 4); }
+
+ private:
+  [[gnu::always_inline]] void load() {
+    const std::string_view text = line_.substr(window_);
+    if (separator_ != SortKey::kBlanks) {
+      ends_ = equal_in_short(text, static_cast<char>(separator_));
+      return;
+    }
+    const uint64_t gaps = equal_in_short(text, ' ') | equal_in_short(text, '\t') | equal_in_short(text, '\n');
+    ends_ = gaps & ~(gaps << 1 | uint64_t{window_ == 0 || is_gap(line_[window_ - 1])});
+  }
+
+  std::string_view line_;
+  int separator_;
+  size_t window_ = 0;
+  uint64_t ends_ = 0;
+  uint64_t field_ = 0;  // the one that the lowest bit ends
+};
 
 std::string_view locate(const SortKey& key, std::string_view line) {
   const auto advance = [&](size_t at, bool skip_blanks, uint64_t bytes) {
-    return std::min<uint64_t>((skip_blanks ? pass_gaps(line, at) : at) + bytes, line.size());
+    const size_t start = skip_blanks ? pass_gaps(line, at) : at;
+    if (skip_blanks) owe_bytes(start - at, price::kByteLoop);
+    return std::min<uint64_t>(start + bytes, line.size());
   };
-  const size_t field = pass_fields(line, 0, key.start_field, key.separator);
-  const size_t begin = advance(field, key.skip_start_blanks, key.start_byte);
+  FieldEnds fields(line, key.separator);
+  const size_t begin = advance(fields.start_of(key.start_field), key.skip_start_blanks, key.start_byte);
   size_t end = line.size();
-  if (key.end_field != SortKey::kLineEnd) {
-    end = key.end_field < key.start_field ? pass_fields(line, 0, key.end_field, key.separator)
-                                          : pass_fields(line, field, key.end_field - key.start_field, key.separator);
-    end = key.end_bytes == 0 ? field_end(line, end, key.separator) : advance(end, key.skip_end_blanks, key.end_bytes);
+  if (key.end_field < key.start_field) {
+    owe(fields.fuel());
+    fields = FieldEnds(line, key.separator);
   }
-  charge_bytes(key.end_field == SortKey::kLineEnd ? begin : std::max(begin, end), price::kByteLoop);
+  if (key.end_field != SortKey::kLineEnd) {
+    end = key.end_bytes == 0 ? fields.end_of(key.end_field)
+                             : advance(fields.start_of(key.end_field), key.skip_end_blanks, key.end_bytes);
+  }
+  charge(fields.fuel());
   return line.substr(begin, std::max(begin, end) - begin);
 }
 

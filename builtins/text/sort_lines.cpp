@@ -19,7 +19,7 @@ uint64_t load(const char* at) {
 }
 
 // Seven bytes, high first; then how many there are, or 8 if the key goes on.
-uint64_t word_of(const char* key, size_t size) {
+[[gnu::always_inline]] inline uint64_t word_of(const char* key, size_t size) {
   if (size > kWordBytes) return (__builtin_bswap64(load<uint64_t>(key)) & ~uint64_t{255}) | 8;
   uint64_t bytes = 0;
   if (size >= 4) bytes = load<uint32_t>(key) | load<uint32_t>(key + size - 4) << (size - 4) * 8;
@@ -71,6 +71,14 @@ void radix_sort(std::span<SortedLine> items, SortedLine* spare) {
   }
 }
 
+template <class WordOf>
+void set_words(std::span<SortedLine> items, const std::string_view* texts, size_t depth, WordOf word) {
+  for (size_t at = 0; at < items.size(); ++at) {
+    prefetch_after(items, at, texts, depth);
+    items[at].word = word(items[at].index);
+  }
+}
+
 class Sorter {
  public:
   Sorter(std::span<const std::string_view> lines, std::span<const SortKey> keys) : lines_(lines), keys_(keys) {}
@@ -100,16 +108,15 @@ class Sorter {
     const SortKey& key = keys_[tie.key];
     const uint64_t flip = key.reverse ? ~uint64_t{0} : 0;
     const bool is_line = key.is_whole_line() && key.is_verbatim();
-    charge(price::kItem + static_cast<int64_t>(tie.items.size()) * 2 * price::kStep);
+    charge(price::kItem + static_cast<int64_t>(tie.items.size()) * price::kItem);
     if (tie.depth == 0 && !is_line) {
-      for (SortedLine& item : tie.items) item.word = first_word(key, item.index) ^ flip;
+      set_words(tie.items, lines_.data(), 0, [&](uint32_t index) { return first_word(key, index) ^ flip; });
     } else {
       const std::string_view* texts = is_line ? lines_.data() : long_keys_.data();
       tie.depth += shared_length(tie, texts);
-      for (SortedLine& item : tie.items) {
-        const std::string_view text = texts[item.index];
-        item.word = word_of(text.data() + tie.depth, text.size() - tie.depth) ^ flip;
-      }
+      set_words(tie.items, texts, tie.depth, [&](uint32_t index) {
+        return word_of(texts[index].data() + tie.depth, texts[index].size() - tie.depth) ^ flip;
+      });
     }
     radix_sort(tie.items, spare_.data());
     for (size_t begin = 0, end = 1; begin < tie.items.size(); begin = end++) {

@@ -42,7 +42,7 @@ void Pieces::start_piece() {
   }
   in_piece_ = true;
   name_ = formatted("{}{}{}", stem_, suffix_, options_.extension.value_or(""));
-  charge(price::kFileOperation + current_meter->fuel_for(name_.size(), price::kScan));
+  charge(4 * price::kFileOperation + current_meter->fuel_for(name_.size(), price::kScan));
   if (options_.verbose && options_.filter) process_.out().print("executing with FILE={}\n", name_);
   if (options_.filter) return;
   if (options_.verbose) process_.out().print("creating file '{}'\n", name_);

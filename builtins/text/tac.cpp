@@ -60,6 +60,17 @@ RegexSpan last_match(std::string_view text, const Regex& regex) {
   return last;
 }
 
+void write_backwards(Writer& out, std::string_view unprinted, std::string_view separator, const Regex* regex,
+                     bool before) {
+  for (std::string_view unsearched = unprinted; !unprinted.empty();) {
+    const RegexSpan found = regex != nullptr ? last_match(unsearched, *regex) : last_literal(unsearched, separator);
+    const size_t start = !found.matched() ? 0 : before ? found.begin : found.end;
+    out.write(unprinted.substr(start));
+    unprinted = unprinted.substr(0, start);
+    unsearched = unsearched.substr(0, found.begin);
+  }
+}
+
 Status run_tac(Process& process, const TacOptions& options, Operands paths) {
   const std::string_view separator =
       options.separator == "" ? std::string_view("", 1) : options.separator.value_or("\n");
@@ -71,18 +82,14 @@ Status run_tac(Process& process, const TacOptions& options, Operands paths) {
   }
   for (const std::string_view path : or_standard_input(paths)) {
     Result<Reader> input = process.open_reader(path);
-    const Bytes whole = input ? input->all() : Bytes();
+    Vector<Bytes> blocks;
+    const bool by_lines = !regex && !options.before && separator.size() == 1;
+    while (input && !input->at_end()) blocks.push_back(by_lines ? input->lines(separator[0]) : input->all());
     if (input) check_input(process, *input, path);
     else if (input.error() == Errno::IsDirectory) process.fail("{}: read error: Invalid argument", path);
     else process.fail("failed to open '{}' for reading: {}", path, describe(input.error()));
-    std::string_view unprinted = whole;
-    for (std::string_view unsearched = whole; !unprinted.empty();) {
-      const RegexSpan found = regex ? last_match(unsearched, *regex) : last_literal(unsearched, separator);
-      const size_t start = !found.matched() ? 0 : options.before ? found.begin : found.end;
-      process.out().write(unprinted.substr(start));
-      unprinted = unprinted.substr(0, start);
-      unsearched = unsearched.substr(0, found.begin);
-    }
+    for (; !blocks.empty(); blocks.pop_back())
+      write_backwards(process.out(), blocks.back(), separator, regex.get(), options.before);
   }
   return process.status();
 }
