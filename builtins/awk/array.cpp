@@ -48,7 +48,10 @@ bool Array::holds_long_key(const Cell& stored, const Key& key) {
 
 Cell& Array::insert(const Key& key) {
   tentative = false;
-  if (size() == 0) began_with_index_ = is_index(key.whole_);
+  if (size() == 0) {
+    began_with_index_ = is_index(key.whole_);
+    keys_from_input_ = true;
+  }
   const auto index = static_cast<size_t>(key.whole_);
   // The vector stays at least a quarter full, or is no larger than a short list.
   if (began_with_index_ && is_index(key.whole_) && (index < dense_.size() || index < dense_count_ * 4 + 32)) {
@@ -60,6 +63,10 @@ Cell& Array::insert(const Key& key) {
     return dense_[index];
   }
   charge(2 * price::kAllocation);
+  if (keys_from_input_ && !key.from_input_) {
+    keys_from_input_ =
+        !key.cell_.is_number() && !leading_number(key.is_long() ? key.long_text_ : key.cell_.view()).whole_text;
+  }
   if (entries_.size() * 2 >= index_.size()) rebuild();
   const uint32_t hash = hash_of(key);
   const size_t at = probe(key, hash);
@@ -117,7 +124,7 @@ void Array::clear() {
 }
 
 std::span<Cell> Array::assign_list(size_t count) {
-  charge(price::kItem + 2 * static_cast<int64_t>(count));
+  charge(price::kItem * static_cast<int64_t>(count + 1));
   tentative = false;
   if (!index_.empty()) {
     entries_ = Vector<Entry>();

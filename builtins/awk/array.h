@@ -11,7 +11,7 @@ class Key {
  public:
   explicit Key(int64_t whole) : cell_(static_cast<double>(whole)), whole_(whole) {}
   // Valid while `subscript` is.
-  Key(const Cell& subscript, const Cell& format) {
+  Key(const Cell& subscript, const Cell& format) : from_input_(subscript.is_input()) {
     if (subscript.is_number()) {
       if (to_exact_integer(subscript.raw_number(), whole_) && whole_ > -kLimit && whole_ < kLimit) {
         cell_ = Cell(static_cast<double>(whole_));
@@ -36,6 +36,7 @@ class Key {
   Cell cell_;
   std::string_view long_text_;
   int64_t whole_ = -1;
+  bool from_input_ = false;
 };
 
 class Array : public Counted {
@@ -62,6 +63,8 @@ class Array : public Counted {
   std::span<Cell> assign_list(size_t count);
   // The subscripts in the order of gawk's `for (k in a)`. Whole ones are numbers.
   Vector<Cell> keys() const;
+  // Whether one of them compares as a number when it looks like one.
+  bool is_numeric_key(const Cell& key) const { return keys_from_input_ || (began_with_index_ && key.is_number()); }
 
   // Made for a callee that may use an untyped argument as an array, and not yet so used.
   bool tentative = false;
@@ -109,6 +112,7 @@ class Array : public Counted {
   size_t dense_count_ = 0;
   size_t hashed_count_ = 0;
   bool began_with_index_ = false;  // the first subscript decides the order of all
+  bool keys_from_input_ = true;    // true of all that look like numbers
   Array* next_to_free_ = nullptr;
 };
 

@@ -50,16 +50,18 @@ void Cell::release(uint64_t low, uint64_t high) {
   }
 }
 
-Cell Cell::extended(size_t more, char*& added) const {
+Cell Cell::extended(std::string_view more) const {
   const std::string_view old = view();
-  const size_t size = old.size() + more;
-  const bool in_place = counted() && buffer()->can_append(old.data() + old.size(), more);
-  charge_bytes(in_place ? more : size, price::kCopy);
+  const size_t size = old.size() + more.size();
+  if (size <= kShortCapacity) return Cell(String(old).append(more));
+  const bool in_place = counted() && buffer()->can_append(old.data() + old.size(), more.size());
+  charge_bytes(in_place ? more.size() : size, price::kCopy);
   const bool growing = counted() && buffer()->used == old.size();
-  Ref<Buffer> target = in_place ? Ref(buffer()) : Buffer::with_capacity(growing ? size + size / 2 : size);
+  Ref<Buffer> target =
+      in_place ? Ref(buffer()) : Buffer::with_capacity(growing ? size + size / 2 + 2 * sizeof(Cell) : size);
   if (!in_place) old.copy(target->data(), old.size());
   target->used = size;
-  added = target->data() + old.size();
+  more.copy(target->data() + old.size(), more.size());
   return {kLong, reinterpret_cast<uintptr_t>(target.leak()), size};
 }
 

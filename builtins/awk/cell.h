@@ -12,6 +12,7 @@
 namespace fuelsh::awk {
 
 class Array;
+__extension__ using Wide = unsigned __int128;
 
 // Ends the program. Only the command's entry catches it.
 struct Fatal {
@@ -85,6 +86,7 @@ class Cell {
   bool is_short() const { return tag() < kNumber; }
   bool is_input() const { return (tag() & kInput) != 0; }
   bool is_array() const { return tag() == kArray; }
+  bool is_borrowed() const { return tag() == kBorrowed; }
   bool is_regex() const { return tag() == kRegex; }
   bool is_text() const { return (tag() & 0xF0) != kNumber && !is_array(); }
 
@@ -103,8 +105,31 @@ class Cell {
   }
   // Only for text. A long string remembers the answer, so that indexing it stays cheap.
   bool is_ascii() const { return is_short() ? ((low_ | (high_ & kLengthMask)) & kHighBits) == 0 : long_is_ascii(); }
-  // This text and `more` bytes for the caller to fill. Amortised constant time a byte, so s = s x is cheap.
-  Cell extended(size_t more, char*& added) const;
+  // This text and `more`. Amortised constant time a byte, so s = s x is cheap.
+  Cell extended(std::string_view more) const;
+  // Adds short text to this text, if that needs no allocation.
+  bool append_in_place(const Cell& more) {
+    if (!more.is_short()) return false;
+    const size_t added = more.view().size();
+    if (is_short()) {
+      const size_t size = view().size();
+      if (size + added > kShortCapacity) return false;
+      const Wide shifted = (Wide{more.high_ & kLengthMask} << 64 | more.low_) << (8 * size);
+      low_ |= static_cast<uint64_t>(shifted);
+      high_ = (high_ & kLengthMask) | static_cast<uint64_t>(shifted >> 64) | (size + added) << kTagShift;
+      return true;
+    }
+    if (tag() != kLong || !buffer()->can_append(view().data() + view().size(), sizeof more)) return false;
+    more.copy_short_to(buffer()->data() + buffer()->used);
+    buffer()->used += added;
+    high_ += added;
+    return true;
+  }
+  // Writes sixteen bytes, the text first. By words, since that is how the cell was just written.
+  void copy_short_to(char* out) const {
+    std::memcpy(out, &low_, sizeof low_);
+    std::memcpy(out + sizeof low_, &high_, sizeof high_);
+  }
   // Only for short ASCII text: flips the case of the letters from `first` to `first` + 25.
   Cell with_case_flipped(char first) const {
     const auto flips = [first](uint64_t word) {
@@ -123,7 +148,6 @@ class Cell {
   Cell short_key() const { return {static_cast<Tag>(tag() & kShortCapacity), low_, high_ & kLengthMask}; }
   bool identical(const Cell& other) const { return low_ == other.low_ && high_ == other.high_; }
   uint32_t hash_of_bits() const {
-    __extension__ using Wide = unsigned __int128;
     const Wide product = Wide{low_ ^ 0x9E3779B97F4A7C15} * (high_ ^ 0xD1B54A32D192ED03);
     const auto folded = static_cast<uint64_t>(product ^ (product >> 64));
     return static_cast<uint32_t>((folded ^ (folded >> 32)) * 0x9E3779B97F4A7C15 >> 32);

@@ -274,7 +274,12 @@ Slot Compiler::builtin(const Node& node, Slot wanted) {
   // sub and gsub leave the new text in one more cell.
   if (signature.parameters.ends_with('t')) slots.push_back(temporary());
   const Slot result = result_cell(target.node != nullptr ? kAnywhere : wanted);
-  emit(Op::Builtin, result, add_list(slots), site, node.id);
+  switch (static_cast<Builtin>(node.id)) {
+    case Builtin::Length: emit(Op::Length, result, slots[0]); break;
+    case Builtin::Int: emit(Op::Truncate, result, slots[0]); break;
+    case Builtin::Substr: emit(Op::Substring, result, add_list(slots)); break;
+    default: emit(Op::Builtin, result, add_list(slots), site, node.id);
+  }
   if (target.node != nullptr) store_if_positive(result, target, slots.back());
   return result;
 }

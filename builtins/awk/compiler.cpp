@@ -116,7 +116,7 @@ void Compiler::lower_statement(const Node& node) {
       if (continue_ == nullptr) fail("`continue' is not allowed outside a loop");
       return branch(Op::Jump, *continue_);
     case Kind::Exit: return node.a != nullptr ? emit(Op::Exit, value(node.a), 0, 0, 1) : emit(Op::Exit);
-    case Kind::Return: return emit(Op::Return, node.a != nullptr ? value(node.a) : slot_of(Special::Nothing));
+    case Kind::Return: return return_statement(node.a);
     default: value(&node, kUnused);
   }
 }
@@ -215,6 +215,13 @@ void Compiler::print(const Node& node) {
   for (const Node* item = node.a; item != nullptr; item = item->next) effects |= item->has_effects;
   const Slot target = node.b != nullptr ? kept(value(node.b), node.b, effects) : 0;
   emit(node.operation == Token::Printf ? Op::Printf : Op::Print, 0, add_list(values(node.a)), target, node.id);
+}
+
+void Compiler::return_statement(const Node* result) {
+  if (result == nullptr) return emit(Op::Return, slot_of(Special::Nothing));
+  const Slot own = temporary();
+  const Slot slot = value(result, own);
+  emit(Op::Return, slot, 0, 0, slot == own ? 1 : 0);
 }
 
 void Compiler::next_statement(const Node& node) {

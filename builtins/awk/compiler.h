@@ -50,6 +50,7 @@ class Compiler {
   void switch_statement(const Node& node);
   void range(const Node& node);
   void print(const Node& node);
+  void return_statement(const Node* result);
   void next_statement(const Node& node);
 
   // compile_expression.cpp. Each gives the cell of its result, which is `wanted` when that saves a move.

@@ -1,4 +1,9 @@
 // The dispatch loop, and calls. Fuel is paid at each jump, for the instructions run since the last.
+#ifndef __clang__
+// Otherwise GCC folds the handlers' jumps into one, which the processor predicts badly.
+#pragma GCC optimize("no-crossjumping", "no-gcse")
+#endif
+
 #include <algorithm>
 #include <cmath>
 
@@ -8,10 +13,11 @@
 namespace fuelsh::awk {
 namespace {
 
-size_t field_number(const Cell& cell) {
+[[gnu::cold, noreturn]] void fail_on_field(int64_t number) { fatal(formatted("attempt to access field {}", number)); }
+
+[[gnu::always_inline]] inline size_t field_number(const Cell& cell) {
   const int64_t number = to_integer(cell.number());
-  if (number < 0) [[unlikely]]
-    fatal(formatted("attempt to access field {}", number));
+  if (number < 0) fail_on_field(number);
   return static_cast<size_t>(number);
 }
 
@@ -69,11 +75,16 @@ Interpreter::Pc Interpreter::enter(Function& function, CellList arguments, Pc ca
   if (function.entry == Program::kAbsent) fatal("a function is called that is not defined");
   charge(price::kItem + function.frame_size + static_cast<int64_t>(arguments.size()));
   Cell* const frame = &cell_at(cells_, function.frame);
-  const size_t base = saved_cells_.size();
+  const size_t base = saved_count_;
   const bool saved = function.running;
-  frames_.push_back({&function, call, saved});
+  if (saved && base + function.frame_size > saved_cells_.size())
+    saved_cells_.resize(base + base / 2 + function.frame_size);
+  frames_.emplace_back(&function, call, saved);
   function.running = true;
-  for (size_t i = 0; saved && i < function.frame_size; ++i) saved_cells_.push_back(std::move(frame[i]));
+  if (saved) {
+    std::uninitialized_move_n(frame, function.frame_size, saved_cells_.data() + base);
+    saved_count_ += function.frame_size;
+  }
   for (size_t i = 0; i < std::min<size_t>(arguments.size(), function.parameter_count); ++i) {
     Cell* argument = &arguments[i];
     // A function that calls itself has just had its arguments moved, with the rest of its frame.
@@ -84,19 +95,23 @@ Interpreter::Pc Interpreter::enter(Function& function, CellList arguments, Pc ca
 }
 
 Interpreter::Pc Interpreter::leave() {
-  const Frame frame = frames_.back();
-  frames_.pop_back();
+  const Frame& frame = frames_.back();
   frame.function->running = frame.saved;
   Cell* const first = &cell_at(cells_, frame.function->frame);
-  for (Cell* cell = first + frame.function->frame_size; cell-- != first;) {
-    if (frame.saved) {
-      *cell = std::move(saved_cells_.back());
-      saved_cells_.pop_back();
-    } else {
-      cell->clear();
-    }
+  const size_t size = frame.function->frame_size;
+  if (frame.saved) {
+    saved_count_ -= size;
+    std::move(saved_cells_.data() + saved_count_, saved_cells_.data() + saved_count_ + size, first);
+  } else {
+    for (Cell& cell : std::span(first, size)) cell.clear();
   }
-  return frame.call;
+  const Pc call = frame.call;
+  frames_.pop_back();
+  return call;
+}
+
+void Interpreter::leave_until(size_t depth) {
+  while (frames_.size() > depth) leave();
 }
 
 Function& Interpreter::function_named(std::string_view name) {
@@ -185,7 +200,7 @@ op_Power:
   A.set(power(B.number(), C.number()));
   NEXT;
 op_Concat:
-  A = concatenate(list(pc->b));
+  concatenate(A, list(pc->b));
   NEXT;
 op_Field:
   A = record_.field(field_number(B));
@@ -242,7 +257,7 @@ op_NextKey: {
   position.set(position.raw_number() + 1);
   Cell* next = B.array().find(Key(static_cast<int64_t>(position.raw_number())));
   answer = next != nullptr;
-  if (answer) A = to_text(*next, convfmt_);
+  if (answer) A = std::move(*next);
 }
   TEST(answer);
 op_Jump:
@@ -265,6 +280,16 @@ op_IfRecord: {
   if (answer) record_.read(record, input_.block());
 }
   TEST(answer);
+op_Length:
+  A = Cell::count(length(B));
+  NEXT;
+op_Truncate:
+  A.set(std::trunc(B.number()));
+  NEXT;
+op_Substring:
+  meter.owe(info(Builtin::Substr).fuel);
+  A = substring(list(pc->b));
+  NEXT;
 op_Builtin:
   meter.owe(info(static_cast<Builtin>(pc->n)).fuel);
   A = call_builtin(static_cast<Builtin>(pc->n), list(pc->b), pc->c);
@@ -274,7 +299,8 @@ op_Call:
 op_CallNamed:
   GO(enter(function_named(text(C)), list(pc->b), pc));
 op_Return:
-  copy_scalar(returned_, A);
+  if (pc->n != 0) returned_ = std::move(A);
+  else copy_scalar(returned_, A);
   meter.charge(pc - block + 1);
   pc = leave();
   if (pc == nullptr) return Flow::Done;
@@ -293,17 +319,17 @@ op_Getline:
   NEXT;
 op_Next:
   if (pc->n != 0 && section_ == Section::BeginFile) {
-    while (frames_.size() > floor) leave();
+    leave_until(floor);
     return Flow::NextFile;
   }
   if (section_ != Section::Main || floor > 0) fatal("`next' or `nextfile' cannot be called from here");
   if (pc->n != 0) input_ = Input();
-  while (!frames_.empty()) leave();
+  leave_until(0);
   GO(code_ + program_.read_record);
 op_Exit:
   if (pc->n != 0) status_ = static_cast<Status>(to_integer(A.number()) & 0xFF);
 unwind:
-  while (frames_.size() > floor) leave();
+  leave_until(floor);
   return Flow::Exit;
 op_Stop:
   meter.charge(pc - block + 1);

@@ -81,8 +81,9 @@ Cell Interpreter::call_builtin(Builtin builtin, CellList arguments, uint32_t sit
   using enum Builtin;
   const auto now = [this] { return static_cast<double>(Moment::at(process_.now()).seconds); };
   switch (builtin) {
-    case Length: return Cell::count(length(arguments[0]));
-    case Substr: return substring(arguments);
+    case Length:
+    case Substr:
+    case Int: break;  // these have instructions of their own
     case Index: return Cell::count(index(arguments));
     case Split:
     case Patsplit: return Cell::count(split(arguments, program_.sites[site], builtin == Patsplit));
@@ -94,7 +95,6 @@ Cell Interpreter::call_builtin(Builtin builtin, CellList arguments, uint32_t sit
     case Tolower:
     case Toupper: return change_case(arguments[0], builtin == Toupper);
     case Strtonum: return Cell(text_to_number(arguments[0]));
-    case Int: return Cell(std::trunc(arguments[0].number()));
     case Sqrt: return Cell(std::sqrt(arguments[0].number()));
     case Exp: return Cell(std::exp(arguments[0].number()));
     case Log: return Cell(arguments[0].number() < 0 ? -double{NAN} : std::log(arguments[0].number()));

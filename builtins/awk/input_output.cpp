@@ -8,7 +8,7 @@ namespace {
 void write_text(Writer& out, const Cell& text) {
   if (!text.is_short()) return out.write(text.view());
   char* end = out.reserve(sizeof(Cell));
-  std::memcpy(end, static_cast<const void*>(&text), sizeof(Cell));
+  text.copy_short_to(end);
   out.commit(end + text.view().size());
 }
 

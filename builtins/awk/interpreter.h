@@ -34,6 +34,7 @@ class Interpreter {
   using Pc = const Instruction*;
   enum class Flow : uint8_t { Done, Exit, NextFile };
   struct Frame {
+    Frame(Function* callee, Pc from, bool was_running) : function(callee), call(from), saved(was_running) {}
     Function* function;
     Pc call;  // null when the caller is native
     bool saved;
@@ -48,9 +49,10 @@ class Interpreter {
   // dispatch.cpp
   Flow execute(Pc pc);
   // Gives the callee's first instruction. The arguments are consumed.
-  Pc enter(Function& function, CellList arguments, Pc call);
+  [[gnu::always_inline]] inline Pc enter(Function& function, CellList arguments, Pc call);
   // Gives the call.
-  Pc leave();
+  [[gnu::always_inline]] inline Pc leave();
+  void leave_until(size_t depth);
   Function& function_named(std::string_view name);
   Cell call_back(Function& function, std::span<Cell> arguments);
   bool equal(const Cell& left, const Cell& right) const;
@@ -92,12 +94,15 @@ class Interpreter {
   std::string_view format(CellList arguments);
 
   // text_functions.cpp
-  Cell concatenate(CellList parts);
-  size_t length(const Cell& cell) const;
-  size_t characters_before(const Cell& text, size_t offset) const;
-  Cell substring(CellList arguments) const;
+  void concatenate(Cell& target, CellList parts);
+  // Whether each byte is a character.
+  bool is_narrow(const Cell& text) { return !utf8_ || (text.is_borrowed() ? record_.is_ascii(text) : text.is_ascii()); }
+  size_t length(const Cell& cell) { return cell.is_text() && is_narrow(cell) ? cell.view().size() : full_length(cell); }
+  size_t full_length(const Cell& cell);
+  size_t characters_before(const Cell& text, size_t offset);
+  Cell substring(CellList arguments);
   Cell change_case(const Cell& cell, bool upper) const;
-  size_t index(CellList arguments) const;
+  size_t index(CellList arguments);
   size_t split(CellList arguments, RegexSite& site, bool by_contents);
   size_t match(CellList arguments, const Regex& regex);
   size_t substitute(CellList arguments, const Regex& regex, bool every);
@@ -140,6 +145,7 @@ class Interpreter {
   Channels channels_;
   Vector<Frame> frames_;
   Vector<Cell> saved_cells_;
+  size_t saved_count_ = 0;  // the rest are unset
   Cell returned_;
   Splitter splitter_;
   TextBuilder scratch_;

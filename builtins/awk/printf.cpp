@@ -34,7 +34,6 @@ struct Conversion {
 char* write_short_fixed(char* out, double magnitude, int precision) {
   constexpr uint64_t kScales[] = {1, 10, 100, 1000, 10'000, 100'000, 1'000'000};
   if (precision >= std::ssize(kScales) || magnitude >= 1e12 || magnitude < 1e-9) return nullptr;
-  __extension__ using Wide = unsigned __int128;
   constexpr uint64_t kHiddenBit = uint64_t{1} << 52;
   const auto bits = std::bit_cast<uint64_t>(magnitude);
   const int shift = 1075 - static_cast<int>(bits >> 52);

@@ -20,7 +20,7 @@ class TextBuilder {
   // A short string's whole cell is copied at once.
   void append(const Cell& text) {
     if (!text.is_short()) return append(text.view());
-    std::memcpy(reserve(sizeof(Cell)), static_cast<const void*>(&text), sizeof(Cell));
+    text.copy_short_to(reserve(sizeof(Cell)));
     size_ += text.view().size();
   }
   void append(size_t count, char c) {

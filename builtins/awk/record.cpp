@@ -20,6 +20,11 @@ Cell Record::edited_field(size_t number) {
   return Cell::borrow(splitter_.reach(number, separator_) ? splitter_.field(number - 1) : "");
 }
 
+void Record::learn_if_ascii() {
+  ascii_ = fields_.empty() && Cell::borrow(splitter_.text()).is_ascii();
+  ascii_known_ = true;
+}
+
 void Record::join() {
   if (!std::exchange(stale_, false)) return;
   joined_.clear();
@@ -40,6 +45,7 @@ void Record::set_field_count(size_t count) {
   fields_.resize(count + 1, Cell(""));
   charge(price::kItem + static_cast<int64_t>(count - std::min(count, before)));
   edited_ = stale_ = true;
+  ascii_known_ = false;
 }
 
 void Record::set_field(size_t number, Cell value) {

@@ -21,6 +21,11 @@ class Record {
     if (number == 0) return Cell::borrow(splitter_.text());
     return Cell::borrow(splitter_.reach(number, separator_) ? splitter_.field(number - 1) : "");
   }
+  // Whether a borrowed field is ASCII. Asked for each substr($0, i, 1), so the record remembers.
+  bool is_ascii(const Cell& borrowed) {
+    if (!ascii_known_) learn_if_ascii();
+    return ascii_ || borrowed.is_ascii();
+  }
   double field_as_number(size_t number);
   size_t field_count() { return fields_.empty() ? splitter_.count_all(separator_) : fields_.size() - 1; }
 
@@ -34,17 +39,20 @@ class Record {
  private:
   void start(std::string_view text, size_t readable) {
     splitter_.start(text, readable);
-    edited_ = stale_ = false;
+    edited_ = stale_ = ascii_known_ = false;
     fields_.clear();
   }
   Cell edited_field(size_t number);
   void join();
+  void learn_if_ascii();
 
   Splitter splitter_;
   Separator separator_;
   Ref<Buffer> block_;
   Cell assigned_;  // the value given to $0, if any
   Cell assigned_text_;
+  bool ascii_known_ = false;
+  bool ascii_ = false;
   bool edited_ = false;
   bool stale_ = false;   // $0 must be joined anew
   Vector<Cell> fields_;  // from 1, once one is assigned; a hole is a field that is still the splitter's

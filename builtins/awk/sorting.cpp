@@ -17,6 +17,7 @@ struct SortKey {
 
 struct Item {
   Cell key;
+  Cell name;  // the key as text
   Cell value;
   SortKey by;
 };
@@ -66,7 +67,9 @@ struct NamedOrder {
     if (left.by.number != right.by.number) return left.by.number < right.by.number ? -1 : 1;
     const bool both_text = how == "str" || (left.value.is_text() && right.value.is_text()) || !by_value;
     const int order = both_text ? compare_text(left.by.text.view(), right.by.text.view(), ignore_case) : 0;
-    return order != 0 ? order : compare_text(left.key.view(), right.key.view(), false);
+    // Equal values with whole subscripts stay in ascending order, whichever the direction.
+    if (order != 0 || (left.key.is_number() && right.key.is_number())) return order;
+    return compare_text(left.name.view(), right.name.view(), false);
   }
 
   bool by_value;
@@ -95,14 +98,15 @@ Cell deep_copy(const Cell& cell) {
 Vector<Cell> Interpreter::sorted(Array& array, std::string_view order, bool give_keys) {
   Vector<Item> items;
   items.reserve(array.size());
-  for (const Cell& subscript : array.keys()) items.push_back({to_text(subscript, convfmt_), array[key(subscript)]});
+  for (const Cell& subscript : array.keys())
+    items.push_back({subscript, to_text(subscript, convfmt_), array[key(subscript)]});
   charge(static_cast<int64_t>(items.size()) * price::kAllocation);
   Vector<uint32_t> positions;
   if (order == "@unsorted") {
     positions = sort_positions(items.size(), [](uint32_t /*left*/, uint32_t /*right*/) { return false; });
   } else if (order.starts_with('@')) {
     const NamedOrder named(order);
-    for (Item& item : items) item.by = named.key_of(named.by_value ? item.value : item.key, convfmt_);
+    for (Item& item : items) item.by = named.key_of(named.by_value ? item.value : item.name, convfmt_);
     positions = sort_positions(items.size(), [&](uint32_t left, uint32_t right) {
       return named.compare(items[named.descending ? right : left], items[named.descending ? left : right],
                            ignore_case_) < 0;
@@ -110,7 +114,7 @@ Vector<Cell> Interpreter::sorted(Array& array, std::string_view order, bool give
   } else {
     Function& function = function_named(order);
     positions = sort_positions(items.size(), [&](uint32_t left, uint32_t right) {
-      Cell arguments[] = {items[right].key, items[right].value, items[left].key, items[left].value};
+      Cell arguments[] = {items[right].name, items[right].value, items[left].name, items[left].value};
       return call_back(function, arguments).number() > 0;
     });
   }
@@ -125,7 +129,12 @@ Cell Interpreter::list_keys(Array& array) {
   const Cell& information = special(Special::ProcInfo);
   const Cell* setting = information.is_array() ? information.array().find(key(Cell("sorted_in"))) : nullptr;
   const Cell order = setting != nullptr ? to_text(*setting, convfmt_) : Cell("");
-  return as_list(order.view().empty() ? array.keys() : sorted(array, order.view(), true));
+  Vector<Cell> keys = order.view().empty() ? array.keys() : sorted(array, order.view(), true);
+  for (Cell& subscript : keys) {
+    const bool numeric = array.is_numeric_key(subscript) && (subscript.is_number() || subscript.is_short());
+    subscript = numeric ? Cell(text(subscript), Cell::kInput) : to_text(subscript, convfmt_);
+  }
+  return as_list(std::move(keys));
 }
 
 size_t Interpreter::sort_array(CellList arguments, bool by_keys) {
@@ -133,7 +142,7 @@ size_t Interpreter::sort_array(CellList arguments, bool by_keys) {
   if (order.view().empty()) order = Cell(by_keys ? "@ind_str_asc" : "@val_type_asc");
   Vector<Cell> cells = sorted(as_array(arguments[0]), order.view(), by_keys);
   // Copies, so that no array ever comes to hold itself.
-  for (Cell& cell : cells) cell = deep_copy(cell);
+  for (Cell& cell : cells) cell = by_keys ? to_text(cell, convfmt_) : deep_copy(cell);
   Array& target = as_array(arguments[arguments.size() > 1 ? 1 : 0]);
   std::move(cells.begin(), cells.end(), target.assign_list(cells.size()).begin());
   return cells.size();

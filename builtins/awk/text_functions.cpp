@@ -67,46 +67,49 @@ struct Substitution {
     }
     if (seen == 0 || seen < which) return 0;
     out.append(text.substr(copied));
+    charge_bytes(out.view().size(), price::kCopy);
     return which == kEvery ? seen : 1;
   }
 };
 
 }  // namespace
 
-Cell Interpreter::concatenate(CellList parts) {
+void Interpreter::concatenate(Cell& target, CellList parts) {
   charge(2 * static_cast<int64_t>(parts.size()));
-  const TextOf first = text(parts[0]);
-  const bool extend = !first.cell().is_short();
-  scratch_.clear();
-  if (!extend) scratch_.append(first.cell());
-  for (size_t i = 1; i < parts.size(); ++i) scratch_.append(text(parts[i]).cell());
-  const std::string_view rest = scratch_.view();
-  if (!extend) return Cell(rest);
-  char* added = nullptr;
-  Cell result = first.cell().extended(rest.size(), added);
-  rest.copy(added, rest.size());
-  return result;
+  // A borrowed field is only viewed here, since extending it makes the copy.
+  Cell first = parts[0].is_borrowed() ? Cell::borrow(parts[0].view())
+               : parts[0].is_text()   ? parts[0]
+                                      : to_text(parts[0], convfmt_);
+  size_t next = 1;
+  for (; next < parts.size() && first.append_in_place(text(parts[next]).cell()); ++next) {
+  }
+  if (next < parts.size()) {
+    scratch_.clear();
+    for (; next < parts.size(); ++next) scratch_.append(text(parts[next]).cell());
+    first = first.extended(scratch_.view());
+  }
+  target = std::move(first);
 }
 
-size_t Interpreter::characters_before(const Cell& text, size_t offset) const {
-  if (!utf8_ || text.is_ascii()) return offset;
+size_t Interpreter::characters_before(const Cell& text, size_t offset) {
+  if (is_narrow(text)) return offset;
   charge_bytes(offset, price::kByteLoop);
   return count_characters(text.view().substr(0, offset));
 }
 
-size_t Interpreter::length(const Cell& cell) const {
+size_t Interpreter::full_length(const Cell& cell) {
   if (cell.is_array()) return cell.array().size();
   const TextOf subject = text(cell);
   return characters_before(subject.cell(), subject.view().size());
 }
 
-Cell Interpreter::substring(CellList arguments) const {
+Cell Interpreter::substring(CellList arguments) {
   const TextOf subject = text(arguments[0]);
   const auto skipped = static_cast<size_t>(std::max<int64_t>(to_integer(arguments[1].number()), 1) - 1);
   std::string_view rest = subject;
   const size_t count =
       arguments.size() > 2 ? static_cast<size_t>(std::max<int64_t>(to_integer(arguments[2].number()), 0)) : rest.size();
-  if (!utf8_ || subject.cell().is_ascii()) return Cell(rest.substr(std::min(skipped, rest.size()), count));
+  if (is_narrow(subject.cell())) return Cell(rest.substr(std::min(skipped, rest.size()), count));
   charge_bytes(std::min(skipped + count, rest.size()), price::kHeavy);
   rest.remove_prefix(skip_characters(rest, skipped));
   return Cell(rest.substr(0, skip_characters(rest, count)));
@@ -117,7 +120,7 @@ Cell Interpreter::change_case(const Cell& cell, bool upper) const {
   return convert_case(text(cell), upper, utf8_);
 }
 
-size_t Interpreter::index(CellList arguments) const {
+size_t Interpreter::index(CellList arguments) {
   const auto find = [this](const Cell& subject, std::string_view wanted) {
     const size_t at = find_text(subject.view(), wanted);
     charge_bytes(std::min(at, subject.view().size()) + wanted.size(), price::kByteLoop);
