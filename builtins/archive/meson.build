@@ -1,1 +1,17 @@
-builtins_sources += files()
+builtins_sources += files(
+  'codec.cpp',
+  'compress.cpp',
+  'compressed_stream.cpp',
+  'extraction.cpp',
+  'tar.cpp',
+  'tar_format.cpp',
+  'tar_job.cpp',
+  'tar_read.cpp',
+  'tar_write.cpp',
+  'unzip.cpp',
+  'zip.cpp',
+  'zip_format.cpp',
+)
+builtins_dependencies += dependency('zlib', static: true)
+builtins_dependencies += dependency('liblzma', static: true)
+builtins_dependencies += cxx.find_library('bz2', static: true)

@@ -2,6 +2,8 @@
 
 #include <charconv>
 
+#include "builtins/support/sizes.h"
+
 namespace fuelsh {
 namespace {
 
@@ -71,14 +73,8 @@ std::optional<uint64_t> parse_byte_count(std::string_view text) {
                                                                     : 10);
   if (error != std::errc()) return std::nullopt;
   const std::string_view suffix(end, text.end());
-  if (suffix.empty()) return count;
-  const size_t power = suffix == "b" ? 0 : std::string_view("KMGTPE").find(to_upper(suffix[0]));
-  const std::string_view kind = suffix.substr(1);
-  if (power == kNowhere || !(kind.empty() || kind == "B" || kind == "iB")) return std::nullopt;
-  const uint64_t unit = suffix == "b" ? 512 : kind == "B" ? 1000 : 1024;
-  for (size_t step = 0; step <= power; ++step) {
-    if (__builtin_mul_overflow(count, unit, &count)) return std::nullopt;
-  }
+  const std::optional<uint64_t> unit = suffix.empty() ? 1 : is_digit(suffix[0]) ? std::nullopt : parse_size(suffix);
+  if (!unit || __builtin_mul_overflow(count, *unit, &count)) return std::nullopt;
   return count;
 }
 

@@ -239,6 +239,8 @@ CivilTime TimeZone::to_civil(int64_t seconds) const {
 int64_t TimeZone::from_civil(const CivilTime& time) const {
   owe(2 * price::kItem);
   const int64_t local = join_seconds(time);
+  // Of a time that comes twice, glibc finds this one.
+  if (const int guess = offset_at(local).seconds; offset_at(local - guess).seconds == guess) return local - guess;
   const int before = offset_at(local - kSecondsPerDay).seconds;
   const int after = offset_at(local - before).seconds;
   return local - (offset_at(local - after).seconds == after ? after : before);

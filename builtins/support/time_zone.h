@@ -23,7 +23,7 @@ class TimeZone {
 
   ZoneOffset offset_at(int64_t seconds) const;
   CivilTime to_civil(int64_t seconds) const;
-  // A time that a change of offset skips or repeats is read with the offset from before the change.
+  // A time that a change of offset skips is read with the offset from before the change.
   int64_t from_civil(const CivilTime& time) const;
 
  private:

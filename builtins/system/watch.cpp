@@ -1,7 +1,7 @@
 #include "builtins/support/calendar.h"
+#include "builtins/support/capture.h"
 #include "builtins/support/utility.h"
 #include "builtins/system/duration.h"
-#include "runtime/process/spawn.h"
 
 namespace fuelsh {
 namespace {
@@ -30,17 +30,6 @@ constexpr Option<WatchOptions> kWatchOptions[] = {
     {'d', "differences", kLacking, "[permanent]"},
 };
 
-Status capture(Process& process, Operands command, Bytes& output) {
-  const Ref<Pipe> pipe = make<Pipe>(process.scheduler(), SIZE_MAX);
-  pipe->hold_for_capture();
-  const Status status = run_command(process, command, [&](Process& child) {
-    child.descriptors.set(1, pipe->open(false, true));
-    child.descriptors.set(2, pipe->open(false, true));
-  });
-  output = pipe->take_capture();
-  return status;
-}
-
 // Each run is written as plain text after the last, with no screen to redraw (L-SYS-003).
 Status run_watch(Process& process, const WatchOptions& options, Operands operands) {
   constexpr Status kCommandFailed = 8;
@@ -63,7 +52,8 @@ Status run_watch(Process& process, const WatchOptions& options, Operands operand
                           process.machine().identity.host, format_time(process, "%c", Moment::at(start)));
     }
     Bytes output;
-    const Status status = capture(process, options.exec ? operands : through_shell, output);
+    const Status status = capture_command(process, options.exec ? operands : through_shell, output,
+                                          [](Process& child) { child.descriptors.set(2, Ref(child.descriptors[1])); });
     process.out().write_through(output);
     if (status != 0 && options.exit_on_error) return kCommandFailed;
     const bool same = previous && previous->view() == output.view();

@@ -1,0 +1,211 @@
+#include "builtins/archive/codec.h"
+
+#include <bzlib.h>
+#include <lzma.h>
+#define ZLIB_CONST
+#include <zlib.h>
+
+#include <algorithm>
+#include <cstring>
+
+namespace fuelsh {
+namespace {
+
+constexpr size_t kSizeField = alignof(std::max_align_t);
+
+constexpr Rate per_byte(int fuel) { return {fuel << Rate::kShift}; }
+
+// The three libraries name the fields of their streams alike.
+template <class State, class Call>
+auto call_with(State& state, std::string_view& input, std::span<char>& room, Call call) {
+  state.next_in = reinterpret_cast<decltype(state.next_in)>(const_cast<char*>(input.data()));
+  state.avail_in = static_cast<unsigned>(input.size());
+  state.next_out = reinterpret_cast<decltype(state.next_out)>(room.data());
+  state.avail_out = static_cast<unsigned>(room.size());
+  const auto result = call();
+  input.remove_prefix(input.size() - state.avail_in);
+  room = room.last(state.avail_out);
+  return result;
+}
+
+int window_bits(Compression kind) { return kind == Compression::Gzip ? MAX_WBITS + 16 : -MAX_WBITS; }
+
+class ZlibCodec : public Codec {
+ protected:
+  using Codec::Codec;
+  z_stream state_{.zalloc = take_memory<uInt>, .zfree = free_memory, .opaque = static_cast<Codec*>(this)};
+  gz_header header_{};
+  String name_;
+};
+
+class Deflater final : public ZlibCodec {
+ public:
+  Deflater(Compression kind, int level, const Original& original)
+      : ZlibCodec(per_byte(kFuelByLevel[level]), price::kCopy) {
+    constexpr int kUnix = 3;
+    name_ = original.name;
+    header_ = {.time = original.modified,
+               .os = kUnix,
+               .name = name_.empty() ? nullptr : reinterpret_cast<Bytef*>(name_.data())};
+    deflateInit2(&state_, level, Z_DEFLATED, window_bits(kind), 8, Z_DEFAULT_STRATEGY);
+    check_memory();
+    if (kind == Compression::Gzip) deflateSetHeader(&state_, &header_);
+  }
+  ~Deflater() override { deflateEnd(&state_); }
+
+ private:
+  // Each level follows longer chains of earlier matches.
+  static constexpr int kFuelByLevel[] = {1, 6, 6, 8, 8, 10, 16, 24, 64, 128};
+
+  Outcome call(std::string_view& input, std::span<char>& room, bool last) override {
+    const int result = call_with(state_, input, room, [&] { return deflate(&state_, last ? Z_FINISH : Z_NO_FLUSH); });
+    return result == Z_STREAM_END ? Outcome::End : Outcome::More;
+  }
+};
+
+class Inflater final : public ZlibCodec {
+ public:
+  explicit Inflater(Compression kind) : ZlibCodec(per_byte(8), price::kByteLoop) {
+    name_.resize(256);
+    header_ = {.name = reinterpret_cast<Bytef*>(name_.data()), .name_max = static_cast<uInt>(name_.size())};
+    inflateInit2(&state_, window_bits(kind));
+    check_memory();
+    if (kind == Compression::Gzip) inflateGetHeader(&state_, &header_);
+  }
+  ~Inflater() override { inflateEnd(&state_); }
+  Original original() const override {
+    return {name_.substr(0, name_.find('\0')), static_cast<uint32_t>(header_.time)};
+  }
+
+ private:
+  Outcome call(std::string_view& input, std::span<char>& room, bool /*last*/) override {
+    const int result = call_with(state_, input, room, [&] { return inflate(&state_, Z_NO_FLUSH); });
+    if (result == Z_OK || result == Z_BUF_ERROR) return Outcome::More;
+    if (result == Z_STREAM_END) return Outcome::End;
+    return state_.msg != nullptr && std::string_view(state_.msg).ends_with(" check") ? Outcome::WrongSum
+                                                                                     : Outcome::Corrupt;
+  }
+};
+
+class Bzip2Codec final : public Codec {
+ public:
+  explicit Bzip2Codec(int level) : Codec(per_byte(40), price::kCopy), encodes_(true) {
+    BZ2_bzCompressInit(&state_, level, 0, 0);
+    check_memory();
+  }
+  Bzip2Codec() : Codec(per_byte(16), per_byte(5)), encodes_(false) {
+    charge(150'000);  // a few bytes can stand for a whole block, which is unpacked before any of it comes out
+    BZ2_bzDecompressInit(&state_, 0, 0);
+    check_memory();
+  }
+  ~Bzip2Codec() override { (encodes_ ? BZ2_bzCompressEnd : BZ2_bzDecompressEnd)(&state_); }
+
+ private:
+  Outcome call(std::string_view& input, std::span<char>& room, bool last) override {
+    const int result = call_with(state_, input, room, [&] {
+      return encodes_ ? BZ2_bzCompress(&state_, last ? BZ_FINISH : BZ_RUN) : BZ2_bzDecompress(&state_);
+    });
+    return result == BZ_STREAM_END ? Outcome::End : result < 0 ? Outcome::Corrupt : Outcome::More;
+  }
+
+  bz_stream state_{.bzalloc = take_memory<int>, .bzfree = free_memory, .opaque = static_cast<Codec*>(this)};
+  bool encodes_;
+};
+
+class XzCodec final : public Codec {
+ public:
+  XzCodec(int level, uint64_t size) : Codec(per_byte(level < 4 ? 32 : 128), price::kCopy) {
+    // The usual dictionary of 8 MiB would take 94 MiB to search (L-ARC-002).
+    constexpr uint64_t kLargestDictionary = 1 << 20;
+    lzma_options_lzma options;
+    lzma_lzma_preset(&options, static_cast<uint32_t>(level));
+    options.dict_size = std::min(
+        options.dict_size, static_cast<uint32_t>(std::clamp<uint64_t>(size, LZMA_DICT_SIZE_MIN, kLargestDictionary)));
+    const lzma_filter filters[] = {{LZMA_FILTER_LZMA2, &options}, {LZMA_VLI_UNKNOWN, nullptr}};
+    if (lzma_stream_encoder(&state_, filters, LZMA_CHECK_CRC64) != LZMA_OK) check_memory();
+  }
+  XzCodec() : Codec(per_byte(16), per_byte(1)) {
+    if (lzma_stream_decoder(&state_, UINT64_MAX, 0) != LZMA_OK) check_memory();
+  }
+  ~XzCodec() override { lzma_end(&state_); }
+
+ private:
+  Outcome call(std::string_view& input, std::span<char>& room, bool last) override {
+    const lzma_ret result =
+        call_with(state_, input, room, [&] { return lzma_code(&state_, last ? LZMA_FINISH : LZMA_RUN); });
+    if (result == LZMA_OK || result == LZMA_BUF_ERROR) return Outcome::More;
+    return result == LZMA_STREAM_END ? Outcome::End : Outcome::Corrupt;
+  }
+
+  lzma_allocator allocator_{take_memory<size_t>, free_memory, static_cast<Codec*>(this)};
+  lzma_stream state_{.allocator = &allocator_};
+};
+
+}  // namespace
+
+Codec::Outcome Codec::step(std::string_view& input, std::span<char>& room, bool last) {
+  // Small steps, so that a run can pause and never overdraws by much.
+  constexpr size_t kLargestStep = 8 << 10;
+  std::string_view part = input.substr(0, kLargestStep);
+  const size_t offered = part.size();
+  const size_t had_room = room.size();
+  const Outcome outcome = call(part, room, last);
+  check_memory();
+  input.remove_prefix(offered - part.size());
+  owe_bytes(had_room - room.size(), per_output_);
+  charge_bytes(offered - part.size(), per_input_);
+  return outcome;
+}
+
+void* Codec::take_bytes(size_t size) {
+  size += kSizeField;
+  if (size > current_meter->memory_room()) {
+    starved_ = true;
+    return nullptr;
+  }
+  owe_bytes(size, price::kCopy);
+  char* block = static_cast<char*>(allocate(size));
+  std::memcpy(block, &size, sizeof size);
+  return block + kSizeField;
+}
+
+void Codec::free_memory(void* /*self*/, void* block) {
+  if (block == nullptr) return;
+  char* start = static_cast<char*>(block) - kSizeField;
+  size_t size = 0;
+  std::memcpy(&size, start, sizeof size);
+  deallocate(start, size);
+}
+
+void Codec::check_memory() const {
+  if (starved_) trap(TrapKind::Memory);
+}
+
+std::unique_ptr<Codec> make_encoder(Compression kind, const EncoderSettings& settings) {
+  const int level = settings.level >= 0 ? settings.level : kind == Compression::Bzip2 ? 9 : 6;
+  if (kind == Compression::Bzip2) return std::make_unique<Bzip2Codec>(level);
+  if (kind == Compression::Xz) return std::make_unique<XzCodec>(level, settings.size);
+  return std::make_unique<Deflater>(kind, level, settings.original);
+}
+
+std::unique_ptr<Codec> make_decoder(Compression kind) {
+  if (kind == Compression::Bzip2) return std::make_unique<Bzip2Codec>();
+  if (kind == Compression::Xz) return std::make_unique<XzCodec>();
+  return std::make_unique<Inflater>(kind);
+}
+
+Compression compression_of(std::string_view first_bytes) {
+  if (first_bytes.starts_with("\x1F\x8B")) return Compression::Gzip;
+  if (first_bytes.size() > 3 && first_bytes.starts_with("BZh") && first_bytes[3] >= '1' && first_bytes[3] <= '9')
+    return Compression::Bzip2;
+  return first_bytes.starts_with(std::string_view("\3757zXZ\0", kLongestMagic)) ? Compression::Xz : Compression::None;
+}
+
+uint32_t add_to_crc32(uint32_t crc, std::string_view bytes) {
+  charge_bytes(bytes.size(), price::kByteLoop);
+  return bytes.empty()
+             ? crc
+             : static_cast<uint32_t>(crc32_z(crc, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size()));
+}
+
+}  // namespace fuelsh

@@ -1,0 +1,241 @@
+#include "builtins/archive/tar_format.h"
+
+#include <algorithm>
+
+#include "builtins/archive/compressed_stream.h"
+#include "runtime/base/text.h"
+
+namespace fuelsh {
+namespace {
+
+struct Field {
+  size_t offset;
+  size_t size;
+};
+constexpr Field kName{0, 100}, kMode{100, 8}, kOwner{108, 8}, kGroup{116, 8}, kSize{124, 12}, kModified{136, 12},
+    kSum{148, 8}, kType{156, 1}, kLink{157, 100}, kMagic{257, 8}, kOwnerName{265, 32}, kGroupName{297, 32},
+    kPrefix{345, 155};
+constexpr char kLongName = 'L', kLongLink = 'K', kExtended = 'x', kGlobal = 'g', kVolumeLabel = 'V';
+
+std::string_view up_to_nul(std::string_view text) { return text.substr(0, text.find('\0')); }
+std::string_view text_in(std::string_view block, Field field) {
+  return up_to_nul(block.substr(field.offset, field.size));
+}
+
+// Octal; or, if the top bit is set, two's complement in the remaining bytes.
+int64_t number_in(std::string_view block, Field field) {
+  const auto first = static_cast<unsigned char>(block[field.offset]);
+  uint64_t number = first == 0xFF ? UINT64_MAX : 0;
+  if (first >= 0x80) {
+    for (const char byte : block.substr(field.offset + 1, field.size - 1))
+      number = number << 8 | static_cast<unsigned char>(byte);
+  } else {
+    for (const char digit : trim_space(text_in(block, field))) number = number << 3 | (digit & 7U);
+  }
+  return static_cast<int64_t>(number);
+}
+
+void put_text(char* block, Field field, std::string_view text) { text.copy(block + field.offset, field.size); }
+
+void put_number(char* block, Field field, int64_t number) {
+  const bool octal = number >= 0 && number < int64_t{1} << 3 * (field.size - 1);
+  char* start = block + field.offset;
+  if (!octal) *start = static_cast<char>(number < 0 ? 0xFF : 0x80);
+  for (size_t index = field.size - 1; index > 0; --index, number >>= octal ? 3 : 8) {
+    if (octal) start[index - 1] = static_cast<char>('0' + (number & 7));
+    else start[index] = static_cast<char>(number);
+  }
+}
+
+int64_t sum_of(std::string_view block) {
+  charge_bytes(block.size(), price::kByteLoop);
+  int64_t sum = 0;
+  for (size_t index = 0; index < kTarBlock; ++index)
+    sum += index - kSum.offset < kSum.size ? ' ' : static_cast<unsigned char>(block[index]);
+  return sum;
+}
+
+TarMember member_in(std::string_view block) {
+  TarMember member{block[kType.offset],
+                   String(text_in(block, kName)),
+                   String(text_in(block, kLink)),
+                   String(text_in(block, kOwnerName)),
+                   String(text_in(block, kGroupName)),
+                   static_cast<uint32_t>(number_in(block, kMode)) & 07777,
+                   number_in(block, kOwner),
+                   number_in(block, kGroup),
+                   number_in(block, kSize),
+                   number_in(block, kModified)};
+  if (text_in(block, kMagic) == "ustar" && !text_in(block, kPrefix).empty())
+    member.name.insert(0, "/").insert(0, text_in(block, kPrefix));
+  return member;
+}
+
+// Records of the form "LENGTH key=value\n".
+bool apply_extended(std::string_view records, TarMember& member) {
+  while (!records.empty()) {
+    charge(8 * price::kItem);
+    const size_t space = records.find(' ');
+    const auto length = static_cast<size_t>(parse_integer(records.substr(0, space)).value_or(0));
+    if (space == kNowhere || length > records.size() || length < space + 2) return false;
+    const std::string_view record = records.substr(space + 1, length - space - 2);
+    records.remove_prefix(length);
+    const std::string_view key = record.substr(0, record.find('='));
+    const std::string_view value = up_to_nul(record.substr(std::min(key.size() + 1, record.size())));
+    const int64_t number = parse_integer(value.substr(0, value.find('.'))).value_or(0);
+    if (key == "path" || key == "GNU.sparse.name") member.name = value;
+    if (key == "linkpath") member.link = value;
+    if (key == "uname") member.owner_name = value;
+    if (key == "gname") member.group_name = value;
+    if (key == "uid") member.owner = number;
+    if (key == "gid") member.group = number;
+    if (key == "size") member.size = number;
+    if (key == "mtime") member.modified = number;
+    if (key.starts_with("GNU.sparse.")) member.type = TarMember::kSparse;
+  }
+  return true;
+}
+
+uint64_t padding_after(uint64_t offset, uint64_t multiple) { return (multiple - offset % multiple) % multiple; }
+
+}  // namespace
+
+FileType TarMember::file_type() const {
+  switch (type) {
+    case kSymlink: return FileType::Symlink;
+    case kCharacterDevice:
+    case kBlockDevice: return FileType::Device;
+    case kDirectory: return FileType::Directory;
+    case kFifo: return FileType::Fifo;
+    default: return FileType::Regular;
+  }
+}
+
+bool is_tar_header(std::string_view block) {
+  return block.size() == kTarBlock && sum_of(block) == number_in(block, kSum);
+}
+
+Bytes TarReader::take(size_t count) {
+  if (count == 0) return {};
+  const size_t size = peek(input_, count).size();
+  offset_ += size;
+  return size > 0 ? input_.chunk(size) : Bytes();
+}
+
+Bytes TarReader::data() {
+  if (left_ == 0) return {};
+  Bytes part = input_.at_end() ? Bytes() : input_.chunk(std::min<uint64_t>(left_, Stream::kChunk));
+  if (part.empty()) damage_ = Damage::Truncated;
+  left_ -= part.size();
+  offset_ += part.size();
+  return part;
+}
+
+String TarReader::take_text(int64_t size) {
+  left_ = static_cast<uint64_t>(size);
+  String text;
+  for (Bytes part; !(part = data()).empty();) text += part.view();
+  take(padding_after(offset_, kTarBlock));
+  return text;
+}
+
+bool TarReader::stop(Damage damage) {
+  if (damage_ == Damage::None) damage_ = damage;
+  return false;
+}
+
+bool TarReader::next(TarMember& member) {
+  while (!data().empty()) continue;
+  const size_t padding = padding_after(offset_, kTarBlock);
+  if (take(padding).size() < padding) return stop(Damage::Truncated);
+  member_offset_ = offset_;
+  String name;
+  String link;
+  String extended;
+  while (damage_ == Damage::None) {
+    const Bytes block = take(kTarBlock);
+    charge(20 * price::kItem);
+    if (block.view().find_first_not_of('\0') == kNowhere) {
+      if (reads_past_zeros_ && !block.empty()) continue;
+      return false;
+    }
+    if (!is_tar_header(block))
+      return stop(offset_ <= kTarBlock       ? Damage::NotTar
+                  : block.size() < kTarBlock ? Damage::Truncated
+                                             : Damage::BadHeader);
+    member = member_in(block);
+    switch (member.type) {
+      case kLongName: name = up_to_nul(take_text(member.size)); continue;
+      case kLongLink: link = up_to_nul(take_text(member.size)); continue;
+      case kExtended: extended = take_text(member.size); continue;
+      case kGlobal:
+      case kVolumeLabel: take_text(member.size); continue;
+      default: break;
+    }
+    if (!name.empty()) member.name = name;
+    if (!link.empty()) member.link = link;
+    if (!apply_extended(extended, member) || member.size < 0) return stop(Damage::BadHeader);
+    if (member.file_type() == FileType::Regular && member.name.ends_with('/')) member.type = TarMember::kDirectory;
+    left_ = member.type == TarMember::kDirectory ? 0 : static_cast<uint64_t>(member.size);
+    return true;
+  }
+  return false;
+}
+
+void TarWriter::header(const TarMember& member) {
+  char* block = out_.reserve(kTarBlock);
+  std::fill_n(block, kTarBlock, 0);
+  put_text(block, kName, member.name);
+  put_number(block, kMode, member.mode);
+  put_number(block, kOwner, member.owner);
+  put_number(block, kGroup, member.group);
+  put_number(block, kSize, member.size);
+  put_number(block, kModified, member.modified);
+  put_text(block, kType, {&member.type, 1});
+  put_text(block, kLink, member.link);
+  put_text(block, kMagic, "ustar  ");
+  put_text(block, kOwnerName, member.owner_name);
+  put_text(block, kGroupName, member.group_name);
+  put_number(block, {kSum.offset, kSum.size - 1}, sum_of({block, kTarBlock}));
+  block[kSum.offset + kSum.size - 1] = ' ';
+  out_.commit(block + kTarBlock);
+  offset_ += kTarBlock;
+}
+
+void TarWriter::long_name(char type, std::string_view name) {
+  if (name.size() <= kName.size) return;
+  header({.type = type,
+          .name = "././@LongLink",
+          .owner_name = "root",
+          .group_name = "root",
+          .mode = 0644,
+          .size = static_cast<int64_t>(name.size() + 1)});
+  out_.line(name, '\0');
+  offset_ += name.size() + 1;
+  pad_to(kTarBlock);
+}
+
+void TarWriter::pad_to(uint64_t multiple) {
+  out_.fill(padding_after(offset_, multiple), '\0');
+  offset_ += padding_after(offset_, multiple);
+}
+
+bool TarWriter::add(const TarMember& member, Reader* data) {
+  long_name(kLongLink, member.link);
+  long_name(kLongName, member.name);
+  header(member);
+  const auto size = static_cast<uint64_t>(member.size);
+  const uint64_t missing = data != nullptr ? size - copy_bytes(*data, &out_, size) : size;
+  out_.fill(missing, '\0');
+  offset_ += size;
+  pad_to(kTarBlock);
+  return missing == 0 || failed(out_.error());
+}
+
+void TarWriter::finish(uint64_t blocks_per_record) {
+  out_.fill(2 * kTarBlock, '\0');
+  offset_ += 2 * kTarBlock;
+  pad_to(blocks_per_record * kTarBlock);
+}
+
+}  // namespace fuelsh

@@ -1,0 +1,173 @@
+#include <algorithm>
+
+#include "builtins/archive/compressed_stream.h"
+#include "builtins/archive/extraction.h"
+#include "builtins/archive/tar.h"
+#include "builtins/support/calendar.h"
+#include "builtins/support/file_mode.h"
+#include "builtins/support/walk.h"
+
+namespace fuelsh {
+namespace {
+
+Compression compression_by_suffix(std::string_view path) {
+  if (path.ends_with(".gz") || path.ends_with(".tgz")) return Compression::Gzip;
+  if (path.ends_with(".bz2") || path.ends_with(".tbz") || path.ends_with(".tbz2")) return Compression::Bzip2;
+  return path.ends_with(".xz") || path.ends_with(".txz") ? Compression::Xz : Compression::None;
+}
+
+class Packer {
+ public:
+  Packer(TarJob& job, InodeNumber archive)
+      : job_(job), options_(job.options), files_(job.process.files), archive_(archive) {}
+
+  // Notes what the archive holds already, and gives where it ends.
+  std::optional<uint64_t> scan(Reader input) {
+    TarReader reader(input, false);
+    for (TarMember member; reader.next(member);) {
+      if (options_.mode == TarMode::Update) archived_times_[without_trailing_slashes(member.name)] = member.modified;
+    }
+    return reader.damage() == TarReader::Damage::None ? std::optional(reader.member_offset()) : std::nullopt;
+  }
+
+  void pack(Writer& out, uint64_t offset) {
+    TarWriter writer(out, offset);
+    for (const TarOperand& operand : options_.operands) {
+      const std::string_view name = without_trailing_slashes(operand.name);
+      const String root = name.starts_with('/') ? String(name) : join_path(operand.directory, name);
+      for (TreeWalk walk(files_, root, options_.dereference ? FollowLinks::Always : FollowLinks::Never); walk.next();)
+        visit(walk, walk.path().substr(root.size() - name.size()), writer);
+    }
+    writer.finish(static_cast<uint64_t>(options_.blocks_per_record));
+  }
+
+  void remove_packed() {
+    for (auto path = packed_.rbegin(); path != packed_.rend(); ++path) {
+      if (const Errno error = clear_place(files_, *path); failed(error)) job_.cannot("remove", *path, error);
+    }
+  }
+
+ private:
+  void unreadable(std::string_view verb, std::string_view name, Errno error) {
+    if (options_.ignore_unreadable) job_.process.warn("{}: Warning: Cannot {}: {}", name, verb, describe(error));
+    else job_.cannot(verb, name, error);
+  }
+
+  // NAME, NUMBER or NAME:NUMBER.
+  void set_account(OptionValue chosen, int64_t& number, String& name) const {
+    const std::string_view user = job_.process.machine().identity.user;
+    if (chosen) {
+      const size_t colon = chosen->find(':');
+      const std::optional<int64_t> given = parse_integer(chosen->substr(colon + 1));
+      if (!given || colon != kNowhere) name = chosen->substr(0, colon);
+      number = given.value_or(name == "root" ? 0 : kUserId);
+    }
+    if (name.empty()) name = number == 0 ? "root" : number == kUserId ? user : "";
+    if (options_.numeric_owner) name.clear();
+  }
+
+  TarMember describe_file(std::string_view name, const Stat& stat) {
+    TarMember member{.name = job_.renamed(job_.safe_name(name)),
+                     .mode = stat.mode,
+                     .owner = stat.owner,
+                     .group = stat.group,
+                     .modified = Moment::at(stat.modified).seconds};
+    set_account(options_.owner, member.owner, member.owner_name);
+    set_account(options_.group, member.group, member.group_name);
+    if (options_.mode_change)
+      member.mode = apply_mode(*options_.mode_change, stat.mode, stat.is_directory(), files_.umask).value_or(stat.mode);
+    if (options_.modified)
+      member.modified = options_.clamp_modified ? std::min(member.modified, *options_.modified) : *options_.modified;
+    switch (stat.type) {
+      case FileType::Regular: member.size = static_cast<int64_t>(stat.size); break;
+      case FileType::Directory: member.type = TarMember::kDirectory; break;
+      case FileType::Symlink: member.type = TarMember::kSymlink; break;
+      case FileType::Fifo: member.type = TarMember::kFifo; break;
+      case FileType::Device: member.type = TarMember::kCharacterDevice; break;
+    }
+    return member;
+  }
+
+  void visit(TreeWalk& walk, std::string_view name, TarWriter& writer) {
+    if (walk.visit() == Visit::Leave) return;
+    const bool excluded = job_.excludes(name);
+    if (walk.visit() == Visit::Enter && (excluded || !options_.recursive)) walk.skip();
+    if (excluded) return;
+    if (walk.visit() == Visit::Error) return unreadable("stat", name, walk.error());
+    const Stat& stat = walk.stat();
+    if (stat.is_regular() && stat.inode == archive_)
+      return job_.process.warn("{}: file is the archive; not dumped", name);
+    if (!stat.is_directory() && options_.newer_than >= Moment::at(stat.modified).seconds) return;
+
+    TarMember member = describe_file(name, stat);
+    if (const int64_t* archived = archived_times_.find(member.name);
+        archived != nullptr && *archived >= member.modified)
+      return;
+    const std::string_view slash = stat.is_directory() && !name.ends_with('/') ? "/" : "";
+    if (stat.is_directory() && !member.name.ends_with('/')) member.name += '/';
+    if (stat.is_symlink()) member.link = job_.renamed(*files_.read_link(walk.path()));
+    if (!stat.is_directory() && stat.links > 1 && !options_.copy_hard_links) {
+      if (const auto [first, is_new] = first_names_.try_emplace(stat.inode, member.name); !is_new) {
+        member.type = TarMember::kHardLink;
+        member.link = first->second;
+        member.size = 0;
+      }
+    }
+    Result<Reader> data = Reader();
+    if (member.size > 0) data = job_.process.open_reader(walk.path() == "-" ? "./-" : walk.path());
+    if (!data) return unreadable("open", name, data.error());
+    job_.show(member, String(name).append(slash), options_.verbosity);
+    if (!writer.add(member, &*data)) job_.process.fail("{}: File shrank; padding with zeros", name);
+    else if (options_.remove_files) packed_.emplace_back(walk.path());
+  }
+
+  TarJob& job_;
+  const TarOptions& options_;
+  Files& files_;
+  InodeNumber archive_;
+  Map<InodeNumber, String> first_names_;
+  StringMap<int64_t> archived_times_;
+  Vector<String> packed_;
+};
+
+}  // namespace
+
+Status write_archive(TarJob& job) {
+  Process& process = job.process;
+  const TarOptions& options = job.options;
+  const std::string_view path = options.archive_path();
+  const bool appends = options.mode != TarMode::Create;
+  const Compression compression = options.by_suffix ? compression_by_suffix(path) : options.compression;
+  if (appends && (path == "-" || compression != Compression::None))
+    return usage_error(
+        process, path == "-" ? "Options '-Aru' are incompatible with '-f -'" : "Cannot update compressed archives");
+  if (!appends && options.operands.empty() && !options.has_name_list)
+    return usage_error(process, "Cowardly refusing to create an empty archive");
+
+  Result<Ref<Stream>> stream =
+      path == "-" ? Ref(process.descriptors[1]) : process.open(path, appends ? Open::ReadWrite : Open::Truncate);
+  if (!stream || !*stream)
+    return job.cannot("open", path, stream ? Errno::BadDescriptor : stream.error()), job.give_up();
+  if ((*stream)->is_terminal())
+    return process.fail("Refusing to write archive contents to terminal (missing -f option?)");
+  Packer packer(job, (*stream)->stat().inode);
+  const std::optional<uint64_t> offset = appends ? packer.scan(Reader(*stream)) : 0;
+  if (!offset || (appends && !(*stream)->seek(static_cast<int64_t>(*offset), Whence::Start)))
+    return process.fail("Cannot update an archive that is compressed or damaged"), job.give_up();
+
+  Writer out(*stream);
+  if (compression == Compression::None) {
+    packer.pack(out, *offset);
+  } else {
+    const Ref<Compressor> compressor = make<Compressor>(out, compression, EncoderSettings());
+    Writer plain(compressor);
+    packer.pack(plain, 0);
+    plain.flush();
+    compressor->finish();
+  }
+  if (failed(out.flush())) return job.cannot("write", path, out.error()), job.give_up();
+  packer.remove_packed();
+  return job.finish();
+}
+
+}  // namespace fuelsh
