@@ -77,7 +77,7 @@ Cell& Array::insert(const Key& key) {
 }
 
 void Array::rebuild() {
-  charge(static_cast<int64_t>(entries_.size()) * price::kItem);
+  charge(static_cast<int64_t>(entries_.size()) * 2 * price::kAllocation);
   Vector<Bucket> index(std::bit_ceil(hashed_count_ * 3 + 8));
   if (hashed_count_ != entries_.size()) {
     Vector<uint32_t> moved_to(entries_.size() + 1);

@@ -77,8 +77,10 @@ Interpreter::Pc Interpreter::enter(Function& function, CellList arguments, Pc ca
   Cell* const frame = &cell_at(cells_, function.frame);
   const size_t base = saved_count_;
   const bool saved = function.running;
-  if (saved && base + function.frame_size > saved_cells_.size())
+  if (saved && base + function.frame_size > saved_cells_.size()) [[unlikely]] {
+    charge(static_cast<int64_t>(base) * price::kItem);
     saved_cells_.resize(base + base / 2 + function.frame_size);
+  }
   frames_.emplace_back(&function, call, saved);
   function.running = true;
   if (saved) {

@@ -36,6 +36,7 @@ void Parser::skip_newlines() {
 }
 
 Node* Parser::node(Kind kind, Node* a, Node* b, Node* c) {
+  charge(3 * price::kAllocation);
   bool has_effects = kind >= Kind::Assign && kind != Kind::Builtin;
   for (const Node* child : {a, b, c}) has_effects |= child != nullptr && child->has_effects;
   return syntax_.arena.make<Node>(kind, Token::End, has_effects, lexer_.line, 0U, a, b, c);
@@ -107,6 +108,9 @@ void Parser::parse_function() {
     if (count > 0) expect(Token::Comma);
     skip_newlines();
     if (locals_.find(lexer_.spelling) != nullptr) lexer_.fail(formatted("duplicate parameter `{}'", lexer_.spelling));
+    if (at(Token::Name) && find_variable(program_, lexer_.spelling).value_or(UINT32_MAX) < slot_of(Special::Zero)) {
+      lexer_.fail(formatted("cannot use special variable `{}' as a function parameter", lexer_.spelling));
+    }
     locals_[lexer_.spelling] = count;
     syntax_.functions[function_].parameter(count);
     expect(Token::Name);
