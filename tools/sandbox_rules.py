@@ -22,11 +22,11 @@ CONTAINERS = (
     "inplace_merge)"
 )
 SYSTEM_CALLS = (
-    "fork|vfork|exec[lv]p?e?|popen|posix_spawnp?|syscall|fopen|fdopen|openat|opendir|socket|mmap|dlopen|setenv|"
+    "vfork|exec[lv]p?e?|popen|posix_spawnp?|syscall|fopen|fdopen|openat|opendir|socket|mmap|dlopen|setenv|"
     "setlocale|clock_gettime|gettimeofday|localtime(?:_r)?|mktime|getrandom|getpid|getpwuid|regcomp"
 )
 # Names that our own functions share count only when they are qualified as the library's.
-COMMON_NAMES = "getenv|open|close|read|write|stat|system|time|exit|rand|printf|fprintf|puts|unlink|kill|pipe|sleep"
+COMMON_NAMES = "fork|getenv|open|close|read|write|stat|system|time|exit|rand|printf|fprintf|puts|unlink|kill|pipe|sleep"
 RULES = [
     # A container whose line names our Allocator is counted.
     (rf"\bstd::(?:{CONTAINERS})\b(?!.*\bAllocator<)", "is not counted: see runtime/base/memory.h"),
