@@ -6,7 +6,7 @@
 namespace fuelsh::awk {
 
 Node* Parser::parse_expression(Level lowest) {
-  charge(3 * price::kAllocation);
+  charge(8 * price::kAllocation);  // covers unwinding this level, should the program nest too deeply
   return descend([&] {
     Node* left = parse_unary();
     for (Level level = level_of_operator(); level >= lowest; level = level_of_operator()) {
