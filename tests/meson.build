@@ -11,6 +11,7 @@ test_sources = files(
   'main.cpp',
   'metering_test.cpp',
   'project_test.cpp',
+  'regex_test.cpp',
   'support.cpp',
 )
 

@@ -11,6 +11,8 @@ class LineSearch {
       : regex_(regex), selection_(selection), sink_(sink), has_context_(selection.before > 0 || selection.after > 0) {}
 
   int64_t run(Reader& input) {
+    // Unlimited context is every line, even if none is selected.
+    if (selection_.after == Selection::kAll) after_left_ = Selection::kAll;
     while (!finished()) {
       block_ = {};
       block_ = selection_.whole_input ? input.all() : input.lines(selection_.delimiter);

@@ -35,7 +35,8 @@ std::optional<int64_t> parse_line_count(std::string_view text) {
   text = trim_space(text);
   if (text.starts_with('+')) text.remove_prefix(1);
   if (text.empty() || !all_digits(text)) return std::nullopt;
-  return parse_integer(text).value_or(INT64_MAX);
+  constexpr int64_t kLargest = INT64_MAX - 1;  // short of Selection::kAll, which no count should turn into
+  return std::min(parse_integer(text).value_or(kLargest), kLargest);
 }
 
 }  // namespace fuelsh

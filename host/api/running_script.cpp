@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "runtime/regex/regex.h"
+
 namespace fuelsh {
 namespace {
 
@@ -72,6 +74,7 @@ RunningScript::RunningScript(std::shared_ptr<World> world, std::string script, R
   auto& current = inside.machine.service<CurrentRun>();
   current.script = this;
   current.unread = {};
+  forget_regexes(inside.machine);
   for (int fd = 0; fd < 3; ++fd) {
     if (inside.process.descriptors[fd] == nullptr) inside.process.descriptors.set(fd, make<HostStream>(current, fd));
   }

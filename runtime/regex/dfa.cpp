@@ -4,11 +4,12 @@
 #include <bit>
 #include <cstring>
 
+#include "runtime/regex/literal.h"
+
 namespace fuelsh::re {
 namespace {
 
 constexpr size_t kLargestTable = 1 << 20;
-constexpr size_t kBytesPerBill = 64 << 10;
 constexpr size_t kMostCompleteEntries = 8192;
 
 template <class T>
@@ -221,7 +222,7 @@ size_t Dfa::scan(std::string_view text, size_t from) {
     }
   }
   reached_ = at;
-  charge(price::kItem + current_meter->fuel_for(at - paid, price::kByteLoop));
+  pay_for_scan(at - paid);
   return found;
 }
 

@@ -22,6 +22,7 @@ class Dfa {
   bool overflowed() const { return overflowed_; }
   // Fills in all that earliest_end needs for ASCII text, if that is little. Its price then depends on length alone.
   bool complete();
+  static void pay_for_scan(size_t bytes) { charge(price::kItem + current_meter->fuel_for(bytes, price::kByteLoop)); }
 
  private:
   // The offset of a state's row, and flags.

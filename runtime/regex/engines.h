@@ -7,6 +7,8 @@ namespace fuelsh::re {
 
 // For one fixed string.
 Ref<Regex> literal_regex(std::string_view text, bool ignore_case);
+// For several, none with a newline. Null if it cannot serve these options.
+Ref<Regex> literal_set(Machine& machine, std::span<const std::string_view> texts, const RegexOptions& options);
 // For any tree.
 Ref<Regex> tree_regex(Machine& machine, Syntax syntax);
 // For Perl syntax.

@@ -13,7 +13,6 @@
 namespace fuelsh::re {
 namespace {
 
-constexpr size_t kBytesPerBill = 64 << 10;
 constexpr size_t kMissesPerReview = 32;
 constexpr size_t kTolerableBytesPerMiss = 1024;
 

@@ -5,6 +5,9 @@
 
 namespace fuelsh::re {
 
+// A scan pays for what it has read, and so may be paused, at least this often.
+inline constexpr size_t kBytesPerBill = 64 << 10;
+
 // Tests two of the string's bytes at every position, and compares the rest only where both fit.
 class Literal {
  public:

@@ -2,12 +2,25 @@ regex_sources = files(
   'backtracker.cpp',
   'char_set.cpp',
   'dfa.cpp',
+  'export.cpp',
   'literal.cpp',
+  'literal_set.cpp',
   'pcre.cpp',
   'perl_regex.cpp',
   'program.cpp',
+  're2_matcher.cpp',
   'regex.cpp',
   'syntax.cpp',
   'tree_regex.cpp',
 )
-regex_dependencies = [dependency('libpcre2-8', static: true)]
+regex_dependencies = [dependency('libpcre2-8', static: true), dependency('re2', static: true)]
+
+# Only its header is used: the library is loaded when a large input first calls for it.
+hyperscan = dependency('libhs', required: get_option('hyperscan'))
+hyperscan_library = static_library(
+  'hyperscan_loader',
+  'hyperscan.cpp',
+  cpp_args: hyperscan.found() ? ['-DFUELSH_HYPERSCAN'] : [],
+  dependencies: [root, hyperscan.partial_dependency(compile_args: true)],
+)
+regex_dependencies += declare_dependency(link_with: hyperscan_library)

@@ -106,6 +106,7 @@ class Compiler {
       exits = split(node.lazy, exits);
       emit(node.child);
     }
+    program_.loops |= endless && (body.kind > Kind::Set || node.lazy);
     if (endless && body.kind == Kind::Set && !node.lazy) {
       code_.push_back({Op::Run, false, body.value, program_.branches++});
     } else if (endless) {

@@ -46,6 +46,7 @@ struct Program {
   ByteSet first_bytes;
   bool nullable = false;
   bool anchored = false;  // matches only at the start of the text
+  bool loops = false;     // through more than a Run
   bool has_assertions = false;
 };
 

@@ -8,6 +8,8 @@
 namespace fuelsh {
 namespace {
 
+constexpr size_t kFewStrings = 4;
+
 // Whether the pattern matches its own text and nothing else, so that it need not be parsed.
 bool is_fixed(std::string_view pattern, const RegexOptions& options) {
   charge_bytes(pattern.size(), price::kHeavy);
@@ -56,6 +58,10 @@ CompiledRegex compile_any_of(Machine& machine, std::span<const std::string_view>
     return {re::literal_regex(patterns[0], options.ignore_case), {}};
   }
   charge(price::kProgram);
+  // A few strings are found sooner by their first bytes. Perl syntax prefers the first to the longest.
+  if (fixed && patterns.size() > kFewStrings && options.syntax != RegexSyntax::Perl) {
+    if (Ref<Regex> set = re::literal_set(machine, patterns, options)) return {std::move(set), {}};
+  }
   if (options.syntax == RegexSyntax::Perl) return re::perl_regex(machine, patterns, options);
   re::Syntax syntax = re::parse(patterns, options);
   if (!syntax.error.empty()) return {nullptr, String(syntax.error)};

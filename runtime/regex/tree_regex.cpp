@@ -4,7 +4,10 @@
 #include "runtime/regex/backtracker.h"
 #include "runtime/regex/dfa.h"
 #include "runtime/regex/engines.h"
+#include "runtime/regex/export.h"
+#include "runtime/regex/hyperscan.h"
 #include "runtime/regex/literal.h"
+#include "runtime/regex/re2_matcher.h"
 
 namespace fuelsh::re {
 namespace {
@@ -13,6 +16,11 @@ namespace {
 constexpr size_t kBytesBeforeTable = 1024;
 // Up to this length, groups are found without first asking the table where the match lies.
 constexpr size_t kShortSubject = 64;
+// From this length, backtracking through a match for its groups could take much memory.
+constexpr size_t kLongMatch = 16 << 10;
+// Required text this long skips lines as fast as Hyperscan would.
+constexpr size_t kTellingText = 3;
+constexpr size_t kMostForHyperscan = 128;
 
 class LiteralRegex final : public Regex {
  public:
@@ -40,9 +48,27 @@ struct Workspace : Allocated {
     return *table;
   }
 
+  void dissect(std::string_view text, RegexSpan whole, std::span<RegexSpan> groups) {
+    if (whole.end - whole.begin >= kLongMatch && program.loops && program.syntax.options.syntax != RegexSyntax::Perl) {
+      if (!re2) re2.emplace(program.syntax);
+      if (re2->suits(whole.of(text)) && re2->search(text, whole, true, groups)) return;
+    }
+    backtracker.dissect(text, whole, groups);
+  }
+
+  size_t earliest_end(std::string_view text, size_t from) {
+    const bool utf8 = program.syntax.options.utf8;
+    const auto end = hyperscan && !dfa().overflowed() ? hyperscan->earliest_end(text, from, utf8) : std::nullopt;
+    if (!end) return dfa().earliest_end(text, from);
+    Dfa::pay_for_scan(std::min(*end, text.size()) - from);
+    return *end;
+  }
+
   const Program& program;
   Backtracker backtracker;
   std::optional<Dfa> table;
+  std::optional<Re2Matcher> re2;
+  std::optional<Hyperscan> hyperscan;
   std::unique_ptr<Workspace> next_idle;
 };
 
@@ -89,7 +115,7 @@ class TreeRegex final : public Regex {
     if (!whole.matched() || (!wants_groups && syntax_.options.syntax != RegexSyntax::Perl)) {
       return report_match(whole, groups);
     }
-    work->backtracker.dissect(text, whole, groups);
+    work->dissect(text, whole, groups);
     return true;
   }
 
@@ -106,7 +132,21 @@ class TreeRegex final : public Regex {
       from = line.end + 1;
       if (from >= lines.size()) return {};
     }
-    return line_around(lines, from, dfa.earliest_end(lines, from));
+    return line_around(lines, from, work->earliest_end(lines, from));
+  }
+
+  // Hyperscan can take very long to compile, so it gets only small patterns whose table is small too.
+  void expect(size_t bytes) const override {
+    if (!Hyperscan::worthwhile(bytes, Hyperscan::Source::Expression)) return;
+    if (required_.size() >= kTellingText || std::exchange(considered_, true)) return;
+    if (program_.nullable || program_.has_assertions || program_.loops || program_.code.size() > kMostForHyperscan)
+      return;
+    const std::optional<String> source = exported(syntax_);
+    const Lease work(idle_, program_);
+    if (!source || !work->dfa().complete()) return;
+    const std::string_view patterns[] = {*source};
+    work->hyperscan.emplace(machine_, patterns, Hyperscan::Source::Expression);
+    false_alarms_ = SIZE_MAX;
   }
 
  private:
@@ -141,6 +181,7 @@ class TreeRegex final : public Regex {
   const Program program_;
   const Literal required_;
   mutable std::unique_ptr<Workspace> idle_;
+  mutable bool considered_ = false;  // for Hyperscan
   mutable size_t seen_ = 0;
   mutable size_t skipped_ = 0;
   mutable size_t false_alarms_ = 0;
