@@ -109,6 +109,12 @@ Value Vm::computed_value(Slot slot) {
     case slot::kBashSubshell: return Value::of(state.subshell_depth);
     case slot::kBashCommand: return current_command();
     case slot::kBashArgv0: return state.name;
+    case slot::kBashExecutionString: return state.command_string;
+    case slot::kBashArgc:
+    case slot::kBashArgv:
+      if (option(ShellOption::ExtDebug))
+        process.machine().note_unsupported("extdebug", "BASH_ARGC and BASH_ARGV (L-SHELL-005)");
+      break;
     case slot::kFuncname:
     case slot::kBashSource:
     case slot::kBashLineno: return call_array(slot);

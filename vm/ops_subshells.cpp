@@ -71,8 +71,9 @@ void start_job(Vm& vm, const Ref<ShellTask>& task, bool numbered) {
     vm.jobs.erase(std::remove_if(vm.jobs.begin(), old_end, [](const Job& job) { return job.task->finished(); }),
                   old_end);
   }
-  const int last_number = vm.jobs.empty() ? 0 : std::abs(vm.jobs.back().number);
-  vm.jobs.push_back({pid, numbered ? last_number + 1 : -last_number, task});
+  int number = 0;
+  for (size_t at = vm.jobs.size(); numbered && at > 0 && number == 0; owe(price::kStep)) number = vm.jobs[--at].number;
+  vm.jobs.push_back({pid, numbered ? number + 1 : 0, task});
   vm.state.last_background = pid;
 }
 

@@ -183,6 +183,10 @@ void op_Line(Vm& vm, Frame& frame, const Instruction& in) {
     vm.flow = Flow::Reparse;
     return;
   }
+  if (vm.option(ShellOption::OneCommand) && vm.lines_started > 0 && frame.outer == nullptr &&
+      vm.state.source_flag != 'c') {
+    return vm.exit(vm.status());
+  }
   ++vm.lines_started;
   frame.next_line = &in + in.c;
   if (vm.option(ShellOption::NoExec) && !vm.state.interactive && (&in)[1].op != Op::SyntaxError)

@@ -13,6 +13,8 @@ constexpr std::string_view kLoginScript =
     "if [[ -f ~/.bash_profile ]]; then . ~/.bash_profile; elif [[ -f ~/.bash_login ]]; then . ~/.bash_login\n"
     "elif [[ -f ~/.profile ]]; then . ~/.profile; fi";
 
+constexpr std::string_view kStartupScript = R"(if [[ -f ${BASH_ENV@P} ]]; then . "${BASH_ENV@P}"; fi)";
+
 }  // namespace
 
 Vm::Vm(Engine& shared, Process& own_process, const SlotTable<Variable>& variables)
@@ -158,12 +160,15 @@ Status Vm::run_main(const ShellInvocation& invocation) {
     Vector<Value> arguments(invocation.arguments.begin(), invocation.arguments.end());
     set_arguments(arguments);
   }
+  if (invocation.command && !invocation.script) state.command_string = Value(*invocation.command);
   own_calls_.clear();
   script_file_ = Value(invocation.script.value_or(""));
   if (invocation.script) own_calls_.push_back({Value("main"), script_file_, 0});
 
   run_to_end([&] {
     if (invocation.login && !invocation.no_profile) run_text(kLoginScript, {});
+    if (variable(slot::kBashEnv).exists() && !state.interactive && !option(ShellOption::Posix))
+      run_text(kStartupScript, {});
     if (flow != Flow::None) return;
     if (invocation.command) run_text(*invocation.command, {script_file_, 0, invocation.script ? "" : "-c"});
     else if (invocation.script) run_script_file(*invocation.script);

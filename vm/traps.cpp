@@ -46,6 +46,9 @@ void Vm::run_trap(int condition) {
   if (condition == kExitTrap) run_text(action.str(), {file, 0, "exit trap"});
   else run_text(action.str(), {file, line() - 1, kLabels[condition - kDebugTrap]});
   if (flow == Flow::SyntaxError || (flow != Flow::Exit && condition == kExitTrap)) flow = Flow::None;
+  if (condition == kDebugTrap && status() != 0 && option(ShellOption::ExtDebug)) {
+    process.machine().note_unsupported("extdebug", "skipping a command from the DEBUG trap (L-SHELL-005)");
+  }
   if (flow == Flow::None) state.last = last;
 }
 

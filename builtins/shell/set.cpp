@@ -103,7 +103,8 @@ class Getopts {
     if (argument_.is_unset()) shell_.unset_binding(slot::kOptarg);
     else shell_.assign(slot::kOptarg, argument_);
     const char shown = letter != 0 ? letter : '?';
-    return shell_.assign_named(name, Value({&shown, 1})) && letter != 0 ? 0 : 1;
+    if (!shell_.assign_named(name, Value({&shown, 1}))) return is_name(name) ? kUsageStatus : 1;
+    return letter != 0 ? 0 : 1;
   }
 
  private:

@@ -173,7 +173,7 @@ Status run_wait(Shell& shell, Arguments arguments) {
     if ((last = job) == nullptr) return;
     scheduler.join(*job->task);
     status = job->task->status();
-    job->number = -std::abs(job->number);  // its status can still be asked for by pid
+    job->number = 0;  // its status can still be asked for by pid
   };
   if (flags['n']) {
     collect(await_any(shell, flags.operands));

@@ -48,7 +48,7 @@ struct CallSite {
 
 struct Job {
   int pid = 0;
-  int number = 0;
+  int number = 0;  // for %N; 0 for a process substitution, and once it has been waited for
   Ref<Task> task;
 };
 

@@ -140,8 +140,9 @@ struct ShellState {
 
   Value last_argument;
   Value pipe_statuses;
-  Value name;       // $0
-  Value directory;  // the logical working directory
+  Value name;                             // $0
+  Value command_string = Value::unset();  // of -c
+  Value directory;                        // the logical working directory
   Cow<StringMap<Value>> aliases;
   Cow<StringMap<HashedCommand>> hashed;
   Cow<Map<int, Value>> traps;
