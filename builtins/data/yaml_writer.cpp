@@ -108,7 +108,7 @@ class Emitter {
   // A float needs a point to be read as one.
   void number(const Json& value) {
     String text(jq::NumberText(value).view());
-    std::ranges::transform(text, text.begin(), to_lower);
+    if (contains(text, 'E')) text = jq::NumberText(Json(value.number())).view();
     if (contains(text, 'e') && !contains(text, '.')) text.insert(text.find('e'), ".0");
     write(text);
   }

@@ -5,7 +5,6 @@
 #include "builtins/jq/paths.h"
 #include "runtime/base/format.h"
 #include "runtime/base/recursion.h"
-#include "runtime/base/unicode.h"
 
 namespace fuelsh::jq {
 namespace {
@@ -15,8 +14,7 @@ Json length(Invocation& call) {
   if (value.is_container()) return Json::count(value.size());
   if (value.is_number()) return absolute_number(value);
   if (!value.is_string()) return value.is_null() ? Json::count(0) : type_error(value, "has no length");
-  charge_bytes(value.text().size(), price::kByteLoop);
-  return Json::count(count_characters(value.text()));
+  return Json::count(string_length(value.text()));
 }
 
 Json has(Invocation& call) {

@@ -65,7 +65,10 @@ const char* unescape_json(std::string_view text, String& out) {
 void JsonReader::count_lines() {
   const std::string_view passed(begin_, at_);
   size_t line_start = 0;
-  for (size_t found = 0; (found = passed.find('\n', line_start)) != kNowhere; line_start = found + 1) ++line_;
+  for (size_t found = 0; (found = passed.find('\n', line_start)) != kNowhere; line_start = found + 1) {
+    ++line_;
+    owe(price::kStep);
+  }
   column_ = (line_start == 0 ? column_ : 0) + passed.size() - line_start;
   begin_ = at_;
 }

@@ -37,6 +37,7 @@ int compare_objects(const Json& left, const Json& right) {
 
 bool equal_containers(const Json& left, const Json& right) {
   if (left.size() != right.size()) return false;
+  owe(price::kAllocation);
   for (size_t i = 0; i < left.size(); ++i) {
     const Json* other = left.is_array() ? &right[i] : right.find(left.members()[i].key);
     if (other == nullptr || !equal(left.element(i), *other)) return false;
@@ -247,6 +248,13 @@ Json apply(Operator op, Json left, const Json& right) {
 
 Json negate(const Json& value) {
   return value.is_number() ? negate_number(value) : type_error(value, "cannot be negated");
+}
+
+size_t string_length(std::string_view text) {
+  const size_t ascii = ascii_prefix_length(text);
+  owe_bytes(ascii, price::kScan);
+  charge_bytes(text.size() - ascii, price::kHeavy);
+  return ascii + count_characters(text.substr(ascii));
 }
 
 Json split_string(std::string_view text, std::string_view separator) {

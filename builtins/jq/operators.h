@@ -38,6 +38,8 @@ Json sorted_keys(const Json& object);
 Json add(Json left, const Json& right);
 Json apply(Operator op, Json left, const Json& right);
 Json negate(const Json& value);
+// In characters.
+size_t string_length(std::string_view text);
 Json split_string(std::string_view text, std::string_view separator);
 
 }  // namespace fuelsh::jq

@@ -50,18 +50,14 @@ void push_all(Json& array, std::span<const Json> items) {
 }
 
 Json take_slice(const Json& value, const Json& key) {
-  charge(price::kAllocation + (value.is_string() ? current_meter->fuel_for(value.text().size(), price::kScan) : 0));
-  const bool wide = value.is_string() && !is_ascii(value.text());
-  if (wide) charge_bytes(value.text().size(), price::kByteLoop);
-  size_t size = value.is_array() ? value.size() : value.text().size();
-  if (wide) size = count_characters(value.text());
+  charge(2 * price::kAllocation);
+  const size_t size = value.is_array() ? value.size() : string_length(value.text());
   const std::optional<Slice> slice = slice_of(key, size);
   if (!slice) return fail(kBadSlice);
   const size_t count = slice->end - slice->start;
   if (value.is_string()) {
-    const std::string_view rest =
-        value.text().substr(wide ? skip_characters(value.text(), slice->start) : slice->start);
-    return Json(rest.substr(0, wide ? skip_characters(rest, count) : count));
+    const std::string_view rest = value.text().substr(skip_characters(value.text(), slice->start));
+    return Json(rest.substr(0, skip_characters(rest, count)));
   }
   Json part = Json::array(count);
   push_all(part, value.items().subspan(slice->start, count));

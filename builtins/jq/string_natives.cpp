@@ -170,6 +170,7 @@ constexpr Native kNatives[] = {
 }  // namespace
 
 Json to_text(const Json& value) {
+  owe(price::kAllocation);
   if (value.is_number()) return Json(NumberText(value).view());
   return value.is_string() ? value : Json(to_json(value));
 }

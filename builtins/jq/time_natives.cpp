@@ -48,6 +48,18 @@ Json make_time(Invocation& call) {
   return Json(static_cast<double>(from_civil(call.host.process, *time, Zone::Utc)));
 }
 
+// The C library calls gmtime's zone GMT, where date says UTC.
+String naming_gmt(std::string_view pattern) {
+  charge_bytes(pattern.size(), price::kHeavy);
+  String result;
+  while (!pattern.empty()) {
+    const std::string_view piece = pattern.substr(0, pattern[0] == '%' ? 2 : 1);
+    result += piece == "%Z" ? "GMT" : piece;
+    pattern.remove_prefix(piece.size());
+  }
+  return result;
+}
+
 template <Zone In>
 Json format(Invocation& call) {
   constexpr std::string_view kName = In == Zone::Utc ? "strftime/1" : "strflocaltime/1";
@@ -58,7 +70,8 @@ Json format(Invocation& call) {
   if (!call.a.is_string()) return fail(formatted("{} requires a string format", kName));
   Process& process = call.host.process;
   const Moment moment{call.input.is_number() ? to_integer(call.input.number()) : from_civil(process, *time, In)};
-  return Json::from_bytes(format_time(process, call.a.text(), moment, In));
+  const String pattern = In == Zone::Utc ? naming_gmt(call.a.text()) : String(call.a.text());
+  return Json::from_bytes(format_time(process, pattern, moment, In));
 }
 
 Json parse(Invocation& call) {

@@ -28,7 +28,7 @@ struct Frame : Counted {
   static size_t bytes(size_t slots) { return sizeof(Frame) + slots * sizeof(Slot); }
 
   static Ref<Frame> create(const Function& function, Ref<Frame> outer) {
-    owe(price::kItem + function.slots);
+    owe(price::kFunction + int64_t{function.slots} * 3 * price::kStep);
     auto* frame = new (allocate(bytes(function.slots))) Frame();
     frame->size = function.slots;
     frame->outer = std::move(outer);
@@ -77,7 +77,7 @@ void Vm::start(Json input) {
 }
 
 inline const Json& Vm::operand(int32_t index) const {
-  return index >= 0 ? (*frame_)[index].value : program_.constants[static_cast<size_t>(~index)];
+  return index >= 0 ? (*frame_)[index].value : program_.constants[~static_cast<size_t>(index)];
 }
 
 inline Frame& Vm::frame_out(int32_t levels) const {
@@ -93,7 +93,7 @@ inline void Vm::restore(Json& target, int32_t slot) {
   else target = saved.value;
 }
 
-void Vm::fork(ForkKind kind, Pc resume, Json value) {
+void Vm::push_fork(ForkKind kind, Pc resume, Json value) {
   owe(price::kItem);
   forks_.emplace_back(kind, resume, frame_, std::move(value), trail_);
 }
@@ -140,19 +140,28 @@ Vm::Pc Vm::backtrack() {
   return nullptr;
 }
 
-// Hands the failure in value_ to the newest Try whose body is running.
-Vm::Pc Vm::unwind() {
-  while (!forks_.empty() && !host_.halt_status) {
-    Fork& top = forks_.back();
-    if (top.kind == ForkKind::Try) {
-      value_ = value_.error();
-      top.value = std::move(value_);
-      top.kind = ForkKind::Resume;
-      return backtrack();
-    }
-    cut(top.kind == ForkKind::PastTry ? top.position : forks_.size() - 1);
+// Drops forks until the newest is a Try whose body is running, or only `floor` are left.
+bool Vm::find_try(size_t floor) {
+  while (forks_.size() > floor && forks_.back().kind != ForkKind::Try) {
+    cut(forks_.back().kind == ForkKind::PastTry ? forks_.back().position : forks_.size() - 1);
   }
-  return nullptr;
+  return forks_.size() > floor;
+}
+
+// Hands the failure in value_ to its handler.
+Vm::Pc Vm::unwind() {
+  if (host_.halt_status || !find_try(0)) return nullptr;
+  forks_.back().value = value_.error();
+  forks_.back().kind = ForkKind::Resume;
+  return backtrack();
+}
+
+// A break is an error to any `try` between it and its label.
+Vm::Pc Vm::leave(size_t floor) {
+  if (!find_try(floor)) return backtrack();
+  Json signal = Json::object(1);
+  signal.set("__jq", Json::count(0));
+  return raise(Json::failure(std::move(signal)));
 }
 
 Vm::Pc Vm::raise(Json failure) {
@@ -165,7 +174,7 @@ Vm::Pc Vm::each(Pc pc) {
     return raise(fail(formatted("Invalid path expression near attempt to iterate through {}", excerpt(value_))));
   }
   if (!value_.is_container()) return pc->b != 0 ? backtrack() : raise(cannot_iterate(value_));
-  if (value_.size() > 0) fork(ForkKind::Each, pc + 1, std::move(value_));
+  if (value_.size() > 0) push_fork(ForkKind::Each, pc + 1, std::move(value_));
   return backtrack();
 }
 
@@ -174,7 +183,7 @@ Vm::Pc Vm::range(Pc pc) {
   const Json& end = operand(pc->b);
   const Json& step = operand(pc->c);
   if (!first.is_number() || !end.is_number() || !step.is_number()) return raise(fail("Range bounds must be numeric"));
-  if (within(first.number(), end, step)) fork(ForkKind::Range, pc + 1, first);
+  if (within(first.number(), end, step)) push_fork(ForkKind::Range, pc + 1, first);
   return backtrack();
 }
 
@@ -192,10 +201,10 @@ inline Vm::Pc Vm::index(Pc pc) {
 }
 
 Vm::Pc Vm::object(Pc pc) {
-  charge(int64_t{pc->b} * price::kStep);
+  charge(price::kAllocation + int64_t{pc->b} * 2 * price::kStep);
   pairs_.clear();
   for (int32_t i = 0; i < pc->b; ++i) {
-    const Json& part = operand(program_.lists[static_cast<size_t>(pc->a + i)]);
+    const Json& part = operand(program_.lists[static_cast<size_t>(pc->a) + static_cast<size_t>(i)]);
     if (i % 2 == 0 && !part.is_string()) return raise(cannot_be_key(part));
     pairs_.push_back(part);
   }
@@ -286,12 +295,13 @@ Vm::Pc Vm::attach(Pc pc) {
       restore(value_, pc->a);
       return target;
     }
-    case Op::Fork: fork(ForkKind::Resume, pc + pc->c, value_); break;
-    case Op::Loop: fork(ForkKind::Resume, pc + pc->c); break;
+    case Op::Fork: push_fork(ForkKind::Resume, pc + pc->c, value_); break;
+    case Op::Loop: push_fork(ForkKind::Resume, pc + pc->c); break;
     case Op::Backtrack: return backtrack();
     case Op::Append: {
       Json& items = frame[pc->a].value;
       if (items.is_null()) items = Json::array(1);
+      owe(2 * price::kStep);
       items.push(std::move(value_));
       return backtrack();
     }
@@ -304,17 +314,17 @@ Vm::Pc Vm::attach(Pc pc) {
     case Op::Otherwise: return frame[pc->a].value.truthy() ? backtrack() : pc + 1;
     case Op::Try:
       put(Json());
-      fork(ForkKind::Try, pc + pc->c);
+      push_fork(ForkKind::Try, pc + pc->c);
       break;
     case Op::EndTry:
       if (forks_.size() == frame[pc->a].mark + 1) {
         forks_.pop_back();
       } else {
-        fork(ForkKind::PastTry, nullptr);
+        push_fork(ForkKind::PastTry, nullptr);
         forks_.back().position = frame[pc->a].mark;
       }
       break;
-    case Op::Break: cut(frame_out(pc->b)[pc->a].mark); return backtrack();
+    case Op::Break: return leave(frame_out(pc->b)[pc->a].mark);
     case Op::Call: return call(pc);
     case Op::CallFilter: {
       const Slot& filter = frame_out(pc->b)[pc->a];

@@ -31,6 +31,7 @@ class Vm {
   Pc unwind();
   Pc checked(Pc pc) { return value_.failed() ? unwind() : pc + 1; }
   Pc raise(Json failure);
+  Pc leave(size_t floor);
   Pc each(Pc pc);
   Pc range(Pc pc);
   Pc index(Pc pc);
@@ -41,7 +42,8 @@ class Vm {
   Pc follow_path(Pc pc);
   Pc attach(Pc pc);
 
-  void fork(ForkKind kind, Pc resume, Json value = {});
+  void push_fork(ForkKind kind, Pc resume, Json value = {});
+  bool find_try(size_t floor);
   void cut(size_t size);
   const Json& operand(int32_t index) const;
   Frame& frame_out(int32_t levels) const;
