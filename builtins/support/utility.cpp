@@ -23,6 +23,7 @@ class OptionParser {
         return status_;
       }
     }
+    charge(static_cast<int64_t>(rest_.size()) * 2 * price::kItem);  // env env env ... copies them at each level
     operands.insert(operands.end(), rest_.begin(), rest_.end());
     return std::nullopt;
   }
