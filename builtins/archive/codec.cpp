@@ -49,13 +49,15 @@ class Deflater final : public ZlibCodec {
                .name = name_.empty() ? nullptr : reinterpret_cast<Bytef*>(name_.data())};
     deflateInit2(&state_, level, Z_DEFLATED, window_bits(kind), 8, Z_DEFAULT_STRATEGY);
     check_memory();
+    // Level 9's own chains of 4096 can take 3 microseconds a byte, which every file would have to pay for (L-ARC-002).
+    if (level > 7) deflateTune(&state_, 32, 258, 258, 512);
     if (kind == Compression::Gzip) deflateSetHeader(&state_, &header_);
   }
   ~Deflater() override { deflateEnd(&state_); }
 
  private:
   // Each level follows longer chains of earlier matches.
-  static constexpr int kFuelByLevel[] = {1, 6, 6, 8, 8, 10, 16, 24, 64, 128};
+  static constexpr int kFuelByLevel[] = {1, 6, 6, 8, 8, 10, 16, 24, 40, 40};
 
   Outcome call(std::string_view& input, std::span<char>& room, bool last) override {
     const int result = call_with(state_, input, room, [&] { return deflate(&state_, last ? Z_FINISH : Z_NO_FLUSH); });

@@ -55,10 +55,16 @@ Errno make_folder(Files& files, std::string_view path) {
 
 Nanoseconds file_time(int64_t seconds) { return std::clamp(seconds, -kNever / kSecond, kNever / kSecond) * kSecond; }
 
+void FolderStamps::add(Files& files, std::string_view path, uint32_t mode, std::optional<Nanoseconds> modified) {
+  folders_.push_back({String(path), files.lstat(path)->inode, mode, modified});
+}
+
 void FolderStamps::apply(Files& files) const {
   for (const Folder& folder : folders_) {
-    // A later member may have put a link in its place.
-    if (const Result<Stat> stat = files.lstat(folder.path); !stat || !stat->is_directory()) continue;
+    // A later member may have put a link in its place, or on the way to it.
+    if (const Result<Stat> stat = files.lstat(folder.path);
+        !stat || !stat->is_directory() || stat->inode != folder.inode)
+      continue;
     files.set_mode(folder.path, folder.mode);
     files.set_times(folder.path, std::nullopt, folder.modified);
   }

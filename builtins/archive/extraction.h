@@ -23,14 +23,13 @@ Nanoseconds file_time(int64_t seconds);
 // A folder's mode and time are set last, since filling it changes them.
 class FolderStamps {
  public:
-  void add(std::string_view path, uint32_t mode, std::optional<Nanoseconds> modified) {
-    folders_.push_back({String(path), mode, modified});
-  }
+  void add(Files& files, std::string_view path, uint32_t mode, std::optional<Nanoseconds> modified);
   void apply(Files& files) const;
 
  private:
   struct Folder {
     String path;
+    InodeNumber inode;
     uint32_t mode;
     std::optional<Nanoseconds> modified;
   };

@@ -87,8 +87,12 @@ bool choose_program(TarOptions& options, Process& process, std::string_view prog
   return options.compression != Compression::None || process.lack(formatted("-I {}", program)) == 0;
 }
 
-bool choose_format(TarOptions& /*options*/, Process& process, std::string_view format) {
-  return format == "gnu" || format == "oldgnu" || process.lack(formatted("--format={}", format)) == 0;
+bool choose_format(TarOptions& options, Process& process, std::string_view name) {
+  options.format = name == "ustar"                    ? TarFormat::Ustar
+                   : name == "pax" || name == "posix" ? TarFormat::Pax
+                                                      : TarFormat::Gnu;
+  return options.format != TarFormat::Gnu || name == "gnu" || name == "oldgnu" ||
+         process.lack(formatted("--format={}", name)) == 0;
 }
 
 bool more_verbose(TarOptions& options, Process& /*process*/, std::string_view /*argument*/) {
@@ -120,7 +124,8 @@ constexpr Option<TarOptions> kTarOptions[] = {
     {'J', "xz", kCompress<Compression::Xz>, "through xz"},
     {'a', "auto-compress", &TarOptions::by_suffix, "let the archive's name choose"},
     {'I', "use-compress-program", choose_program, "PROGRAM", "gzip, bzip2 or xz"},
-    {'H', "format", choose_format, "FORMAT", "gnu"},
+    {'H', "format", choose_format, "FORMAT", "gnu, ustar or pax"},
+    {0, "posix", set_to<&TarOptions::format, TarFormat::Pax>, "--format=pax"},
     {'b', "blocking-factor", set_count<&TarOptions::blocks_per_record, 1>, "N",
      "pad the archive to a multiple of N blocks"},
     {'i', "ignore-zeros", &TarOptions::ignore_zeros, "read on past the end mark"},
@@ -197,7 +202,6 @@ constexpr Option<TarOptions> kTarOptions[] = {
     {0, "occurrence", kLacking, "[N]"},
     {0, "one-top-level", kLacking, "[DIR]"},
     {0, "pax-option", kLacking, "OPTIONS"},
-    {0, "posix", kLacking},
     {0, "show-transformed-names", kLacking},
     {0, "to-command", kLacking, "COMMAND"},
     {0, "totals", kLacking, "[SIGNAL]"},

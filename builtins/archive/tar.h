@@ -20,6 +20,7 @@ struct TarOperand {
 struct TarOptions {
   TarMode mode = TarMode::None;
   Compression compression = Compression::None;
+  TarFormat format = TarFormat::Gnu;
   OldFiles old_files = OldFiles::Replace;
   int verbosity = 0;
   int64_t strip = 0;

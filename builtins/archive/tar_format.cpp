@@ -14,7 +14,7 @@ struct Field {
 };
 constexpr Field kName{0, 100}, kMode{100, 8}, kOwner{108, 8}, kGroup{116, 8}, kSize{124, 12}, kModified{136, 12},
     kSum{148, 8}, kType{156, 1}, kLink{157, 100}, kMagic{257, 8}, kOwnerName{265, 32}, kGroupName{297, 32},
-    kPrefix{345, 155};
+    kMajor{329, 8}, kMinor{337, 8}, kPrefix{345, 155};
 constexpr char kLongName = 'L', kLongLink = 'K', kExtended = 'x', kGlobal = 'g', kVolumeLabel = 'V';
 
 std::string_view up_to_nul(std::string_view text) { return text.substr(0, text.find('\0')); }
@@ -94,6 +94,12 @@ bool apply_extended(std::string_view records, TarMember& member) {
     if (key.starts_with("GNU.sparse.")) member.type = TarMember::kSparse;
   }
   return true;
+}
+
+// The slash at which ustar cuts a long name in two; kNowhere if it need not or cannot be cut.
+size_t prefix_end(std::string_view name) {
+  const size_t slash = name.size() > kName.size ? name.rfind('/', std::min(kPrefix.size, name.size() - 2)) : kNowhere;
+  return slash != 0 && name.size() - slash - 1 <= kName.size ? slash : kNowhere;
 }
 
 uint64_t padding_after(uint64_t offset, uint64_t multiple) { return (multiple - offset % multiple) % multiple; }
@@ -185,7 +191,10 @@ bool TarReader::next(TarMember& member) {
 void TarWriter::header(const TarMember& member) {
   char* block = out_.reserve(kTarBlock);
   std::fill_n(block, kTarBlock, 0);
-  put_text(block, kName, member.name);
+  const std::string_view name = member.name;
+  const size_t slash = format_ == TarFormat::Ustar ? prefix_end(name) : kNowhere;
+  if (slash != kNowhere) put_text(block, kPrefix, name.substr(0, slash));
+  put_text(block, kName, name.substr(slash + 1));
   put_number(block, kMode, member.mode);
   put_number(block, kOwner, member.owner);
   put_number(block, kGroup, member.group);
@@ -193,26 +202,44 @@ void TarWriter::header(const TarMember& member) {
   put_number(block, kModified, member.modified);
   put_text(block, kType, {&member.type, 1});
   put_text(block, kLink, member.link);
-  put_text(block, kMagic, "ustar  ");
+  put_text(block, kMagic, format_ == TarFormat::Gnu ? "ustar  " : std::string_view("ustar\00000", kMagic.size));
   put_text(block, kOwnerName, member.owner_name);
   put_text(block, kGroupName, member.group_name);
+  if (format_ != TarFormat::Gnu) {
+    put_number(block, kMajor, 0);
+    put_number(block, kMinor, 0);
+  }
   put_number(block, {kSum.offset, kSum.size - 1}, sum_of({block, kTarBlock}));
   block[kSum.offset + kSum.size - 1] = ' ';
   out_.commit(block + kTarBlock);
   offset_ += kTarBlock;
 }
 
-void TarWriter::long_name(char type, std::string_view name) {
-  if (name.size() <= kName.size) return;
+bool TarWriter::can_hold(const TarMember& member) const {
+  return format_ != TarFormat::Ustar || (member.link.size() <= kLink.size &&
+                                         (member.name.size() <= kName.size || prefix_end(member.name) != kNowhere));
+}
+
+void TarWriter::text_member(char type, std::string_view text) {
   header({.type = type,
-          .name = "././@LongLink",
+          .name = type == kExtended ? "././@PaxHeader" : "././@LongLink",
           .owner_name = "root",
           .group_name = "root",
           .mode = 0644,
-          .size = static_cast<int64_t>(name.size() + 1)});
-  out_.line(name, '\0');
-  offset_ += name.size() + 1;
+          .size = static_cast<int64_t>(text.size())});
+  out_.write(text);
+  offset_ += text.size();
   pad_to(kTarBlock);
+}
+
+void TarWriter::long_name(char type, std::string_view key, std::string_view name, String& records) {
+  if (name.size() <= kName.size || format_ == TarFormat::Ustar) return;
+  if (format_ == TarFormat::Gnu) return text_member(type, String(name) + '\0');
+  // A record's length counts its own digits.
+  const String record = formatted(" {}={}\n", key, name);
+  size_t length = record.size();
+  while (formatted("{}", length).size() + record.size() != length) ++length;
+  append_format(records, "{}{}", length, record);
 }
 
 void TarWriter::pad_to(uint64_t multiple) {
@@ -221,8 +248,10 @@ void TarWriter::pad_to(uint64_t multiple) {
 }
 
 bool TarWriter::add(const TarMember& member, Reader* data) {
-  long_name(kLongLink, member.link);
-  long_name(kLongName, member.name);
+  String records;
+  long_name(kLongLink, "linkpath", member.link, records);
+  long_name(kLongName, "path", member.name, records);
+  if (!records.empty()) text_member(kExtended, records);
   header(member);
   const auto size = static_cast<uint64_t>(member.size);
   const uint64_t missing = data != nullptr ? size - copy_bytes(*data, &out_, size) : size;

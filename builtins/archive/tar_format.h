@@ -1,4 +1,4 @@
-// The tar format: reads v7, ustar, GNU and pax, and writes GNU.
+// The tar format: ustar, GNU and pax, and for reading also v7.
 #pragma once
 
 #include "runtime/io/reader.h"
@@ -7,6 +7,8 @@
 namespace fuelsh {
 
 inline constexpr size_t kTarBlock = 512;
+
+enum class TarFormat : uint8_t { Gnu, Ustar, Pax };
 
 struct TarMember {
   // The format's own letters. Any other is a regular file.
@@ -67,18 +69,22 @@ class TarReader {
 class TarWriter {
  public:
   // `offset` is how much of the archive there is already.
-  explicit TarWriter(Writer& out, uint64_t offset = 0) : out_(out), offset_(offset) {}
+  TarWriter(Writer& out, TarFormat format, uint64_t offset) : out_(out), format_(format), offset_(offset) {}
 
+  // ustar has no room for long names.
+  bool can_hold(const TarMember& member) const;
   // Takes exactly member.size bytes of `data`, with zeros for any that are missing. False if some were.
   bool add(const TarMember& member, Reader* data);
   void finish(uint64_t blocks_per_record);
 
  private:
   void header(const TarMember& member);
-  void long_name(char type, std::string_view name);
+  void long_name(char type, std::string_view key, std::string_view name, String& records);
+  void text_member(char type, std::string_view text);
   void pad_to(uint64_t multiple);
 
   Writer& out_;
+  TarFormat format_;
   uint64_t offset_;
 };
 

@@ -163,7 +163,7 @@ class Unpacker {
         options_.touch ? std::nullopt : std::optional(file_time(member.modified));
     if (options_.same_owner)
       files_.set_owner(path, static_cast<uint32_t>(member.owner), static_cast<uint32_t>(member.group), Follow::No);
-    if (member.type == TarMember::kDirectory) return folders.add(path, mode, modified);
+    if (member.type == TarMember::kDirectory) return folders.add(files_, path, mode, modified);
     if (member.type != TarMember::kSymlink) files_.set_mode(path, mode);
     files_.set_times(path, std::nullopt, modified, Follow::No);
   }
@@ -174,12 +174,14 @@ class Unpacker {
   TarReader& reader_;
 };
 
+constexpr std::string_view kDamageMessages[] = {"", "This does not look like a tar archive",
+                                                "Damaged header; the rest of the archive is not read",
+                                                "Unexpected EOF in archive"};
+
 // True if there was any.
 bool report_damage(TarJob& job, const TarReader& reader) {
-  constexpr std::string_view kMessages[] = {"", "This does not look like a tar archive",
-                                            "Damaged header; the rest of the archive is not read",
-                                            "Unexpected EOF in archive"};
-  if (reader.damage() != TarReader::Damage::None) job.process.fail("{}", kMessages[static_cast<int>(reader.damage())]);
+  if (reader.damage() != TarReader::Damage::None)
+    job.process.fail("{}", kDamageMessages[static_cast<int>(reader.damage())]);
   return reader.damage() != TarReader::Damage::None;
 }
 
@@ -202,7 +204,7 @@ Status delete_members(TarJob& job, Reader& input) {
   Result<Writer> out = job.process.open_writer(path == "-" ? "/dev/stdout" : path);
   if (!out) return job.cannot("open", path, out.error());
   out->write_through(kept);
-  TarWriter(*out, kept.size()).finish(static_cast<uint64_t>(job.options.blocks_per_record));
+  TarWriter(*out, job.options.format, kept.size()).finish(static_cast<uint64_t>(job.options.blocks_per_record));
   if (failed(out->flush())) job.cannot("write", path, out->error());
   selection.report_missing();
   return job.finish();
@@ -244,6 +246,7 @@ Status read_archive(TarJob& job) {
   }
 
   const Bytes start = peek(*input, kTarBlock);
+  if (start.empty()) process.fail("{}", kDamageMessages[static_cast<int>(TarReader::Damage::NotTar)]);
   const Compression compression = is_tar_header(start) ? Compression::None : compression_of(start);
   if (options.compression != Compression::None && compression != options.compression)
     return process.fail("{}: not compressed in the format that was asked for", options.archive_path()), job.give_up();

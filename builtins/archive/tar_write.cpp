@@ -31,7 +31,7 @@ class Packer {
   }
 
   void pack(Writer& out, uint64_t offset) {
-    TarWriter writer(out, offset);
+    TarWriter writer(out, options_.format, offset);
     for (const TarOperand& operand : options_.operands) {
       const std::string_view name = without_trailing_slashes(operand.name);
       const String root = name.starts_with('/') ? String(name) : join_path(operand.directory, name);
@@ -113,6 +113,8 @@ class Packer {
         member.size = 0;
       }
     }
+    if (!writer.can_hold(member))
+      return static_cast<void>(job_.process.fail("{}: file name is too long; not dumped", name));
     Result<Reader> data = Reader();
     if (member.size > 0) data = job_.process.open_reader(walk.path() == "-" ? "./-" : walk.path());
     if (!data) return unreadable("open", name, data.error());

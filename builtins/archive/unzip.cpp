@@ -235,8 +235,11 @@ class Unzipper {
 
   Errno create_folder(const ZipEntry& entry, std::string_view path, uint32_t mode) {
     if (talks_) out_.print("   creating: {}/\n", path);
-    folders_.add(path, mode, options_.touch ? std::nullopt : std::optional(file_time(entry.modified)));
-    return process_.files.make_directory(path);
+    const Errno error = process_.files.make_directory(path);
+    if (!failed(error))
+      folders_.add(process_.files, path, mode,
+                   options_.touch ? std::nullopt : std::optional(file_time(entry.modified)));
+    return error;
   }
 
   Errno create_link(const ZipEntry& entry, std::string_view path) {

@@ -72,6 +72,7 @@ class BlockPrinter {
   // A block that is short is the last: its missing bytes print as blanks.
   void print(const DumpFormat& format, std::string_view block, uint64_t offset) {
     for (const DumpUnit& unit : format) {
+      charge(static_cast<int64_t>(unit.pieces.size()));
       if (unit.is_final()) return;
       for (size_t left = unit.count; left > 0; --left) {
         for (const DumpPiece& piece : unit.pieces) {
@@ -202,7 +203,7 @@ Status run_hexdump(Process& process, HexdumpOptions& options, Operands paths) {
     previous = block;
     printer.is_short = block.size() < block_size;
     for (const DumpFormat& format : options.formats) {
-      charge(static_cast<int64_t>(format.size() + 1));
+      charge(price::kStep);
       printer.print(format, block, source.offset() - block.size());
     }
   }
