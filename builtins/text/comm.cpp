@@ -35,8 +35,7 @@ struct Side {
 Status run_comm(Process& process, const CommOptions& options, Operands paths) {
   if (!has_two_operands(process, paths)) return process.status();
   const char newline = line_end(options.zero);
-  const std::string_view delimiter =
-      options.delimiter == "" ? std::string_view("", 1) : options.delimiter.value_or("\t");
+  const std::string_view delimiter = options.delimiter == "" ? kNulByte : options.delimiter.value_or("\t");
   Side sides[2];
   OrderWatch watch(options.check);
   const auto advance = [&](int file) {

@@ -108,7 +108,7 @@ bool NameList::read(Process& process, std::string_view path, Operands operands) 
   std::optional<Bytes> whole = read_whole(process, path);
   if (!whole) return false;
   text = std::move(*whole);
-  if (!text.empty() && text.view().back() != '\0') text.append({"", 1});
+  if (!text.empty() && text.view().back() != '\0') text.append(kNulByte);
   split_lines(text, '\0', [&](std::string_view name) {
     charge(price::kItem);
     names.push_back(name);

@@ -10,6 +10,7 @@ namespace fuelsh {
 inline constexpr Rate kByteMachine{2 * price::kByteLoop.per_64_bytes};
 
 inline constexpr std::string_view kUtilLinux = "util-linux 2.38.1";
+inline constexpr std::string_view kNulByte("\0", 1);
 inline constexpr std::string_view kZeroHelp = "lines end with NUL, not newline";
 constexpr char line_end(bool zero_terminated) { return zero_terminated ? '\0' : '\n'; }
 

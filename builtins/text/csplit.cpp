@@ -192,8 +192,8 @@ class Splitter {
   bool cut_at_match(const Cut& cut, uint64_t repeat) {
     for (; searched_ < count_; ++searched_) {
       charge(price::kItem);
-      std::string_view line = lines(searched_, searched_ + 1);
-      if (line.ends_with('\n')) line.remove_suffix(1);
+      Bytes line = lines(searched_, searched_ + 1);
+      if (line.view().ends_with('\n')) line.remove_suffix(1);
       if (!cut.regex->matches(line)) continue;
       const int64_t end = searched_ + cut.number;
       if (end < next_ || end > count_) return give_up(cut, "line number out of range", 0, end);

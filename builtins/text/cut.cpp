@@ -85,8 +85,7 @@ class Cutter {
   Cutter(const CutOptions& options, Positions positions, Writer& out)
       : options_(options), positions_(std::move(positions)), out_(out), newline_(line_end(options.zero)) {
     if (options.delimiter) delimiter_ = options.delimiter->empty() ? '\0' : options.delimiter->front();
-    if (options.output_delimiter)
-      joiner_ = options.output_delimiter->empty() ? std::string_view("", 1) : *options.output_delimiter;
+    if (options.output_delimiter) joiner_ = options.output_delimiter->empty() ? kNulByte : *options.output_delimiter;
     else if (options.fields) joiner_ = {&delimiter_, 1};
   }
 

@@ -72,8 +72,7 @@ void write_backwards(Writer& out, std::string_view unprinted, std::string_view s
 }
 
 Status run_tac(Process& process, const TacOptions& options, Operands paths) {
-  const std::string_view separator =
-      options.separator == "" ? std::string_view("", 1) : options.separator.value_or("\n");
+  const std::string_view separator = options.separator == "" ? kNulByte : options.separator.value_or("\n");
   Ref<Regex> regex;
   if (options.regex) {
     if (options.separator == "") return process.fail("separator cannot be empty");
