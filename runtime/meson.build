@@ -20,6 +20,7 @@ runtime_library = static_library(
     'base/escapes.cpp',
     'base/fiber.cpp',
     'base/format.cpp',
+    'base/heap_model.cpp',
     'base/memory.cpp',
     'base/meter.cpp',
     'base/result.cpp',

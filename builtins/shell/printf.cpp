@@ -176,7 +176,7 @@ class Printf {
     String body;
     bool go_on = true;
     if (letter == 'b') go_on = decode_escapes(argument, EscapeStyle::Percent, body);
-    else quote_backslash(argument, body);
+    else quote_backslash(argument, body, utf8_);
     string(how, body);
     return go_on;
   }

@@ -40,10 +40,11 @@ bool printable(std::string_view text) {
   return true;
 }
 
-void quote_dollar(std::string_view text, String& out) {
+void quote_dollar(std::string_view text, String& out, bool utf8 = true) {
+  owe_bytes(text.size(), price::kHeavy);
   out += "$'";
   while (!text.empty()) {
-    const Character next = decode_utf8(text);
+    const Character next = decode_character(text, utf8);
     const auto byte = static_cast<unsigned char>(text[0]);
     const bool plain = in_class(next.code, CharClass::Print);
     if (const size_t control = kControls.find(text[0]); control != kNowhere) {
@@ -142,7 +143,8 @@ void quote_double(std::string_view text, String& out) {
   out += '"';
 }
 
-void quote_backslash(std::string_view text, String& out) {
+void quote_backslash(std::string_view text, String& out, bool utf8) {
+  if (!utf8 && !is_ascii(text)) return quote_dollar(text, out, false);
   if (text.empty()) out += "''";
   if (!printable(text)) return quote_dollar(text, out);
   for (size_t at = 0; at < text.size(); ++at) {

@@ -8,14 +8,21 @@ namespace fuelsh {
 namespace {
 
 [[noreturn, gnu::cold]] void host_is_out_of_memory(size_t bytes) {
-  current_meter->release(bytes);
+  current_meter->release_block(bytes);
   trap(TrapKind::Memory);
+}
+
+// A large block is fresh pages from the kernel, which cost more than filling them does.
+void reserve(size_t bytes) {
+  constexpr size_t kLargeBlock = 256 << 10;
+  current_meter->reserve_block(bytes);
+  if (bytes >= kLargeBlock) [[unlikely]] owe_bytes(bytes, price::kFreshMemory);
 }
 
 }  // namespace
 
 void* allocate(size_t bytes) {
-  current_meter->reserve(bytes);
+  reserve(bytes);
   void* block = heap::allocate(bytes);
   if (block == nullptr) [[unlikely]]
     host_is_out_of_memory(bytes);
@@ -24,16 +31,16 @@ void* allocate(size_t bytes) {
 
 void* reallocate(void* block, size_t old_bytes, size_t new_bytes) {
   // Both blocks exist during the move, so both count.
-  current_meter->reserve(new_bytes);
+  reserve(new_bytes);
   void* moved = heap::reallocate(block, new_bytes);
   if (moved == nullptr) [[unlikely]]
     host_is_out_of_memory(new_bytes);
-  current_meter->release(old_bytes);
+  current_meter->release_block(old_bytes);
   return moved;
 }
 
 void deallocate(void* block, size_t bytes) noexcept {
-  current_meter->release(bytes);
+  current_meter->release_block(bytes);
   heap::release(block);
 }
 

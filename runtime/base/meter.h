@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "runtime/base/heap_model.h"
 #include "runtime/base/prices.h"
 
 namespace fuelsh {
@@ -52,6 +53,15 @@ class Meter {
     held_ += bytes;
   }
   void release(size_t bytes) { held_ -= bytes; }
+  // For a block from the heap, rather than memory that is only accounted for.
+  void reserve_block(size_t bytes) {
+    reserve(bytes);
+    if (heap_.add(bytes)) check_stranded(bytes);
+  }
+  void release_block(size_t bytes) {
+    release(bytes);
+    heap_.remove(bytes);
+  }
   size_t memory_held() const { return held_; }
   size_t memory_peak() const { return peak_; }
   size_t memory_room() const { return held_ < memory_limit_ ? memory_limit_ - held_ : 0; }
@@ -68,6 +78,13 @@ class Meter {
  private:
   void reach_checkpoint();
   void raise_peak(size_t bytes);
+  void check_stranded(size_t bytes) {
+    if (!heap_.strands_more_than(memory_limit_ + kAlwaysStranded)) return;
+    release_block(bytes);
+    trap(TrapKind::Memory);
+  }
+
+  static constexpr size_t kAlwaysStranded = 1 << 20;
 
   int64_t countdown_ = kUnlimited;
   int64_t checkpoint_ = kUnlimited;
@@ -77,6 +94,7 @@ class Meter {
   size_t memory_limit_ = kUnlimited;
   Supervisor* supervisor_ = nullptr;
   TrapKind trap_ = TrapKind::None;
+  HeapModel heap_;
 };
 
 // Initial-exec, so that no compiler keeps its address across a pause that moves the run to another thread.

@@ -26,10 +26,10 @@ class SlotTable {
       add_pages(size);
   }
 
-  const T& operator[](uint32_t slot) const { return pages_[slot >> kPageBits]->cells[slot & kPageMask]; }
+  const T& operator[](uint32_t slot) const { return page_of(slot).cells[slot & kPageMask]; }
   // The cell if it can be written as it is, with one comparison; otherwise null.
   T* owned(uint32_t slot) {
-    Page& page = *pages_[slot >> kPageBits];
+    Page& page = page_of(slot);
     return page.owner == stamp_ ? &page.cells[slot & kPageMask] : nullptr;
   }
   T& edit(uint32_t slot) {
@@ -40,34 +40,60 @@ class SlotTable {
   // Lets any thread copy this table, which must then live forever.
   void freeze() {
     directory_->freeze();
-    for (const Ref<Page>& page : directory_->pages) page->freeze();
+    for (const Ref<Group>& group : directory_->groups) group->freeze();
+    for (uint32_t slot = 0; slot < size_; slot += 1U << kPageBits) page_of(slot).freeze();
     stamp_ = kOwnsNothing;
   }
 
  private:
   static constexpr uint32_t kPageBits = 4;
   static constexpr uint32_t kPageMask = (1U << kPageBits) - 1;
+  static constexpr uint32_t kGroupPages = 64;
   static constexpr uint64_t kOwnsNothing = UINT64_MAX;
 
   struct Page : Counted {
     uint64_t owner = 0;
     T cells[1U << kPageBits]{};
   };
+  struct Group : Counted {
+    Ref<Page> pages[kGroupPages];
+  };
+  // The first group's pages are one step nearer, and most tables have no others.
   struct Directory : Counted {
     Vector<Ref<Page>> pages;
+    Vector<Ref<Group>> groups;
   };
 
-  void own_directory() {
+  Page& page_of(uint32_t slot) const {
+    const uint32_t page = slot >> kPageBits;
+    if (page < kGroupPages) [[likely]] return *pages_[page];
+    return *directory_->groups[page / kGroupPages - 1]->pages[page % kGroupPages];
+  }
+
+  // The place that holds a page, in a directory and a group that are ours alone. It is made if it is the next one.
+  Ref<Page>& own_place(uint32_t page) {
     if (stamp_ == kOwnsNothing) stamp_ = fresh_table_stamp();
-    if (directory_ && directory_->unique()) return;
-    owe(price::kAllocation + (size_ >> kPageBits));
-    directory_ = directory_ ? make<Directory>(*directory_) : make<Directory>();
-    pages_ = directory_->pages.data();
+    if (!directory_ || !directory_->unique()) {
+      owe(price::kAllocation + (size_ >> kPageBits < kGroupPages ? size_ >> kPageBits : kGroupPages) + (size_ >> kPageBits) / kGroupPages);
+      directory_ = directory_ ? make<Directory>(*directory_) : make<Directory>();
+      pages_ = directory_->pages.data();
+    }
+    if (page < kGroupPages) {
+      if (page == directory_->pages.size()) directory_->pages.emplace_back();
+      pages_ = directory_->pages.data();
+      return pages_[page];
+    }
+    if (page / kGroupPages > directory_->groups.size()) directory_->groups.push_back(make<Group>());
+    Ref<Group>& group = directory_->groups[page / kGroupPages - 1];
+    if (!group->unique()) {
+      owe(kGroupPages);
+      group = make<Group>(*group);
+    }
+    return group->pages[page % kGroupPages];
   }
 
   [[gnu::noinline]] T& take_page(uint32_t slot) {
-    own_directory();
-    Ref<Page>& page = pages_[slot >> kPageBits];
+    Ref<Page>& page = own_place(slot >> kPageBits);
     if (!page->unique()) {
       owe(2 * price::kAllocation);
       page = make<Page>(*page);
@@ -77,12 +103,9 @@ class SlotTable {
   }
 
   [[gnu::noinline]] void add_pages(uint32_t size) {
-    own_directory();
-    while (size_ < size) {
-      owe(price::kAllocation);
-      directory_->pages.push_back(make<Page>());
-      pages_ = directory_->pages.data();
-      size_ += 1U << kPageBits;
+    for (; size_ < size; size_ += 1U << kPageBits) {
+      owe(3 * price::kAllocation);
+      own_place(size_ >> kPageBits) = make<Page>();
     }
   }
 
