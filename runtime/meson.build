@@ -53,6 +53,7 @@ runtime_library = static_library(
     'task/scheduler.cpp',
     'task/signals.cpp',
     'vfs/files.cpp',
+    'vfs/mounted.cpp',
     'vfs/paths.cpp',
     'vfs/tree.cpp',
   ),

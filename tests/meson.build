@@ -10,6 +10,7 @@ test_sources = files(
   'fuzz/targets.cpp',
   'main.cpp',
   'metering_test.cpp',
+  'mount_test.cpp',
   'project_test.cpp',
   'regex_test.cpp',
   'support.cpp',

@@ -106,8 +106,9 @@ bool Copier::copy_contents(std::string_view source, const Stat& from, std::strin
   if (destination.ends_with('/')) return check(Errno::NotDirectory, kCreate, destination);
   if (options_.kind == CopyAs::Attributes)
     return check(process_.open(destination, Open::Append, mode).error(), kCreate, destination);
-  // Two files in memory share their bytes, until one is changed.
-  if (from.is_regular() && from.inode != 0) {
+  // Two files in memory share their bytes, until one is changed. A mounted one streams.
+  const Result<Files::Place> place = files_.locate(source, Follow::Yes);
+  if (place && place->inode != 0 && !files_.tree()[place->inode].unloaded) {
     const Result<Bytes> contents = files_.read_file(source);
     const Errno error = contents ? files_.write_file(destination, *contents, mode) : Errno::Invalid;
     if (error != Errno::Invalid) return check(error, kCreate, destination);

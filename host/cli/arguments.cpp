@@ -67,6 +67,8 @@ class Parser {
   }
 
   void mount(HostFolder::Access access) {
+    if (access == HostFolder::Access::ReadWrite && command_.action == Action::Batch)
+      throw Error("jobs in a batch must not see each other's writes; use --overlay");
     const auto [host, path] = pair(':', "HOST:PATH");
     command_.sandbox.mounts.push_back({HostFolder(host, access), path});
   }
@@ -90,6 +92,7 @@ class Parser {
     } else if (name == "--help") command_.action = Action::Help;
     else if (name == "--version") command_.action = Action::Version;
     else if (name == "--mount-ro") mount(HostFolder::Access::ReadOnly);
+    else if (name == "--mount-rw") mount(HostFolder::Access::ReadWrite);
     else if (name == "--overlay") mount(HostFolder::Access::Overlay);
     else if (name == "--follow-symlinks") sandbox.follow_symlinks = true;
     else if (name == "--env") sandbox.env.push_back(pair('=', "NAME=VALUE"));
@@ -172,6 +175,7 @@ Limits (numbers take k, M, G or 'unlimited'; in batch they are defaults and ceil
 The sandbox:
   --mount-ro HOST:PATH    show a host folder, read-only
   --overlay HOST:PATH     the same, with writes going to a private copy
+  --mount-rw HOST:PATH    the same, with writes going to the host (not in batch)
   --follow-symlinks       resolve links, inside the sandbox's own tree
   --env NAME=VALUE        set a variable; the host's are never inherited
   --cwd PATH              start there (/home/user)

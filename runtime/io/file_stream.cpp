@@ -26,6 +26,7 @@ class FileStream final : public Stream {
 
   Errno truncate(uint64_t size) override {
     if (!mode_.write) return Errno::Invalid;
+    if (host_) return resize_host(size);
     Inode& inode = tree_.edit(number_);
     if (size == 0) inode.data = {};
     else if (size <= inode.data.size()) inode.data.remove_suffix(inode.data.size() - size);
@@ -40,7 +41,8 @@ class FileStream final : public Stream {
     const Inode& inode = tree_[number_];
     if (inode.stat.is_directory()) return Errno::IsDirectory;
     Result<Bytes> chunk = Bytes();
-    if (inode.on_host()) chunk = read_host(most, inode.stat.size);
+    if (std::exchange(revision_, inode.revision) != inode.revision) block_ = {};
+    if (inode.unloaded || inode.writes_through()) chunk = read_host(most, inode.stat.size);
     else if (offset_ < inode.data.size()) chunk = inode.data.slice(offset_, most);
     offset_ += chunk->size();
     return chunk;
@@ -64,8 +66,32 @@ class FileStream final : public Stream {
     return block_.slice(offset_ - block_offset_, most);
   }
 
+  // Fuel is what bounds the room that a script takes on the host's disk, so holes are paid for too.
+  void pay_for_host_write(uint64_t bytes, uint64_t end) const {
+    constexpr uint64_t kBeyondAnyFuel = uint64_t{1} << 56;
+    owe(2 * price::kHostCall);
+    charge_bytes(std::min(std::max(bytes, end - std::min(end, stat().size)), kBeyondAnyFuel), price::kByteLoop);
+  }
+
+  Errno resize_host(uint64_t size) {
+    pay_for_host_write(0, size);
+    const Errno error = host_->resize(size);
+    if (!failed(error)) tree_.wrote_through(number_, size, clock_.now());
+    return error;
+  }
+
+  Errno write_host(std::string_view text) {
+    pay_for_host_write(text.size(), offset_ + text.size());
+    if (mode_.append) offset_ = *host_->size();
+    const Errno error = host_->write_at(offset_, text);
+    if (!failed(error)) offset_ += text.size();
+    tree_.wrote_through(number_, failed(error) ? *host_->size() : std::max(offset_, stat().size), clock_.now());
+    return error;
+  }
+
   Errno write_all(std::string_view text) override {
     if (!mode_.write) return Errno::BadDescriptor;
+    if (host_) return write_host(text);
     Inode& inode = tree_.edit(number_);
     if (mode_.append) offset_ = inode.data.size();
     if (offset_ > inode.data.size()) pad(inode, offset_);
@@ -94,6 +120,7 @@ class FileStream final : public Stream {
   Bytes block_;
   uint64_t block_offset_ = 0;
   uint64_t offset_ = 0;
+  uint32_t revision_ = 0;
   InodeNumber number_;
   OpenMode mode_;
 };
@@ -139,16 +166,18 @@ Result<Ref<Stream>> open_file_stream(Tree& tree, const Scheduler& clock, InodeNu
   if (mode.write) {
     if (tree[number].stat.is_directory()) return Errno::IsDirectory;
     if (tree[number].read_only()) return Errno::ReadOnly;
-    if (mode.truncate) tree.edit(number).host_path.clear();
+  }
+  if (mode.write && !tree[number].writes_through()) {
+    if (mode.truncate) tree.edit(number).unloaded = false;
     if (const Errno error = tree.load(number); failed(error)) return error;
-  } else if (const Inode& inode = tree[number]; inode.on_host() && inode.stat.is_regular()) {
-    owe(2 * price::kHostCall);
-    Result<std::unique_ptr<HostFile>> file = inode.mount->open(inode.host_path);
+  } else if (const Inode& inode = tree[number]; inode.stat.is_regular() && (inode.unloaded || inode.writes_through())) {
+    const HostAccess access = !mode.write ? HostAccess::Read : mode.read ? HostAccess::ReadAndWrite : HostAccess::Write;
+    Result<std::unique_ptr<HostFile>> file = tree.open_on_host(number, access);
     if (!file) return file.error();
     host = std::move(*file);
   }
   Ref<Stream> stream = make<FileStream>(tree, clock, number, mode, std::move(host));
-  if (mode.truncate) stream->truncate(0);
+  if (const Errno error = mode.truncate ? stream->truncate(0) : Errno::Ok; failed(error)) return error;
   return stream;
 }
 

@@ -7,6 +7,11 @@ namespace {
 
 bool is_own_entry(std::string_view name) { return !name.empty() && name != "." && name != ".."; }
 
+// An overlay is the sandbox's own to move or remove.
+bool is_fixed(const Inode& inode) { return inode.mount_point && inode.writes_through(); }
+
+const Mount* written_mount(const Inode& inode) { return inode.writes_through() ? inode.mount : nullptr; }
+
 }  // namespace
 
 Result<Files::Place> Files::existing(std::string_view path, Follow follow) {
@@ -21,11 +26,17 @@ Result<Files::Place> Files::vacant(std::string_view path) {
   return place;
 }
 
-Result<InodeNumber> Files::create(const Place& place, FileType type, uint32_t mode) {
+Result<InodeNumber> Files::create(const Place& place, FileType type, uint32_t mode, std::string_view link_target) {
   if (tree_[place.directory].read_only()) return Errno::ReadOnly;
   if (place.directory == tree_.descriptor_directory) return Errno::NotFound;
   if (place.trailing_slash && type != FileType::Directory) return Errno::IsDirectory;
-  return tree_.create(place.directory, place.name, type, mode & ~umask & 07777, owner_.now());
+  mode &= ~umask & 07777;
+  if (const Mount* mount = written_mount(tree_[place.directory])) {
+    tree_.require_room_for_entry();
+    const Errno error = mount->create(tree_.host_path(place.directory, place.name), type, mode, link_target);
+    if (failed(error)) return error;
+  }
+  return tree_.create(place.directory, place.name, type, mode, owner_.now());
 }
 
 Result<Stat> Files::stat(std::string_view path, Follow follow) {
@@ -93,7 +104,7 @@ Errno Files::make_symlink(std::string_view target, std::string_view path) {
   const Result<Place> place = vacant(path);
   if (!place) return place.error();
   Bytes text(target);
-  const Result<InodeNumber> number = create(*place, FileType::Symlink, 0);
+  const Result<InodeNumber> number = create(*place, FileType::Symlink, 0, target);
   if (!number) return number.error();
   Inode& inode = tree_.edit(*number);
   inode.data = std::move(text);
@@ -110,11 +121,22 @@ Errno Files::link(std::string_view existing_path, std::string_view path) {
   if (tree_[source->inode].stat.is_directory() || source->descriptor >= 0) return Errno::NotPermitted;
   if (tree_[target->directory].read_only()) return Errno::ReadOnly;
   if (tree_[source->inode].read_only()) return Errno::CrossDevice;
+  if (written_mount(tree_[source->inode]) != written_mount(tree_[target->directory])) return Errno::CrossDevice;
+  if (tree_[source->inode].writes_through()) return Errno::NotPermitted;
   tree_.attach(target->directory, target->name, source->inode, owner_.now());
   return Errno::Ok;
 }
 
-void Files::remove(const Place& place) {
+Errno Files::remove(const Place& place) {
+  const Inode& inode = tree_[place.inode];
+  if (const Mount* mount = written_mount(inode)) {
+    if (const Errno error = mount->remove(tree_.host_path(place.inode), inode.stat.type); failed(error)) return error;
+  }
+  forget(place);
+  return Errno::Ok;
+}
+
+void Files::forget(const Place& place) {
   owe(price::kFileOperation);
   tree_.detach(place.directory, place.name, owner_.now());
   tree_.collect(place.inode);
@@ -126,8 +148,7 @@ Errno Files::unlink(std::string_view path) {
   if (tree_[place->inode].stat.is_directory()) return Errno::IsDirectory;
   if (tree_[place->directory].read_only()) return Errno::ReadOnly;
   if (place->descriptor >= 0) return Errno::NotPermitted;
-  remove(*place);
-  return Errno::Ok;
+  return remove(*place);
 }
 
 Errno Files::remove_directory(std::string_view path) {
@@ -136,15 +157,17 @@ Errno Files::remove_directory(std::string_view path) {
   if (!tree_[place->inode].stat.is_directory()) return Errno::NotDirectory;
   if (place->name == ".") return Errno::Invalid;
   if (tree_[place->inode].read_only()) return Errno::ReadOnly;
+  if (is_fixed(tree_[place->inode])) return Errno::Busy;
   if (place->inode == Tree::kRoot || place->inode == tree_.descriptor_directory) return Errno::Busy;
   if (const Errno error = tree_.load(place->inode); failed(error)) return error;
   if (!tree_[place->inode].entries.empty() || !is_own_entry(place->name)) return Errno::NotEmpty;
-  remove(*place);
-  return Errno::Ok;
+  return remove(*place);
 }
 
 Errno Files::check_replaceable(const Place& source, const Place& target) {
   if (tree_[source.inode].read_only() || tree_[target.directory].read_only()) return Errno::ReadOnly;
+  if (is_fixed(tree_[source.inode]) || (target.inode != 0 && is_fixed(tree_[target.inode]))) return Errno::Busy;
+  if (written_mount(tree_[source.directory]) != written_mount(tree_[target.directory])) return Errno::CrossDevice;
   const bool directory = tree_[source.inode].stat.is_directory();
   if (target.trailing_slash && !directory) return Errno::NotDirectory;
   for (InodeNumber at = target.directory; directory && at != Tree::kRoot; at = tree_[at].parent) {
@@ -168,31 +191,44 @@ Errno Files::rename(std::string_view from, std::string_view to) {
   if (source->descriptor >= 0 || target->directory == tree_.descriptor_directory) return Errno::NotPermitted;
   if (source->inode == target->inode) return Errno::Ok;
   if (const Errno error = check_replaceable(*source, *target); failed(error)) return error;
-  if (target->inode != 0) remove(*target);
+  if (const Mount* mount = written_mount(tree_[source->directory])) {
+    const Errno error = mount->rename(tree_.host_path(source->directory, source->name),
+                                      tree_.host_path(target->directory, target->name));
+    if (failed(error)) return error;
+  }
+  if (target->inode != 0) forget(*target);
   owe(price::kFileOperation);
   tree_.detach(source->directory, source->name, owner_.now());
   tree_.attach(target->directory, target->name, source->inode, owner_.now());
   return Errno::Ok;
 }
 
-Result<Stat*> Files::edit_stat(std::string_view path, Follow follow) {
+Result<Stat*> Files::edit_stat(std::string_view path, Follow follow,
+                               FunctionRef<Errno(const Inode& inode, std::string_view host_path)> on_host) {
   const Result<Place> place = existing(path, follow);
   if (!place) return place.error();
   if (tree_[place->inode].read_only()) return Errno::ReadOnly;
+  if (const Inode& inode = tree_[place->inode]; inode.writes_through()) {
+    if (const Errno error = on_host(inode, tree_.host_path(place->inode)); failed(error)) return error;
+  }
   Stat& stat = tree_.edit(place->inode).stat;
   stat.changed = owner_.now();
   return &stat;
 }
 
 Errno Files::set_mode(std::string_view path, uint32_t mode) {
-  Result<Stat*> stat = edit_stat(path, Follow::Yes);
+  Result<Stat*> stat = edit_stat(path, Follow::Yes, [&](const Inode& inode, std::string_view host_path) {
+    return inode.mount->set_mode(host_path, mode);
+  });
   if (stat) (*stat)->mode = mode & 07777;
   return stat.error();
 }
 
 Errno Files::set_owner(std::string_view path, std::optional<uint32_t> owner, std::optional<uint32_t> group,
                        Follow follow) {
-  Result<Stat*> stat = edit_stat(path, follow);
+  Result<Stat*> stat = edit_stat(path, follow, [&](const Inode& /*inode*/, std::string_view /*host_path*/) {
+    return owner.value_or(kUserId) == kUserId && group.value_or(kUserId) == kUserId ? Errno::Ok : Errno::NotPermitted;
+  });
   if (stat && owner) (*stat)->owner = *owner;
   if (stat && group) (*stat)->group = *group;
   return stat.error();
@@ -200,7 +236,9 @@ Errno Files::set_owner(std::string_view path, std::optional<uint32_t> owner, std
 
 Errno Files::set_times(std::string_view path, std::optional<Nanoseconds> accessed, std::optional<Nanoseconds> modified,
                        Follow follow) {
-  Result<Stat*> stat = edit_stat(path, follow);
+  Result<Stat*> stat = edit_stat(path, follow, [&](const Inode& inode, std::string_view host_path) {
+    return inode.mount->set_times(host_path, accessed, modified);
+  });
   if (stat && accessed) (*stat)->accessed = *accessed;
   if (stat && modified) (*stat)->modified = *modified;
   return stat.error();
@@ -223,8 +261,17 @@ Errno Files::write_file(std::string_view path, Bytes contents, uint32_t mode) {
   const Stat& stat = tree_[*number].stat;
   if (!stat.is_regular()) return stat.is_directory() ? Errno::IsDirectory : Errno::Invalid;
   if (tree_[*number].read_only()) return Errno::ReadOnly;
+  if (tree_[*number].writes_through()) {
+    Result<std::unique_ptr<HostFile>> file = tree_.open_on_host(*number, HostAccess::Write);
+    Errno error = file ? (*file)->resize(0) : file.error();
+    if (failed(error)) return error;
+    owe(2 * price::kHostCall + current_meter->fuel_for(contents.size(), price::kByteLoop));
+    error = (*file)->write_at(0, contents);
+    tree_.wrote_through(*number, *(*file)->size(), owner_.now());
+    return error;
+  }
   Inode& inode = tree_.edit(*number);
-  inode.host_path.clear();
+  inode.unloaded = false;
   inode.stat.size = contents.size();
   inode.stat.modified = inode.stat.changed = owner_.now();
   inode.data = std::move(contents);

@@ -78,7 +78,7 @@ class Files {
 
   // For opening files.
   Result<Place> locate(std::string_view path, Follow follow);
-  Result<InodeNumber> create(const Place& place, FileType type, uint32_t mode);
+  Result<InodeNumber> create(const Place& place, FileType type, uint32_t mode, std::string_view link_target = {});
   Tree& tree() { return tree_; }
 
   uint32_t umask = 022;
@@ -90,9 +90,12 @@ class Files {
   Errno step(Place& place, bool follow, int& links_left);
   Result<Place> existing(std::string_view path, Follow follow);
   Result<Place> vacant(std::string_view path);
-  Result<Stat*> edit_stat(std::string_view path, Follow follow);
+  // `on_host` makes the same change there, for what writes through.
+  Result<Stat*> edit_stat(std::string_view path, Follow follow,
+                          FunctionRef<Errno(const Inode& inode, std::string_view host_path)> on_host);
   Errno check_replaceable(const Place& source, const Place& target);
-  void remove(const Place& place);
+  Errno remove(const Place& place);
+  void forget(const Place& place);
 
   Tree& tree_;
   FilesOwner& owner_;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 
 #include "runtime/base/function_ref.h"
 #include "runtime/base/memory.h"
@@ -10,12 +11,16 @@
 
 namespace fuelsh {
 
-enum class MountMode : uint8_t { ReadOnly, Overlay };
+enum class MountMode : uint8_t { ReadOnly, Overlay, ReadWrite };
+enum class HostAccess : uint8_t { Read, Write, ReadAndWrite };
 
 class HostFile {
  public:
   virtual ~HostFile() = default;
   virtual Result<size_t> read_at(uint64_t offset, char* into, size_t count) = 0;
+  virtual Errno write_at(uint64_t offset, std::string_view bytes) = 0;
+  virtual Errno resize(uint64_t size) = 0;
+  virtual Result<uint64_t> size() = 0;
 };
 
 // Paths are relative to the mounted folder; "." is the folder itself. Threads share a Mount.
@@ -28,7 +33,16 @@ class Mount {
 
   // In name order.
   virtual Errno list(std::string_view path, Visitor visit) const = 0;
-  virtual Result<std::unique_ptr<HostFile>> open(std::string_view path) const = 0;
+  virtual Result<std::unique_ptr<HostFile>> open(std::string_view path, HostAccess access) const = 0;
+
+  // Only for MountMode::ReadWrite. None of these follows a link.
+  virtual Errno create(std::string_view path, FileType type, uint32_t permissions,
+                       std::string_view link_target) const = 0;
+  virtual Errno remove(std::string_view path, FileType type) const = 0;
+  virtual Errno rename(std::string_view from, std::string_view to) const = 0;
+  virtual Errno set_mode(std::string_view path, uint32_t permissions) const = 0;
+  virtual Errno set_times(std::string_view path, std::optional<Nanoseconds> accessed,
+                          std::optional<Nanoseconds> modified) const = 0;
 
   const MountMode mode;
 };

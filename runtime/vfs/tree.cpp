@@ -60,25 +60,32 @@ Result<InodeNumber> Tree::child(InodeNumber directory, std::string_view name) {
   return found != inode.entries.end() ? found->second : InodeNumber{0};
 }
 
-InodeNumber Tree::create(InodeNumber directory, std::string_view name, FileType type, uint32_t mode, Nanoseconds time) {
+void Tree::require_room_for_entry() const {
   if (entries_allowed_ <= 0) trap(TrapKind::Files);
+}
+
+InodeNumber Tree::create(InodeNumber directory, std::string_view name, FileType type, uint32_t mode, Nanoseconds time) {
+  require_room_for_entry();
   const InodeNumber number = allocate_inode(type, mode, time);
+  if ((*this)[directory].writes_through()) edit(number).mount = (*this)[directory].mount;
   attach(directory, name, number, time);
   return number;
 }
 
 void Tree::attach(InodeNumber directory, std::string_view name, InodeNumber number, Nanoseconds time) {
-  if (entries_allowed_ <= 0) trap(TrapKind::Files);
+  require_room_for_entry();
   Inode& folder = edit(directory);
   Inode& inode = edit(number);
   owe_lookup(folder, name);
-  if (inode.stat.is_directory()) inode.name = name;
+  if (inode.stat.is_directory() || inode.writes_through()) {
+    inode.name = name;
+    inode.parent = directory;
+  }
   folder.entries.emplace(name, number);
   --entries_allowed_;
   folder.stat.modified = folder.stat.changed = inode.stat.changed = time;
   ++inode.stat.links;
   if (inode.stat.is_directory()) {
-    inode.parent = directory;
     ++inode.stat.links;  // its own "."
     ++folder.stat.links;
   }
@@ -111,58 +118,6 @@ void Tree::close(InodeNumber number) {
   if (slot == nullptr || !slot->inode->unique()) return;
   --slot->inode->opens;
   collect(number);
-}
-
-void Tree::mount(InodeNumber directory, const Mount& mount) {
-  Inode& inode = edit(directory);
-  inode.entries.clear();
-  inode.mount = &mount;
-  inode.host_path = ".";
-}
-
-Errno Tree::load(InodeNumber number) {
-  const Inode& inode = (*this)[number];
-  if (!inode.on_host()) return Errno::Ok;
-  owe(price::kHostCall);
-  const Errno error = inode.stat.is_directory() ? load_directory(number) : load_file(number);
-  if (!failed(error)) edit(number).host_path.clear();
-  return error;
-}
-
-Errno Tree::load_directory(InodeNumber number) {
-  Inode& folder = edit(number);
-  const String prefix = folder.host_path == "." ? String() : folder.host_path + '/';
-  return folder.mount->list(folder.host_path, [&](std::string_view name, const Stat& stat, std::string_view target) {
-    owe(price::kHostCall);
-    if (folder.entries.contains(name)) return;  // from an attempt that a trap cut short
-    const InodeNumber added = allocate_inode(stat.type, stat.mode, stat.modified);
-    Inode& inode = edit(added);
-    inode.mount = folder.mount;
-    if (stat.is_symlink()) inode.data = Bytes(target);
-    else if (stat.is_regular() || stat.is_directory()) inode.host_path = String(prefix).append(name);
-    if (!stat.is_directory()) inode.stat.size = stat.size;
-    ++entries_allowed_;  // the host made it, not the script
-    attach(number, name, added, folder.stat.modified);
-  });
-}
-
-Errno Tree::load_file(InodeNumber number) {
-  Inode& inode = edit(number);
-  Result<std::unique_ptr<HostFile>> file = inode.mount->open(inode.host_path);
-  if (!file) return file.error();
-  Bytes data;
-  char* into = data.extend(inode.stat.size);
-  owe_bytes(inode.stat.size, price::kScan);
-  size_t filled = 0;
-  while (filled < data.size()) {
-    const Result<size_t> count = (*file)->read_at(filled, into + filled, data.size() - filled);
-    if (!count) return count.error();
-    if (*count == 0) break;
-    filled += *count;
-  }
-  inode.data = data.slice(0, filled);
-  inode.stat.size = filled;
-  return Errno::Ok;
 }
 
 void Tree::freeze() {

@@ -13,14 +13,17 @@ struct Inode : Counted {
   Stat stat;
   Bytes data;                        // a file's contents, or a link's target
   Map<String, InodeNumber> entries;  // a directory's
-  String name;                       // a directory's name in its parent
+  String name;                       // its name in its parent: kept for a directory, and for what writes through
   InodeNumber parent = 0;
   uint32_t opens = 0;
   uint64_t serial = 0;  // tells it from earlier inodes of the same number
   const Mount* mount = nullptr;
-  String host_path;  // not empty while the contents or entries are still only on the host
+  String host_path;       // where it was when it was listed; see Tree::host_path
+  uint32_t revision = 0;  // counts the writes that went through, so that readers can tell a stale block
+  bool unloaded = false;  // the contents or entries are only on the host
+  bool mount_point = false;
 
-  bool on_host() const { return !host_path.empty(); }
+  bool writes_through() const { return mount != nullptr && mount->mode == MountMode::ReadWrite; }
   bool read_only() const { return mount != nullptr && mount->mode == MountMode::ReadOnly; }
 };
 
@@ -55,9 +58,16 @@ class Tree {
   // Brings a mounted directory's entries or a mounted file's contents into memory.
   Errno load(InodeNumber number);
   void mount(InodeNumber directory, const Mount& mount);
+  // Where a mounted inode is now, within its folder; or its entry `name`, if one is given. Pays for a request.
+  String host_path(InodeNumber number, std::string_view name = {}) const;
+  Result<std::unique_ptr<HostFile>> open_on_host(InodeNumber number, HostAccess access);
+  // Notes that a file's contents changed on the host.
+  void wrote_through(InodeNumber number, uint64_t size, Nanoseconds time);
 
   // From now on, this many more entries may exist.
   void allow_entries(int64_t count) { entries_allowed_ = count; }
+  // Traps if there may be no more.
+  void require_room_for_entry() const;
   void freeze();
 
   bool follow_symlinks = false;

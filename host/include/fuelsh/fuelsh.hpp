@@ -36,7 +36,8 @@ struct Limits {
 // A host folder that sandboxes can be shown. Threads may share it.
 class HostFolder {
  public:
-  enum class Access : uint8_t { ReadOnly, Overlay };
+  // With Overlay, writes go to each sandbox's private copy; with ReadWrite, to the host at once.
+  enum class Access : uint8_t { ReadOnly, Overlay, ReadWrite };
 
   HostFolder(const std::string& host_path, Access access);
 
