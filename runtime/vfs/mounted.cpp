@@ -7,7 +7,7 @@ void Tree::mount(InodeNumber directory, const Mount& mount) {
   Inode& inode = edit(directory);
   inode.entries.clear();
   inode.mount = &mount;
-  inode.host_path = ".";
+  inode.host_path.assign(1, '.');
   inode.unloaded = inode.mount_point = true;
 }
 
