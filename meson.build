@@ -39,12 +39,12 @@ subdir('vm')
 subdir('builtins')
 subdir('host')
 
-# Loading libstdc++ would take longer than most scripts do.
+# Loading libstdc++, or relocating our own tables, would take longer than most scripts do.
 fuelsh = executable(
   'fuelsh',
   'host/cli/main.cpp',
   dependencies: cli,
-  link_args: system_heap ? [] : ['-static-libstdc++', '-static-libgcc'],
+  link_args: system_heap ? [] : ['-static-libstdc++', '-static-libgcc', '-no-pie'],
   install: true,
 )
 

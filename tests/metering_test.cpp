@@ -150,7 +150,7 @@ TEST_CASE("ten times the input takes about ten times the fuel and memory") {
            "for ((i = n; i > 0; i--)); do a[i * 7]=x; done; for k in \"${!a[@]}\"; do unset \"a[$k]\"; done",
            "declare -A m; for ((i = 0; i < n; i++)); do m[k$i]=$i; done; echo \"${!m[@]}\"",
            "set -- $(seq $n); while (($#)); do shift; done",
-           "for ((i = 0; i < n; i++)); do declare v$i=1; done",
+           "for ((i = 0; i < n; i++)); do declare v$i=1; (v0=2); done",
            "for ((i = 0; i < n; i++)); do echo line $i >> log; done; while read -r a b; do :; done < log",
            "for ((i = 0; i < n; i++)); do : > f$i; done; echo *; ls -l; rm f*",
            "s=$(seq $n); echo \"${s//1/one}\" \"${s##*2}\"",
@@ -166,6 +166,20 @@ TEST_CASE("ten times the input takes about ten times the fuel and memory") {
     CHECK(large.fuel < 20 * small.fuel);
     CHECK(large.peak_memory < 20 * small.peak_memory);
   }
+}
+
+TEST_CASE("survivors cannot pin more than the limit again") {
+  const auto rounds_keeping_one_in = [](const std::string& stride) {
+    return run_within({.memory = 8 << 20}, "stride=" + stride + R"(
+      for size in 200 400 800 1600 3200; do
+        printf -v pad "%${size}s"
+        for ((i = 0; i < 4000000 / size; i++)); do all[i]=$i$pad; done
+        for ((i = 0; i < ${#all[@]}; i += stride)); do kept+=("${all[i]}"); done
+        all=()
+      done)");
+  };
+  CHECK(trap_kind(rounds_keeping_one_in("16")) == "memory");
+  CHECK(trap_kind(rounds_keeping_one_in("100000")) == "none");
 }
 
 TEST_CASE("the verifier passes the code of every spec case, and refuses damaged code") {

@@ -144,6 +144,7 @@ class Compiler {
         break;
       }
       case Form::Define: compile(node[1], declare(scope, Role::Function, node[0].name, 0, &node[0])); break;
+      case Form::End: throw CompileError{R"(Top-level program not given (try "."))"};
       default: break;
     }
   }

@@ -67,7 +67,7 @@ class Linker {
     for (; rest->form == Form::Define; rest = &(*rest)[1]) {
       inner = syntax_.arena.make<Scope>(inner, Scope::Role::Function, (*rest)[0].name, 0, 0, &(*rest)[0]);
     }
-    if (rest->form != Form::Identity) {
+    if (rest->form != Form::End) {
       reject(*rest->source, rest->where, "library should only have function definitions, not a main expression");
     }
     loading_.pop_back();

@@ -108,7 +108,7 @@ class Parser {
 
   Node* imports() {
     if (at("import") || at("include")) return descend([&] { return directive(Form::Import); });
-    return token_.kind == TokenKind::End ? identity() : query();
+    return token_.kind == TokenKind::End ? node(Form::End) : query();
   }
 
   Node* directive(Form form) {
@@ -145,7 +145,8 @@ class Parser {
   }
 
   Node* clause() {
-    if (accept("def")) return node(Form::Define, {function(), token_.kind == TokenKind::End ? identity() : query()});
+    if (accept("def"))
+      return node(Form::Define, {function(), token_.kind == TokenKind::End ? node(Form::End) : query()});
     if (accept("label")) {
       const std::string_view name = expect(TokenKind::Variable, "BINDING");
       expect("|");

@@ -46,6 +46,7 @@ enum class Form : uint8_t {
   Structure,  // key, pattern, key, pattern...
   Import,     // Constant metadata, rest; named by its alias
   Module,     // Constant metadata, rest
+  End,        // in place of the main expression that a library lacks
 };
 
 struct Node {
@@ -68,7 +69,6 @@ struct Syntax {
   Vector<Json> constants;
 };
 
-// A program that has only definitions ends in Identity.
 const Node& parse_program(Syntax& syntax, Source source);
 
 }  // namespace fuelsh::jq
