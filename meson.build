@@ -39,12 +39,14 @@ subdir('vm')
 subdir('builtins')
 subdir('host')
 
-# Loading libstdc++, or relocating our own tables, would take longer than most scripts do.
+# Loading libstdc++, or relocating our own tables, would take longer than most scripts do. Keeping start-up
+# code together, and cold code apart, saves a tenth of a start in page faults.
 fuelsh = executable(
   'fuelsh',
   'host/cli/main.cpp',
+  system_heap ? [] : ['host/cli/lazy_libm.cpp'],
   dependencies: cli,
-  link_args: system_heap ? [] : ['-static-libstdc++', '-static-libgcc', '-no-pie'],
+  link_args: system_heap ? [] : ['-static-libstdc++', '-static-libgcc', '-no-pie', '-Wl,-z,keep-text-section-prefix'],
   install: true,
 )
 

@@ -7,7 +7,8 @@ runtime_dependencies += dependency('libutf8proc', static: true)
 runtime_dependencies += dependency('fmt').partial_dependency(includes: true)
 runtime_dependencies += dependency('libxxhash').partial_dependency(includes: true)
 if not system_heap
-  runtime_dependencies += dependency('mimalloc', method: 'cmake', modules: ['mimalloc'])
+  # Only its header: heap.cpp loads it.
+  runtime_dependencies += dependency('mimalloc', method: 'cmake', modules: ['mimalloc']).partial_dependency(compile_args: true, includes: true)
 endif
 
 runtime_library = static_library(
@@ -20,6 +21,7 @@ runtime_library = static_library(
     'base/escapes.cpp',
     'base/fiber.cpp',
     'base/format.cpp',
+    'base/heap.cpp',
     'base/heap_model.cpp',
     'base/memory.cpp',
     'base/meter.cpp',

@@ -12,6 +12,7 @@ WAIVER = "// lint: uncounted"
 EXEMPT = {
     "builtins/support/zone_database.cpp": "reads the host's time-zone files, which all sandboxes share",
     "runtime/base/fiber.cpp": "maps the stacks, which each task counts by a MemoryHold",
+    "runtime/base/heap.cpp": "loads mimalloc, under the counted allocator",
     "runtime/base/heap.h": "is what the counted allocator takes its memory from",
     "runtime/base/memory.h": "defines the counted containers",
 }

@@ -15,13 +15,14 @@ uint64_t parse_limit(std::string_view text, LimitInfo::Unit unit) {
   const auto [stop, error] = std::from_chars(text.data(), end, amount);
   const size_t power = stop == end ? 0 : stop + 1 == end ? std::string_view("kmg").find(to_lower(*stop)) + 1 : 0;
   const bool in_seconds = unit == LimitInfo::Unit::Seconds;
-  const double scaled = amount * std::pow(unit == LimitInfo::Unit::Size ? 1024 : 1000, power + (in_seconds ? 3 : 0));
+  double scaled = amount * (in_seconds ? 1e9 : 1);
+  for (size_t step = 0; step < power; ++step) scaled *= unit == LimitInfo::Unit::Size ? 1024 : 1000;
   if (error != std::errc() || (stop != end && power == 0) || !(amount >= 0) ||
       (!in_seconds && power == 0 && scaled != std::floor(scaled))) {
     throw Error("'" + std::string(text.substr(0, 40)) + "' is not " +
                 (in_seconds ? "a number of seconds" : "a whole number") + " (k, M or G may follow) or 'unlimited'");
   }
-  return scaled >= 0x1p63 ? kNoLimit : static_cast<uint64_t>(std::llround(scaled));
+  return scaled >= 0x1p63 ? kNoLimit : static_cast<uint64_t>(scaled);
 }
 
 int64_t parse_epoch(std::string_view text) {

@@ -33,7 +33,13 @@ int perform(cli::CommandLine command) {
 
 int main(int count, char** words) {
   try {
-    return perform(cli::parse_command_line({words + 1, words + count}));
+    const int status = perform(cli::parse_command_line({words + 1, words + count}));
+#ifndef FUELSH_SYSTEM_HEAP
+    // Everything is written. The libraries' tidying at exit would only take time.
+    std::fflush(nullptr);
+    _exit(status);
+#endif
+    return status;
   } catch (const std::exception& error) {
     std::fprintf(stderr, "fuelsh: %s\n", error.what());
     return kUsageError;

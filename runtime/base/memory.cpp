@@ -1,5 +1,7 @@
 #include "runtime/base/memory.h"
 
+#include <cstring>
+
 #include "runtime/base/heap.h"
 
 template class std::basic_string<char, std::char_traits<char>, fuelsh::Allocator<char>>;
@@ -16,7 +18,8 @@ namespace {
 void reserve(size_t bytes) {
   constexpr size_t kLargeBlock = 256 << 10;
   current_meter->reserve_block(bytes);
-  if (bytes >= kLargeBlock) [[unlikely]] owe_bytes(bytes, price::kFreshMemory);
+  if (bytes >= kLargeBlock) [[unlikely]]
+    owe_bytes(bytes, price::kFreshMemory);
 }
 
 }  // namespace
@@ -30,18 +33,15 @@ void* allocate(size_t bytes) {
 }
 
 void* reallocate(void* block, size_t old_bytes, size_t new_bytes) {
-  // Both blocks exist during the move, so both count.
-  reserve(new_bytes);
-  void* moved = heap::reallocate(block, new_bytes);
-  if (moved == nullptr) [[unlikely]]
-    host_is_out_of_memory(new_bytes);
-  current_meter->release_block(old_bytes);
+  void* moved = allocate(new_bytes);
+  if (old_bytes > 0) std::memcpy(moved, block, old_bytes < new_bytes ? old_bytes : new_bytes);
+  deallocate(block, old_bytes);
   return moved;
 }
 
 void deallocate(void* block, size_t bytes) noexcept {
   current_meter->release_block(bytes);
-  heap::release(block);
+  heap::release(block, bytes);
 }
 
 }  // namespace fuelsh

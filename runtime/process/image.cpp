@@ -56,11 +56,16 @@ void populate_image(Tree& tree, const Registry& registry) {
   const InodeNumber usr = add_directory(tree, Tree::kRoot, "usr");
   add_directory(tree, add_directory(tree, usr, "local"), "bin");
   const InodeNumber usr_bin = add_directory(tree, usr, "bin");
-  const InodeNumber bin = add_directory(tree, Tree::kRoot, "bin");
+  add(tree, Tree::kRoot, "bin", FileType::Symlink, 0777, Bytes::borrow("usr/bin"));
+  // One buffer holds all the files.
+  Bytes texts;
+  texts.extend(32 * registry.utilities.size());
+  texts.remove_suffix(texts.size());
   for (const Registry::Listing& listing : registry.utilities) {
     const std::string_view name = listing.utility->name;
-    const Bytes contents(String(kUtilityMark).append(name).append("\n"));
-    tree.attach(bin, name, add(tree, usr_bin, name, FileType::Regular, 0755, contents), kDefaultEpoch);
+    for (const std::string_view part : {kUtilityMark, name, std::string_view("\n")}) texts.append(part);
+    add(tree, usr_bin, name, FileType::Regular, 0755, texts);
+    texts.remove_prefix(texts.size());
   }
 }
 

@@ -71,10 +71,11 @@ Errno Files::step(Place& place, bool follow, int& links_left) {
   if (!child) return child.error();
   place.inode = *child;
   if (place.inode == 0 || !follow || !tree_[place.inode].stat.is_symlink()) return Errno::Ok;
-  // /dev/stdin and its like are links too, and are always followed.
-  const bool own_link = tree_.descriptor_directory != 0 &&
-                        place.directory == tree_[tree_.descriptor_directory].parent &&
-                        tree_[place.inode].stat.owner == 0;
+  // /bin, /dev/stdin and their like are links too, and are always followed.
+  const bool in_system_directory =
+      place.directory == Tree::kRoot ||
+      (tree_.descriptor_directory != 0 && place.directory == tree_[tree_.descriptor_directory].parent);
+  const bool own_link = in_system_directory && tree_[place.inode].stat.owner == 0;
   if (!tree_.follow_symlinks && !own_link) {  // L-FS-001
     owner_.link_refused();
     return Errno::LinkNotFollowed;
