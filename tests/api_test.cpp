@@ -123,6 +123,24 @@ TEST_CASE("what fuelsh lacks is reported even when stderr is hidden") {
   CHECK(outcome.unsupported[0].line == 2);
 }
 
+TEST_CASE("a script that runs into a limitation is told which") {
+  const std::pair<std::string, std::string> meetings[] = {
+      {"L-PROC-002", "jobs"},
+      {"L-FS-001", "ln -s a b; cat b"},
+      {"L-FS-002", "touch f; chmod -w f; echo x > f"},
+      {"L-NET-001", ": < /dev/tcp/localhost/1"},
+      {"L-SIG-001", "trap : TERM; kill $$"},
+      {"L-SIG-001", "timeout 1 bash -c 'trap : TERM; sleep 2; :'"},
+      {"L-SHELL-002", "shopt -s compat31"},
+  };
+  for (const auto& [id, script] : meetings) {
+    CAPTURE(script);
+    const Outcome outcome = Sandbox().run(script);
+    REQUIRE(outcome.unsupported.size() == 1);
+    CHECK_THAT(outcome.unsupported[0].what, Contains(id));
+  }
+}
+
 TEST_CASE("misuse of the library is an error that leaves the sandbox usable") {
   CHECK_THROWS_WITH(Sandbox({.env = {{"A=B", "c"}}}), Contains("'A=B' cannot be an environment variable"));
   CHECK_THROWS_WITH(HostFolder("no/such/folder", HostFolder::Access::ReadOnly), Contains("no/such/folder"));

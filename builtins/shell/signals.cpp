@@ -1,6 +1,7 @@
 // trap, kill and wait. There is no job control (L-PROC-002), and a signal's handler never runs (L-SIG-001).
 #include <algorithm>
 
+#include "builtins/support/dropped_handler.h"
 #include "builtins/support/flags.h"
 #include "builtins/support/utility.h"
 #include "runtime/base/escapes.h"
@@ -92,9 +93,7 @@ bool send(Process& process, int64_t pid, int signal) {
   if (pid <= 0) return scheduler.signal_group(pid >= -1 ? process.signals.group : static_cast<int>(-pid), signal);
   SignalTarget* target = scheduler.find_process(static_cast<int>(pid));
   if (target == nullptr) return false;
-  if (signal != 0 && signal != kSigKill && (target->caught & signal_bit(signal)) != 0) {
-    process.machine().note_unsupported("kill", "running a signal's handler (L-SIG-001)");
-  }
+  note_dropped_handler(process, static_cast<int>(pid), signal);
   target->deliver(signal);
   return true;
 }

@@ -13,6 +13,7 @@ builtins_sources += files(
   'printenv.cpp',
   'sleep.cpp',
   'stdbuf.cpp',
+  'time.cpp',
   'timeout.cpp',
   'tty.cpp',
   'uname.cpp',

@@ -1,3 +1,4 @@
+#include "builtins/support/dropped_handler.h"
 #include "builtins/system/duration.h"
 #include "builtins/system/wrapper.h"
 
@@ -46,6 +47,7 @@ class TimedCommand {
     if (!foreground_) scheduler_.signal_group(child_.pid, signal);
     else if (SignalTarget* target = scheduler_.find_process(child_.pid)) target->deliver(signal);
   }
+  int pid() const { return child_.pid; }
   Status status() const { return child_.task->status(); }
 
  private:
@@ -68,6 +70,7 @@ Status run_timeout(Process& process, const TimeoutOptions& options, Operands ope
   if (command.ends_within(*limit)) return command.status();
   const auto send = [&](int number) {
     if (options.verbose) process.warn("sending signal {} to command ‘{}’", signal_name(number), operands[1]);
+    note_dropped_handler(process, command.pid(), number);
     command.signal_child(number);
   };
   send(*signal);

@@ -4,6 +4,15 @@
 #include "runtime/base/unicode.h"
 
 namespace fuelsh {
+namespace {
+
+// Whether the user's own file, or the directory of a new one, would have been refused on a real system.
+bool mode_forbids(const Stat& stat, OpenMode mode, bool missing) {
+  const uint32_t needed = missing ? (mode.create ? 0200U : 0U) : (mode.read ? 0400U : 0U) | (mode.write ? 0200U : 0U);
+  return stat.owner == kUserId && (stat.mode & needed) != needed;
+}
+
+}  // namespace
 
 Process::Process(Machine& machine, const Environment& exported)
     : environment(&exported),
@@ -34,6 +43,9 @@ Result<Ref<Stream>> Process::open(std::string_view path, OpenMode mode, uint32_t
   owe(price::kFileOperation);
   InodeNumber number = place->inode;
   if (number != 0 && mode.exclusive) return Errno::Exists;
+  if (mode_forbids(machine_.tree[number != 0 ? number : place->directory].stat, mode, number == 0)) {
+    machine_.note_unsupported(name.empty() ? "bash" : name, "enforcing a file's mode (L-FS-002)");
+  }
   if (place->descriptor >= 0) {
     // As on Linux, a file is opened afresh and anything else is shared.
     Ref<Stream> shared(descriptors[place->descriptor]);
