@@ -57,6 +57,7 @@ bool Parser::parse_parameter_name(Parameter& parameter) {
     const char* start = in_.position();
     parameter.subscript = parse_word(WordMode::Subscript);
     if (!in_.take("]")) {
+      charge_bytes(in_.since(start).size(), price::kCompile);  // it is read again
       in_.move_to(start);
       return false;
     }

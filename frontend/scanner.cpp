@@ -7,10 +7,16 @@
 namespace fuelsh {
 
 Scanner::Scanner(std::string_view source, int first_line)
-    : source_(source), at_(source.data()), end_(at_ + source.size()), counted_to_(at_), line_(first_line) {}
+    : source_(source),
+      begin_(source.data()),
+      at_(begin_),
+      end_(at_ + source.size()),
+      counted_to_(at_),
+      line_(first_line) {}
 
 void Scanner::leave_alias() {
   alias_blank_ = alias_blank_ || is_blank(end_[-1]);
+  begin_ = outer_.back().begin;
   at_ = outer_.back().at;
   end_ = outer_.back().end;
   outer_.pop_back();
@@ -63,8 +69,8 @@ bool Scanner::expand_alias(const StringMap<Value>& aliases) {
   at_ += name.size();
   ++aliases_expanded_;
   if (text.empty()) return true;
-  outer_.push_back({at_, end_, name});
-  at_ = text.data();
+  outer_.push_back({begin_, at_, end_, name});
+  begin_ = at_ = text.data();
   end_ = at_ + text.size();
   return true;
 }

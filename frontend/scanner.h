@@ -36,7 +36,12 @@ class Scanner {
     at_ += text.size();
     return true;
   }
-  std::string_view since(const char* start) const { return {start, static_cast<size_t>(at_ - start)}; }
+  // A syntax error if an alias has begun or ended in between, since the text is then in pieces.
+  std::string_view since(const char* start) {
+    if (std::less()(start, begin_) || std::less()(at_, start)) [[unlikely]]
+      fail("syntax error: a word that is only partly in an alias is not supported by fuelsh");
+    return {start, static_cast<size_t>(at_ - start)};
+  }
 
   // Skips blanks, line continuations and a comment, and leaves finished aliases.
   void skip_blanks();
@@ -65,6 +70,7 @@ class Scanner {
 
  private:
   struct Suspended {
+    const char* begin;
     const char* at;
     const char* end;
     std::string_view alias;
@@ -72,6 +78,7 @@ class Scanner {
   void leave_alias();
 
   std::string_view source_;
+  const char* begin_;  // of the source, or of the alias being read
   const char* at_;
   const char* end_;
   Vector<Suspended> outer_;

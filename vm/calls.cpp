@@ -17,6 +17,16 @@ bool is_last_in_process(const Frame& frame) {
   return frame.is_whole_process && next->op == Op::End;
 }
 
+// Only a builtin can take NAME=(...). When its name leads elsewhere, bash assigns the array and passes NAME.
+void assign_compounds(Vm& vm, Arguments command) {
+  for (Value& word : command) {
+    if (word.tag() != Value::kCompound) continue;
+    const Value compound = std::exchange(word, Value(compound_name(word)));
+    const std::span<const Value> items = compound.as<Array>().items();
+    vm.assign_array(vm.slot_of(word.view()), items.subspan(1), items[0].view().ends_with("+="));
+  }
+}
+
 }  // namespace
 
 void Vm::call(std::optional<Slot> slot, Arguments command, uint8_t call_mode) {
@@ -38,7 +48,12 @@ Status Vm::dispatch_command(std::optional<Slot> slot, Arguments command, Lookup 
     const Builtin* builtin = lookup == Lookup::ProgramOnly ? nullptr : find_builtin(*slot);
     const bool special = builtin != nullptr && (builtin->flags & Builtin::kSpecial) != 0 &&
                          option(ShellOption::Posix) && lookup == Lookup::Anything;
-    if (lookup == Lookup::Anything && !special && find_function(*slot) != nullptr) return call_function(*slot, command);
+    const bool function = lookup == Lookup::Anything && !special && find_function(*slot) != nullptr;
+    if ((function || builtin == nullptr) && names[*slot].builtin != nullptr) [[unlikely]] {
+      assign_compounds(*this, command);
+      if (flow != Flow::None) return 1;
+    }
+    if (function) return call_function(*slot, command);
     if (builtin != nullptr) {
       const bool scoped = call_is_scoped_;
       const Status status = call_builtin(*builtin, command);

@@ -62,8 +62,7 @@ Value Vm::load(Frame& running, Source source, uint8_t load_mode) {
   if (source.kind() == Source::kArgument)
     return checked(Value::unset(), String("$").append(Decimal(source.index())), load_mode);
   Value value = read(source.index());
-  // A nameref to a[@] has been a list until here, where one word is expected.
-  return value.is_list() ? join_list(*this, value) : checked(std::move(value), name_of(source.index()), load_mode);
+  return checked(std::move(value), name_of(source.index()), load_mode);
 }
 
 void op_Move(Vm& vm, Frame& frame, const Instruction& in) { frame.registers[in.a] = vm.take(frame, in.b); }
@@ -184,7 +183,8 @@ void op_AssignDefault(Vm& vm, Frame& frame, const Instruction& in) {
   const std::optional<Reference> reference = vm.parse_reference(name.str());
   if (!reference) vm.error("${}: cannot assign in this way", name.view());
   if (!reference || !vm.assign(*reference, vm.take(frame, in.c))) return vm.abandon();
-  frame.registers[in.a] = vm.checked(vm.read(*reference), name.view(), mode::kAllowUnset);
+  const Value value = vm.read(*reference);
+  frame.registers[in.a] = value.is_list() ? join_list(vm, value) : vm.checked(value, name.view(), mode::kAllowUnset);
 }
 
 void op_FailUnset(Vm& vm, Frame& frame, const Instruction& in) {

@@ -111,6 +111,7 @@ void op_Trim(Vm& vm, Frame& frame, const Instruction& in) {
     frame.registers[in.a] = trim(*text, pattern, in.has(mode::kAtEnd), in.has(mode::kDoubled));
     return;
   }
+  const Ref<const Pattern> held(&pattern);  // a nameref's subscript may compile another in its place
   Value subject = vm.take(frame, in.b);
   apply(subject, [&](const Value& item) { return trim(item, pattern, in.has(mode::kAtEnd), in.has(mode::kDoubled)); });
   frame.registers[in.a] = std::move(subject);

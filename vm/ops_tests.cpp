@@ -1,6 +1,5 @@
 // [ ], [[ ]], case, for and select.
 #include "runtime/base/escapes.h"
-#include "runtime/base/override.h"
 #include "runtime/expand/glob.h"
 #include "runtime/regex/regex.h"
 #include "runtime/state/conditions.h"
@@ -119,8 +118,7 @@ void op_CondUnary(Vm& vm, Frame& frame, const Instruction& in) {
   Value operand = vm.take(frame, in.b);
   const char spelling[] = {'-', static_cast<char>(in.c)};
   if (vm.tracing()) trace_condition(vm, in, {{spelling, 2}, operand.str()});
-  const Override options(vm.state.options, vm.state.options);
-  if (in.has(mode::kKeyExpanded)) vm.state.options.set(ShellOption::AssocExpandOnce, true);
+  const OptionOverride once(vm.state.options, ShellOption::AssocExpandOnce, in.has(mode::kKeyExpanded));
   const bool holds =
       in.c == 'n' || in.c == 'z' ? operand.is_empty_text() == (in.c == 'z') : vm.test_unary(spelling[1], operand.str());
   frame.integers[in.a] = holds != in.has(mode::kNegated);
@@ -170,7 +168,7 @@ bool op_ForNext(Vm& vm, Frame& frame, const Instruction& in) {
   counter.set_integer(counter.integer() + 1);
   // A nameref is pointed at each word in turn, rather than assigned through.
   if (vm.variable(slot_in(in.b)).has(Variable::kNameRef))
-    vm.state.variables.edit(slot_in(in.b)).value = Value(Text(items[index]).view());
+    vm.state.variables.edit(slot_in(in.b)).overwrite(Value(Text(items[index]).view()));
   else if (vm.flow != Flow::None || !vm.assign(slot_in(in.b), items[index]))
     return vm.set_status(vm.flow == Flow::None ? 1 : vm.status()), false;
   return true;

@@ -111,6 +111,7 @@ Value Vm::run_fragment(std::string_view text, Grammar grammar) {
   // An expression counts its own depth, with bash's error rather than a trap.
   std::optional<DepthGuard> depth;
   if (grammar != Grammar::Arithmetic) depth.emplace(process.scheduler());
+  text = text.substr(0, text.find('\0'));  // a utility can pass one, and the compiler would take it for a hole
   const Ref<Unit> unit = engine.load(text, grammar, parse_state(), true);
   const Origin origin{frame != nullptr ? frame->origin.file : Value(), line() - (unit->program->sites.empty() ? 0 : 1)};
   Frame running(frame, *unit, unit->program->chunks[0], origin);

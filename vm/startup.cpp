@@ -187,6 +187,7 @@ void Vm::run_to_end(FunctionRef<void()> body) {
     if ((state.active_traps & trap_bit(kExitTrap)) == 0 || !process.signals.hold_signal()) throw;
     killed = true;
   }
+  if (killed) process.out().rebind(nullptr);  // the builtin that was cut short has not let go of its output
   exited = flow == Flow::Exit;
   if (flow != Flow::Exit && (!state.interactive || killed)) exit(status());
   if (killed) process.signals.release_signal();

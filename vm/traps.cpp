@@ -56,6 +56,7 @@ void Vm::run_trap(int condition) {
 void Vm::exit(Status status) {
   flow = Flow::None;
   state.last.status = static_cast<int16_t>(status & 255);
+  word.reset();  // an error or a signal may have come in the middle of one
   run_trap(kExitTrap);
   state.active_traps &= static_cast<uint8_t>(~trap_bit(kExitTrap));
   flow = Flow::Exit;

@@ -110,6 +110,9 @@ void op_LoopEnter(Vm& vm, Frame& /*frame*/, const Instruction& in) {
 }
 
 void op_LoopLeave(Vm& vm, Frame& /*frame*/, const Instruction& /*in*/) {
+  // A process substitution in a clause of for (( )) lies above the loop.
+  while (vm.undo.back().kind != Undo::kLoop) [[unlikely]]
+    vm.undo_to(vm.undo.size() - 1);
   vm.undo.pop_back();
   --vm.state.loop_depth;
 }

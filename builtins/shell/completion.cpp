@@ -3,7 +3,6 @@
 
 #include "builtins/shell/listings.h"
 #include "builtins/support/flags.h"
-#include "runtime/base/override.h"
 #include "runtime/expand/fields.h"
 #include "runtime/expand/glob.h"
 #include "runtime/process/spawn.h"
@@ -20,7 +19,7 @@ class Completions {
     if (action == "alias" || action == "command") add_all(sorted_aliases(shell_));
     if (action == "keyword" || action == "command") add_all(kKeywords);
     if (action == "function" || action == "command") {
-      for (const Slot slot : shell_.sorted_functions()) add(shell_.name_of(slot));
+      for (const Slot slot : shell_.sorted_functions()) add(String(shell_.name_of(slot)));
     }
     if (action == "builtin" || action == "command" || action == "enabled" || action == "disabled" ||
         action == "helptopic")
@@ -51,8 +50,7 @@ class Completions {
       if (escaped) spaced += list[at++];
       spaced += !escaped && separators.length_at(list, at) != 0 ? ' ' : list[at];
     }
-    const Override options(shell_.state.options, shell_.state.options);
-    shell_.state.options.set(ShellOption::NoGlob, true);
+    const OptionOverride no_glob(shell_.state.options, ShellOption::NoGlob, true);
     const Value items = shell_.expand_elements(spaced);
     if (items.is_list()) items.as<Array>().for_each_value([&](const Value& item) { add(Text(item)); });
   }

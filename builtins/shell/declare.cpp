@@ -1,7 +1,6 @@
 // declare, typeset, local, export, readonly and unset.
 #include "builtins/shell/listings.h"
 #include "builtins/support/flags.h"
-#include "runtime/base/override.h"
 
 namespace fuelsh {
 namespace {
@@ -181,7 +180,8 @@ class Declaration {
     }
     Variable& variable = shell_.state.variables.edit(slot);
     variable.value = std::move(name);
-    variable.flags = (variable.flags & ~(off_ | Variable::kInteger | Variable::kCaseFlags)) | on_;
+    variable.flags = (variable.flags & ~(off_ | Variable::kInteger | Variable::kCaseFlags | Variable::kComputed)) |
+                     (on_ & ~Variable::kArrayFlags);
     return true;
   }
 
@@ -254,8 +254,7 @@ Status run_declaration(Shell& shell, Arguments arguments) {
   }
   const Flags flags(shell, arguments, Which == Verb::Export || Which == Verb::ReadOnly ? "aAfnp" : "+aAcfFgiIlnprtux");
   if (!flags) return kUsageStatus;
-  const Override options(shell.state.options, shell.state.options);
-  if (flags['I']) shell.state.options.set(ShellOption::LocalvarInherit, true);
+  const OptionOverride inherit(shell.state.options, ShellOption::LocalvarInherit, flags['I']);
   return Declaration(shell, Which, flags).run();
 }
 

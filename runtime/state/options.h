@@ -59,4 +59,21 @@ class ShellOptions {
   uint64_t words_[2] = {};
 };
 
+// If `wanted`, turns one option on for as long as it lives. Changes to the others last.
+class OptionOverride {
+ public:
+  OptionOverride(ShellOptions& options, ShellOption which, bool wanted)
+      : options_(options), which_(which), was_on_(options[which]) {
+    options.set(which, was_on_ || wanted);
+  }
+  ~OptionOverride() { options_.set(which_, was_on_); }
+  OptionOverride(const OptionOverride&) = delete;
+  OptionOverride& operator=(const OptionOverride&) = delete;
+
+ private:
+  ShellOptions& options_;
+  ShellOption which_;
+  bool was_on_;
+};
+
 }  // namespace fuelsh

@@ -40,7 +40,7 @@ bool Shell::declare_local(Slot slot) {
     bool made = false;
     in_scope(slot, scope, [&] {
       made = declare_local(slot);
-      if (made) state.variables.edit(slot).value = temporary;
+      if (made && !temporary.is_unset()) state.variables.edit(slot).overwrite(temporary);
     });
     return made;
   }
@@ -66,7 +66,7 @@ bool Shell::declare_local(Slot slot) {
 void Shell::push_temporary(Slot slot, Value value) {
   Variable& cell = state.variables.edit(slot);
   if (cell.scope != state.scope) shadow(cell, slot, state.scope, Variable::kTemporary | Variable::kExported);
-  cell.value = std::move(value);
+  cell.overwrite(std::move(value));
   if (slot < slot::kWatchedEnd) variable_changed(slot);
 }
 
@@ -85,7 +85,7 @@ void Shell::pop_binding(Slot slot, uint32_t scope, bool keep) {
       return;
     }
     cell.value = std::move(value);
-    cell.flags = (cell.flags & ~Variable::kArrayFlags) | flags;
+    cell.flags = (cell.flags & ~(Variable::kArrayFlags | Variable::kComputed)) | flags;
   } else {
     uncover(cell, slot);
   }

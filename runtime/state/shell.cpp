@@ -12,8 +12,9 @@ void Shell::set_option(ShellOption which, bool on) {
     state.options.set(ShellOption::ExpandAliases, on || state.interactive);
     state.options.set(ShellOption::ShiftVerbose, on);
     if (on) state.options.set(ShellOption::InheritErrexit, true);
-    Value& mark = state.variables.edit(slot::kPosixlyCorrect).value;
-    if (on == mark.is_unset()) mark = on ? Value("y") : Value::unset();
+    Variable& mark = state.variables.edit(slot::kPosixlyCorrect);
+    if (!on) mark.value = Value::unset();
+    else if (mark.value.is_unset()) mark.overwrite(Value("y"));
   } else if (which == ShellOption::ExtDebug) {
     state.options.set(ShellOption::FuncTrace, on);
     state.options.set(ShellOption::ErrTrace, on);

@@ -42,6 +42,12 @@ struct Variable {
 
   bool has(uint32_t wanted) const { return (flags & wanted) != 0; }
   bool exists() const { return !value.is_unset() || (flags & ~kWatched) != 0; }
+  // Stores a set value over whatever was there. Readers trust the flags to tell what kind of value it is.
+  void overwrite(Value given) {
+    flags &= ~uint32_t{kArrayFlags | kComputed};
+    if (!given.is_scalar()) flags |= given.tag() == Value::kAssoc ? kAssociative : kIndexed;
+    value = std::move(given);
+  }
 
   Value value = Value::unset();
   uint32_t flags = 0;

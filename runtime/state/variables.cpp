@@ -1,5 +1,6 @@
 // Reading, assigning and unsetting variables, with all that their attributes ask for.
 #include "runtime/base/unicode.h"
+#include "runtime/expand/fields.h"
 #include "runtime/state/shell.h"
 
 namespace fuelsh {
@@ -76,8 +77,9 @@ Value Shell::whole(Slot slot) {
 
 Value Shell::read(Slot slot) {
   const Variable& found = variable(slot);
-  return found.has(Variable::kNameRef | Variable::kComputed | Variable::kArrayFlags) ? read(Reference{slot})
-                                                                                     : found.value;
+  if (!found.has(Variable::kNameRef | Variable::kComputed | Variable::kArrayFlags)) return found.value;
+  Value value = read(Reference{slot});
+  return value.is_list() ? join_list(*this, value) : std::move(value);  // a nameref to a[@]
 }
 
 // Negative indices count from `end`.
@@ -208,7 +210,8 @@ bool Shell::make_array(Slot slot, bool associative) {
   } else if (target.value.is_scalar()) {
     target.value = array_value(make<Array>(std::span(&target.value, 1)));
   }
-  target.flags = (target.flags & ~Variable::kNameRef) | (associative ? Variable::kAssociative : Variable::kIndexed);
+  if (!target.has(Variable::kArrayFlags)) target.flags &= ~(Variable::kNameRef | Variable::kComputed);
+  target.flags |= associative ? Variable::kAssociative : Variable::kIndexed;
   return true;
 }
 
