@@ -229,6 +229,13 @@ Command* Parser::parse_simple() {
   return nested([&] { return parse_function(simple->words.first->source, simple->line, false); });
 }
 
+// Each level of nesting doubles the reading, so it is paid for again.
+Word* Parser::parse_again_as_text(const char* start) {
+  const std::string_view text = in_.since(start);
+  charge_bytes(text.size(), price::kCompile);
+  return Parser(text, in_.line(), state_, arena_, depth_).parse_word(WordMode::HereDocument);
+}
+
 Word* Parser::parse_argument(std::string_view command_name) {
   const bool declares = is_declaration_command(command_name);
   if (!declares && command_name != "eval" && command_name != "let") return parse_word(WordMode::Command);
@@ -242,8 +249,7 @@ Word* Parser::parse_argument(std::string_view command_name) {
     if (closer == kNowhere) in_.fail_unclosed(')');
     in_.advance(closer + 1);
     while (at_word()) parse_word(WordMode::Command);
-    Word* word = Parser(in_.since(start), in_.line(), state_, arena_, depth_).parse_word(WordMode::HereDocument);
-    return word;
+    return parse_again_as_text(start);
   }
   Assignment* assignment = declares ? parse_assignment(false) : nullptr;
   if (assignment == nullptr) return parse_word(WordMode::Command);
@@ -283,8 +289,7 @@ Assignment* Parser::parse_assignment(bool allow_blanks) {
     in_.advance();
     if (at_word()) {  // a=(1 2)x is a string
       while (at_word()) parse_word(WordMode::Command);
-      assignment->value =
-          Parser(in_.since(open), in_.line(), state_, arena_, depth_).parse_word(WordMode::HereDocument);
+      assignment->value = parse_again_as_text(open);
     }
   } else {
     assignment->value = arena_.make<Word>();

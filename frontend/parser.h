@@ -80,6 +80,7 @@ class Parser {
   bool at_word() const;
   ast::Assignment* parse_assignment(bool allow_blanks);
   ast::Word* parse_argument(std::string_view command_name);
+  ast::Word* parse_again_as_text(const char* start);
 
   // compound_parser.cpp
   ast::Command* parse_compound();

@@ -249,7 +249,9 @@ Part* Parser::parse_substitution(PartKind kind) {
   part->text = {start, static_cast<size_t>(in_.source_position() - start)};
   if (in_.at_end()) in_.fail_unclosed(')');
   if (!in_.take(")")) in_.fail_unexpected();
-  here_documents_.insert(here_documents_.begin(), outer_documents.begin(), outer_documents.end());
+  outer_documents.insert(outer_documents.end(), here_documents_.begin(), here_documents_.end());
+  owe(std::ssize(here_documents_));
+  here_documents_ = std::move(outer_documents);
   (kind == PartKind::Command ? substitutes_ : substitutes_processes_) = true;
   return part;
 }

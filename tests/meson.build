@@ -13,6 +13,7 @@ test_sources = files(
   'mount_test.cpp',
   'project_test.cpp',
   'regex_test.cpp',
+  'runaway_test.cpp',
   'support.cpp',
 )
 

@@ -9,6 +9,8 @@ namespace fuelsh {
 namespace {
 
 constexpr uint8_t kFunctionTraps = trap_bit(kDebugTrap) | trap_bit(kErrorTrap) | trap_bit(kReturnTrap);
+// The price of a builtin covers reading this many bytes of arguments.
+constexpr size_t kLongArguments = 128;
 
 // A subshell's last command may take over its process, as exec would. So `$!` of `cmd &` is the command itself.
 bool is_last_in_process(const Frame& frame) {
@@ -66,7 +68,12 @@ Status Vm::dispatch_command(std::optional<Slot> slot, Arguments command, Lookup 
 }
 
 Status Vm::call_builtin(const Builtin& builtin, Arguments command) {
-  charge(price::kBuiltin + static_cast<int64_t>(command.size()));
+  // Many arguments can share one long string, and a builtin may read them all before it next charges.
+  size_t bytes = 0;
+  for (const Value& word : command) bytes += word.tag() == Value::kLong ? word.view().size() : 0;
+  charge(price::kBuiltin + std::ssize(command));
+  if (bytes > kLongArguments) [[unlikely]]
+    charge_bytes(bytes, price::kScan);
   process.begin(builtin.name);
   usage_failed = false;
   return process.conclude(builtin.run(*this, command));

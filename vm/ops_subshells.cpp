@@ -188,6 +188,7 @@ void op_Pipeline(Vm& vm, Frame& frame, const Instruction& in) {
 void op_Background(Vm& vm, Frame& frame, const Instruction& in) {
   const Ref<ShellTask> task = make<ShellTask>(vm, frame, in.b);
   // Without job control a job reads nothing, unless something around it redirects its input.
+  owe(std::ssize(vm.undo));
   const bool redirected = std::ranges::any_of(
       vm.undo, [](const Undo& entry) { return entry.kind == Undo::kDescriptor && entry.number == 0; });
   if (!redirected && !vm.input_is_piped) task->descriptors().set(0, stream_of({}));

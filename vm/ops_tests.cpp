@@ -61,7 +61,10 @@ bool match_regex(Vm& vm, std::string_view text, std::string_view pattern) {
 void show_menu(Vm& vm, std::span<const Value> items) {
   const size_t digits = Decimal(static_cast<int64_t>(items.size())).view().size();
   size_t width = 0;
-  for (const Value& item : items) width = std::max(width, count_characters(Text(item)) + digits + 4);
+  for (const Value& item : items) {
+    charge_bytes(item.view().size(), price::kHeavy);
+    width = std::max(width, count_characters(Text(item)) + digits + 4);
+  }
   size_t rows = (items.size() - 1) / std::max<size_t>(80 / width, 1) + 1;
   if (rows == 1) rows = items.size();
   for (size_t row = 0; row < rows; ++row) {

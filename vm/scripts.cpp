@@ -89,6 +89,7 @@ void Vm::run_stream(const Origin& first) {
     charge_bytes(more->size(), price::kScan);
     text.append(*more);
     if (text.size() > engine.limits.size) return run_text(text, origin);
+    if (!ended && !contains(*more, '\n')) continue;
     const std::string_view whole_lines = ended ? text.view() : text.view().substr(0, text.view().rfind('\n') + 1);
     if (whole_lines.empty() || (!ended && whole_lines.ends_with("\\\n"))) continue;
     const std::string_view clean = whole_lines.substr(0, whole_lines.find('\0'));

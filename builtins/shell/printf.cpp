@@ -265,6 +265,7 @@ class Printf {
   void time(const Conversion& how, std::string_view& format) {
     size_t end = 0;
     for (int depth = 1; end < format.size() && (depth += (format[end] == '(') - (format[end] == ')')) > 0;) ++end;
+    charge_bytes(end, price::kByteLoop);
     if (!format.substr(end).starts_with(")T")) {
       process_.warn("warning: `{}': invalid time format specification",
                     format.substr(std::min(end + 1, format.size()), 1));

@@ -7,6 +7,8 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
+#include "runtime/base/meter.h"
+
 namespace fuelsh {
 namespace {
 
@@ -19,18 +21,27 @@ constexpr auto kDigitPairs = [] {
   return pairs;
 }();
 
+// Callers take a number to be short, but it can have any amount of padding. The command line has no meter.
+void owe_for_padding(size_t bytes) {
+  constexpr size_t kLongestNumber = 32;
+  if (bytes > kLongestNumber && current_meter != nullptr) [[unlikely]]
+    owe_bytes(bytes, price::kByteLoop);
+}
+
 }  // namespace
 
 bool all_digits(std::string_view text) {
-  for (const char c : text) {
-    if (!is_digit(c)) return false;
-  }
-  return !text.empty();
+  size_t count = 0;
+  while (count < text.size() && is_digit(text[count])) ++count;
+  owe_for_padding(count);
+  return count == text.size() && count > 0;
 }
 
 std::string_view trim_space(std::string_view text) {
+  const size_t before = text.size();
   while (!text.empty() && is_space(text.front())) text.remove_prefix(1);
   while (!text.empty() && is_space(text.back())) text.remove_suffix(1);
+  owe_for_padding(before - text.size());
   return text;
 }
 
@@ -39,6 +50,7 @@ std::optional<int64_t> parse_integer(std::string_view text) {
   int64_t number = 0;
   const char* end = text.data() + text.size();
   const auto [stop, error] = std::from_chars(text.data(), end, number);
+  owe_for_padding(static_cast<size_t>(stop - text.data()));
   if (error != std::errc() || stop != end) return std::nullopt;
   return number;
 }

@@ -77,6 +77,7 @@ class Globber {
 
   void add_matches(const String& directory, const Pattern& matcher, std::string_view component, bool last,
                    Vector<String>& out) {
+    owe_bytes(component.size(), price::kScan);
     const bool names_dot = component.starts_with('.') || component.starts_with("\\.") ||
                            (component.substr(1).starts_with('(') && !component.starts_with('!') &&
                             (component.substr(2).starts_with('.') || find_text(component, "|.") != kNowhere));

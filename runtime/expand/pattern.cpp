@@ -162,6 +162,7 @@ bool Pattern::accepts(const Atom& atom, char32_t code) const {
   if (atom.kind == Atom::kCharacter) return atom.code == (options_.ignore_case ? lower_case(code) : code);
   if (atom.kind == Atom::kAny) return true;
   if (code < 128) return ((atom.ascii[code / 64] >> (code % 64)) & 1) != 0;
+  charge(price::kStep);  // settles what reading the set has owed
   const std::string_view set = std::string_view(source_).substr(atom.extent);
   bool found = false;
   const auto try_range = [&](char32_t low, char32_t high) {

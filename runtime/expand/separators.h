@@ -42,7 +42,7 @@ class Separators {
   bool has_byte(char c) const { return ((bytes_[index(c) / 64] >> (index(c) % 64)) & 1) != 0; }
   [[gnu::noinline]] size_t multibyte_length(std::string_view text) const {
     const Character next = decode_utf8(text);
-    owe_bytes(text_.view().size(), price::kScan);
+    charge_bytes(text_.view().size(), next.valid() ? price::kScan : price::kByteLoop);
     const bool found =
         next.valid() ? find_text(text_.view(), text.substr(0, next.length)) != kNowhere : !is_valid_utf8(text_.view());
     return found ? next.length : 0;

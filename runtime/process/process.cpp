@@ -95,6 +95,7 @@ Writer& Process::out() {
 void Process::write_error(std::string_view text) {
   out_.flush();
   if (const Ref<Stream> stream{descriptors[2]}) stream->write(text);
+  else charge_bytes(text.size(), price::kCopy);
 }
 
 void Process::complain(std::string_view message) { write_error(formatted("{}{}: {}\n", prefix(), name, message)); }

@@ -6,6 +6,8 @@ namespace fuelsh {
 namespace {
 
 constexpr size_t kLongestFirstLine = 255;
+// The price of starting covers reading this many bytes of arguments. More may all share one string.
+constexpr size_t kLongArguments = 1024;
 
 Status run_utility(Process& process, const Utility& utility, Operands command) {
   process.begin(utility.name);
@@ -92,7 +94,10 @@ std::optional<String> find_program(Files& files, std::string_view search_path, s
 }
 
 Result<Status> execute_file(Process& process, std::string_view path, Operands command) {
-  charge(price::kUtility + static_cast<int64_t>(command.size()));
+  size_t bytes = 0;
+  for (const std::string_view word : command) bytes += word.size();
+  charge(price::kUtility + std::ssize(command));
+  if (bytes > kLongArguments) charge_bytes(bytes, price::kScan);
   const Result<Files::Place> place = process.files.locate(path, Follow::Yes);
   if (!place || place->inode == 0) return place ? Errno::NotFound : place.error();
   Tree& tree = process.files.tree();

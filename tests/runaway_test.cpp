@@ -1,0 +1,45 @@
+// Short scripts that ask for a vast amount of work. Each must run out of fuel, and so must pay as it goes.
+#include <catch2/catch.hpp>
+
+#include "tests/support.h"
+
+namespace fuelsh::test {
+namespace {
+
+struct Runaway {
+  const char* name;
+  const char* script;
+};
+
+// `doubled N TEXT` sets $r to TEXT doubled N times, and `share` makes $a an array of 16,384 copies of $r.
+constexpr const char* kPrelude = R"(
+  doubled() { r=$2; for ((i = 0; i < $1; i++)); do r+=$r; done; }
+  share() { a=("$r"); for ((i = 0; i < 14; i++)); do a+=("${a[@]}"); done; }
+)";
+
+constexpr Runaway kRunaways[] = {
+    {"a padded number", R"(doubled 20 ' '; for ((i = 0; i < 20000; i++)); do [ -t "$r" ]; done)"},
+    {"a builtin's arguments share a string", R"(doubled 20 0; share; kill -0 "${a[@]}")"},
+    {"a utility's arguments share a string", R"(doubled 20 n; r=-$r; share; /usr/bin/test -n "${a[@]}" 2>&-)"},
+    {"a menu's items share a string", R"(doubled 20 é; share; select x in "${a[@]}"; do :; done 2>/dev/null)"},
+    {"a long IFS of wide characters", R"(doubled 19 é; text=$r; doubled 19 è; IFS=$r; set -f; : $text)"},
+    {"a long set of wide characters", R"(doubled 16 é; text=$r; doubled 16 è; [[ $text == @(*[$r]) ]])"},
+    {"unclosed time formats", R"(doubled 16 '%('; printf "$r" 2>/dev/null >&2)"},
+    {"unclosed subscripts",
+     R"(doubled 4 '${a['; open=$r; doubled 4 '}'; close=$r; doubled 18 x; eval ": $open$close $r")"},
+    {"array literals that turn out to be text",
+     R"-(doubled 4 'a=(1)$('; open=$r; doubled 4 ')'; close=$r; doubled 18 x; eval "f() { $open : $r $close; }")-"},
+    {"jobs under many redirections",
+     R"(doubled 14 ' 2>&1'; eval "f() { for ((i = 0; i < 2000; i++)); do : & wait; done $r; }"; f)"},
+};
+
+TEST_CASE("work that a short script multiplies is paid for") {
+  const Limits limits{.fuel = 10'000'000};
+  for (const Runaway& each : kRunaways) {
+    INFO(each.name);
+    CHECK(trap_kind(run_within(limits, std::string(kPrelude) + each.script)) == "fuel");
+  }
+}
+
+}  // namespace
+}  // namespace fuelsh::test
