@@ -11,6 +11,8 @@ constexpr Status kFatalError = 2;
 struct AwkOptions {
   Vector<std::pair<std::string_view, std::string_view>> assignments;
   String source;
+  std::string_view backup_suffix;
+  bool in_place = false;
   bool has_source = false;
   bool bytes = false;
 };
@@ -32,10 +34,20 @@ bool add_source_file(AwkOptions& options, Process& process, std::string_view pat
 }
 
 bool add_assignment(AwkOptions& options, Process& process, std::string_view text) {
+  if (text.starts_with("inplace::suffix=") || text.starts_with("INPLACE_SUFFIX=")) {
+    options.backup_suffix = text.substr(text.find('=') + 1);
+    if (text.starts_with("inplace::")) return true;
+  }
   const size_t length = awk::assigned_name_length(text);
   if (length == 0) process.fail("fatal: `{}' argument to `-v' not in `var=value' form", text);
   else options.assignments.emplace_back(text.substr(0, length), text.substr(length + 1));
   return length > 0;
+}
+
+bool include_library(AwkOptions& options, Process& process, std::string_view name) {
+  options.in_place = name == "inplace" || name == "inplace.awk";
+  if (!options.in_place) process.lack(formatted("-i {}", name));
+  return options.in_place;
 }
 
 bool set_separator(AwkOptions& options, Process& /*process*/, std::string_view separator) {
@@ -48,6 +60,7 @@ constexpr Option<AwkOptions> kAwkOptions[] = {
     {'v', "assign", add_assignment, "NAME=VALUE", "set a variable before BEGIN"},
     {'f', "file", add_source_file, "FILE", "read the program from FILE"},
     {'e', "source", add_source, "TEXT", "add TEXT to the program"},
+    {'i', "include", include_library, "inplace", "replace each FILE with what is printed for it"},
     {'b', "characters-as-bytes", &AwkOptions::bytes, "treat text as bytes, whatever the locale"},
     {'r', "re-interval", kNoEffect},
     {'O', "optimize", kNoEffect},
@@ -56,7 +69,6 @@ constexpr Option<AwkOptions> kAwkOptions[] = {
     {'c', "traditional", kLacking},
     {'P', "posix", kLacking},
     {'E', "exec", kLacking, "FILE"},
-    {'i', "include", kLacking, "FILE"},
     {'l', "load", kLacking, "LIBRARY"},
     {'L', "lint", kLacking, "[LEVEL]"},
     {'t', "lint-old", kLacking},
@@ -126,12 +138,15 @@ Status run_awk(Process& process, const AwkOptions& options, Operands operands) {
   if (const Status status = guarded(process, nullptr, [&] { return compile_source(process, source, program); }))
     return status;
   awk::Interpreter interpreter(process, program, process.utf8() && !options.bytes);
+  awk::InPlace in_place(process);
+  in_place.backup_suffix = options.backup_suffix;
   const Status status = guarded(process, &interpreter, [&] {
     if (!interpreter.check_patterns()) return kSyntaxError;
     interpreter.prepare(operands.subspan(options.has_source ? 0 : 1));
     for (const auto& [name, value] : options.assignments) interpreter.assign(name, value);
-    return interpreter.run();
+    return interpreter.run(options.in_place ? &in_place : nullptr);
   });
+  in_place.abandon();
   return guarded(process, nullptr, [&] {
     interpreter.channels().close_all();
     return status;

@@ -46,7 +46,9 @@ bool Interpreter::open_next_file() {
 void Interpreter::open_file(std::string_view path) {
   named_a_file_ = true;
   input_ = Input();
+  if (in_place_ != nullptr) in_place_->commit();
   Result<Reader> reader = channels_.open_file(path);
+  if (in_place_ != nullptr && reader) in_place_->begin(path);
   special(Special::Filename) = Cell(path);
   special(Special::Fnr).set(0);
   special(Special::Errno) = Cell(reader ? "" : describe(reader.error()));

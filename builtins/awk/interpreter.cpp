@@ -100,9 +100,11 @@ Interpreter::Flow Interpreter::run_section(Section section) {
   return flow;
 }
 
-Status Interpreter::run() {
+Status Interpreter::run(InPlace* in_place) {
+  in_place_ = in_place;
   if (run_section(Section::Begin) != Flow::Exit) run_section(Section::Main);
   exiting_ = false;
+  if (in_place_ != nullptr) std::exchange(in_place_, nullptr)->commit();
   run_section(Section::End);
   return status_;
 }

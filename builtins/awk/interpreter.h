@@ -4,6 +4,7 @@
 #include "builtins/awk/array.h"
 #include "builtins/awk/channels.h"
 #include "builtins/awk/functions.h"
+#include "builtins/awk/in_place.h"
 #include "builtins/awk/random.h"
 #include "builtins/awk/record.h"
 
@@ -24,7 +25,8 @@ class Interpreter {
   void prepare(Operands arguments);
   // The value has backslash escapes.
   void assign(std::string_view name, std::string_view value);
-  Status run();
+  // With `in_place`, the output replaces the input files.
+  Status run(InPlace* in_place);
 
   Channels& channels() { return channels_; }
   // 0 before the program starts.
@@ -142,6 +144,7 @@ class Interpreter {
   Status status_ = 0;
 
   Writer& out_;
+  InPlace* in_place_ = nullptr;
   Channels channels_;
   Vector<Frame> frames_;
   Vector<Cell> saved_cells_;

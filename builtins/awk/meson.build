@@ -7,6 +7,7 @@ builtins_sources += files(
   'compiler.cpp',
   'dispatch.cpp',
   'functions.cpp',
+  'in_place.cpp',
   'input.cpp',
   'input_output.cpp',
   'interpreter.cpp',
