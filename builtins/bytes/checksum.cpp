@@ -53,6 +53,23 @@ constexpr auto kCksumOptions = with_common_options(
               "crc, bsd, sysv, md5, sha1, sha224, sha256, sha384, sha512 or blake2b"},
     kLength, SumOption{0, "untagged", &SumOptions::untagged, "write SUM  FILE"}, SumOption{0, "debug", kNoEffect});
 
+constexpr std::string_view kShaNames[] = {"sha1", "sha224", "sha256", "sha384", "sha512"};
+
+bool choose_sha(SumOptions& options, Process& process, std::string_view bits) {
+  for (const std::string_view name : kShaNames) {
+    if (name.substr(3) == bits) return options.algorithm = name, true;
+  }
+  if (bits == "512224" || bits == "512256") process.lack(formatted("-a {}", bits));
+  else usage_error(process, "Unrecognized algorithm");
+  return false;
+}
+
+constexpr auto kShaOptions = with_common_options(
+    SumOption{'a', "algorithm", choose_sha, "BITS", "1 (the default), 224, 256, 384 or 512"}, kBinary, kText,
+    SumOption{'q', "", set_to<&SumOptions::verbosity, Verbosity::Quiet>, "the same as --quiet"},
+    SumOption{'s', "", set_to<&SumOptions::verbosity, Verbosity::StatusOnly>, "the same as --status"},
+    SumOption{'U', "UNIVERSAL", kLacking}, SumOption{'0', "01", kLacking});
+
 constexpr SumOption kSumOptions[] = {
     {'r', "", set_to<&SumOptions::sysv, false>, "the BSD sum, in blocks of 1024 bytes"},
     {'s', "sysv", &SumOptions::sysv, "the System V sum, in blocks of 512 bytes"},
@@ -139,7 +156,7 @@ class Verifier {
       ++line_number;
       if (line.ends_with('\r')) line.remove_suffix(1);
       if (line.empty() || line.starts_with('#')) continue;
-      if (const std::optional<ListedSum> listed = parse_listed_sum(line, digest)) {
+      if (const std::optional<ListedSum> listed = parse(line, digest)) {
         verify_file(*listed);
       } else {
         ++malformed_;
@@ -152,6 +169,15 @@ class Verifier {
   }
 
  private:
+  // Without -a, shasum takes whichever digest fits the line.
+  std::optional<ListedSum> parse(std::string_view line, const Digest* digest) const {
+    if (process_.name != "shasum" || options_.algorithm) return parse_listed_sum(line, digest);
+    for (const std::string_view name : kShaNames) {
+      if (std::optional<ListedSum> listed = parse_listed_sum(line, find_digest(&Digest::name, name))) return listed;
+    }
+    return std::nullopt;
+  }
+
   void verify_file(const ListedSum& listed) {
     ++well_formed_;
     Result<Reader> input = process_.open_reader(listed.path);
@@ -206,11 +232,14 @@ Status verify_lists(Process& process, const SumOptions& options, const Digest& d
   return sound ? process.status() : 1;
 }
 
+std::string_view default_algorithm(std::string_view command) {
+  if (command == "b2sum") return "blake2b";
+  if (command == "shasum") return "sha1";
+  return command == "cksum" ? "crc" : command.substr(0, command.find("sum"));
+}
+
 Status run_checksum(Process& process, const SumOptions& options, Operands paths) {
-  const std::string_view algorithm = process.name == "b2sum" ? "blake2b"
-                                     : process.name == "cksum"
-                                         ? options.algorithm.value_or("crc")
-                                         : options.algorithm.value_or(process.name.substr(0, process.name.find("sum")));
+  const std::string_view algorithm = options.algorithm.value_or(default_algorithm(process.name));
   if (algorithm == "sm3") return process.lack("--algorithm=sm3");
   const Digest* digest = find_digest(&Digest::name, algorithm);
   if (digest == nullptr) return usage_error(process, formatted("invalid argument ‘{}’ for ‘--algorithm’", algorithm));
@@ -267,6 +296,7 @@ extern constexpr Utility kSha384sum =
     checksum_utility<kDigestOptions>("sha384sum", "compute or verify SHA-384 digests");
 extern constexpr Utility kSha512sum =
     checksum_utility<kDigestOptions>("sha512sum", "compute or verify SHA-512 digests");
+extern constexpr Utility kShasum = checksum_utility<kShaOptions>("shasum", "compute or verify any of the SHA digests");
 extern constexpr Utility kB2sum = checksum_utility<kBlakeOptions>("b2sum", "compute or verify BLAKE2b digests");
 extern constexpr Utility kCksum = checksum_utility<kCksumOptions>("cksum", "compute a CRC, or any of the digests");
 extern constexpr Utility kSum = utility<run_sum, kSumOptions>("sum", "[FILE]...", "compute a 16-bit sum");

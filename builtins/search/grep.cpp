@@ -55,7 +55,7 @@ struct GrepOptions : GrepOutput, Selection {
   bool whole_line = false;
   bool no_messages = false;
   bool version = false;
-  bool decompress = false;
+  std::string_view decompressor;
 };
 
 bool refuse(Process& process, std::string_view message) {
@@ -267,8 +267,8 @@ class Grep {
     if (!input) return;
     if (would_read_own_output(*input)) return complain(name, "input file is also the output");
     const auto search = [&](Reader& text) { found_ |= printer_.search(text, name, show_name); };
-    if (!options_.decompress) search(*input);
-    else if (!read_decompressed(process_, "gzip", *input, search)) troubled_ = true;
+    if (options_.decompressor.empty()) search(*input);
+    else if (!read_decompressed(process_, options_.decompressor, *input, search)) troubled_ = true;
     if (failed(input->error())) complain(name, describe(input->error()));
   }
 
@@ -336,10 +336,11 @@ Status run_with_syntax(Process& process, GrepOptions& options, Operands operands
   return set_syntax<Syntax>(options, process, {}) ? run_grep(process, options, operands) : process.status();
 }
 
-Status run_zgrep(Process& process, GrepOptions& options, Operands operands) {
+template <auto Search>
+Status run_decompressing(Process& process, GrepOptions& options, Operands operands) {
   if (options.directories == Directories::Recurse) return process.fail("-r: option not supported");
-  options.decompress = true;
-  return run_grep(process, options, operands);
+  options.decompressor = process.name.starts_with("bz") ? "bzip2" : process.name.starts_with("xz") ? "xz" : "gzip";
+  return Search(process, options, operands);
 }
 
 template <auto Run>
@@ -353,6 +354,15 @@ constexpr Utility grep_utility(std::string_view name, std::string_view summary) 
 extern constexpr Utility kGrep = grep_utility<run_grep>("grep", "write the lines that match patterns");
 extern constexpr Utility kEgrep = grep_utility<run_with_syntax<RegexSyntax::Extended>>("egrep", "grep -E");
 extern constexpr Utility kFgrep = grep_utility<run_with_syntax<RegexSyntax::Literal>>("fgrep", "grep -F");
-extern constexpr Utility kZgrep = grep_utility<run_zgrep>("zgrep", "grep files that may be compressed with gzip");
+extern constexpr Utility kZgrep =
+    grep_utility<run_decompressing<run_grep>>("zgrep", "grep files that may be compressed with gzip");
+extern constexpr Utility kZegrep =
+    grep_utility<run_decompressing<run_with_syntax<RegexSyntax::Extended>>>("zegrep", "zgrep -E");
+extern constexpr Utility kZfgrep =
+    grep_utility<run_decompressing<run_with_syntax<RegexSyntax::Literal>>>("zfgrep", "zgrep -F");
+extern constexpr Utility kBzgrep =
+    grep_utility<run_decompressing<run_grep>>("bzgrep", "grep files that may be compressed with bzip2");
+extern constexpr Utility kXzgrep =
+    grep_utility<run_decompressing<run_grep>>("xzgrep", "grep files that may be compressed with xz");
 
 }  // namespace fuelsh

@@ -8,5 +8,6 @@ builtins_sources += files(
   'pattern_list.cpp',
   'rg.cpp',
   'rg_files.cpp',
+  'rg_json.cpp',
   'rg_printer.cpp',
 )

@@ -135,6 +135,7 @@ constexpr Option<R> kRgOptions[] = {
     {0, "count-matches", set_to<&R::mode, R::Mode::CountMatches>, "write how many matches each file has"},
     {0, "include-zero", &R::include_zero, "write counts of 0 too"},
     {'q', "quiet", &R::quiet, "write nothing, and stop at the first selected line"},
+    {0, "json", &R::json, "describe each match and file in a line of JSON"},
     {'o', "only-matching", &R::only_matching, "write each match alone on a line"},
     {'r', "replace", &R::replacement, "TEXT", "write TEXT for each match; $1 and $name are groups"},
     {'n', "line-number", set_to<&R::with_numbers, true>, "put each line's number before it"},
@@ -180,7 +181,6 @@ constexpr Option<R> kRgOptions[] = {
     {0, "crlf", kLacking},
     {0, "debug", kLacking},
     {'E', "encoding", kLacking, "NAME"},
-    {0, "json", kLacking},
     {0, "max-columns-preview", kLacking},
     {0, "no-pcre2-unicode", kLacking},
     {0, "path-separator", kLacking, "CHARACTER"},
@@ -272,7 +272,8 @@ CompiledRegex compile_patterns(Process& process, const R& options) {
 void apply_implications(R& options) {
   options.columns |= options.vimgrep;
   options.heading &= !options.vimgrep;
-  options.numbered = options.with_numbers.value_or(options.columns);
+  options.numbered = options.with_numbers.value_or(options.columns || options.json);
+  if (options.json) options.replacement = std::nullopt;
   options.as_text |= options.delimiter == '\0';
   if (options.mode == R::Mode::Count && options.only_matching) options.mode = R::Mode::CountMatches;
   if (options.passthru) options.before = options.after = R::kAll;
@@ -314,6 +315,7 @@ Status search_files(Process& process, const R& options, RgFiles& files, const Re
     else if (tool.empty()) search(*input);
     else troubled |= !read_decompressed(process, tool, *input, search);
   }
+  printer.finish();
   return (troubled || files.troubled()) && !(found && options.quiet) ? 2 : Status{!found};
 }
 
@@ -322,6 +324,9 @@ Status run_rg(Process& process, R& options, Operands operands) {
     (options.help ? print_help : print_version)(*process.machine().registry.find_utility("rg"), process.out());
     return 0;
   }
+  if (options.json && options.quiet) return process.lack("--json with -q");
+  if (options.json && (options.mode != R::Mode::Lines || options.list_files))
+    return usage_error(process, "--json goes with neither counts nor lists of files");
   apply_implications(options);
   RgFiles files(process, options);
   if (!files.prepare()) return process.status();

@@ -61,6 +61,7 @@ struct RgOptions : Selection {
   Text match_field_separator = ":";
   Text context_field_separator = "-";
   int64_t widest = 0;
+  bool json = false;
   bool quiet = false;
   bool only_matching = false;
   bool columns = false;

@@ -20,6 +20,7 @@ RgPrinter::RgPrinter(Process& process, const Regex& regex, const RgOptions& opti
       regex_(regex),
       options_(options),
       show_names_(show_names),
+      json_(out_, options),
       groups_(options.replacement ? regex.group_count() + 1 : 1) {}
 
 bool RgPrinter::search(Reader& input, std::string_view name, bool named) {
@@ -30,10 +31,11 @@ bool RgPrinter::search(Reader& input, std::string_view name, bool named) {
   skip_byte_order_mark(input);
   nul_offset_ = options_.as_text ? kNowhere : peek_for_nul(input);
   const int64_t lines = search_lines(input, regex_, options_, *this);
+  if (options_.json) json_.end_file(bytes_searched_, nul_offset_);
   const bool binary = nul_offset_ != kNowhere;
   if (binary && !searches_binary_ && lines == 0) return false;
   const bool found = (lines > 0) != (options_.mode == Mode::FilesWithout);
-  if (options_.quiet) return found;
+  if (options_.quiet || options_.json) return found;
   if (options_.mode == Mode::FilesWith || options_.mode == Mode::FilesWithout) {
     if (found) write_name(name, "\n");
   } else if (options_.mode != Mode::Lines && (found || options_.include_zero)) {
@@ -52,6 +54,7 @@ bool RgPrinter::begin_block(Bytes& block, uint64_t offset) {
   if (!options_.as_text && nul_offset_ == kNowhere && contains(block, '\0'))
     nul_offset_ = offset + block.view().find('\0');
   if (nul_offset_ != kNowhere && searches_binary_) turn_nuls_into_newlines(block);
+  bytes_searched_ = offset + block.size();
   block_end_ = block.view().data() + block.size();
   return (nul_offset_ == kNowhere || searches_binary_) && !failed(out_.error());
 }
@@ -68,6 +71,7 @@ bool RgPrinter::show(const FoundLine& line) {
     match_count_ += each ? std::max<int64_t>(static_cast<int64_t>(matches_.size()), 1) : 1;
     return true;
   }
+  if (options_.json) return show_as_json(line, subject), true;
   if (nul_offset_ != kNowhere) return !line.selected;
   write_separator(line);
   matches_.clear();
@@ -82,6 +86,18 @@ bool RgPrinter::show(const FoundLine& line) {
   }
   if (options_.line_buffered) out_.flush();
   return true;
+}
+
+void RgPrinter::show_as_json(const FoundLine& line, std::string_view subject) {
+  matches_.clear();
+  if (line.selected != options_.invert) find_matches(subject);
+  const bool ended = line.text.data() + line.text.size() != block_end_;
+  json_.line(name_, line, {line.text.data(), line.text.size() + size_t{ended}}, matches_);
+  if (options_.line_buffered) out_.flush();
+}
+
+void RgPrinter::finish() {
+  if (options_.json) json_.summary();
 }
 
 void RgPrinter::write_separator(const FoundLine& line) {

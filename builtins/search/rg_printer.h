@@ -1,7 +1,7 @@
 // Searching one input for rg, and writing what it finds.
 #pragma once
 
-#include "builtins/search/rg_options.h"
+#include "builtins/search/rg_json.h"
 
 namespace fuelsh {
 
@@ -12,11 +12,13 @@ class RgPrinter final : LineSink {
   // Whether the input counts as found. A binary file is searched only if `named`, or if the options say so.
   bool search(Reader& input, std::string_view name, bool named);
   void write_name(std::string_view name, std::string_view separator);
+  void finish();
 
  private:
   bool begin_block(Bytes& block, uint64_t offset) override;
   bool show(const FoundLine& line) override;
 
+  void show_as_json(const FoundLine& line, std::string_view subject);
   void write_separator(const FoundLine& line);
   std::string_view find_matches(std::string_view text);
   void append_replacement(std::string_view text);
@@ -30,6 +32,7 @@ class RgPrinter final : LineSink {
   const Regex& regex_;
   const RgOptions& options_;
   const bool show_names_;
+  RgJsonWriter json_;
   Vector<RegexSpan> groups_;
   Vector<RegexSpan> matches_;  // of the present line, after any replacement
   String replaced_;
@@ -37,6 +40,7 @@ class RgPrinter final : LineSink {
 
   std::string_view name_;
   const char* block_end_ = nullptr;
+  uint64_t bytes_searched_ = 0;
   size_t nul_offset_ = kNowhere;
   int64_t match_count_ = 0;
   bool searches_binary_ = false;
