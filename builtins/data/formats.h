@@ -14,6 +14,8 @@ jq::Json read_toml(std::string_view text);
 jq::Json resolve_yaml_scalar(std::string_view text);
 // Json::nothing() unless all of the text is digits of that base.
 jq::Json parse_in_base(std::string_view digits, int base);
+// A whole one keeps its ".0", so that it is written back as a float.
+jq::Json as_float(double number);
 
 struct YamlStyle {
   size_t width = 80;

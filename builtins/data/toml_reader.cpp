@@ -134,7 +134,7 @@ class TomlParser {
     constexpr int kBases[] = {2, 8, 16};
     Json number = prefix != kNowhere ? parse_in_base(word.substr(2), kBases[prefix]) : jq::parse_number(word);
     if (number.is_nothing()) return refuse("expected a value"), Json();
-    return prefix == kNowhere && word.find_first_of(".eE") != kNowhere ? Json(number.number()) : number;
+    return prefix == kNowhere && word.find_first_of(".eE") != kNowhere ? as_float(number.number()) : number;
   }
 
   void escape(String& out) {

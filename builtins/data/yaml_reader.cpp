@@ -155,6 +155,13 @@ Json parse_in_base(std::string_view digits, int base) {
   return digits.empty() ? Json::nothing() : jq::parse_number(formatted("{}", number));
 }
 
+Json as_float(double number) {
+  constexpr double kFirstWithExponent = 1e16;
+  if (number != std::trunc(number) || std::abs(number) >= kFirstWithExponent) return Json(number);
+  return Json::literal(number,
+                       formatted("{}{}.0", std::signbit(number) ? "-" : "", static_cast<int64_t>(std::abs(number))));
+}
+
 Json resolve_yaml_scalar(std::string_view text) {
   if (is_one_of(text, {"", "~", "null", "Null", "NULL"})) return {};
   if (is_one_of(text, {"true", "True", "TRUE", "false", "False", "FALSE"})) return Json::boolean(text.size() == 4);
@@ -167,7 +174,7 @@ Json resolve_yaml_scalar(std::string_view text) {
   else if (body.starts_with('0')) number = parse_in_base(body, 8);
   if (number.is_nothing() && !body.empty() && (is_digit(body[0]) || body[0] == '.')) {
     number = jq::parse_number(body);
-    if (number.is_number() && !all_digits(body)) number = Json(number.number());
+    if (number.is_number() && !all_digits(body)) number = as_float(number.number());
   }
   if (number.is_nothing()) return Json::from_bytes(text);
   return text[0] == '-' ? jq::negate_number(number) : number;

@@ -44,6 +44,8 @@ constexpr Option<YqOptions> kYqOptions[] = {
     {'Y', "yaml-roundtrip", kLacking},
     {0, "yml-roundtrip", kLacking},
     {'x', "xml-output", kLacking},
+    {0, "explicit-start", kLacking},
+    {0, "explicit-end", kLacking},
 };
 
 // Writes the outputs as YAML or TOML: to stdout as they come, or else into `text`.
