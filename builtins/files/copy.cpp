@@ -77,6 +77,9 @@ bool Copier::copy_file(std::string_view source, const Stat& from, std::string_vi
     if (!backup) return false;
     const bool removes = backup->empty() && (needs_vacancy || (makes_link && options_.force));
     if (removes && !check(files_.unlink(destination), "remove", destination)) return false;
+  } else if (there.error() == Errno::NotFound && files_.lstat(destination)) {
+    process_.fail("not writing through dangling symlink {}", quoted(destination));
+    return false;
   }
   announce(process_, options_, "", source, destination, *backup);
   if (linked) return check(files_.link(first_copies_[from.inode], destination), "create hard link", destination);

@@ -1,19 +1,12 @@
 #include "builtins/files/dialogue.h"
 
-#include "runtime/base/escapes.h"
+#include "builtins/support/wording.h"
 
 namespace fuelsh::files {
 
-String quoted(std::string_view name) {
-  if (contains(name, '\'') && name.find_first_of("\"$`\\!\n\t") == kNowhere) return formatted("\"{}\"", name);
-  String text;
-  quote_single(name, text);
-  return text;
-}
+String quoted(std::string_view name) { return in_shell_quotes(name); }
 
-String curly(const Process& process, std::string_view name) {
-  return process.utf8() ? formatted("‘{}’", name) : formatted("'{}'", name);
-}
+String curly(const Process& process, std::string_view name) { return in_locale_quotes(process, name); }
 
 Status cannot(Process& process, std::string_view verb, std::string_view path, Errno error) {
   return process.fail("cannot {} {}: {}", verb, quoted(path), describe(error));
@@ -41,20 +34,7 @@ bool answered_yes(Process& process) {
 
 std::optional<size_t> choose(Process& process, std::string_view option, std::string_view argument,
                              std::initializer_list<std::string_view> choices) {
-  size_t index = 0;
-  size_t found = 0;
-  size_t candidates = 0;
-  for (const std::string_view choice : choices) {
-    if (choice == argument) return index;
-    if (choice.starts_with(argument) && ++candidates == 1) found = index;
-    ++index;
-  }
-  if (candidates == 1) return found;
-  String message = formatted("{} argument {} for {}\nValid arguments are:", candidates == 0 ? "invalid" : "ambiguous",
-                             curly(process, argument), curly(process, option));
-  for (const std::string_view choice : choices) append_format(message, "\n  - {}", curly(process, choice));
-  usage_error(process, message);
-  return std::nullopt;
+  return match_choice(process, option, argument, choices);
 }
 
 }  // namespace fuelsh::files

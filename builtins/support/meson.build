@@ -10,5 +10,6 @@ builtins_sources += files(
   'utility.cpp',
   'version_order.cpp',
   'walk.cpp',
+  'wording.cpp',
   'zone_database.cpp',
 )

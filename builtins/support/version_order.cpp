@@ -1,57 +1,59 @@
 #include "builtins/support/version_order.h"
 
+#include "runtime/base/meter.h"
 #include "runtime/base/text.h"
 
 namespace fuelsh {
 namespace {
 
-// Without extensions such as ".tar.gz".
-std::string_view stem(std::string_view name) {
-  size_t end = name.size();
-  for (size_t at = end; at > 0;) {
-    const char c = name[--at];
-    if (c == '.' && at + 1 < end && !is_digit(name[at + 1])) end = at;
-    else if (!is_alnum(c) && c != '~') break;
-  }
-  return name.substr(0, end);
-}
-
-// A tilde comes before even the end, and letters before punctuation.
-int rank(std::string_view rest) {
-  if (rest.empty() || is_digit(rest[0])) return 0;
-  return rest[0] == '~' ? -1 : static_cast<unsigned char>(rest[0]) + (is_alpha(rest[0]) ? 0 : 256);
-}
-
-std::string_view take_number(std::string_view& rest) {
-  while (rest.starts_with('0')) rest.remove_prefix(1);
-  size_t size = 0;
-  while (size < rest.size() && is_digit(rest[size])) ++size;
-  return std::exchange(rest, rest.substr(size)).substr(0, size);
-}
-
-int compare_parts(std::string_view a, std::string_view b) {
-  while (!a.empty() || !b.empty()) {
-    for (; rank(a) != 0 || rank(b) != 0; a.remove_prefix(1), b.remove_prefix(1)) {
-      if (rank(a) != rank(b)) return rank(a) - rank(b);
+// Runs of text and of digits in turn. In text, ~ comes before the end, then letters, then all else.
+void encode_version_parts(std::string_view text, String& out) {
+  constexpr char kEnd = 2;
+  size_t at = 0;
+  do {
+    for (; at < text.size() && !is_digit(text[at]); ++at) {
+      if (text[at] != '~' && !is_alpha(text[at])) out += '\x7F';
+      out += text[at] == '~' ? '\1' : text[at];
     }
-    const std::string_view first = take_number(a);
-    const std::string_view second = take_number(b);
-    if (first.size() != second.size()) return first.size() < second.size() ? -1 : 1;
-    if (const int order = first.compare(second); order != 0) return order;
-  }
-  return 0;
+    out += kEnd;
+    while (at < text.size() && text[at] == '0') ++at;
+    const size_t start = at;
+    while (at < text.size() && is_digit(text[at])) ++at;
+    // The longer number is the greater.
+    const size_t length = at - start;
+    out.append(length / UINT8_MAX, '\xFF').push_back(static_cast<char>(length % UINT8_MAX));
+    out += text.substr(start, length);
+  } while (at < text.size());
+  out += kEnd;
 }
 
-int precedence(std::string_view name) {
-  return name.empty() ? 0 : name == "." ? 1 : name == ".." ? 2 : name[0] == '.' ? 3 : 4;
+// Where extensions such as .tar.gz begin.
+size_t stem_length(std::string_view name) {
+  size_t stem = name.size();
+  for (size_t at = name.size(); at-- > 0;) {
+    if (name[at] != '.' && (is_alnum(name[at]) || name[at] == '~')) continue;
+    if (name[at] != '.' || at + 1 == stem || is_digit(name[at + 1])) break;
+    stem = at;
+  }
+  return stem;
 }
 
 }  // namespace
 
+void append_version_key(std::string_view text, String& out) {
+  if (text.empty()) return;
+  charge_bytes(text.size() * 2, price::kHeavy);
+  out += static_cast<char>(text == "." ? 0 : text == ".." ? 1 : text[0] == '.' ? 2 : 3);
+  encode_version_parts(text.substr(0, stem_length(text)), out);
+  encode_version_parts(text, out);
+}
+
 int compare_versions(std::string_view a, std::string_view b) {
-  if (precedence(a) != precedence(b)) return precedence(a) - precedence(b);
-  const int order = compare_parts(stem(a), stem(b));
-  return order != 0 ? order : compare_parts(a, b);
+  String first;
+  String second;
+  append_version_key(a, first);
+  append_version_key(b, second);
+  return first.compare(second);
 }
 
 }  // namespace fuelsh

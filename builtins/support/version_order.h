@@ -1,10 +1,15 @@
+// The order of `ls -v` and `sort -V`.
 #pragma once
 
 #include <string_view>
 
+#include "runtime/base/memory.h"
+
 namespace fuelsh {
 
-// The order of `ls -v` and `sort -V`: negative, zero or positive. The caller charges for the bytes.
+// Such keys compare as plain bytes.
+void append_version_key(std::string_view text, String& out);
+// Negative, zero or positive.
 int compare_versions(std::string_view a, std::string_view b);
 
 }  // namespace fuelsh

@@ -8,8 +8,16 @@ bool TreeWalk::next() {
   if (levels_.empty()) return false;
   Tree& tree = files_.tree();
   Level& level = levels_.back();
-  if (!tree.holds(level.stat.inode, level.serial)) return leave();
-  if (visit_ == Visit::Enter && !skipped_) {
+  const bool descends = visit_ == Visit::Enter && !skipped_;
+  // find . -name d -exec rm -r {} \; fails for want of -prune.
+  if (!tree.holds(level.stat.inode, level.serial)) return descends ? arrive(Errno::NotFound) : leave();
+  if (descends) {
+    // So does -exec mv, for want of -depth.
+    if (const Level* parent = depth_ > 0 ? &levels_[depth_ - 1] : nullptr;
+        parent != nullptr && tree.holds(parent->stat.inode, parent->serial)) {
+      if (const Result<InodeNumber> entry = tree.child(parent->stat.inode, name()); entry && *entry == 0)
+        return arrive(Errno::NotFound);
+    }
     if (const Errno error = list_entries(); failed(error)) return arrive(error);
   }
   while (level.next_name < names_.size()) {

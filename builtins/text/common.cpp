@@ -1,6 +1,7 @@
 #include "builtins/text/common.h"
 
 #include "builtins/support/sizes.h"
+#include "builtins/support/wording.h"
 #include "builtins/text/byte_filters.h"
 #include "builtins/text/scan.h"
 
@@ -22,9 +23,7 @@ bool store(Process& process, std::string_view text, std::optional<uint64_t> pars
 
 }  // namespace
 
-String quoted(const Process& process, std::string_view text) {
-  return process.utf8() ? formatted("‘{}’", text) : formatted("'{}'", text);
-}
+String quoted(const Process& process, std::string_view text) { return in_locale_quotes(process, text); }
 
 Status extra_operand(Process& process, std::string_view operand) {
   return usage_error(process, formatted("extra operand {}", quoted(process, operand)));
@@ -55,20 +54,7 @@ bool read_size(Process& process, std::string_view text, std::string_view complai
 
 std::optional<size_t> choose(Process& process, std::string_view option, std::string_view argument,
                              std::initializer_list<std::string_view> choices) {
-  size_t chosen = 0;
-  int matches = 0;
-  for (size_t index = 0; index < choices.size(); ++index) {
-    if (choices.begin()[index] == argument) return index;
-    if (!choices.begin()[index].starts_with(argument)) continue;
-    chosen = index;
-    ++matches;
-  }
-  if (matches == 1) return chosen;
-  String message = formatted("{} argument {} for {}\nValid arguments are:", matches == 0 ? "invalid" : "ambiguous",
-                             quoted(process, argument), quoted(process, formatted("--{}", option)));
-  for (const std::string_view choice : choices) append_format(message, "\n  - {}", quoted(process, choice));
-  usage_error(process, message);
-  return std::nullopt;
+  return match_choice(process, formatted("--{}", option), argument, choices);
 }
 
 std::optional<Reader> open_input(Process& process, std::string_view path) {

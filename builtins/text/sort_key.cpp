@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "builtins/support/version_order.h"
 #include "builtins/text/common.h"
 #include "builtins/text/real.h"
 #include "builtins/text/scan.h"
@@ -166,44 +167,6 @@ void encode_month(std::string_view text, String& out) {
   }
 }
 
-// Runs of text and of digits in turn. In text, ~ comes before the end, then letters, then all else.
-void encode_version_parts(std::string_view text, String& out) {
-  constexpr char kEnd = 2;
-  size_t at = 0;
-  do {
-    for (; at < text.size() && !is_digit(text[at]); ++at) {
-      if (text[at] != '~' && !is_alpha(text[at])) out += '\x7F';
-      out += text[at] == '~' ? '\1' : text[at];
-    }
-    out += kEnd;
-    while (at < text.size() && text[at] == '0') ++at;
-    const std::string_view digits = text.substr(at, pass_digits(text, at) - at);
-    append_length(out, digits.size(), 0);
-    out += digits;
-    at += digits.size();
-  } while (at < text.size());
-  out += kEnd;
-}
-
-// Where extensions such as .tar.gz begin.
-size_t stem_length(std::string_view name) {
-  size_t stem = name.size();
-  for (size_t at = name.size(); at-- > 0;) {
-    if (name[at] != '.' && (is_alnum(name[at]) || name[at] == '~')) continue;
-    if (name[at] != '.' || at + 1 == stem || is_digit(name[at + 1])) break;
-    stem = at;
-  }
-  return stem;
-}
-
-void encode_version(std::string_view text, String& out) {
-  if (text.empty()) return;
-  charge_bytes(text.size() * 2, price::kHeavy);
-  out += static_cast<char>(text == "." ? 0 : text == ".." ? 1 : text[0] == '.' ? 2 : 3);
-  encode_version_parts(text.substr(0, stem_length(text)), out);
-  encode_version_parts(text, out);
-}
-
 void filter(std::string_view text, unsigned orderings, String& out) {
   charge_bytes(text.size(), price::kByteLoop);
   out.assign(text);
@@ -312,7 +275,7 @@ std::string_view SortKey::of(std::string_view line, String& scratch) const {
     append_big_endian(scratch, hash_bytes(text, random_seed), 8);
     scratch += text;
   } else {
-    encode_version(text, scratch);
+    append_version_key(text, scratch);
   }
   return scratch;
 }

@@ -179,8 +179,8 @@ std::string_view pair_up(const TrOptions& options, const Sequence& from, Sequenc
              "class";
     to.bytes.append(missing, to.bytes.back());
   }
-  if (options.complement && (from.has_other_class || !from.case_classes.empty()) && !to.bytes.empty() &&
-      to.bytes.find_first_not_of(to.bytes[0]) != kNowhere) {
+  if (options.complement && (from.has_other_class || !from.case_classes.empty()) &&
+      (to.bytes.size() != from.bytes.size() || to.bytes.find_first_not_of(to.bytes[0]) != kNowhere)) {
     return "when translating with complemented character classes,\nstring2 must map all characters in the domain to "
            "one";
   }

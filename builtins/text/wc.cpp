@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "builtins/support/wording.h"
 #include "builtins/text/common.h"
 #include "builtins/text/scan.h"
 #include "runtime/base/unicode.h"
@@ -148,7 +149,8 @@ void print_counts(Writer& out, const WcOptions& options, const Counts& counts, s
   column(options.bytes, counts.bytes);
   column(options.longest, counts.longest);
   if (!name.empty()) out.put(' ');
-  out.line(name);
+  if (contains(name, '\n')) out.line(in_shell_quotes(name));
+  else out.line(name);
 }
 
 Status run_wc(Process& process, WcOptions& options, Operands paths) {
