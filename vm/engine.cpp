@@ -99,7 +99,9 @@ Ref<Unit> Engine::load(std::string_view source, Grammar grammar, ParseState stat
   const int settings =
       static_cast<int>(grammar) * 4 + static_cast<int>(state.extglob) * 2 + static_cast<int>(state.posix);
   Remembered& entry = recent_[hash_bytes(source) % kRecentUnits];
-  if (!entry.unit || entry.settings != settings || entry.unit->program->source != source) entry = {build(), settings};
+  if (!entry.unit || entry.settings != settings || entry.nesting != limits.nesting ||
+      entry.unit->program->source != source)
+    entry = {build(), settings, limits.nesting};
   return entry.unit;
 }
 

@@ -40,6 +40,7 @@ class Engine final : public ShellLauncher {
   struct Remembered {
     Ref<Unit> unit;
     int settings = 0;
+    int64_t nesting = 0;
   };
 
   Machine& machine_;

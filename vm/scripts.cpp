@@ -92,9 +92,11 @@ void Vm::run_stream(const Origin& first) {
     if (!ended && !contains(*more, '\n')) continue;
     const std::string_view whole_lines = ended ? text.view() : text.view().substr(0, text.view().rfind('\n') + 1);
     if (whole_lines.empty() || (!ended && whole_lines.ends_with("\\\n"))) continue;
-    const std::string_view clean = whole_lines.substr(0, whole_lines.find('\0'));
-    if (clean.size() < whole_lines.size()) return run_text(text, origin);
-    const Ref<Unit> unit = engine.load(clean, Grammar::FirstLine, parse_state(), false);
+    if (contains(whole_lines, '\0')) {  // NULs are dropped, so there is no exact place to read on from
+      text.append(Reader(input).all());
+      return run_text(text, origin);
+    }
+    const Ref<Unit> unit = engine.load(whole_lines, Grammar::FirstLine, parse_state(), false);
     if (unit->program->incomplete && !ended) continue;
     const std::string_view used = unit->program->source;
     if (used.size() < text.size() && input) input->unread(text.slice(used.size()));

@@ -7,6 +7,7 @@
 #include "builtins/support/calendar.h"
 #include "builtins/support/flags.h"
 #include "builtins/support/utility.h"
+#include "builtins/support/wording.h"
 #include "runtime/base/escapes.h"
 #include "runtime/base/unicode.h"
 
@@ -176,7 +177,8 @@ class Printf {
     String body;
     bool go_on = true;
     if (letter == 'b') go_on = decode_escapes(argument, EscapeStyle::Percent, body);
-    else quote_backslash(argument, body, utf8_);
+    else if (process_.shell != nullptr) quote_backslash(argument, body, utf8_);
+    else body = needs_quoting(argument) ? in_shell_quotes(argument) : String(argument);  // the utility, as GNU has it
     string(how, body);
     return go_on;
   }

@@ -70,10 +70,11 @@ std::optional<Real> take_real(std::string_view& text) {
   const bool hex = rest.size() > 2 && rest[0] == '0' && to_lower(rest[1]) == 'x' && hex_value(rest[2]) >= 0;
   if (hex) rest.remove_prefix(2);
   Real number = 0;
-  const auto [end, error] = std::from_chars(rest.data(), rest.data() + rest.size(), number,
+  const String digits(rest);  // for long double, libstdc++ may read up to a NUL whatever the range says
+  const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), number,
                                             hex ? std::chars_format::hex : std::chars_format::general);
   if (error == std::errc::invalid_argument) return std::nullopt;
-  const std::string_view used(rest.data(), static_cast<size_t>(end - rest.data()));
+  const std::string_view used(rest.data(), static_cast<size_t>(end - digits.data()));
   if (error != std::errc()) number = contains(used, '-') ? 0 : std::numeric_limits<Real>::infinity();
   charge_conversion(error != std::errc() ? 1000 : std::min<size_t>(used.size(), 5000) + decimal_magnitude(number) / 4);
   text = rest.substr(used.size());
