@@ -71,7 +71,7 @@ class LineSearch {
 
   int64_t number_at(size_t at) {
     if (!selection_.numbered) return 0;
-    number_ += count_byte(text_.substr(counted_, at - counted_), selection_.delimiter);
+    number_ += count_occurrences(text_.substr(counted_, at - counted_), selection_.delimiter);
     counted_ = at;
     return number_;
   }
@@ -102,7 +102,7 @@ class LineSearch {
     const std::string_view lines = text_.substr(at, end - at);
     const bool in_bulk = !has_context_ && selection_.most == Selection::kAll && lines.ends_with(selection_.delimiter);
     if (in_bulk && sink_.show_all(lines)) {
-      count_ += count_byte(lines, selection_.delimiter);
+      count_ += count_occurrences(lines, selection_.delimiter);
       return;
     }
     while (at < end && !stopped_ && count_ < selection_.most) {
@@ -171,7 +171,7 @@ void turn_nuls_into_newlines(Bytes& block) {
   std::replace(bytes, bytes + block.size(), '\0', '\n');
 }
 
-int64_t count_byte(std::string_view text, char byte) {
+int64_t count_occurrences(std::string_view text, char byte) {
   using Lanes [[gnu::vector_size(16)]] = uint8_t;
   charge_bytes(text.size(), price::kCopy);
   int64_t count = 0;

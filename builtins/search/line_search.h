@@ -46,7 +46,7 @@ int64_t search_lines(Reader& input, const Regex& regex, const Selection& selecti
 // Where the first NUL lies in what the input has at hand, which stays unread.
 size_t peek_for_nul(Reader& input);
 void turn_nuls_into_newlines(Bytes& block);
-int64_t count_byte(std::string_view text, char byte);
+int64_t count_occurrences(std::string_view text, char byte);
 
 // Calls `each` for every match in turn, the empty ones too, with `groups` filled in.
 template <class F>

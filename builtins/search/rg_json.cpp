@@ -39,7 +39,7 @@ void RgJsonWriter::line(std::string_view path, const FoundLine& line, std::strin
   }
   write(message += "]}}");
   if (!line.selected) return;
-  file_.lines += 1 + static_cast<uint64_t>(count_byte(line.text, options_.delimiter));
+  file_.lines += 1 + static_cast<uint64_t>(count_occurrences(line.text, options_.delimiter));
   file_.matches += matches.size();
 }
 

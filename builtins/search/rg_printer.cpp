@@ -164,7 +164,7 @@ void RgPrinter::append_replacement(std::string_view text) {
 // A part is several lines only after a match across them.
 void RgPrinter::write_lines(const FoundLine& line, std::string_view text, RegexSpan part, size_t column) {
   const bool split = options_.whole_input;
-  int64_t number = line.number + (split && options_.numbered ? count_byte(text.substr(0, part.begin), '\n') : 0);
+  int64_t number = line.number + (split && options_.numbered ? count_occurrences(text.substr(0, part.begin), '\n') : 0);
   do {
     const size_t end = split ? std::min(text.find('\n', part.begin), part.end) : part.end;
     write_head(line, number++, column, line.offset + part.begin);

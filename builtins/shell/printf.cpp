@@ -146,7 +146,7 @@ class Printf {
       case 'c': {
         const Text argument(next_argument());
         how.precision = -1;
-        return string(how, argument.empty() ? std::string_view("", 1) : argument.substr(0, 1)), true;
+        return string(how, argument.empty() ? std::string_view("\0", 1) : argument.substr(0, 1)), true;
       }
       case 'b':
       case 'q':

@@ -19,10 +19,10 @@ bool decode_escape(std::string_view& text, EscapeStyle style, String& out);
 bool decode_escapes(std::string_view text, EscapeStyle style, String& out);
 
 // Each falls back to $'...' for text that cannot be printed.
-void quote_single(std::string_view text, String& out);       // 'a b', as ${x@Q} does
-void quote_double(std::string_view text, String& out);       // "a b", as declare -p does
-void quote_backslash(std::string_view text, String& out, bool utf8 = true);    // a\ b, as printf %q does
-void quote_when_needed(std::string_view text, String& out);  // as xtrace and set do
+void quote_single(std::string_view text, String& out);                       // 'a b', as ${x@Q} does
+void quote_double(std::string_view text, String& out);                       // "a b", as declare -p does
+void quote_backslash(std::string_view text, String& out, bool utf8 = true);  // a\ b, as printf %q does
+void quote_when_needed(std::string_view text, String& out);                  // as xtrace and set do
 // 'a b' whatever the text holds, as alias and trap do.
 void quote_verbatim(std::string_view text, String& out);
 bool needs_quoting(std::string_view text);

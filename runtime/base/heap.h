@@ -26,7 +26,7 @@ struct FreeBlock {
 
 extern char region[kRegionBytes];
 // The region's freed blocks, by size, for the thread that freed them.
-extern constinit thread_local FreeBlock* free_lists[kLargestListed / kGrain + 1] [[gnu::tls_model("initial-exec")]];
+[[gnu::tls_model("initial-exec")]] extern constinit thread_local FreeBlock* free_lists[kLargestListed / kGrain + 1];
 
 void* allocate_unlisted(size_t bytes);
 void release_to_mimalloc(void* block);

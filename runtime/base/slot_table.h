@@ -66,7 +66,8 @@ class SlotTable {
 
   Page& page_of(uint32_t slot) const {
     const uint32_t page = slot >> kPageBits;
-    if (page < kGroupPages) [[likely]] return *pages_[page];
+    if (page < kGroupPages) [[likely]]
+      return *pages_[page];
     return *directory_->groups[page / kGroupPages - 1]->pages[page % kGroupPages];
   }
 
@@ -74,7 +75,8 @@ class SlotTable {
   Ref<Page>& own_place(uint32_t page) {
     if (stamp_ == kOwnsNothing) stamp_ = fresh_table_stamp();
     if (!directory_ || !directory_->unique()) {
-      owe(price::kAllocation + (size_ >> kPageBits < kGroupPages ? size_ >> kPageBits : kGroupPages) + (size_ >> kPageBits) / kGroupPages);
+      owe(price::kAllocation + (size_ >> kPageBits < kGroupPages ? size_ >> kPageBits : kGroupPages) +
+          (size_ >> kPageBits) / kGroupPages);
       directory_ = directory_ ? make<Directory>(*directory_) : make<Directory>();
       pages_ = directory_->pages.data();
     }
