@@ -4,7 +4,7 @@ project(
   version: '0.1.0',
   license: 'MIT',
   meson_version: '>=1.0.1',
-  default_options: ['cpp_std=gnu++20', 'debug=false', 'optimization=2', 'b_ndebug=true', 'b_staticpic=false', 'warning_level=2'],
+  default_options: ['cpp_std=gnu++20', 'debug=false', 'optimization=2', 'b_ndebug=true',  'warning_level=2'],
 )
 
 cxx = meson.get_compiler('cpp')
@@ -32,6 +32,7 @@ add_project_link_arguments(cxx.get_supported_link_arguments('-fuse-ld=mold', '-W
 
 root = declare_dependency(include_directories: '.')
 
+subdir('libraries')
 subdir('runtime')
 subdir('frontend')
 subdir('compiler')
@@ -47,7 +48,7 @@ fuelsh = executable(
   system_heap ? [] : ['host/cli/lazy_libm.cpp'],
   dependencies: cli,
   link_args: system_heap ? [] : ['-static-libstdc++', '-static-libgcc', '-no-pie', '-Wl,-z,keep-text-section-prefix'],
-  install: true,
+  install: not get_option('python'),
 )
 
 subdir('tests')

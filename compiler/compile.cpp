@@ -25,8 +25,7 @@ class CompileBudget final : public Supervisor {
 
 struct CacheEntry {
   uint64_t key = 0;
-  uint64_t settings = 0;
-  ProgramPointer program;
+  BytecodePointer program;
 };
 
 // Direct-mapped and per thread, so that it takes no lock. It holds at most 256 programs of 256 KiB.
@@ -35,12 +34,20 @@ using Cache = std::array<CacheEntry, kCacheSlots>;
 constexpr size_t kLargestCached = 256 << 10;
 
 [[gnu::noinline]] Cache& thread_cache() {
-  static thread_local Cache cache;
-  return cache;
+  static thread_local const auto cache = std::make_unique<Cache>();  // too large for a library's own storage
+  return *cache;
 }
 
-ProgramPointer compile_afresh(std::string_view source, Grammar grammar, const ParseState& state, int64_t fuel_room) {
-  const std::shared_ptr<Program> program(new Program, [](Program* unused) {
+void keep_aliases(const StringMap<Value>& aliases, Bytecode& program) {
+  for (const auto& entry : aliases) {
+    const Text text(entry.value);
+    charge(price::kAllocation + current_meter->fuel_for(entry.key.view().size() + text.size(), price::kCopy));
+    program.aliases.emplace_back(entry.key.view(), text.view());
+  }
+}
+
+BytecodePointer compile_afresh(std::string_view source, Grammar grammar, const ParseState& state, int64_t fuel_room) {
+  const std::shared_ptr<Bytecode> program(new Bytecode, [](Bytecode* unused) {
     const Unmetered unmetered;
     delete unused;
   });
@@ -49,33 +56,41 @@ ProgramPointer compile_afresh(std::string_view source, Grammar grammar, const Pa
     const MeterScope scope(budget.meter);
     with_stack_room([&] { Lowering(*program, source, state).lower(grammar); });
     assert(verify(*program).empty());
+    if (state.aliases != nullptr && !program->functions.empty()) keep_aliases(*state.aliases, *program);
   } catch (const Trapped&) {  // NOLINT(bugprone-empty-catch): raised again below, as the run's own
   }
   if (budget.meter.trap_kind() != TrapKind::None) {
     charge(budget.meter.fuel_used());
     trap(budget.meter.trap_kind());
   }
+  program->grammar = grammar;
+  program->extglob = state.extglob;
+  program->posix = state.posix;
+  program->max_nesting = state.max_nesting;
   program->compile_fuel = budget.meter.fuel_used();
   program->compile_peak = budget.meter.memory_peak();
   program->bytes = budget.meter.memory_held();
   return program;
 }
 
-ProgramPointer find_or_compile(std::string_view source, Grammar grammar, const ParseState& state, int64_t fuel_room) {
-  if (state.aliases != nullptr || grammar == Grammar::FirstLine || source.size() > kLargestCached) {
+BytecodePointer find_or_compile(std::string_view source, Grammar grammar, const ParseState& state, int64_t fuel_room,
+                                const BytecodePointer& ready) {
+  if (state.aliases != nullptr || grammar == Grammar::FirstLine)
     return compile_afresh(source, grammar, state, fuel_room);
-  }
-  const uint64_t settings = static_cast<uint64_t>(state.max_nesting) << 8 | static_cast<uint64_t>(grammar) << 2 |
-                            uint64_t{state.extglob} << 1 | uint64_t{state.posix};
-  const uint64_t key = hash_bytes(source) + settings;
+  // What the run cannot afford is compiled anyway, to trap just where a miss would.
+  const auto serves = [&](const BytecodePointer& program) {
+    return program && program->grammar == grammar && program->extglob == state.extglob &&
+           program->posix == state.posix && program->max_nesting == state.max_nesting && program->source == source &&
+           program->compile_fuel <= fuel_room && program->compile_peak <= current_meter->memory_room();
+  };
+  if (serves(ready)) return ready;
+  if (source.size() > kLargestCached) return compile_afresh(source, grammar, state, fuel_room);
+  const uint64_t key =
+      hash_bytes(source) + (static_cast<uint64_t>(grammar) << 2 | uint64_t{state.extglob} << 1 | uint64_t{state.posix});
   const CacheEntry& entry = thread_cache()[key % kCacheSlots];
-  // A hit that the run cannot afford is compiled anyway, to trap just where a miss would.
-  if (entry.program && entry.key == key && entry.settings == settings && entry.program->source == source &&
-      entry.program->compile_fuel <= fuel_room && entry.program->compile_peak <= current_meter->memory_room()) {
-    return entry.program;
-  }
-  ProgramPointer program = compile_afresh(source, grammar, state, fuel_room);
-  if (program->bytes <= kLargestCached) thread_cache()[key % kCacheSlots] = {key, settings, program};
+  if (entry.key == key && serves(entry.program)) return entry.program;
+  BytecodePointer program = compile_afresh(source, grammar, state, fuel_room);
+  if (program->bytes <= kLargestCached) thread_cache()[key % kCacheSlots] = {key, program};
   return program;
 }
 
@@ -95,8 +110,9 @@ String reparse(std::string_view source, Print print) {
 
 }  // namespace
 
-ProgramPointer compile(std::string_view source, Grammar grammar, const ParseState& state, int64_t fuel_room) {
-  ProgramPointer program = find_or_compile(source, grammar, state, fuel_room);
+BytecodePointer compile(std::string_view source, Grammar grammar, const ParseState& state, int64_t fuel_room,
+                        const BytecodePointer& ready) {
+  BytecodePointer program = find_or_compile(source, grammar, state, fuel_room, ready);
   {
     const MemoryHold working_memory(program->compile_peak);
   }

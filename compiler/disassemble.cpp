@@ -1,12 +1,12 @@
 // Knows kinds of operand, never a particular opcode.
-#include "compiler/program.h"
+#include "compiler/bytecode.h"
 #include "runtime/base/escapes.h"
 #include "runtime/base/format.h"
 
 namespace fuelsh {
 namespace {
 
-void describe_source(const Program& program, Source source, String& out) {
+void describe_source(const Bytecode& program, Source source, String& out) {
   switch (source.kind()) {
     case Source::kRegister: return append_format(out, "r{}", source.index());
     case Source::kConstant: return quote_double(program.text(program.constants[source.index()]), out);
@@ -15,7 +15,7 @@ void describe_source(const Program& program, Source source, String& out) {
   }
 }
 
-void describe_operand(const Program& program, size_t pc, OperandKind kind, int32_t value, String& out) {
+void describe_operand(const Bytecode& program, size_t pc, OperandKind kind, int32_t value, String& out) {
   switch (kind) {
     case OperandKind::None: return;
     case OperandKind::Reg: return append_format(out, "r{}", value);
@@ -34,7 +34,7 @@ void describe_operand(const Program& program, size_t pc, OperandKind kind, int32
 
 }  // namespace
 
-String disassemble(const Program& program) {
+String disassemble(const Bytecode& program) {
   String out;
   size_t chunk = 0;
   for (size_t pc = 0; pc < program.code.size(); ++pc) {

@@ -16,7 +16,7 @@ uint16_t widen(uint16_t most, int32_t needed) {
 
 }  // namespace
 
-Emitter::Emitter(Program& program, std::string_view source) : program_(program), source_(source) {
+Emitter::Emitter(Bytecode& program, std::string_view source) : program_(program), source_(source) {
   const size_t guess = std::min<size_t>(source.size() / 8 + 4, 256);
   program.code.reserve(guess * 2);
   program.constants.reserve(guess);
@@ -61,7 +61,7 @@ void Emitter::jump_on_status(bool when_ok, Label target) {
   program_.code.back().c = target.id;
 }
 
-Program::Span Emitter::span(std::string_view text) {
+Bytecode::Span Emitter::span(std::string_view text) {
   if (text.empty()) return {};
   const auto size = static_cast<uint32_t>(text.size()) & INT32_MAX;
   if (std::less_equal()(source_.data(), text.data()) &&
@@ -84,7 +84,7 @@ NameIndex Emitter::name(std::string_view text) {
   return {static_cast<int32_t>(program_.names.size() - 1)};
 }
 
-void Emitter::add_site(Program::Site site) {
+void Emitter::add_site(Bytecode::Site site) {
   site.pc = here();
   if (!program_.sites.empty() && program_.sites.back().pc == site.pc) program_.sites.pop_back();
   program_.sites.push_back(site);

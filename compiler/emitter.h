@@ -1,7 +1,7 @@
-// Writes instructions into a Program: registers, labels, constants and source sites.
+// Writes instructions into a Bytecode: registers, labels, constants and source sites.
 #pragma once
 
-#include "compiler/program.h"
+#include "compiler/bytecode.h"
 
 namespace fuelsh {
 
@@ -32,7 +32,7 @@ struct Operand {
 
 class Emitter {
  public:
-  Emitter(Program& program, std::string_view source);
+  Emitter(Bytecode& program, std::string_view source);
 
   // Frees the registers taken during its life.
   class RegScope {
@@ -64,12 +64,12 @@ class Emitter {
   // Fuses with an IntStatus just before.
   void jump_on_status(bool when_ok, Label target);
 
-  Program::Span span(std::string_view text);
+  Bytecode::Span span(std::string_view text);
   Source constant(std::string_view text);
   NameIndex name(std::string_view text);
   Source variable(std::string_view text) { return Source::of(Source::kVariable, name(text).index); }
 
-  void add_site(Program::Site site);
+  void add_site(Bytecode::Site site);
   void mark_command_start() { next_flags_ = Instruction::kStartsCommand; }
 
   void begin_chunk(size_t index);
@@ -78,7 +78,7 @@ class Emitter {
   bool tested = false;
 
  private:
-  Program& program_;
+  Bytecode& program_;
   std::string_view source_;
   Vector<uint32_t> labels_;
   size_t chunk_ = 0;

@@ -178,7 +178,7 @@ void Lowering::for_loop(const For& node) {
   if (!node.has_words) heading += " \"$@\"";
   set_site(node.line, heading);
   site_.trace = site_.command;
-  const Program::Site site = site_;
+  const Bytecode::Site site = site_;
   if (!is_name(node.name)) {
     fail(formatted("`{}': not a valid identifier", node.name), mode::kCommand);
     return check_status();
@@ -291,7 +291,7 @@ void Lowering::function(const Block& node) {
   }
   // The source will not parse the same way again if it used aliases, or if a here-document's body lies beyond it.
   const bool self_contained = !node.used_aliases && !has_here_document(node.source);
-  const Program::Span definition = self_contained ? out_.span(node.source) : out_.span(print_command(*node.body));
+  const Bytecode::Span definition = self_contained ? out_.span(node.source) : out_.span(print_command(*node.body));
   program_.functions.push_back({static_cast<uint32_t>(defer(node.body)), node.line, definition});
   out_.emit(Op::Define, {}, out_.name(node.name), static_cast<int32_t>(program_.functions.size() - 1));
 }

@@ -12,7 +12,7 @@ namespace fuelsh {
 
 class Lowering {
  public:
-  Lowering(Program& program, std::string_view source, const ParseState& state)
+  Lowering(Bytecode& program, std::string_view source, const ParseState& state)
       : program_(program), source_(source), state_(state), out_(program, source) {}
 
   void lower(Grammar grammar);
@@ -33,8 +33,8 @@ class Lowering {
   struct Formula {
     std::string_view text;
     std::span<const Source> holes;
-    std::span<IntReg> numbers;   // the holes' values, outside subscripts
-    mutable Program::Span span;  // made when a division first needs it
+    std::span<IntReg> numbers;    // the holes' values, outside subscripts
+    mutable Bytecode::Span span;  // made when a division first needs it
   };
 
   // Code that is rarely run, and so is kept out of the way at the end of its chunk: it splices a Formula's text.
@@ -46,7 +46,7 @@ class Lowering {
     std::optional<IntReg> result;  // nothing for a subscript, which stays text
     bool traced = false;
     bool tested = false;
-    Program::Site site;
+    Bytecode::Site site;
     std::optional<Label> recovery;
   };
 
@@ -141,7 +141,7 @@ class Lowering {
   void binary(ast::Operator op, IntReg result, IntReg left, const ast::Expression& right, const Formula& formula);
   void update(const ast::Expression& node, const Formula& formula, IntReg result);
 
-  Program& program_;
+  Bytecode& program_;
   std::string_view source_;
   const ParseState& state_;
   Emitter out_;
@@ -149,7 +149,7 @@ class Lowering {
   Vector<PendingChunk> pending_;
   Vector<Fallback> fallbacks_;
   Vector<PendingRecovery> recoveries_;
-  Program::Site site_{};
+  Bytecode::Site site_{};
   bool in_simple_task_ = false;    // the chunk is one simple command, whose traps its parent runs
   std::optional<Label> recovery_;  // where the (( )) that is being lowered goes on an error
 };

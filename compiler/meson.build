@@ -10,7 +10,7 @@ compiler_library = static_library(
     'lower_simple.cpp',
     'lower_words.cpp',
     'lowering.cpp',
-    'program.cpp',
+    'bytecode.cpp',
   ),
   dependencies: [frontend],
 )

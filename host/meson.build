@@ -1,33 +1,21 @@
 public_headers = declare_dependency(include_directories: 'include')
 
-api_library = static_library(
-  'api',
-  files(
-    'api/host_folder.cpp',
-    'api/running_script.cpp',
-    'api/sandbox.cpp',
-    'api/world.cpp',
-  ),
-  dependencies: [public_headers, vm, builtins],
-)
-api = declare_dependency(link_with: api_library, dependencies: [public_headers, vm, builtins, dependency('threads')])
+# Each part adds its sources to the library or to the command, and the headers that they need.
+api_sources = []
+api_dependencies = [public_headers, vm, builtins]
+cli_sources = []
+foreach part : ['api', 'batch', 'inspect', 'profile', 'net', 'cli']
+  subdir(part)
+endforeach
 
-cli_library = static_library(
-  'cli',
-  files(
-    'cli/arguments.cpp',
-    'cli/batch.cpp',
-    'cli/host_io.cpp',
-    'cli/inventory.cpp',
-    'cli/job.cpp',
-    'cli/json.cpp',
-    'cli/limits.cpp',
-    'cli/line_editor.cpp',
-    'cli/repl.cpp',
-    'cli/script.cpp',
-    'cli/streaming.cpp',
-  ),
-  # libedit is loaded at the first prompt, so only its header is needed here.
-  dependencies: [api, dependency('libedit').partial_dependency(includes: true)],
-)
+api_library = static_library('api', api_sources, dependencies: api_dependencies)
+api = declare_dependency(link_with: api_library, dependencies: [api_dependencies, static_libraries])
+
+# libedit is loaded at the first prompt, so only its header is needed here.
+cli_library = static_library('cli', cli_sources, dependencies: [api, dependency('libedit').partial_dependency(includes: true)])
 cli = declare_dependency(link_with: cli_library, dependencies: api)
+
+subdir('c')
+if get_option('python')
+  subdir('python')
+endif

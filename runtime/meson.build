@@ -1,15 +1,6 @@
 subdir('regex')
 
-runtime_dependencies = [root, regex_dependencies]
-runtime_dependencies += dependency('boost', modules: ['context'], static: true)
-runtime_dependencies += dependency('libutf8proc', static: true)
-# These two are compiled in from their headers.
-runtime_dependencies += dependency('fmt').partial_dependency(includes: true)
-runtime_dependencies += dependency('libxxhash').partial_dependency(includes: true)
-if not system_heap
-  # Only its header: heap.cpp loads it.
-  runtime_dependencies += dependency('mimalloc', method: 'cmake', modules: ['mimalloc']).partial_dependency(compile_args: true, includes: true)
-endif
+runtime_dependencies = [root, library_headers, regex_dependencies]
 
 runtime_library = static_library(
   'runtime',
@@ -51,6 +42,7 @@ runtime_library = static_library(
     'state/names.cpp',
     'state/scopes.cpp',
     'state/shell.cpp',
+    'state/state.cpp',
     'state/variables.cpp',
     'task/scheduler.cpp',
     'task/signals.cpp',

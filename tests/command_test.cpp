@@ -1,7 +1,7 @@
 // The fuelsh command, as a user runs it.
 #include <catch2/catch.hpp>
 
-#include "host/cli/json.h"
+#include "host/api/json.h"
 #include "tests/fuzz/targets.h"
 #include "tests/support.h"
 
@@ -94,7 +94,7 @@ TEST_CASE("a file of jobs saved on Windows gives the same results") {
 TEST_CASE("one thread and two give the same bytes", "[threads]") {
   std::string jobs;
   for (const spec::Case& each : spec_cases()) {
-    cli::append_json_string(jobs += "{\"script\": ", each.script);
+    append_json_string(jobs += "{\"script\": ", each.script);
     jobs += "}\n";
   }
   const std::string fuel = std::to_string(kSpecLimits.fuel);

@@ -17,6 +17,10 @@ test_sources = files(
   'support.cpp',
 )
 
+foreach part : ['batch', 'c', 'inspect', 'net', 'profile']
+  subdir(part)
+endforeach
+
 # Unoptimised, since compiling Catch2 takes far longer than running it.
 unit_tests = executable(
   'unit_tests',

@@ -6,7 +6,7 @@
 #include <thread>
 
 #include "compiler/compile.h"
-#include "host/api/running_script.h"
+#include "host/api/world.h"
 #include "runtime/process/image.h"
 #include "tests/support.h"
 
@@ -53,26 +53,17 @@ void check_same_as_cold(const std::vector<Outcome>& outcomes) {
 // A sandbox whose meter can still be read once everything inside it is gone.
 class WatchedSandbox {
  public:
-  WatchedSandbox() {
-    const MeterScope scope(world_->meter);
-    if (failed(world_->inside->process.files.change_directory(kHomeDirectory))) throw Error("there is no home");
-  }
-
-  Outcome run(const std::string& script, const Limits& limits) {
-    RunningScript running(world_, script, {.limits = limits});
-    while (running.step(kNoLimit) != Step::Done) {
-    }
-    return running.outcome();
-  }
+  Outcome run(const std::string& script, const Limits& limits) { return sandbox_.run(script, {.limits = limits}); }
 
   int64_t destroy_and_count_leaked_bytes() {
-    const MeterScope scope(world_->meter);
-    world_->inside.reset();
-    return static_cast<int64_t>(world_->meter.memory_held());
+    World& world = Internals::world(sandbox_);
+    const MeterScope scope(world.meter);
+    world.inside.reset();
+    return static_cast<int64_t>(world.meter.memory_held());
   }
 
  private:
-  std::shared_ptr<World> world_ = std::make_shared<World>(SandboxOptions());
+  Sandbox sandbox_;
 };
 
 struct Resource {
@@ -191,16 +182,16 @@ TEST_CASE("the verifier passes the code of every spec case, and refuses damaged 
     INFO(each.file << ": " << each.name);
     CHECK(std::string(verify(*compiled(each.script))) == "");
   }
-  const ProgramPointer sound = compiled("while ((i < 3)); do echo \"a$i\"; done");
-  const auto refuses = [&](void (*damage)(Program&)) {
-    Program copy = *sound;
+  const BytecodePointer sound = compiled("while ((i < 3)); do echo \"a$i\"; done");
+  const auto refuses = [&](void (*damage)(Bytecode&)) {
+    Bytecode copy = *sound;
     damage(copy);
     return !verify(copy).empty();
   };
-  CHECK(refuses([](Program& program) { program.code.pop_back(); }));
-  CHECK(refuses([](Program& program) { program.constants.clear(); }));
-  CHECK(refuses([](Program& program) { program.names.clear(); }));
-  CHECK(refuses([](Program& program) { program.chunks[0] = {}; }));
+  CHECK(refuses([](Bytecode& program) { program.code.pop_back(); }));
+  CHECK(refuses([](Bytecode& program) { program.constants.clear(); }));
+  CHECK(refuses([](Bytecode& program) { program.names.clear(); }));
+  CHECK(refuses([](Bytecode& program) { program.chunks[0] = {}; }));
 }
 
 }  // namespace fuelsh::test

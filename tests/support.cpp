@@ -8,8 +8,8 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "host/batch/job.h"
 #include "host/cli/host_io.h"
-#include "host/cli/job.h"
 
 namespace fuelsh::test {
 namespace {
@@ -27,7 +27,7 @@ std::string read_and_close(int fd) {
 
 std::string summary(const Outcome& outcome) {
   std::string text;
-  cli::append_outcome(text, outcome, true);
+  append_outcome(text, outcome, true);
   return text;
 }
 

@@ -2,6 +2,7 @@
 #include "runtime/base/escapes.h"
 #include "runtime/base/override.h"
 #include "runtime/base/recursion.h"
+#include "runtime/process/host.h"
 #include "runtime/process/spawn.h"
 #include "vm/ops.h"
 
@@ -55,16 +56,31 @@ Status Vm::dispatch_command(std::optional<Slot> slot, Arguments command, Lookup 
       assign_compounds(*this, command);
       if (flow != Flow::None) return 1;
     }
-    if (function) return call_function(*slot, command);
+    const bool hooked = state.watching && process.machine().hooked;
+    if (function) return hooked ? call_hooked(*slot, nullptr, command) : call_function(*slot, command);
     if (builtin != nullptr) {
       const bool scoped = call_is_scoped_;
-      const Status status = call_builtin(*builtin, command);
+      const Status status = hooked ? call_hooked(*slot, builtin, command) : call_builtin(*builtin, command);
       if (special && scoped) keep_temporaries = true;
       if (special && std::exchange(usage_failed, false) && !frame->is_tested()) fatal(status);
       return status;
     }
   }
   return call_program(command, lookup, may_replace);
+}
+
+// A function, if there is no builtin.
+[[gnu::cold]] Status Vm::call_hooked(Slot slot, const Builtin* builtin, Arguments command) {
+  Vector<Value> shown(command.begin(), command.end());
+  Vector<std::string_view> words;
+  for (Value& each : shown) {
+    if (each.tag() == Value::kCompound) each = Value(compound_name(each));
+    words.push_back(each.str());
+  }
+  const Host::Kind kind = builtin != nullptr ? Host::Kind::Builtin : Host::Kind::Function;
+  return process.machine().host->run_hooked(process, kind, words[0], Operands(words).subspan(1), [&] {
+    return builtin != nullptr ? call_builtin(*builtin, command) : call_function(slot, command);
+  });
 }
 
 Status Vm::call_builtin(const Builtin& builtin, Arguments command) {
@@ -104,8 +120,8 @@ Status Vm::call_function(Slot slot, Arguments command) {
     if (option(ShellOption::FuncTrace) || (state.functions[slot].flags & Function::kTraced) != 0)
       hidden_traps &= trap_bit(kErrorTrap);
     if (option(ShellOption::ErrTrace)) hidden_traps &= static_cast<uint8_t>(~trap_bit(kErrorTrap));
-    state.active_traps &= static_cast<uint8_t>(~hidden_traps);
   }
+  const HiddenTraps hidden(*this, hidden_traps);
   {
     const bool debugged = (state.active_traps & trap_bit(kDebugTrap)) != 0;
     Value call_text = debugged ? current_command() : Value();
@@ -125,10 +141,6 @@ Status Vm::call_function(Slot slot, Arguments command) {
   if (locals_.size() > outer_locals) pop_locals(outer_locals, state.scope);
   if (saved_options.size() > outer_options) [[unlikely]]
     restore_options(outer_options);
-  if (hidden_traps != 0) [[unlikely]] {
-    state.active_traps |= hidden_traps;
-    update_watch();
-  }
   return status();
 }
 

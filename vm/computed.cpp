@@ -66,7 +66,7 @@ Value Vm::current_command() const {
   if (!trapped_command_.is_unset()) return trapped_command_;
   const Frame* commands = frame;
   while (commands != nullptr && commands->is_fragment) commands = commands->outer;
-  const Program::Site* site = commands != nullptr ? commands->site() : nullptr;
+  const Bytecode::Site* site = commands != nullptr ? commands->site() : nullptr;
   if (site == nullptr) return {};
   const std::string_view source = commands->unit.program->text(site->command);
   if (site->arithmetic) return Value(formatted("(({}))", source));
@@ -75,7 +75,7 @@ Value Vm::current_command() const {
 
 // The generator that bash uses, so that RANDOM=42 gives the same numbers.
 int64_t Vm::next_random() {
-  if (!std::exchange(random_seeded_, true))
+  if (!std::exchange(random_seeded, true))
     state.random_seed = static_cast<uint32_t>(process.machine().random.next() >> 33);
   const int32_t previous = state.last_random;
   while (state.last_random == previous) {
@@ -143,7 +143,7 @@ void Vm::assign_computed(const Reference& reference, const Value& value) {
   if (reference.slot == slot::kRandom) {
     state.random_seed = static_cast<uint32_t>(evaluate(value).value_or(0));
     state.last_random = 0;
-    random_seeded_ = true;
+    random_seeded = true;
   } else if (reference.slot == slot::kSeconds) {
     value.to_integer(number);
     state.seconds_origin =

@@ -1,6 +1,7 @@
 #include "vm/engine.h"
 
 #include "compiler/compile.h"
+#include "runtime/base/freezer.h"
 #include "runtime/base/version.h"
 #include "runtime/process/image.h"
 #include "runtime/process/spawn.h"
@@ -15,7 +16,6 @@ class Seeder {
   void set(std::string_view name, Value value, uint32_t flags = 0) {
     const Slot slot = names_.intern(name);
     variables_.grow_to(slot + 1);
-    value.freeze();
     variables_.edit(slot).value = std::move(value);
     variables_.edit(slot).flags |= flags;
   }
@@ -23,7 +23,6 @@ class Seeder {
   void set_array(std::string_view name, std::initializer_list<std::string_view> items, uint32_t flags = 0) {
     const Ref<Array> array = make<Array>();
     for (const std::string_view item : items) array->push(Value(item));
-    for (const Value& item : array->items()) item.freeze();
     set(name, array_value(array), flags | Variable::kIndexed);
   }
 
@@ -80,9 +79,10 @@ ShellImage::ShellImage(const Registry& registry) : names(registry) {
   sandbox.set("PATH", kDefaultPath, Variable::kExported);
   sandbox.set("PWD", kHomeDirectory);
   sandbox.set("SHLVL", "1");
-  bare.freeze();
-  fresh->freeze();
-  names.freeze();
+  Freezer freezer(Freezer::Term::Forever);
+  freeze_variables(bare, freezer);
+  freeze_variables(*fresh, freezer);
+  names.freeze(freezer);
 }
 
 Ref<Unit> Engine::load(std::string_view source, Grammar grammar, ParseState state, bool reuse) {
@@ -91,7 +91,7 @@ Ref<Unit> Engine::load(std::string_view source, Grammar grammar, ParseState stat
   state.max_nesting = limits.nesting;
   const auto build = [&] {
     const int64_t fuel_room = machine_.scheduler.limits().fuel - current_meter->fuel_used();
-    return make<Unit>(compile(source, grammar, state, fuel_room), names);
+    return make<Unit>(compile(source, grammar, state, fuel_room, precompiled), names);
   };
   if (!reuse || state.aliases != nullptr || source.size() > kLargestReused) return build();
   charge(price::kItem + current_meter->fuel_for(source.size(), price::kScan));

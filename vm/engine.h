@@ -23,8 +23,9 @@ struct SourceLimits {
 
 class Engine final : public ShellLauncher {
  public:
-  Engine(const ShellImage& shell_image, Machine& machine)
-      : image(shell_image), names(&shell_image.names), machine_(machine) {
+  // `known` are the names that the sandbox has already, if any.
+  Engine(const ShellImage& shell_image, Machine& machine, const Names* known = nullptr)
+      : image(shell_image), names(known != nullptr ? *known : Names(&shell_image.names)), machine_(machine) {
     machine.shells = this;
   }
 
@@ -35,6 +36,9 @@ class Engine final : public ShellLauncher {
   const ShellImage& image;
   Names names;
   SourceLimits limits;
+  BytecodePointer precompiled;  // the host's, for this run
+  // The patterns of frozen units, which cannot keep their own.
+  Map<const Unit*, Vector<Ref<Pattern>>> frozen_units_patterns;
 
  private:
   struct Remembered {

@@ -12,7 +12,7 @@ class Frame {
   static constexpr Slot kSourced = UINT32_MAX - 1;
 
   // Makes itself the `top` for as long as it lives.
-  Frame(Frame*& top, Unit& running, const Program::Chunk& chunk, const Origin& from)
+  Frame(Frame*& top, Unit& running, const Bytecode::Chunk& chunk, const Origin& from)
       : unit(running), origin(from), pc(running.code.data() + chunk.entry), outer(top), top_(top), chunk_(chunk) {
     void* storage = bytes() <= sizeof storage_ ? storage_ : allocate(bytes());
     registers = static_cast<Value*>(storage);
@@ -28,9 +28,9 @@ class Frame {
   Frame(const Frame&) = delete;
   Frame& operator=(const Frame&) = delete;
 
-  const Program::Site* site() const { return unit.program->site_at(unit.index_of(pc)); }
+  const Bytecode::Site* site() const { return unit.program->site_at(unit.index_of(pc)); }
   int line() const {
-    const Program::Site* found = site();
+    const Bytecode::Site* found = site();
     return origin.line_base + (found != nullptr ? found->line : 0);
   }
   // Whether a failure here is one that the script is testing for.
@@ -55,7 +55,7 @@ class Frame {
   size_t bytes() const { return chunk_.registers * sizeof(Value) + chunk_.integers * sizeof(int64_t); }
 
   Frame*& top_;
-  const Program::Chunk chunk_;
+  const Bytecode::Chunk chunk_;
   alignas(Value) char storage_[192];
 };
 

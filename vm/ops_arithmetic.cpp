@@ -6,9 +6,9 @@ namespace fuelsh {
 namespace {
 
 void fail_operation(Vm& vm, const Frame& frame, std::string_view message) {
-  const Program& program = *frame.unit.program;
+  const Bytecode& program = *frame.unit.program;
   const auto site =
-      std::ranges::lower_bound(program.divisions, frame.unit.index_of(frame.pc), {}, &Program::Division::pc);
+      std::ranges::lower_bound(program.divisions, frame.unit.index_of(frame.pc), {}, &Bytecode::Division::pc);
   String expression(program.text(site->expression));
   std::ranges::replace(expression, '\0', '$');
   const size_t start = std::min(expression.find_first_not_of(" \t\n"), expression.size());

@@ -77,8 +77,10 @@ Value assignment_of(Vm& vm, std::optional<Slot> slot, const Value& subject) {
 
 const Pattern& Vm::compile_pattern(Frame& running, int32_t operand, PatternOptions options) {
   if (const Source source{operand}; source.kind() == Source::kConstant) {
-    Vector<Ref<Pattern>>& patterns = running.unit.patterns;
+    Vector<Ref<Pattern>>& patterns =
+        running.unit.frozen() ? engine.frozen_units_patterns[&running.unit] : running.unit.patterns;
     patterns.resize(running.unit.constants.size());
+    if (const Ref<Pattern>& known = patterns[source.index()]; known && known->options() == options) return *known;
     // One compiled with other options stays, since another task may be in the middle of using it.
     if (!patterns[source.index()]) {
       Ref<Pattern> compiled = make<Pattern>(Text(running.unit.constants[source.index()]), options);

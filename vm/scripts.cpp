@@ -165,16 +165,13 @@ Status Vm::source(std::string_view text, std::string_view path, Arguments argume
   {
     const Override trace_depth(state.trace_depth, state.trace_depth + 1);
     const Override source_depth(state.source_depth, state.source_depth + 1);
-    const uint8_t hidden_traps = option(ShellOption::FuncTrace) ? 0 : state.active_traps & trap_bit(kDebugTrap);
-    state.active_traps &= static_cast<uint8_t>(~hidden_traps);
+    const HiddenTraps hidden(*this, option(ShellOption::FuncTrace) ? 0 : state.active_traps & trap_bit(kDebugTrap));
     const Positionals outer = state.arguments;
     if (!arguments.empty()) set_arguments(arguments);
     const Ref<Array> given = state.arguments.owner;
     run_text(text, {Value(path)}, Frame::kSourced);
     // What the file sets with `set --` stays, except in a function.
     if (!arguments.empty() && (state.arguments.owner == given || state.function_scope > 0)) state.arguments = outer;
-    state.active_traps |= hidden_traps;
-    update_watch();
   }
   if (flow == Flow::Return || flow == Flow::SyntaxError) flow = Flow::None;
   if (lines_started == lines_before && text.size() <= engine.limits.size) set_status(0);

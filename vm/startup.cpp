@@ -26,6 +26,13 @@ Vm::Vm(Engine& shared, Process& own_process, const SlotTable<Variable>& variable
   state.seconds_origin = process.now();
   state.name = Value("bash");
   state.directory = variable(slot::kPwd).value;
+  state.watching = process.machine().hooked;
+}
+
+Vm::Vm(Engine& shared, Process& own_process, const ShellState& saved)
+    : Shell(saved, own_process, shared.names), engine(shared) {
+  process.environment = this;
+  process.shell = this;
 }
 
 Vm::Vm(Vm& parent, Process& own_process)
@@ -133,7 +140,6 @@ void Vm::run_script_file(std::string_view path) {
   set_status(file.error() == Errno::NotFound ? kNotFound : kCannotExecute);
 }
 
-// A trap leaves the last run's functions and redirections half done.
 void Vm::reset_after_run() {
   flow = Flow::None;
   word.reset();
@@ -149,7 +155,6 @@ void Vm::reset_after_run() {
 }
 
 Status Vm::run_main(const ShellInvocation& invocation) {
-  reset_after_run();
   state.name = Value(invocation.name);
   state.interactive = invocation.interactive;
   state.source_flag = invocation.command ? 'c' : invocation.script ? 0 : 's';

@@ -75,7 +75,7 @@ void Vm::before_command(Frame& running) {
     return;
   }
   run_trap(kDebugTrap);
-  const Program::Site* site = tracing() && flow == Flow::None ? running.site() : nullptr;
+  const Bytecode::Site* site = tracing() && flow == Flow::None ? running.site() : nullptr;
   if (site == nullptr || site->trace.size == 0) return;
   const std::string_view text = running.unit.program->text(site->trace);
   trace(site->arithmetic ? formatted("(( {} ))", text) : String(text));
@@ -86,9 +86,12 @@ void Vm::trace(std::string_view text) {
   if (prompt.str().find_first_of("$`\\") != kNowhere) {
     const Override last(state.last, state.last);
     const Override substitution(substituted, substituted);
+    struct Untraced {
+      Shell& shell;
+      ~Untraced() { shell.set_option(ShellOption::XTrace, true); }
+    } const untraced{*this};
     set_option(ShellOption::XTrace, false);
     Value expanded = expand_prompt(*this, prompt.view());
-    set_option(ShellOption::XTrace, true);
     if (std::exchange(flow, flow == Flow::Exit ? flow : Flow::None) == Flow::None) prompt = std::move(expanded);
   }
   String line;

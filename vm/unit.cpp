@@ -1,16 +1,17 @@
 #include "vm/unit.h"
 
 #include "compiler/compile.h"
+#include "runtime/base/freezer.h"
 
 namespace fuelsh {
 
-Unit::Unit(ProgramPointer compiled, Names& names)
+Unit::Unit(BytecodePointer compiled, Names& names)
     : program(std::move(compiled)), program_memory(program->bytes), code(program->code) {
   charge(static_cast<int64_t>(code.size()) + price::kItem * static_cast<int64_t>(program->constants.size()));
   constants.reserve(program->constants.size());
-  for (const Program::Span span : program->constants) constants.push_back(Value::parsed(program->text(span)));
+  for (const Bytecode::Span span : program->constants) constants.push_back(Value::parsed(program->text(span)));
   slots.reserve(program->names.size());
-  for (const Program::Span span : program->names) {
+  for (const Bytecode::Span span : program->names) {
     slots.push_back(names.intern(program->text(span)));
     slot_end = std::max(slot_end, slots.back() + 1);
   }
@@ -25,6 +26,14 @@ Unit::Unit(ProgramPointer compiled, Names& names)
     link(info(instruction.op).operands[1], instruction.b);
     link(info(instruction.op).operands[2], instruction.c);
   }
+}
+
+void CompiledFunction::freeze_parts(Freezer& freezer) const {
+  freezer.freeze(file);
+  freezer.freeze(origin.file);
+  if (!freezer.freeze(*unit)) return;
+  unit->patterns.clear();
+  for (const Value& constant : unit->constants) freezer.freeze(constant);
 }
 
 String CompiledFunction::print(std::string_view name) const {

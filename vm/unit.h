@@ -1,18 +1,18 @@
 // A program linked into one sandbox: its names are slots, and its constants are values.
 #pragma once
 
-#include "compiler/program.h"
+#include "compiler/bytecode.h"
 #include "runtime/expand/pattern.h"
 #include "runtime/state/state.h"
 
 namespace fuelsh {
 
 struct Unit : Counted {
-  Unit(ProgramPointer compiled, Names& names);
+  Unit(BytecodePointer compiled, Names& names);
 
   size_t index_of(const Instruction* pc) const { return static_cast<size_t>(pc - code.data()); }
 
-  ProgramPointer program;
+  BytecodePointer program;
   MemoryHold program_memory;
   Vector<Instruction> code;
   Vector<Value> constants;
@@ -30,9 +30,10 @@ struct Origin {
 
 struct CompiledFunction final : FunctionBody {
   String print(std::string_view name) const override;
+  void freeze_parts(Freezer& freezer) const override;
 
   Ref<Unit> unit;
-  const Program::Function* entry = nullptr;
+  const Bytecode::Function* entry = nullptr;
   Origin origin;
 };
 

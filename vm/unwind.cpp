@@ -6,10 +6,10 @@
 namespace fuelsh {
 namespace {
 
-const Program::Recovery* recovery_of(const Frame& frame) {
+const Bytecode::Recovery* recovery_of(const Frame& frame) {
   const size_t at = frame.unit.index_of(frame.pc);
-  const Vector<Program::Recovery>& ranges = frame.unit.program->recoveries;
-  const auto range = std::ranges::upper_bound(ranges, at, {}, &Program::Recovery::end);
+  const Vector<Bytecode::Recovery>& ranges = frame.unit.program->recoveries;
+  const auto range = std::ranges::upper_bound(ranges, at, {}, &Bytecode::Recovery::end);
   return range != ranges.end() && range->begin <= at ? &*range : nullptr;
 }
 
@@ -62,7 +62,7 @@ void Vm::keep_redirections() {
 // In (( )) and [[ ]] an error is only that command's failure.
 const Instruction* Vm::recover_arithmetic(Frame& running) {
   const Status failure = std::exchange(arithmetic_status, 1);
-  const Program::Recovery* range = recovery_of(running);
+  const Bytecode::Recovery* range = recovery_of(running);
   if (range == nullptr) return nullptr;
   flow = Flow::None;
   set_status(failure);

@@ -24,6 +24,8 @@ struct Undo {
 class Vm final : public Shell, Locator, MessagePrefix {
  public:
   Vm(Engine& shared, Process& own_process, const SlotTable<Variable>& variables);
+  // A shell that goes on from a fork or a snapshot.
+  Vm(Engine& shared, Process& own_process, const ShellState& saved);
   // A subshell. It may refer to its parent's frames until detach().
   Vm(Vm& parent, Process& own_process);
   void detach();
@@ -36,6 +38,8 @@ class Vm final : public Shell, Locator, MessagePrefix {
   // Runs `body` as this shell's process, and then the EXIT trap.
   Status run_process(FunctionRef<void()> body);
   void run_to_end(FunctionRef<void()> body);
+  // A trap leaves the run's functions and redirections half done.
+  void reset_after_run();
 
   // dispatch.cpp
   void execute(Frame& running);
@@ -111,6 +115,7 @@ class Vm final : public Shell, Locator, MessagePrefix {
   bool keep_temporaries = false;  // at the next ScopeEnd
   bool starts_in_test = false;
   bool input_is_piped = false;
+  bool random_seeded = false;
   bool exited = false;  // the last run ended by exit, rather than by reaching its end
 
  private:
@@ -123,13 +128,13 @@ class Vm final : public Shell, Locator, MessagePrefix {
   int64_t next_random();
 
   Status dispatch_command(std::optional<Slot> slot, Arguments command, Lookup lookup, bool may_replace);
+  Status call_hooked(Slot slot, const Builtin* builtin, Arguments command);
   Status call_function(Slot slot, Arguments command);
   Status call_builtin(const Builtin& builtin, Arguments command);
   Status call_program(Arguments command, Lookup lookup, bool may_replace);
   Status command_not_found(Arguments command);
   const Instruction* recover_arithmetic(Frame& running);
   void run_script_file(std::string_view path);
-  void reset_after_run();
 
   const Vector<CallSite>* inherited_calls_ = &own_calls_;
   Vector<CallSite> own_calls_;  // the parent's, for a subshell on a task of its own
@@ -142,8 +147,6 @@ class Vm final : public Shell, Locator, MessagePrefix {
   int function_depth_ = 0;
   int arithmetic_depth_ = 0;
   uint8_t running_traps_ = 0;
-
-  bool random_seeded_ = false;
 };
 
 // A scalar that can be read as it stands, or null.

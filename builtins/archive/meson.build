@@ -12,6 +12,3 @@ builtins_sources += files(
   'zip.cpp',
   'zip_format.cpp',
 )
-builtins_dependencies += dependency('zlib', static: true)
-builtins_dependencies += dependency('liblzma', static: true)
-builtins_dependencies += cxx.find_library('bz2', static: true)

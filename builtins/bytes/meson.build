@@ -9,4 +9,3 @@ builtins_sources += files(
   'od.cpp',
   'xxd.cpp',
 )
-builtins_dependencies += dependency('libmd', static: true)

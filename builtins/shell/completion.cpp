@@ -179,10 +179,6 @@ Status run_help(Shell& shell, Arguments arguments) {
 }
 
 // A script's own commands are never recorded, as in bash; it can keep a list by hand.
-struct History : Container {
-  Vector<Value> lines;
-  size_t saved = 0;
-};
 
 Status history_file(Shell& shell, const Flags& flags, History& history) {
   Value path = flags.operands.empty() ? shell.read(shell.slot_of("HISTFILE")) : flags.operands[0];
@@ -203,7 +199,7 @@ Status history_file(Shell& shell, const Flags& flags, History& history) {
 Status run_history(Shell& shell, Arguments arguments) {
   const Flags flags(shell, arguments, "acd:nprsw");
   if (!flags) return kUsageStatus;
-  auto& history = shell.process.machine().service<History>();
+  History& history = shell.process.machine().history.edit();
   Vector<Value>& lines = history.lines;
   charge(static_cast<int64_t>(lines.size()));
   if (flags['c']) lines.clear(), history.saved = 0;

@@ -2,14 +2,14 @@
 
 #include <algorithm>
 
+#include "host/api/embedding.h"
+#include "runtime/base/override.h"
 #include "runtime/regex/regex.h"
 
 namespace fuelsh {
 namespace {
 
 constexpr int kTrapStatus = 125;
-
-int64_t bounded(uint64_t limit) { return static_cast<int64_t>(std::min<uint64_t>(limit, Meter::kUnlimited)); }
 
 // The run that a sandbox's standard streams belong to at present. A script may keep copies of them from run to run.
 struct CurrentRun : Container {
@@ -27,9 +27,14 @@ class HostStream final : public Stream {
   bool is_terminal() const override { return run_->script->options_.is_terminal[fd_]; }
 
  private:
-  Result<Bytes> read_some(size_t most, Nanoseconds /*deadline*/) override {
+  Result<Bytes> read_some(size_t most, Nanoseconds deadline) override {
     if (fd_ != 0) return Errno::BadDescriptor;
-    if (run_->unread.empty()) run_->unread = run_->script->read();
+    if (run_->unread.empty()) {
+      Result<Bytes> more = run_->script->read(deadline);
+      if (!more) return more;
+      if (run_->unread.empty()) run_->unread = std::move(*more);
+      else run_->unread.append(*more);  // another task handed some back meanwhile
+    }
     Bytes chunk = run_->unread.slice(0, most);
     run_->unread.remove_prefix(chunk.size());
     return chunk;
@@ -56,11 +61,13 @@ class MainTask final : public Task {
   RunningScript& script_;
 };
 
-RunningScript::RunningScript(std::shared_ptr<World> world, std::string script, RunOptions options)
+RunningScript::RunningScript(std::shared_ptr<World> world, std::string script, BytecodePointer compiled,
+                             RunOptions options)
     : world_(std::move(world)),
       script_(std::move(script)),
+      compiled_(std::move(compiled)),
       options_(std::move(options)),
-      limits_(options_.limits.value_or(world_->limits)) {
+      limits_(options_.limits.value_or(world_->options.limits)) {
   for (const auto& [name, on] : options_.shell_options) {
     std::optional<ShellOption> which = option_named(name, false);
     if (!which && !(which = option_named(name, true))) throw Error(name + ": invalid option name");
@@ -69,8 +76,9 @@ RunningScript::RunningScript(std::shared_ptr<World> world, std::string script, R
   for (const std::string& argument : options_.args) {
     if (contains(argument, '\0')) throw Error("an argument cannot hold a NUL byte");
   }
-  const MeterScope scope(world_->meter);
-  World::Inside& inside = *world_->inside;
+  if (contains(options_.name, '\0')) throw Error("the script's name cannot hold a NUL byte");
+  const Visit visit(*world_);
+  World::Inside& inside = visit.inside;
   auto& current = inside.machine.service<CurrentRun>();
   current.script = this;
   current.unread = {};
@@ -79,21 +87,40 @@ RunningScript::RunningScript(std::shared_ptr<World> world, std::string script, R
     if (inside.process.descriptors[fd] == nullptr) inside.process.descriptors.set(fd, make<HostStream>(current, fd));
   }
   inside.engine.limits = {static_cast<size_t>(bounded(limits_.script)), bounded(limits_.nesting)};
+  inside.engine.precompiled = compiled_;
   inside.machine.tree.allow_entries(bounded(limits_.files));
   scheduler().begin(make<MainTask>(*this), {bounded(limits_.fuel), static_cast<size_t>(bounded(limits_.memory)),
                                             limits_.timeout_ns == kNoLimit ? kNever : bounded(limits_.timeout_ns),
                                             bounded(limits_.depth), bounded(limits_.tasks)});
-  world_->running = true;
+  world_->current = this;
+  if (world_->added || options_.input_stays_open) mailbox();
 }
 
 RunningScript::~RunningScript() {
   if (done_) return;
   options_.write_output = nullptr;
   scheduler().cancel();
-  const MeterScope scope(world_->meter);
-  while (scheduler().step(Meter::kUnlimited) != RunState::Done) {
+  try {
+    while (step(kNoLimit) != Step::Done) {
+    }
+  } catch (...) {  // NOLINT(bugprone-empty-catch): a hook's, and there is no one left to tell
   }
-  finish();
+}
+
+const std::shared_ptr<Mailbox>& RunningScript::mailbox() {
+  if (!mailbox_) (mailbox_ = std::make_shared<Mailbox>())->scheduler = &scheduler();
+  return mailbox_;
+}
+
+void RunningScript::call_host(FunctionRef<void()> call) {
+  scheduler().call_on_host([&] {
+    try {
+      call();
+    } catch (...) {
+      callback_error_ = std::current_exception();
+      world_->meter.mark_trapped(TrapKind::Cancelled);
+    }
+  });
 }
 
 Status RunningScript::run_main() {
@@ -102,60 +129,80 @@ Status RunningScript::run_main() {
   ShellInvocation invocation{
       .name = options_.name, .arguments = arguments, .login = options_.login, .interactive = options_.interactive};
   invocation.options.assign(shell_options_.begin(), shell_options_.end());
-  if (!options_.from_stdin) invocation.command = script_;
+  if (!options_.from_stdin) invocation.command = compiled_ ? std::string_view(compiled_->source) : script_;
   if (options_.from_file) invocation.script = options_.name;
   return shell.process.signals.run([&] { return shell.run_main(invocation); });
 }
 
 Errno RunningScript::write(int fd, std::string_view text) {
+  if (options_.merge_output) fd = 1;
   const std::string_view allowed = text.substr(0, std::min<uint64_t>(text.size(), limits_.output - output_written_));
   output_written_ += allowed.size();
   bool written = true;
-  if (!options_.write_output) {
-    (fd == 1 ? outcome_.out : outcome_.err) += allowed;
-  } else {
-    scheduler().call_on_host([&] {
-      try {
-        written = options_.write_output(fd, allowed);
-      } catch (...) {
-        callback_error_ = std::current_exception();
-        world_->meter.mark_trapped(TrapKind::Cancelled);
-      }
-    });
-  }
+  if (options_.write_output) call_host([&] { written = options_.write_output(fd, allowed); });
+  else (fd == 1 ? outcome_.out : outcome_.err) += allowed;
   if (allowed.size() < text.size()) trap(TrapKind::Output);
   return written ? Errno::Ok : Errno::Io;
 }
 
-Bytes RunningScript::read() {
+// False if there is none yet, and more may come.
+bool RunningScript::take_fed_input() {
+  const std::lock_guard lock(mailbox_->mutex);
+  options_.input = std::exchange(mailbox_->input, {});
+  input_taken_ = 0;
+  return !options_.input.empty() || mailbox_->input_closed;
+}
+
+Result<Bytes> RunningScript::read(Nanoseconds deadline) {
   if (input_taken_ == options_.input.size() && options_.read_input) {
-    scheduler().call_on_host([&] {
-      try {
-        options_.input = options_.read_input();
-        input_taken_ = 0;
-      } catch (...) {
-        callback_error_ = std::current_exception();
-        world_->meter.mark_trapped(TrapKind::Cancelled);
-      }
+    call_host([&] {
+      options_.input = options_.read_input();
+      input_taken_ = 0;
     });
+  }
+  while (options_.input_stays_open && input_taken_ == options_.input.size() && !take_fed_input()) {
+    if (!scheduler().wait_for_host(deadline)) return Errno::TimedOut;
   }
   Bytes chunk(std::string_view(options_.input).substr(input_taken_, Stream::kChunk));
   input_taken_ += chunk.size();
   return chunk;
 }
 
-Step RunningScript::step(uint64_t fuel) {
-  if (done_) return Step::Done;
+RunState RunningScript::step_scheduler(int64_t fuel) {
+  std::unique_lock<std::recursive_mutex> turn;
+  if (mailbox_) turn = std::unique_lock(mailbox_->turn);
+  const Override stepping(stepping_, true);
   const MeterScope scope(world_->meter);
-  const RunState state = scheduler().step(bounded(fuel));
-  if (state != RunState::Done) return state == RunState::Paused ? Step::Paused : Step::Sleeping;
-  finish();
+  const RunState state = scheduler().step(fuel);
+  if (state == RunState::Done) finish();
+  return state;
+}
+
+Step RunningScript::step(uint64_t fuel) {
+  static_assert(static_cast<int>(RunState::Waiting) == static_cast<int>(Step::Waiting));
+  if (done_) return Step::Done;
+  if (stepping_) throw Error("a run cannot be stepped from one of its own callbacks");
+  const RunState state = step_scheduler(bounded(fuel));
+  if (state != RunState::Done) return static_cast<Step>(state);
+  // A copy, since the sandbox is idle now, and the hook may replace itself.
+  if (const auto at_exit = world_->added ? world_->added->hooks.at_exit : nullptr) at_exit(outcome_);
   if (callback_error_) std::rethrow_exception(std::exchange(callback_error_, nullptr));
   return Step::Done;
 }
 
-// Short enough that a timeout or a cancellation is noticed soon.
-int64_t RunningScript::sleep_ns() const { return done_ ? 0 : std::min(scheduler().sleep_needed(), kSecond / 20); }
+int64_t RunningScript::sleep_ns() const {
+  constexpr Nanoseconds kLongest = kSecond / 20;  // so that a timeout is noticed soon
+  if (done_) return 0;
+  return world_->options.real_clock ? std::min(scheduler().sleep_needed(), kLongest) : kLongest;
+}
+
+void RunningScript::wait() {
+  if (done_) return;
+  Mailbox& box = *mailbox();
+  std::unique_lock lock(box.mutex);
+  box.arrived.wait_for(lock, std::chrono::nanoseconds(sleep_ns()), [&] { return box.news; });
+  box.news = false;
+}
 
 std::string RunningScript::trap_message(TrapKind kind) const {
   const auto exceeded = [](std::string_view what, auto limit, std::string_view flag) {
@@ -184,15 +231,21 @@ void RunningScript::finish() {
   outcome_.exited = inside.shell.exited && kind == TrapKind::None;
   world_->meter.end_run();
   inside.machine.tree.allow_entries(Meter::kUnlimited);
+  inside.engine.precompiled = nullptr;
   inside.shell.jobs.clear();
+  inside.shell.reset_after_run();
+  if (!options_.interactive) inside.process.descriptors = Descriptors();
   for (const auto& entry : inside.machine.unsupported) {
     outcome_.unsupported.push_back({entry.value.line, std::string(entry.value.command), std::string(entry.value.what)});
   }
   inside.machine.unsupported.clear();
-  world_->running = false;
+  if (kind != TrapKind::None) report_trap(kind);
+  if (mailbox_) mailbox_->post([&] { mailbox_->scheduler = nullptr; });
+  world_->current = nullptr;
   done_ = true;
-  if (kind == TrapKind::None) return;
+}
 
+void RunningScript::report_trap(TrapKind kind) {
   constexpr std::string_view kKinds[] = {"",      "fuel",  "memory", "output",   "timeout",
                                          "depth", "tasks", "files",  "deadlock", "cancelled"};
   Trap& report = outcome_.trap.emplace();
@@ -201,30 +254,7 @@ void RunningScript::finish() {
   report.message = "fuelsh: line " + std::to_string(report.line) + ": " + trap_message(kind);
   for (const Locator::Call& call : scheduler().trap_stack()) report.stack.push_back({call.function, call.line});
   outcome_.status = kTrapStatus;
-  if (!options_.write_output) outcome_.err += report.message + '\n';
-}
-
-Run::Run(std::unique_ptr<RunningScript> running) : running_(std::move(running)) {}
-Run::Run(Run&&) noexcept = default;
-Run& Run::operator=(Run&&) noexcept = default;
-Run::~Run() = default;
-
-Step Run::step(uint64_t fuel) { return running_->step(fuel); }
-int64_t Run::sleep_ns() const { return running_->sleep_ns(); }
-uint64_t Run::fuel() const { return running_->fuel(); }
-int Run::line() const { return running_->done() ? 0 : running_->scheduler().line(); }
-
-void Run::add_fuel(uint64_t fuel) {
-  if (!running_->done()) running_->scheduler().add_fuel(bounded(fuel));
-}
-
-void Run::cancel() {
-  if (!running_->done()) running_->scheduler().cancel();
-}
-
-Outcome& Run::outcome() {
-  if (!running_->done()) throw Error("the run has not finished");
-  return running_->outcome();
+  if (!options_.write_output) (options_.merge_output ? outcome_.out : outcome_.err) += report.message + '\n';
 }
 
 }  // namespace fuelsh

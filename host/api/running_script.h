@@ -1,21 +1,29 @@
 // One run of a sandbox: its task, its standard streams and its outcome.
 #pragma once
 
+#include "host/api/mailbox.h"
 #include "host/api/world.h"
 
 namespace fuelsh {
 
 class RunningScript {
  public:
-  RunningScript(std::shared_ptr<World> world, std::string script, RunOptions options);
+  // `compiled`, if given, stands for the script.
+  RunningScript(std::shared_ptr<World> world, std::string script, BytecodePointer compiled, RunOptions options);
   ~RunningScript();
   RunningScript(const RunningScript&) = delete;
   RunningScript& operator=(const RunningScript&) = delete;
 
   Step step(uint64_t fuel);
   int64_t sleep_ns() const;
+  void wait();
+  // Made when it is first needed, which must be before another thread can know of the run.
+  const std::shared_ptr<Mailbox>& mailbox();
+  // From a task: runs the host's code on the host's stack. An exception cancels the run, and comes out of `step`.
+  void call_host(FunctionRef<void()> call);
   uint64_t fuel() const { return done_ ? outcome_.fuel : static_cast<uint64_t>(scheduler().fuel_billed()); }
   Scheduler& scheduler() const { return world_->inside->machine.scheduler; }
+  bool takes_fed_input() const { return options_.input_stays_open; }
   bool done() const { return done_; }
   Outcome& outcome() { return outcome_; }
 
@@ -25,12 +33,17 @@ class RunningScript {
 
   Status run_main();
   Errno write(int fd, std::string_view text);
-  Bytes read();
+  Result<Bytes> read(Nanoseconds deadline);
+  bool take_fed_input();
+  RunState step_scheduler(int64_t fuel);
   void finish();
+  void report_trap(TrapKind kind);
   std::string trap_message(TrapKind kind) const;
 
   std::shared_ptr<World> world_;
   std::string script_;
+  BytecodePointer compiled_;
+  std::shared_ptr<Mailbox> mailbox_;
   RunOptions options_;
   Limits limits_;
   std::vector<std::pair<ShellOption, bool>> shell_options_;
@@ -38,7 +51,8 @@ class RunningScript {
   uint64_t output_written_ = 0;
   size_t input_taken_ = 0;
   std::exception_ptr callback_error_;
-  std::atomic<bool> done_ = false;
+  bool stepping_ = false;
+  bool done_ = false;
 };
 
 }  // namespace fuelsh

@@ -1,4 +1,5 @@
-#include <thread>
+// Making sandboxes, and starting runs in them.
+#include <algorithm>
 
 #include "compiler/compile.h"
 #include "host/api/running_script.h"
@@ -8,80 +9,111 @@
 namespace fuelsh {
 namespace {
 
-void require(Errno error, std::string_view what, std::string_view path) {
-  if (failed(error))
-    throw Error(std::string(formatted("cannot {} {}: {}", what, path.substr(0, 300), describe(error))));
+std::string_view checked_name(const std::string& name, const char* what) {
+  const auto allowed = [](char c) { return is_name_char(c) || c == '-' || c == '.'; };
+  if (name.empty() || name.size() > 255 || !std::ranges::all_of(name, allowed))
+    throw Error(std::string(what) + " must be 1 to 255 letters, digits, dots, hyphens and underscores");
+  return name;
+}
+
+Errno enter(Vm& shell, const std::string& directory) {
+  if (directory.empty() || directory == kHomeDirectory) return Errno::Ok;
+  Files& files = shell.process.files;
+  Errno error = contains(directory, '\0') ? Errno::Invalid : files.make_directories(directory);
+  if (!failed(error) && !failed(error = files.change_directory(directory)))
+    shell.set_directory(*files.current_directory());
+  return error;
+}
+
+Outcome finish(RunningScript& running) {
+  while (running.step(kNoLimit) != Step::Done) running.wait();
+  return std::move(running.outcome());
 }
 
 }  // namespace
 
 Sandbox::Sandbox(const SandboxOptions& options) : world_(std::make_shared<World>(options)) {
   const MeterScope scope(world_->meter);
-  Vm& shell = world_->inside->shell;
-  Files& files = shell.process.files;
-  require(files.change_directory(kHomeDirectory), "enter", kHomeDirectory);
+  const Identity identity{String(checked_name(options.user, "the user's name")),
+                          String(checked_name(options.hostname, "the host's name"))};
+  world_->start_shell(Images::get().tree, options.epoch_ns.value_or(kDefaultEpoch), options.seed, identity);
+  Files& files = world_->inside->process.files;
+  if (identity.user != Identity().user) {
+    write_file("/etc/passwd", formatted("root:x:0:0:root:/root:/bin/bash\n{}:x:{}:{}::{}:/bin/bash\n", identity.user,
+                                        kUserId, kUserId, kHomeDirectory));
+    write_file("/etc/group", formatted("root:x:0:\n{}:x:{}:\n", identity.user, kUserId));
+  }
   for (const SandboxOptions::MountPoint& point : options.mounts) {
     require(files.make_directories(point.path), "mount at", point.path);
-    world_->mounts.push_back(point.folder.mount_);
-    files.tree().mount(files.stat(point.path)->inode, *point.folder.mount_);
+    files.tree().mount(files.stat(point.path)->inode, Internals::mount(point.folder));
   }
-  for (const auto& [name, value] : options.env) {
-    if (name.empty() || contains(name, '=') || contains(name, '\0') || contains(value, '\0')) {
-      throw Error("'" + name.substr(0, name.find('\0')) +
-                  "' cannot be an environment variable: a name must not be empty or hold = or NUL, nor a value NUL");
-    }
-    shell.import_variable(name, value);
+  require(enter(world_->inside->shell, options.cwd), "make the working directory", options.cwd);
+  for (const auto& [path, contents] : options.files) {
+    if (path.ends_with('/')) make_directory(path);
+    else write_file(path, contents);
   }
-  if (options.cwd.empty() || options.cwd == kHomeDirectory) return;
-  require(files.make_directories(options.cwd), "make the working directory", options.cwd);
-  require(files.change_directory(options.cwd), "enter", options.cwd);
-  shell.set_directory(*files.current_directory());
+}
+
+void Sandbox::reset_shell() {
+  World& world = Internals::world(*this);
+  const Visit visit(world);
+  visit.inside.process.descriptors = Descriptors();
+  Machine& machine = visit.inside.machine;
+  const Tree tree = machine.tree;
+  const Identity identity = machine.identity;
+  world.start_shell(tree, machine.scheduler.now(), machine.random.next(), identity);
+  enter(world.inside->shell, world.options.cwd);  // if a file is in its place now, the shell stays at home
+}
+
+std::string Sandbox::cwd() {
+  const Visit visit(Internals::world(*this));
+  return std::string(visit.inside.shell.state.directory.view());
 }
 
 Run Sandbox::start(std::string script, RunOptions options) {
-  world_->require_idle();
-  return Run(std::make_unique<RunningScript>(world_, std::move(script), std::move(options)));
+  Internals::world(*this).require_idle();
+  return Run(std::make_unique<RunningScript>(world_, std::move(script), nullptr, std::move(options)));
+}
+
+Run Sandbox::start(const Program& program, RunOptions options) {
+  Internals::world(*this).require_idle();
+  return Run(std::make_unique<RunningScript>(world_, "", Internals::bytecode(program), std::move(options)));
 }
 
 Outcome Sandbox::run(std::string script, RunOptions options) {
-  world_->require_idle();
-  RunningScript running(world_, std::move(script), std::move(options));
-  while (running.step(kNoLimit) != Step::Done)
-    std::this_thread::sleep_for(std::chrono::nanoseconds(running.sleep_ns()));
-  return std::move(running.outcome());
+  Internals::world(*this).require_idle();
+  RunningScript running(world_, std::move(script), nullptr, std::move(options));
+  return finish(running);
 }
 
-void Sandbox::write_file(std::string_view path, std::string_view contents) {
-  world_->require_idle();
-  const MeterScope scope(world_->meter);
-  Files& files = world_->inside->process.files;
-  const Bytes bytes(contents);
-  Errno error = contains(path, '\0') ? Errno::Invalid : files.write_file(path, bytes);
-  if (error == Errno::NotFound && !failed(error = files.make_directories(directory_name(path))))
-    error = files.write_file(path, bytes);
-  require(error, "write", path);
+Outcome Sandbox::run(const Program& program, RunOptions options) {
+  Internals::world(*this).require_idle();
+  RunningScript running(world_, "", Internals::bytecode(program), std::move(options));
+  return finish(running);
 }
 
-void Sandbox::make_directory(std::string_view path) {
-  world_->require_idle();
-  const MeterScope scope(world_->meter);
-  require(contains(path, '\0') ? Errno::Invalid : world_->inside->process.files.make_directories(path),
-          "make the folder", path);
+Program::Program(std::string_view script, const Limits& limits) {
+  if (script.size() > limits.script) {
+    throw Error("the script has " + std::to_string(script.size()) + " bytes (limit " + std::to_string(limits.script) +
+                ")");
+  }
+  Meter meter;
+  const MeterScope scope(meter);
+  meter.begin_run(nullptr, static_cast<size_t>(bounded(limits.memory)));
+  String cleaned;  // a run drops NUL bytes too
+  try {
+    if (contains(script, '\0')) std::ranges::remove_copy(script, std::back_inserter(cleaned), '\0'), script = cleaned;
+    bytecode_ = compile(script, Grammar::Script, {.max_nesting = bounded(limits.nesting)}, bounded(limits.fuel));
+  } catch (const Trapped&) {
+    throw Error(std::string("compiling the script takes more ") +
+                (meter.trap_kind() == TrapKind::Fuel ? "fuel" : "memory") + " than its limit");
+  }
 }
 
-std::optional<std::string> Sandbox::read_file(std::string_view path) {
-  world_->require_idle();
-  const MeterScope scope(world_->meter);
-  const Result<Bytes> contents = world_->inside->process.files.read_file(path);
-  return contents ? std::optional(std::string(contents->view())) : std::nullopt;
-}
+std::string_view Program::source() const { return bytecode_->source; }
+bool Program::has_syntax_error() const { return bytecode_->has_syntax_error; }
 
 std::string version() { return std::string(kVersion); }
 int fuel_version() { return kFuelVersion; }
-
-std::string disassemble(std::string_view script) {
-  const Unmetered unmetered;
-  return std::string(disassemble(*compile(script, Grammar::Script, {.extglob = true}, Meter::kUnlimited)));
-}
 
 }  // namespace fuelsh

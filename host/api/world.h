@@ -1,11 +1,16 @@
 // Everything inside one sandbox.
 #pragma once
 
-#include <fuelsh/fuelsh.hpp>
+#include <fuelsh/sandbox.hpp>
 
+#include "host/api/saved_state.h"
 #include "vm/vm.h"
 
 namespace fuelsh {
+
+class Embedding;
+class FrozenState;
+class RunningScript;
 
 // What every sandbox starts from. It is made on first use, and never changed or freed.
 struct Images {
@@ -21,14 +26,27 @@ struct Images {
 
 class World {
  public:
-  explicit World(const SandboxOptions& options);
+  // It has no inside until one of the next two calls.
+  explicit World(const SandboxOptions& given);
   ~World();
   World(const World&) = delete;
   World& operator=(const World&) = delete;
 
+  // A new shell over these files, with the environment and directory of the options.
+  void start_shell(const Tree& tree, Nanoseconds epoch, uint64_t seed, const Identity& identity);
+  void resume(const SavedState& saved);
+  SavedState save() const;
+  // Tells the inside what the host has added.
+  void connect();
+  Embedding& embedding();
+  void require_idle() const;
+  // A copy of the sandbox could not agree with the original on what a writable mount holds.
+  void require_copyable(std::string_view action) const;
+
   // All of it is counted, so it may be touched only inside a MeterScope of `meter`.
   struct Inside {
-    Inside(Meter& meter, const SandboxOptions& options);
+    Inside(Meter& meter, HostClock clock, const Tree& tree, Nanoseconds epoch, uint64_t seed);
+    Inside(Meter& meter, HostClock clock, const SavedState& saved);
 
     Machine machine;
     Engine engine;
@@ -37,13 +55,39 @@ class World {
     Vm shell;
   };
 
-  void require_idle() const;
-
   Meter meter;
-  Limits limits;
-  std::vector<std::shared_ptr<const Mount>> mounts;
+  SandboxOptions options;               // less those that only shape its first state
+  std::shared_ptr<FrozenState> frozen;  // what the inside shares with forks
+  bool changed_since_frozen = true;
+  std::unique_ptr<Embedding> added;
   std::optional<Inside> inside;
-  bool running = false;
+  RunningScript* current = nullptr;
 };
+
+// The private parts of the public classes.
+struct Internals {
+  // Throws Error for one that has been moved from.
+  static World& world(const Sandbox& sandbox);
+  static Sandbox sandbox(std::shared_ptr<World> world) { return Sandbox(std::move(world)); }
+  static const Mount& mount(const HostFolder& folder) { return *folder.mount_; }
+  static const BytecodePointer& bytecode(const Program& program) { return program.bytecode_; }
+};
+
+// Lets the host use an idle sandbox, and perhaps change it.
+class Visit {
+ public:
+  explicit Visit(World& world) : inside(idle(world)), scope_(world.meter) {}
+
+  World::Inside& inside;
+
+ private:
+  static World::Inside& idle(World& world);
+  MeterScope scope_;
+};
+
+// Throws Error: "cannot WHAT PATH: reason".
+void require(Errno error, std::string_view what, std::string_view path);
+
+inline int64_t bounded(uint64_t limit) { return static_cast<int64_t>(std::min<uint64_t>(limit, Meter::kUnlimited)); }
 
 }  // namespace fuelsh

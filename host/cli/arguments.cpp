@@ -5,26 +5,30 @@
 #include <algorithm>
 #include <utility>
 
-#include "host/cli/limits.h"
+#include "host/batch/limits.h"
 #include "runtime/state/options.h"
 
 namespace fuelsh::cli {
 namespace {
+
+Action action_named(std::string_view name) {
+  constexpr std::pair<std::string_view, Action> kActions[] = {
+      {"batch", Action::Batch},     {"analyze", Action::Analyze}, {"disasm", Action::Disassemble},
+      {"profile", Action::Profile}, {"bench", Action::Bench},     {"builtins", Action::Builtins}};
+  const auto* found = std::ranges::find(kActions, name, &std::pair<std::string_view, Action>::first);
+  return found != std::end(kActions) ? found->second : Action::Script;
+}
 
 class Parser {
  public:
   explicit Parser(std::span<char*> words) : rest_(words) {}
 
   CommandLine parse() {
-    const std::string_view first = rest_.empty() ? "" : rest_[0];
-    command_.action = first == "batch"      ? Action::Batch
-                      : first == "disasm"   ? Action::Disassemble
-                      : first == "builtins" ? Action::Builtins
-                                            : Action::Script;
+    command_.action = action_named(rest_.empty() ? "" : rest_[0]);
     const bool script = command_.action == Action::Script;
     if (!script) take();
     if (script) command_.sandbox.limits.output = kNoLimit;
-    else command_.sandbox.limits.timeout_ns = uint64_t{30} * 1'000'000'000;
+    else if (command_.action == Action::Batch) command_.sandbox.limits = kBatchLimits;
     deterministic_ = !script;
 
     while (!rest_.empty()) {
@@ -87,6 +91,7 @@ class Parser {
   void apply(std::string_view name) {
     SandboxOptions& sandbox = command_.sandbox;
     const bool script = command_.action == Action::Script;
+    const bool runs_one = script || command_.action == Action::Profile;
     if (const auto* limit = std::ranges::find(kLimits, name, &LimitInfo::flag); limit != std::end(kLimits)) {
       sandbox.limits.*limit->member = parse_limit(value(), limit->unit);
     } else if (name == "--help") command_.action = Action::Help;
@@ -95,6 +100,7 @@ class Parser {
     else if (name == "--mount-rw") mount(HostFolder::Access::ReadWrite);
     else if (name == "--overlay") mount(HostFolder::Access::Overlay);
     else if (name == "--follow-symlinks") sandbox.follow_symlinks = true;
+    else if (name == "--allow-net") sandbox.allow_net.push_back(value());
     else if (name == "--env") sandbox.env.push_back(pair('=', "NAME=VALUE"));
     else if (name == "--cwd") sandbox.cwd = value();
     else if (name == "--deterministic") deterministic_ = true;
@@ -102,11 +108,35 @@ class Parser {
     else if (name == "--seed") sandbox.seed = parse_seed(value()), seeded_ = true;
     else if (name == "--stats" && script) command_.stats = true;
     else if (name == "--report" && script) command_.report_path = value();
-    else if (name == "--no-stdin" && script) command_.no_stdin = true;
-    else if (name == "--posix" && script) command_.run.shell_options.emplace_back("posix", true);
+    else if (name == "--no-stdin" && runs_one) command_.no_stdin = true;
+    else if (name == "--posix" && runs_one) command_.run.shell_options.emplace_back("posix", true);
     else if (name == "--login" && script) command_.run.login = true;
-    else if (name == "--json" && command_.action == Action::Builtins) command_.json = true;
-    else throw Error("unknown option");
+    else if (!apply_to_action(name)) throw Error("unknown option");
+  }
+
+  // The options of one subcommand.
+  bool apply_to_action(std::string_view name) {
+    const Action action = command_.action;
+    const bool batch = action == Action::Batch;
+    const bool bench = action == Action::Bench;
+    if (name == "--json" && action != Action::Script && action != Action::Disassemble && !batch) command_.json = true;
+    else if (name == "--resume" && batch) command_.resume = true;
+    else if (name == "--unordered" && batch) command_.unordered = true;
+    else if (name == "--timing" && batch) command_.timing = true;
+    else if (name == "--flamegraph" && action == Action::Profile) command_.flame_graph_path = value();
+    else if (name == "--save" && bench) command_.save_path = value();
+    else if (name == "--baseline" && bench) command_.baseline_path = value();
+    else if (name == "--max-regression" && bench) command_.max_regression = value();
+    else if (name == "--runs" && bench) command_.runs = count(value(), 1'000'000, "runs");
+    else return false;
+    return true;
+  }
+
+  static unsigned count(const std::string& text, unsigned most, const std::string& what) {
+    const uint64_t number = parse_limit(text, LimitInfo::Unit::Count);
+    if (number == 0 || number > most)
+      throw Error("the number of " + what + " must be from 1 to " + std::to_string(most));
+    return static_cast<unsigned>(number);
   }
 
   void short_options(std::string_view word) {
@@ -121,16 +151,10 @@ class Parser {
   }
 
   void batch_option(char letter, std::string_view attached) {
-    constexpr uint64_t kMostThreads = 1024;
     if (letter != 'j' && letter != 'o') throw Error("unknown option");
     const std::string text = attached.empty() ? value() : std::string(attached);
-    if (letter == 'o') {
-      command_.output_path = text;
-      return;
-    }
-    const uint64_t threads = parse_limit(text, LimitInfo::Unit::Count);
-    if (threads == 0 || threads > kMostThreads) throw Error("the number of threads must be from 1 to 1024");
-    command_.threads = static_cast<unsigned>(threads);
+    if (letter == 'o') command_.output_path = text;
+    else command_.threads = count(text, 1024, "threads");
   }
 
   void shell_option(char letter, bool on) {
@@ -159,8 +183,11 @@ CommandLine parse_command_line(std::span<char*> words) { return Parser(words).pa
 std::string help_text() {
   std::string text = R"(Usage: fuelsh [OPTION...] [-c SCRIPT [NAME] | FILE] [ARG...]   run one script, as bash would
        fuelsh [OPTION...]                                      at a terminal, a prompt
-       fuelsh batch [OPTION...] [JOBS.jsonl | -]               run many, each in a fresh sandbox
+       fuelsh batch [OPTION...] [JOBS.jsonl | DIR | -]         run many, each in a fresh sandbox
+       fuelsh analyze [--json] (-c SCRIPT | FILE)              list what a script would run, without running it
        fuelsh disasm (-c SCRIPT | FILE)                        show a script's bytecode
+       fuelsh profile [OPTION...] (-c SCRIPT | FILE) [ARG...]  run a script, and show where its fuel went
+       fuelsh bench [OPTION...] FILE...                        compare scripts by fuel, memory and time
        fuelsh builtins [--json]                                list the commands
 
 Limits (numbers take k, M, G or 'unlimited'; in batch they are defaults and ceilings):
@@ -177,6 +204,7 @@ The sandbox:
   --overlay HOST:PATH     the same, with writes going to a private copy
   --mount-rw HOST:PATH    the same, with writes going to the host (not in batch)
   --follow-symlinks       resolve links, inside the sandbox's own tree
+  --allow-net URL         let curl, wget and http reach this scheme, host, port and path
   --env NAME=VALUE        set a variable; the host's are never inherited
   --cwd PATH              start there (/home/user)
   --deterministic         use the virtual clock and seed 0, as batch does
@@ -191,6 +219,20 @@ One script (also bash's -c -s -i -l -n -e -u -x -f, -o NAME and -O NAME):
 Batch:
   -j N                    threads (all cores)
   -o FILE                 write the results there
+  --resume                carry on an output file that was cut short
+  --unordered             write each result as soon as it is ready
+  --timing                add wall_ns to each result
+
+Profile:
+  --json                  print the profile as JSON
+  --flamegraph FILE.svg   write a flame graph
+
+Bench:
+  --json                  print the figures as JSON
+  --runs N                time each script this often
+  --save FILE             keep the figures as a baseline
+  --baseline FILE         compare with a baseline, and fail on a regression
+  --max-regression N%     how much more fuel or memory passes (0%)
 )";
 }
 

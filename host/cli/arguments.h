@@ -6,7 +6,7 @@
 
 namespace fuelsh::cli {
 
-enum class Action : uint8_t { Script, Batch, Disassemble, Builtins, Help, Version };
+enum class Action : uint8_t { Script, Batch, Analyze, Disassemble, Profile, Bench, Builtins, Help, Version };
 
 struct CommandLine {
   Action action = Action::Script;
@@ -20,6 +20,14 @@ struct CommandLine {
   std::string report_path;
   std::string output_path;
   unsigned threads = 0;
+  bool resume = false;
+  bool unordered = false;
+  bool timing = false;
+  std::string flame_graph_path;
+  std::string save_path;
+  std::string baseline_path;
+  std::string max_regression;  // as it was written
+  unsigned runs = 0;
 };
 
 // Throws Error on bad usage.
@@ -29,6 +37,9 @@ std::string help_text();
 int run_script(CommandLine& command);
 int run_repl(CommandLine& command);
 int run_batch(const CommandLine& command);
+int run_analyze(CommandLine& command);
+int run_profile(CommandLine& command);
+int run_bench(const CommandLine& command);
 int list_builtins(const CommandLine& command);
 // The text of -c or FILE, which it takes off the operands.
 std::string take_script(CommandLine& command);

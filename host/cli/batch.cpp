@@ -8,9 +8,9 @@
 #include <mutex>
 #include <thread>
 
+#include "host/batch/job.h"
 #include "host/cli/arguments.h"
 #include "host/cli/host_io.h"
-#include "host/cli/job.h"
 #include "runtime/base/text.h"
 
 namespace fuelsh::cli {

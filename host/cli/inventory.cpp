@@ -4,9 +4,9 @@
 #include <algorithm>
 
 #include "builtins/commands.h"
+#include "host/api/json.h"
 #include "host/cli/arguments.h"
 #include "host/cli/host_io.h"
-#include "host/cli/json.h"
 
 namespace fuelsh::cli {
 namespace {

@@ -20,6 +20,9 @@ int perform(cli::CommandLine command) {
   switch (command.action) {
     case cli::Action::Script: return cli::run_script(command);
     case cli::Action::Batch: return cli::run_batch(command);
+    case cli::Action::Analyze: return cli::run_analyze(command);
+    case cli::Action::Profile: return cli::run_profile(command);
+    case cli::Action::Bench: return cli::run_bench(command);
     case cli::Action::Builtins: return cli::list_builtins(command);
     case cli::Action::Disassemble: return print(disassemble(cli::take_script(command)));
     case cli::Action::Help: return print(cli::help_text());

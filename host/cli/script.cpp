@@ -1,9 +1,9 @@
 // One script from the command line, with its output streamed.
 #include <unistd.h>
 
+#include "host/batch/job.h"
 #include "host/cli/arguments.h"
 #include "host/cli/host_io.h"
-#include "host/cli/job.h"
 #include "host/cli/streaming.h"
 
 namespace fuelsh::cli {

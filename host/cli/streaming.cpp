@@ -2,8 +2,6 @@
 
 #include <unistd.h>
 
-#include <thread>
-
 #include "host/cli/host_io.h"
 
 namespace fuelsh::cli {
@@ -53,7 +51,7 @@ Outcome run_streaming(Sandbox& sandbox, std::string script, const CommandLine& c
   Run run = sandbox.start(std::move(script), std::move(options));
   for (Step step = Step::Paused; (step = run.step(kSlice)) != Step::Done;) {
     output.flush();
-    if (step == Step::Sleeping) std::this_thread::sleep_for(std::chrono::nanoseconds(run.sleep_ns()));
+    if (step == Step::Sleeping) run.wait();
     between(false);
   }
   Outcome& outcome = run.outcome();

@@ -5,6 +5,7 @@
 #include <boost/context/detail/fcontext.hpp>
 #include <cstdint>
 #include <exception>
+#include <memory>
 
 #include "runtime/base/recursion.h"
 
@@ -63,8 +64,8 @@ class StackPool {
 
 // Not inlined, so that the address is found anew after a run has moved to another thread.
 [[gnu::noinline]] StackPool& stack_pool() {
-  static thread_local StackPool pool;
-  return pool;
+  static thread_local const std::unique_ptr<StackPool> pool(new StackPool);  // too large for a library's own storage
+  return *pool;
 }
 
 constinit thread_local char* stack_bottom [[gnu::tls_model("initial-exec")]] = nullptr;

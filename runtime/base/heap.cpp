@@ -49,7 +49,7 @@ void ask_for_huge_pages(void* block, size_t bytes) {
 }  // namespace
 
 alignas(4096) constinit char region[kRegionBytes] = {};
-constinit thread_local FreeBlock* free_lists[kLargestListed / kGrain + 1] = {};
+constinit thread_local Link free_lists[kLargestListed / kGrain + 1] = {};
 
 void* allocate_unlisted(size_t bytes) {
   if (bytes <= kLargestInRegion && region_used.load(std::memory_order_relaxed) < kRegionBytes) [[unlikely]] {

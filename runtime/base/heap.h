@@ -20,32 +20,33 @@ inline constexpr size_t kRegionBytes = 256 << 10;
 inline constexpr size_t kLargestListed = 4096;
 inline constexpr size_t kGrain = 16;
 
-struct FreeBlock {
-  FreeBlock* next;
-};
+// A block of the region, in grains and from 1. A library that is loaded late gets little thread-local storage.
+using Link = uint16_t;
+static_assert(kRegionBytes / kGrain < UINT16_MAX);
 
 extern char region[kRegionBytes];
 // The region's freed blocks, by size, for the thread that freed them.
-[[gnu::tls_model("initial-exec")]] extern constinit thread_local FreeBlock* free_lists[kLargestListed / kGrain + 1];
+[[gnu::tls_model("initial-exec")]] extern constinit thread_local Link free_lists[kLargestListed / kGrain + 1];
 
 void* allocate_unlisted(size_t bytes);
 void release_to_mimalloc(void* block);
 
-inline FreeBlock*& list_for(size_t bytes) { return free_lists[(bytes + kGrain - 1) / kGrain]; }
+inline Link& list_for(size_t bytes) { return free_lists[(bytes + kGrain - 1) / kGrain]; }
 
 inline void* allocate(size_t bytes) {
-  FreeBlock* block = bytes <= kLargestListed ? list_for(bytes) : nullptr;
-  if (block == nullptr) return allocate_unlisted(bytes);
-  list_for(bytes) = block->next;
+  const Link first = bytes <= kLargestListed ? list_for(bytes) : 0;
+  if (first == 0) return allocate_unlisted(bytes);
+  void* block = region + (first - size_t{1}) * kGrain;
+  list_for(bytes) = *static_cast<Link*>(block);
   return block;
 }
 
 inline void release(void* block, size_t bytes) {
-  if (reinterpret_cast<uintptr_t>(block) - reinterpret_cast<uintptr_t>(region) >= kRegionBytes)
-    return release_to_mimalloc(block);
+  const uintptr_t offset = reinterpret_cast<uintptr_t>(block) - reinterpret_cast<uintptr_t>(region);
+  if (offset >= kRegionBytes) return release_to_mimalloc(block);
   if (bytes == 0 || bytes > kLargestListed) return;
-  static_cast<FreeBlock*>(block)->next = list_for(bytes);
-  list_for(bytes) = static_cast<FreeBlock*>(block);
+  *static_cast<Link*>(block) = list_for(bytes);
+  list_for(bytes) = static_cast<Link>(offset / kGrain + 1);
 }
 #endif
 

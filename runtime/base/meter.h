@@ -69,6 +69,11 @@ class Meter {
   // Starts a run: fuel from zero, the peak from what is held now, and no trap.
   void begin_run(Supervisor* supervisor, size_t memory_limit);
   void end_run();
+  // Takes over the count of what another sandbox holds, since the two now share it.
+  void inherit_memory(const Meter& other) {
+    held_ = peak_ = other.held_;
+    heap_ = other.heap_;
+  }
 
   // Records the trap, which is sticky: every later charge throws again.
   void mark_trapped(TrapKind kind);

@@ -8,6 +8,8 @@
 
 namespace fuelsh {
 
+class Freezer;
+
 class Counted : public Allocated {
  public:
   Counted() = default;
@@ -20,11 +22,11 @@ class Counted : public Allocated {
   // True when that was the last reference.
   bool drop() const { return refs_ != kFrozen && --refs_ == 0; }
   bool unique() const { return refs_ == 1; }
-  // A frozen object is never changed, counted or freed again, so any thread may read it.
-  void freeze() const { refs_ = kFrozen; }
+  // A frozen object is not changed, counted or freed, so any thread may read it.
   bool frozen() const { return refs_ == kFrozen; }
 
  private:
+  friend class Freezer;
   static constexpr uint32_t kFrozen = UINT32_MAX;
   mutable uint32_t refs_ = 0;
 };
@@ -84,6 +86,10 @@ class Cow {
   }
   void reset() { box_ = nullptr; }
   bool owned() const { return !box_ || box_->unique(); }
+  // `parts` freezes what the T refers to.
+  void freeze(auto& freezer, auto&& parts) const {
+    if (box_ && freezer.freeze(*box_)) parts(box_->value);
+  }
 
  private:
   struct Box : Counted {

@@ -37,12 +37,19 @@ class SlotTable {
     return cell ? *cell : take_page(slot);
   }
 
-  // Lets any thread copy this table, which must then live forever.
-  void freeze() {
-    directory_->freeze();
-    for (const Ref<Group>& group : directory_->groups) group->freeze();
-    for (uint32_t slot = 0; slot < size_; slot += 1U << kPageBits) page_of(slot).freeze();
+  // Lets any thread copy this table. It visits only the pages that are not frozen yet, and `parts` their cells.
+  void freeze(auto& freezer, auto&& parts) const {
     stamp_ = kOwnsNothing;
+    if (!directory_ || !freezer.freeze(*directory_)) return;
+    const auto freeze_page = [&](const Ref<Page>& page) {
+      if (!page || !freezer.freeze(*page)) return;
+      for (const T& cell : page->cells) parts(cell);
+    };
+    for (const Ref<Page>& page : directory_->pages) freeze_page(page);
+    for (const Ref<Group>& group : directory_->groups) {
+      if (!freezer.freeze(*group)) continue;
+      for (const Ref<Page>& page : group->pages) freeze_page(page);
+    }
   }
 
  private:

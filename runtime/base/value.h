@@ -16,6 +16,8 @@ struct Container : Counted {
   Container() = default;
   Container(const Container&) = default;
   virtual ~Container() = default;
+  // Needed by those that a shell keeps from run to run.
+  virtual void freeze_parts(Freezer& /*freezer*/) const {}
 };
 
 class Value {
@@ -42,6 +44,12 @@ class Value {
   template <class T>
   Value(Tag tag, Ref<T> container) : Value(tag, reinterpret_cast<uintptr_t>(upcast(container.leak()))) {}
   static Value of(int64_t number) { return {kInteger, static_cast<uint64_t>(number)}; }
+  // The start of a buffer, which is longer than kInlineCapacity.
+  static Value sharing(Ref<Buffer> buffer, size_t length) {
+    Value value(kLong, reinterpret_cast<uintptr_t>(buffer.leak()));
+    value.high_ |= length;
+    return value;
+  }
   static Value unset() { return {kUnset, uint64_t{0}}; }
   static Value key_mark(bool append) { return {kKeyMark, uint64_t{append}}; }
   // An integer when the text is the digits of one.
@@ -107,10 +115,6 @@ class Value {
   T& as() const {
     return static_cast<T&>(*reinterpret_cast<Container*>(low_));
   }
-  // Lets any thread copy this string, which then lives forever.
-  void freeze() const {
-    if (counted()) owner()->freeze();
-  }
   void retag(Tag tag) { high_ = uint64_t{tag} << kTagShift; }
 
   // The same bits: cheap, and true for equal short strings and equal integers.
@@ -120,6 +124,7 @@ class Value {
   }
 
  private:
+  friend class Freezer;
   static constexpr int kTagShift = 56;
   static constexpr uint64_t kLengthMask = (uint64_t{1} << kTagShift) - 1;
 

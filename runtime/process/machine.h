@@ -7,6 +7,8 @@
 
 namespace fuelsh {
 
+class Host;
+class Network;
 struct ShellInvocation;
 
 // How `bash` and scripts reach the VM, which lies above the runtime.
@@ -30,6 +32,12 @@ struct Identity {
   String host = "sandbox";
 };
 
+// What the `history` builtin keeps.
+struct History {
+  Vector<Value> lines;
+  size_t saved = 0;
+};
+
 class Machine {
  public:
   Machine(Meter& meter, const Registry& commands, const Tree& image, HostClock clock, Nanoseconds epoch, uint64_t seed)
@@ -37,9 +45,9 @@ class Machine {
         scheduler(meter, clock, epoch),
         tree(image),
         random(seed),
-        last_pid_(1000 + static_cast<int>(random.next() % 20000)) {}
+        last_pid(1000 + static_cast<int>(random.next() % 20000)) {}
 
-  int next_pid() { return last_pid_ = last_pid_ < kLargestPid ? last_pid_ + 1 : 1000; }
+  int next_pid() { return last_pid = last_pid < kLargestPid ? last_pid + 1 : 1000; }
   void note_unsupported(std::string_view command, std::string_view what);
   // The pipe behind a FIFO's name.
   Ref<Pipe> fifo(const Inode& inode);
@@ -59,8 +67,13 @@ class Machine {
   Scheduler scheduler;
   Tree tree;
   Random random;
+  int last_pid;
   Identity identity;
+  Cow<History> history;
   ShellLauncher* shells = nullptr;
+  Host* host = nullptr;
+  bool hooked = false;                 // the host wants to hear of every command
+  Network* network = nullptr;          // null when nothing is allowed
   StringMap<Unsupported> unsupported;  // keyed by all three fields, so that a loop lists each once
 
  private:
@@ -72,7 +85,6 @@ class Machine {
 
   Vector<Service> services_;
   Map<uint64_t, Ref<Pipe>> fifos_;
-  int last_pid_;
 };
 
 }  // namespace fuelsh

@@ -1,6 +1,8 @@
 #include "runtime/process/spawn.h"
 
+#include "runtime/base/override.h"
 #include "runtime/base/recursion.h"
+#include "runtime/process/host.h"
 
 namespace fuelsh {
 namespace {
@@ -13,6 +15,23 @@ Status run_utility(Process& process, const Utility& utility, Operands command) {
   process.begin(utility.name);
   process.called_as = command[0];
   return process.conclude(utility.run(utility, process, command.subspan(1)));
+}
+
+// Nothing if no utility or host command has that name.
+std::optional<Status> run_named(Process& process, std::string_view name, Operands command) {
+  Host* host = process.machine().host;
+  const bool hosts = host != nullptr && host->has_command(name);
+  const Utility* utility = hosts ? nullptr : process.machine().registry.find_utility(name);
+  if (utility == nullptr && !hosts) return std::nullopt;
+  const auto run = [&] {
+    if (utility != nullptr) return run_utility(process, *utility, command);
+    const Override named(process.name, name);
+    process.begin(name);
+    return process.conclude(host->run_command(process, command.subspan(1)));
+  };
+  if (host == nullptr || !process.machine().hooked) return run();
+  return host->run_hooked(process, hosts ? Host::Kind::HostCommand : Host::Kind::Utility, name, command.subspan(1),
+                          run);
 }
 
 // The words that the kernel puts before a script's path: "#!/usr/bin/env bash -e" has two.
@@ -28,6 +47,18 @@ Vector<std::string_view> interpreter_of(std::string_view first_line) {
   const size_t blank = line.find_first_of(" \t");
   if (blank == kNowhere) return {line};
   return {line.substr(0, blank), trim(line.substr(blank))};
+}
+
+Result<Status> run_script(Process& process, std::string_view path, std::string_view first_line, Operands command) {
+  Vector<std::string_view> words = interpreter_of(first_line);
+  const bool has_interpreter = !words.empty();
+  if (!has_interpreter) words = {"bash", "--"};
+  words.push_back(path);
+  words.insert(words.end(), command.begin() + 1, command.end());
+  if (!has_interpreter) return run_utility(process, *process.machine().registry.find_utility("bash"), words);
+  const Result<Status> status = execute_file(process, words[0], words);
+  if (status.error() == Errno::NotFound) process.machine().note_unsupported(words[0], "unknown interpreter");
+  return status;
 }
 
 Status execute_or_report(Process& child, Operands command) {
@@ -110,17 +141,20 @@ Result<Status> execute_file(Process& process, std::string_view path, Operands co
   const DepthGuard depth(process.scheduler());
   return with_stack_room([&]() -> Result<Status> {
     if (first_line.starts_with(kUtilityMark)) {
-      const Utility* utility = process.machine().registry.find_utility(first_line.substr(kUtilityMark.size()));
-      if (utility != nullptr) return run_utility(process, *utility, command);
+      const std::string_view name = first_line.substr(kUtilityMark.size());
+      if (const std::optional<Status> status = run_named(process, name, command)) return *status;
+      process.machine().note_unsupported(name, "unknown command");  // a host's, from a snapshot
+      return Errno::NotFound;
     }
-    Vector<std::string_view> words = interpreter_of(first_line);
-    const bool has_interpreter = !words.empty();
-    if (!has_interpreter) words = {"bash", "--"};
-    words.push_back(path);
-    words.insert(words.end(), command.begin() + 1, command.end());
-    if (!has_interpreter) return run_utility(process, *process.machine().registry.find_utility("bash"), words);
-    const Result<Status> status = execute_file(process, words[0], words);
-    if (status.error() == Errno::NotFound) process.machine().note_unsupported(words[0], "unknown interpreter");
+    if (!process.machine().hooked) return run_script(process, path, first_line, command);
+    Errno failure = Errno::Ok;
+    const Status status =
+        process.machine().host->run_hooked(process, Host::Kind::Script, path, command.subspan(1), [&] {
+          const Result<Status> ran = run_script(process, path, first_line, command);
+          failure = ran.error();
+          return ran ? *ran : kCannotExecute;
+        });
+    if (failed(failure)) return failure;
     return status;
   });
 }

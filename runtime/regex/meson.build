@@ -13,7 +13,7 @@ regex_sources = files(
   'syntax.cpp',
   'tree_regex.cpp',
 )
-regex_dependencies = [dependency('libpcre2-8', static: true), dependency('re2', static: true)]
+
 
 # Only its header is used: the library is loaded when a large input first calls for it.
 hyperscan = dependency('libhs', required: get_option('hyperscan'))
@@ -23,4 +23,4 @@ hyperscan_library = static_library(
   cpp_args: hyperscan.found() ? ['-DFUELSH_HYPERSCAN'] : [],
   dependencies: [root, hyperscan.partial_dependency(compile_args: true)],
 )
-regex_dependencies += declare_dependency(link_with: hyperscan_library)
+regex_dependencies = declare_dependency(link_with: hyperscan_library)

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <iterator>
 
+#include "runtime/base/freezer.h"
+
 namespace fuelsh {
 namespace {
 
@@ -87,10 +89,18 @@ void Array::for_each(FunctionRef<bool(int64_t, const Value&)> visit, int64_t fro
   }
 }
 
+void Array::freeze_parts(Freezer& freezer) const {
+  for_each_value([&](const Value& item) { freezer.freeze(item); });
+}
+
+void Assoc::freeze_parts(Freezer& freezer) const {
+  for (const Entry& entry : map_) freezer.freeze(entry.key), freezer.freeze(entry.value);
+}
+
 Value& Assoc::at(std::string_view key) {
   const size_t before = map_.size();
   Value& item = map_[key];
-  if (map_.size() > before && before >= 2 * buckets_) buckets_ *= 4;
+  if (map_.size() > before && before >= 2 * bash_buckets) bash_buckets *= 4;
   return item;
 }
 
@@ -111,7 +121,7 @@ Vector<const Assoc::Entry*> Assoc::in_order() const {
       buckets *= 4;
       for (Placed& earlier : placed) earlier.rank = -earlier.rank;
     }
-    placed.push_back({bash_hash(entry.key.view()) & (buckets_ - 1), -static_cast<int64_t>(placed.size()), &entry});
+    placed.push_back({bash_hash(entry.key.view()) & (bash_buckets - 1), -static_cast<int64_t>(placed.size()), &entry});
   }
   std::ranges::sort(placed, [](const Placed& a, const Placed& b) {
     return a.bucket != b.bucket ? a.bucket < b.bucket : a.rank < b.rank;

@@ -44,6 +44,7 @@ class Array final : public Container {
   }
   // For a list, which was built by push() alone.
   std::span<const Value> items() const { return dense_; }
+  void freeze_parts(Freezer& freezer) const override;
 
  private:
   const Value* find_sparse(int64_t index) const;
@@ -64,11 +65,14 @@ class Assoc final : public Container {
   void erase(std::string_view key) { map_.erase(key); }
   // In the order that bash's hash table would list them.
   Vector<const Entry*> in_order() const;
+  const StringMap<Value>& in_order_of_arrival() const { return map_; }
+  void freeze_parts(Freezer& freezer) const override;
+
+  static constexpr size_t kInitialBuckets = 1024;
+  size_t bash_buckets = kInitialBuckets;  // it never shrinks
 
  private:
-  static constexpr size_t kInitialBuckets = 1024;
   StringMap<Value> map_;
-  size_t buckets_ = kInitialBuckets;  // bash's, which never shrinks
 };
 
 inline Value array_value(Ref<Array> array, Value::Tag tag = Value::kArray) { return {tag, std::move(array)}; }

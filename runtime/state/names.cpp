@@ -1,31 +1,43 @@
 #include "runtime/state/names.h"
 
+#include "runtime/base/freezer.h"
+
 namespace fuelsh {
 
 Names::Names(const Registry& registry) {
 #define KNOWN(name, spelling) intern(spelling);
 #include "runtime/state/known.def"
-  for (const Builtin* builtin : registry.builtins) entries_[intern(builtin->name)].builtin = builtin;
+  for (const Builtin* builtin : registry.builtins) {
+    const Slot slot = intern(builtin->name);
+    table_.edit().entries[slot].builtin = builtin;
+  }
 }
 
 std::optional<Slot> Names::find(std::string_view name) const {
-  if (name.empty()) return slots_.find(name) != nullptr ? std::optional(*slots_.find(name)) : std::nullopt;
+  if (name.empty()) return find_own(name) != nullptr ? std::optional(*find_own(name)) : std::nullopt;
   Slot& recent = recent_[(name.size() * 5 + static_cast<size_t>(name.front() * 3 + name.back())) % kRecent];
   if (name.size() <= Value::kInlineCapacity && recent < size() && (*this)[recent].name.identical(Value(name)))
     return recent;
-  const Slot* found = slots_.find(name);
-  if (found == nullptr && shared_ != nullptr) found = shared_->slots_.find(name);
+  const Slot* found = find_own(name);
+  if (found == nullptr && shared_ != nullptr) found = shared_->find_own(name);
   return found != nullptr ? std::optional(recent = *found) : std::nullopt;
 }
 
 Slot Names::intern(std::string_view name) {
   if (const std::optional<Slot> known = find(name)) return *known;
-  entries_.push_back({Value(name)});
-  return slots_[name] = size() - 1;
+  Table& table = table_.edit();
+  entries_ = table.entries.data();
+  table.entries.push_back({Value(name)});
+  entries_ = table.entries.data();
+  ++count_;
+  return table.slots[name] = size() - 1;
 }
 
-void Names::freeze() const {
-  for (const Entry& entry : entries_) entry.name.freeze();
+void Names::freeze(Freezer& freezer) const {
+  table_.freeze(freezer, [&](const Table& table) {
+    for (const Entry& entry : table.entries) freezer.freeze(entry.name);
+    for (const auto& entry : table.slots) freezer.freeze(entry.key);
+  });
 }
 
 }  // namespace fuelsh

@@ -29,20 +29,28 @@ class Names {
   // The known variables and the builtins, for all sandboxes to share.
   explicit Names(const Registry& registry);
   // One sandbox's names, after those.
-  explicit Names(const Names* shared) : shared_(shared), first_(shared->size()) {}
+  explicit Names(const Names* shared) : shared_(shared), shared_entries_(shared->entries_), first_(shared->size()) {}
 
   Slot intern(std::string_view name);
   std::optional<Slot> find(std::string_view name) const;
-  Slot size() const { return first_ + static_cast<Slot>(entries_.size()); }
+  Slot size() const { return first_ + count_; }
   // Lasts until the next intern().
-  const Entry& operator[](Slot slot) const { return slot < first_ ? shared_->entries_[slot] : entries_[slot - first_]; }
-  void freeze() const;
+  const Entry& operator[](Slot slot) const { return slot < first_ ? shared_entries_[slot] : entries_[slot - first_]; }
+  void freeze(Freezer& freezer) const;
 
  private:
+  struct Table {
+    StringMap<Slot> slots;
+    Vector<Entry> entries;
+  };
+  const Slot* find_own(std::string_view name) const { return count_ > 0 ? table_.get()->slots.find(name) : nullptr; }
+
   const Names* shared_ = nullptr;
+  const Entry* shared_entries_ = nullptr;
+  const Entry* entries_ = nullptr;  // the table's
   Slot first_ = 0;
-  StringMap<Slot> slots_;
-  Vector<Entry> entries_;
+  Slot count_ = 0;
+  Cow<Table> table_;
   // `read` and `printf -v` look the same few names up again and again.
   static constexpr size_t kRecent = 32;
   mutable Slot recent_[kRecent] = {};

@@ -34,7 +34,7 @@ void Shell::restore_options(size_t down_to) {
 
 void Shell::update_watch() {
   state.watching = option(ShellOption::XTrace) || option(ShellOption::AllExport) || option(ShellOption::NoCaseMatch) ||
-                   option(ShellOption::NoExec) || state.builtin_overridden ||
+                   option(ShellOption::NoExec) || state.builtin_overridden || process.machine().hooked ||
                    (state.active_traps & trap_bit(kDebugTrap)) != 0;
 }
 

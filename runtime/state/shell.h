@@ -198,4 +198,24 @@ class Shell : public Environment {
   void assigned(Slot slot);
 };
 
+// Keeps some traps from running for as long as it lives, even if a limit cuts that short.
+class HiddenTraps {
+ public:
+  HiddenTraps(Shell& shell, uint8_t traps) : shell_(shell), traps_(traps) {
+    shell.state.active_traps &= static_cast<uint8_t>(~traps);
+  }
+  ~HiddenTraps() {
+    if (traps_ == 0) [[likely]]
+      return;
+    shell_.state.active_traps |= traps_;
+    shell_.update_watch();
+  }
+  HiddenTraps(const HiddenTraps&) = delete;
+  HiddenTraps& operator=(const HiddenTraps&) = delete;
+
+ private:
+  Shell& shell_;
+  uint8_t traps_;
+};
+
 }  // namespace fuelsh

@@ -68,6 +68,8 @@ struct Shadowed : Counted {
   Variable variable;
 };
 
+void freeze_variables(const SlotTable<Variable>& variables, Freezer& freezer);
+
 // The VM supplies the code.
 struct FunctionBody : Container {
   virtual String print(std::string_view name) const = 0;
@@ -114,6 +116,8 @@ struct Positionals {
 
 struct ShellState {
   explicit ShellState(const SlotTable<Variable>& initial) : variables(initial) {}
+  // Between runs, for threads to share. A member that a script can change also belongs in a snapshot.
+  void freeze(Freezer& freezer) const;
 
   SlotTable<Variable> variables;
   LastCommand last;

@@ -21,7 +21,7 @@ void WaitQueue::wake_waiting() {
 }
 
 Scheduler::Scheduler(Meter& meter, HostClock clock, Nanoseconds epoch)
-    : meter_(meter), clock_(clock), idle_time_(epoch) {}
+    : timeline{epoch}, meter_(meter), clock_(clock) {}
 
 void Scheduler::begin(Ref<Task> main, const RunLimits& limits) {
   limits_ = limits;
@@ -69,15 +69,15 @@ RunState Scheduler::step(int64_t fuel) {
     } else if (Task* task = ready_.front()) {
       task->queue_link_.unlink();
       run_task(*task);
-    } else if (!advance_when_idle()) {
-      return RunState::Sleeping;
+    } else if (const std::optional<RunState> stalled = advance_when_idle()) {
+      return *stalled;
     }
     if (paused_) return RunState::Paused;
   }
   // The last few instructions of a script have not met a checkpoint yet.
   if (meter_.fuel_used() > limits_.fuel) meter_.mark_trapped(TrapKind::Fuel);
   final_fuel_ = std::min(meter_.fuel_used(), limits_.fuel);
-  earlier_fuel_ += meter_.fuel_used();
+  timeline.earlier_fuel += meter_.fuel_used();
   meter_.owe(-meter_.fuel_used());
   main_ = nullptr;
   return RunState::Done;
@@ -95,7 +95,9 @@ void Scheduler::run_task(Task& task) {
   }
   switch_context(host_, task.fiber_->context);
   while (host_call_ != nullptr) {
+    if (meter_.trap_kind() == TrapKind::None) meter_.set_checkpoint(Meter::kUnlimited);
     (*std::exchange(host_call_, nullptr))();
+    arm_meter();
     switch_context(host_, task.fiber_->context);
   }
   if (task.finished_) retire(task);
@@ -164,6 +166,7 @@ void Scheduler::checkpoint() {
 void Scheduler::check_host() {
   if (cancelled_.load(std::memory_order_relaxed)) meter_.mark_trapped(TrapKind::Cancelled);
   if (wall_deadline_ != kNever && clock_.monotonic() >= wall_deadline_) meter_.mark_trapped(TrapKind::Timeout);
+  if (!host_waiters_.empty() && host_news_.exchange(false, std::memory_order_acquire)) host_waiters_.wake_all();
 }
 
 void Scheduler::yield() {
@@ -219,18 +222,19 @@ void Scheduler::wake_due_timers() {
   }
 }
 
-// Every task waits. False if only real time can change that.
-bool Scheduler::advance_when_idle() {
+// Every task waits. Gives the reason if only real time, or the host, can change that.
+std::optional<RunState> Scheduler::advance_when_idle() {
   check_host();
-  if (meter_.trap_kind() != TrapKind::None) {
-    wake_everyone();
-    return true;
-  }
+  if (meter_.trap_kind() != TrapKind::None) wake_everyone();
+  if (!ready_.empty()) return std::nullopt;
   bool awaited = !main_->finished_;
   for (const Task* task = live_.front(); task != nullptr && !awaited; task = task->live_link_.next()) {
     awaited = task->awaited_at_exit;
   }
-  if (timers_.empty() && !main_->finished_) {
+  if (awaited && !host_waiters_.empty()) {
+    wake_due_timers();
+    if (ready_.empty()) return RunState::Waiting;
+  } else if (timers_.empty() && !main_->finished_) {
     current_ = main_.get();
     meter_.mark_trapped(TrapKind::Deadlock);
     current_ = nullptr;
@@ -239,11 +243,11 @@ bool Scheduler::advance_when_idle() {
     end_orphans();
   } else {
     const Nanoseconds delay = sleep_needed();
-    if (clock_.calendar != nullptr && delay > 0) return false;
-    if (clock_.calendar == nullptr) idle_time_ = later(idle_time_, delay);
+    if (clock_.calendar != nullptr && delay > 0) return RunState::Sleeping;
+    if (clock_.calendar == nullptr) timeline.idle_time = later(timeline.idle_time, delay);
     wake_due_timers();
   }
-  return true;
+  return std::nullopt;
 }
 
 // After the script's end, its background jobs get one more second unless they all wait sooner.
@@ -290,11 +294,11 @@ int64_t Scheduler::fuel_billed() const {
 }
 
 Nanoseconds Scheduler::now() const {
-  return clock_.calendar != nullptr ? clock_.calendar() : later(idle_time_, cpu_time());
+  return clock_.calendar != nullptr ? clock_.calendar() : later(timeline.idle_time, cpu_time());
 }
 
 Nanoseconds Scheduler::sleep_needed() const {
-  return timers_.empty() ? 0 : std::max<Nanoseconds>(0, timers_.begin()->first.first - now());
+  return timers_.empty() ? kNever : std::max<Nanoseconds>(0, timers_.begin()->first.first - now());
 }
 
 SignalTarget* Scheduler::find_process(int pid) const {

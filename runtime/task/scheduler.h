@@ -17,7 +17,15 @@ struct RunLimits {
   int64_t tasks = 1024;
 };
 
-enum class RunState : uint8_t { Done, Paused, Sleeping };
+enum class RunState : uint8_t { Done, Paused, Sleeping, Waiting };
+
+class Profiler;
+
+// What the virtual clock reads between runs.
+struct Timeline {
+  Nanoseconds idle_time = 0;  // the epoch, plus every jump to a timer
+  int64_t earlier_fuel = 0;
+};
 
 class Scheduler final : Supervisor {
  public:
@@ -28,10 +36,12 @@ class Scheduler final : Supervisor {
   RunState step(int64_t fuel);
   void add_fuel(int64_t fuel) { limits_.fuel = std::min(limits_.fuel + fuel, Meter::kUnlimited); }
   void cancel() { cancelled_.store(true, std::memory_order_relaxed); }  // from any thread
+  // From any thread: something that a task waits for in `wait_for_host` may have come.
+  void host_has_news() { host_news_.store(true, std::memory_order_release); }
   const RunLimits& limits() const { return limits_; }
   // What the run has been billed, which never exceeds its limit or the slices granted.
   int64_t fuel_billed() const;
-  // When Sleeping: how long until a timer is due.
+  // How long until a timer is due.
   Nanoseconds sleep_needed() const;
   int orphans() const { return orphans_; }
   int line() const;
@@ -52,15 +62,21 @@ class Scheduler final : Supervisor {
   // Woken whenever any task ends.
   WaitQueue& task_ended() { return task_ended_; }
   // Runs `call` on the host's own stack, where it may use libraries that know nothing of fibers.
+  // What it charges is owed.
   void call_on_host(FunctionRef<void()> call);
+  // As `wait`, for the host's news. The virtual clock does not jump meanwhile.
+  bool wait_for_host(Nanoseconds deadline = kNever) { return wait(host_waiters_, deadline); }
 
   Nanoseconds now() const;
   // Time spent computing, as `time` reports it.
-  Nanoseconds cpu_time() const { return (earlier_fuel_ + meter_.fuel_used()) * kNanosecondsPerFuel; }
+  Nanoseconds cpu_time() const { return (timeline.earlier_fuel + meter_.fuel_used()) * kNanosecondsPerFuel; }
 
   SignalTarget* find_process(int pid) const;
   // False if the group has no process.
   bool signal_group(int group, int signal);
+
+  Timeline timeline;
+  Profiler* profiler = nullptr;  // while a run is being profiled
 
  private:
   friend class SignalTarget;
@@ -78,7 +94,7 @@ class Scheduler final : Supervisor {
   void arm_meter();
   void wake_due_timers();
   void check_host();
-  bool advance_when_idle();
+  std::optional<RunState> advance_when_idle();
   void end_orphans();
   void wake_everyone();
 
@@ -92,14 +108,13 @@ class Scheduler final : Supervisor {
   List<Task> live_;
   List<SignalTarget> processes_;
   WaitQueue task_ended_;
+  WaitQueue host_waiters_;
   Timers timers_;
   uint64_t timers_made_ = 0;
   int64_t live_count_ = 0;
   int64_t slice_end_ = 0;
   int64_t quantum_end_ = 0;
-  int64_t earlier_fuel_ = 0;
   int64_t final_fuel_ = -1;
-  Nanoseconds idle_time_;  // the epoch, plus every jump to a timer
   Nanoseconds wall_deadline_ = kNever;
   Nanoseconds orphan_deadline_ = kNever;
   const FunctionRef<void()>* host_call_ = nullptr;
@@ -109,6 +124,7 @@ class Scheduler final : Supervisor {
   int trap_line_ = 0;
   std::vector<Locator::Call> trap_stack_;  // lint: uncounted
   std::atomic<bool> cancelled_ = false;
+  std::atomic<bool> host_news_ = false;
 };
 
 // Counts one level of calls, substitutions or shells against the depth limit, and its native frames as memory.

@@ -28,6 +28,8 @@ class SignalTarget {
   SignalTarget(Scheduler& scheduler, int pid, const SignalTarget* parent);
 
   int pid() const { return pid_; }
+  // For a shell that goes on from a fork or a snapshot.
+  void renumber(int pid) { pid_ = pid; }
   int group = 0;
   uint64_t ignored = 0;  // inherited by children
   uint64_t caught = 0;

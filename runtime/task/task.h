@@ -19,6 +19,7 @@ class Task;
 // Tasks that wait for something. Waking only makes them ready, so it is safe anywhere.
 class WaitQueue {
  public:
+  bool empty() const { return waiting_.empty(); }
   void wake_all() {
     if (!waiting_.empty()) wake_waiting();
   }

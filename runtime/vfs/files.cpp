@@ -72,8 +72,7 @@ Errno Files::change_directory(std::string_view path) {
   const Result<Place> place = existing(path, Follow::Yes);
   if (!place) return place.error();
   if (!tree_[place->inode].stat.is_directory()) return Errno::NotDirectory;
-  cwd_ = place->inode;
-  cwd_serial_ = tree_[cwd_].serial;
+  cwd = {place->inode, tree_[place->inode].serial};
   return Errno::Ok;
 }
 

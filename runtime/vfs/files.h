@@ -26,6 +26,12 @@ struct DirectoryEntry {
   FileType type;
 };
 
+// It may be removed while a process is in it.
+struct WorkingDirectory {
+  InodeNumber inode;
+  uint64_t serial;
+};
+
 class Files {
  public:
   static constexpr size_t kLongestName = 255;
@@ -42,9 +48,9 @@ class Files {
   };
 
   // Starts in the root.
-  Files(Tree& tree, FilesOwner& owner) : tree_(tree), owner_(owner), cwd_serial_(tree[Tree::kRoot].serial) {}
+  Files(Tree& tree, FilesOwner& owner) : cwd{Tree::kRoot, tree[Tree::kRoot].serial}, tree_(tree), owner_(owner) {}
   Files(const Files& parent, FilesOwner& owner)
-      : umask(parent.umask), tree_(parent.tree_), owner_(owner), cwd_(parent.cwd_), cwd_serial_(parent.cwd_serial_) {}
+      : umask(parent.umask), cwd(parent.cwd), tree_(parent.tree_), owner_(owner) {}
 
   Result<Stat> stat(std::string_view path, Follow follow = Follow::Yes);
   Result<Stat> lstat(std::string_view path) { return stat(path, Follow::No); }
@@ -82,6 +88,7 @@ class Files {
   Tree& tree() { return tree_; }
 
   uint32_t umask = 022;
+  WorkingDirectory cwd;
 
  private:
   // Lets no other task run, so a place found just before stays true.
@@ -99,8 +106,6 @@ class Files {
 
   Tree& tree_;
   FilesOwner& owner_;
-  InodeNumber cwd_ = Tree::kRoot;
-  uint64_t cwd_serial_;
 };
 
 // "a/b" from "a" or "a/" and "b"; just "b" when the directory is empty.

@@ -30,10 +30,10 @@ Result<Files::Place> Files::locate(std::string_view path, Follow follow) {
 
 Result<Files::Place> Files::locate_at_once(std::string_view path, Follow follow) {
   // A descriptor can keep a removed directory alive, after its parent is gone.
-  if (!path.starts_with('/') && (!tree_.holds(cwd_, cwd_serial_) || tree_[cwd_].stat.links == 0))
+  if (!path.starts_with('/') && (!tree_.holds(cwd.inode, cwd.serial) || tree_[cwd.inode].stat.links == 0))
     return Errno::NotFound;
   int links_left = kMostLinks;
-  return walk(cwd_, path, follow, links_left);
+  return walk(cwd.inode, path, follow, links_left);
 }
 
 Result<Files::Place> Files::walk(InodeNumber start, std::string_view path, Follow follow, int& links_left) {

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "runtime/base/freezer.h"
+
 namespace fuelsh {
 namespace {
 
@@ -120,14 +122,11 @@ void Tree::close(InodeNumber number) {
   collect(number);
 }
 
-void Tree::freeze() {
-  for (InodeNumber number = kRoot; number < end_; ++number) {
-    const Ref<Inode>& inode = slots_[number].inode;
-    if (!inode) continue;
-    inode->freeze();
-    if (inode->data.buffer()) inode->data.buffer()->freeze();
-  }
-  slots_.freeze();
+void Tree::freeze(Freezer& freezer) const {
+  slots_.freeze(freezer, [&](const Slot& slot) {
+    if (slot.inode && freezer.freeze(*slot.inode) && slot.inode->data.buffer())
+      freezer.freeze(*slot.inode->data.buffer());
+  });
 }
 
 }  // namespace fuelsh

@@ -68,13 +68,14 @@ class Tree {
   void allow_entries(int64_t count) { entries_allowed_ = count; }
   // Traps if there may be no more.
   void require_room_for_entry() const;
-  void freeze();
+  void freeze(Freezer& freezer) const;
 
   bool follow_symlinks = false;
   InodeNumber descriptor_directory = 0;  // /dev/fd
   InodeNumber descriptor_device = 0;     // what each of its entries resolves to
 
  private:
+  friend struct TreeRecord;
   struct Slot {
     Ref<Inode> inode;
     InodeNumber next_free = 0;

@@ -1,8 +1,8 @@
 #include "tests/fuzz/targets.h"
 
 #include "compiler/compile.h"
-#include "host/cli/job.h"
-#include "host/cli/json.h"
+#include "host/api/json.h"
+#include "host/batch/job.h"
 
 namespace fuelsh::fuzz {
 namespace {
@@ -24,14 +24,14 @@ void run_twice(const std::string& script, const std::string& input = "", const c
     const Outcome outcome = sandbox.run(script, {.input = data});
     require(!outcome.trap || outcome.status == 125, "a trap gives status 125");
     require(outcome.fuel <= kSmall.fuel && outcome.peak_memory <= kSmall.memory, "a run keeps within its limits");
-    cli::append_outcome(result, outcome, true);
+    append_outcome(result, outcome, true);
   }
   require(results[0] == results[1], "a run repeats exactly");
 }
 
 void compile_shell(const std::string& input) {
   const Unmetered unmetered;
-  const ProgramPointer program = compile(input, Grammar::Script, {.extglob = true}, Meter::kUnlimited);
+  const BytecodePointer program = compile(input, Grammar::Script, {.extglob = true}, Meter::kUnlimited);
   require(verify(*program).empty(), "the compiler's code passes the verifier");
   require(!disassemble(*program).empty(), "all code can be shown");
 }
@@ -44,8 +44,8 @@ void match_patterns(const std::string& input) {
 
 void answer_line(const std::string& input) {
   std::string result;
-  cli::answer_job(input, 1, {.limits = kSmall}, result);
-  cli::JsonReader json(result);
+  answer_job(input, 1, {.limits = kSmall}, result);
+  JsonReader json(result);
   json.skip();
   json.expect_end();
 }

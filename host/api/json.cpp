@@ -1,4 +1,4 @@
-#include "host/cli/json.h"
+#include "host/api/json.h"
 
 #include <cstring>
 
@@ -6,7 +6,7 @@
 #include "runtime/base/text.h"
 #include "runtime/base/unicode.h"
 
-namespace fuelsh::cli {
+namespace fuelsh {
 namespace {
 
 constexpr int kDeepest = 64;
@@ -192,4 +192,4 @@ std::string decode_base64(std::string_view text) {
   return bytes;
 }
 
-}  // namespace fuelsh::cli
+}  // namespace fuelsh

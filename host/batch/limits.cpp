@@ -1,4 +1,4 @@
-#include "host/cli/limits.h"
+#include "host/batch/limits.h"
 
 #include <charconv>
 #include <cmath>
@@ -6,7 +6,7 @@
 
 #include "runtime/base/text.h"
 
-namespace fuelsh::cli {
+namespace fuelsh {
 
 uint64_t parse_limit(std::string_view text, LimitInfo::Unit unit) {
   if (text == "unlimited") return kNoLimit;
@@ -49,4 +49,4 @@ uint64_t parse_seed(std::string_view text) {
   return seed;
 }
 
-}  // namespace fuelsh::cli
+}  // namespace fuelsh

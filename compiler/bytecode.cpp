@@ -1,4 +1,4 @@
-#include "compiler/program.h"
+#include "compiler/bytecode.h"
 
 #include <algorithm>
 
@@ -8,11 +8,11 @@ namespace fuelsh {
 namespace {
 
 struct ChunkRange {
-  const Program::Chunk& chunk;
+  const Bytecode::Chunk& chunk;
   size_t end;
 };
 
-bool source_in_range(const Program& program, const Program::Chunk& chunk, Source source) {
+bool source_in_range(const Bytecode& program, const Bytecode::Chunk& chunk, Source source) {
   switch (source.kind()) {
     case Source::kRegister: return source.index() < chunk.registers;
     case Source::kConstant: return source.index() < program.constants.size();
@@ -22,7 +22,7 @@ bool source_in_range(const Program& program, const Program::Chunk& chunk, Source
   return false;
 }
 
-bool operand_in_range(const Program& program, const ChunkRange& range, size_t pc, size_t which) {
+bool operand_in_range(const Bytecode& program, const ChunkRange& range, size_t pc, size_t which) {
   const Instruction& instruction = program.code[pc];
   const int32_t value = instruction.operand(which);
   const auto index = static_cast<size_t>(value);
@@ -44,12 +44,12 @@ bool operand_in_range(const Program& program, const ChunkRange& range, size_t pc
 
 }  // namespace
 
-const Program::Site* Program::site_at(size_t pc) const {
+const Bytecode::Site* Bytecode::site_at(size_t pc) const {
   const auto after = std::ranges::upper_bound(sites, pc, {}, &Site::pc);
   return after == sites.begin() ? nullptr : &after[-1];
 }
 
-String verify(const Program& program) {
+String verify(const Bytecode& program) {
   for (size_t index = 0; index < program.chunks.size(); ++index) {
     const bool last = index + 1 == program.chunks.size();
     const ChunkRange range{program.chunks[index], last ? program.code.size() : program.chunks[index + 1].entry};

@@ -3,7 +3,7 @@
 
 #include <fuelsh/fuelsh.hpp>
 
-namespace fuelsh::cli {
+namespace fuelsh {
 
 // Appends the result line for the job on line `number`. False if it was not a valid job, and the result says why.
 // `defaults` are also ceilings.
@@ -12,4 +12,4 @@ bool answer_job(std::string_view line, uint64_t number, const SandboxOptions& de
 // The members of a result after its id, without the braces.
 void append_outcome(std::string& out, const Outcome& outcome, bool with_output);
 
-}  // namespace fuelsh::cli
+}  // namespace fuelsh

@@ -5,7 +5,7 @@
 
 #include "runtime/base/function_ref.h"
 
-namespace fuelsh::cli {
+namespace fuelsh {
 
 // Each method throws Error, naming the column, if the text is not what was asked for.
 class JsonReader {
@@ -43,4 +43,4 @@ void append_json_string(std::string& out, std::string_view text);
 void append_json_bytes(std::string& out, std::string_view name, std::string_view bytes);
 std::string decode_base64(std::string_view text);
 
-}  // namespace fuelsh::cli
+}  // namespace fuelsh

@@ -11,14 +11,14 @@ namespace fuelsh {
 // What a piece of text is compiled as.
 enum class Grammar : uint8_t {
   Script,
-  FirstLine,  // only the first line of commands; Program::source then says how much that was
+  FirstLine,  // only the first line of commands; Bytecode::source then says how much that was
   Arithmetic,
   Template,  // expanded as a here-document is: PS4 and ${x@P}
   Subscript,
   Elements,  // the inside of an array literal that reached `declare` as a string
 };
 
-struct Program {
+struct Bytecode {
   // Text in `source` or, if it is not there as it stands, in `extra_text`.
   struct Span {
     uint32_t offset = 0;
@@ -82,16 +82,23 @@ struct Program {
   bool has_syntax_error = false;
   bool incomplete = false;  // the error is that the text ended too soon
 
+  // How it was read, so that it can be compiled again. The aliases are kept only if it defines a function.
+  Grammar grammar = Grammar::Script;
+  bool extglob = false;
+  bool posix = false;
+  int64_t max_nesting = 0;
+  Vector<std::pair<String, String>> aliases;
+
   // What compiling it cost, which a sandbox pays whether or not it was cached.
   int64_t compile_fuel = 0;
   size_t compile_peak = 0;
   size_t bytes = 0;
 };
 
-using ProgramPointer = std::shared_ptr<const Program>;
+using BytecodePointer = std::shared_ptr<const Bytecode>;
 
 // What is wrong with the code, or nothing. The VM trusts what passes.
-String verify(const Program& program);
-String disassemble(const Program& program);
+String verify(const Bytecode& program);
+String disassemble(const Bytecode& program);
 
 }  // namespace fuelsh

@@ -1,12 +1,12 @@
-#include "host/cli/job.h"
+#include "host/batch/job.h"
 
 #include <algorithm>
 
-#include "host/cli/json.h"
-#include "host/cli/limits.h"
+#include "host/api/json.h"
+#include "host/batch/limits.h"
 #include "runtime/base/unicode.h"
 
-namespace fuelsh::cli {
+namespace fuelsh {
 namespace {
 
 struct Job {
@@ -102,7 +102,7 @@ void append_trap(std::string& out, const Trap& trap) {
   out.append(R"({"kind": ")").append(trap.kind).append(R"(", "line": )").append(std::to_string(trap.line));
   append_json_string(out += ", \"message\": ", trap.message);
   out += ", \"stack\": [";
-  for (const Trap::Call& call : trap.stack) {
+  for (const StackFrame& call : trap.stack) {
     append_json_string(out += out.ends_with('[') ? "{\"function\": " : ", {\"function\": ", call.function);
     out.append(", \"line\": ").append(std::to_string(call.line)).append("}");
   }
@@ -149,4 +149,4 @@ bool answer_job(std::string_view line, uint64_t number, const SandboxOptions& de
   }
 }
 
-}  // namespace fuelsh::cli
+}  // namespace fuelsh

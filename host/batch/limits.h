@@ -3,7 +3,7 @@
 
 #include <fuelsh/fuelsh.hpp>
 
-namespace fuelsh::cli {
+namespace fuelsh {
 
 struct LimitInfo {
   enum class Unit : uint8_t { Count, Size, Seconds };
@@ -33,4 +33,4 @@ uint64_t parse_limit(std::string_view text, LimitInfo::Unit unit);
 int64_t parse_epoch(std::string_view text);
 uint64_t parse_seed(std::string_view text);
 
-}  // namespace fuelsh::cli
+}  // namespace fuelsh

@@ -1,0 +1,78 @@
+// A fork freezes what has changed since the last one, and both sides go on from the frozen state, copying what they
+// change. Nothing that one side does can then reach the other, not even its fuel.
+#include "host/api/embedding.h"
+#include "runtime/base/freezer.h"
+
+namespace fuelsh {
+
+class FrozenState {
+ public:
+  // Takes the state out of the world, which is left with no inside.
+  explicit FrozenState(World& world) : earlier_(std::move(world.frozen)) {
+    world.inside->process.descriptors = Descriptors();
+    parts_.emplace(Parts{world.save()});
+    world.inside.reset();  // its references could not be counted down once they are frozen
+    auto& [state, freezer] = *parts_;
+    state.tree.freeze(freezer);
+    state.names.freeze(freezer);
+    state.shell.freeze(freezer);
+    state.history.freeze(freezer, [&](const History& history) {
+      for (const Value& line : history.lines) parts_->freezer.freeze(line);
+    });
+    first_size = earlier_ ? earlier_->first_size : world.meter.memory_held();
+  }
+  ~FrozenState() {
+    const Unmetered unmetered;
+    parts_->freezer.thaw();
+    parts_.reset();
+    // A long line of forks is freed by this loop, rather than by recursion.
+    static constinit thread_local std::shared_ptr<FrozenState>* next_to_free = nullptr;
+    if (next_to_free != nullptr) {
+      *next_to_free = std::move(earlier_);
+      return;
+    }
+    next_to_free = &earlier_;
+    while (earlier_) std::shared_ptr<FrozenState>(std::move(earlier_)).reset();
+    next_to_free = nullptr;
+  }
+  FrozenState(const FrozenState&) = delete;
+  FrozenState& operator=(const FrozenState&) = delete;
+
+  const SavedState& state() const { return parts_->state; }
+
+  size_t first_size = 0;  // the memory held at the first fork of the line
+
+ private:
+  struct Parts {
+    SavedState state;
+    Freezer freezer{Freezer::Term::UntilThawed};
+  };
+
+  std::shared_ptr<FrozenState> earlier_;  // which this state shares in turn
+  std::optional<Parts> parts_;
+};
+
+Sandbox Sandbox::fork() {
+  World& world = Internals::world(*this);
+  world.require_idle();
+  world.require_copyable("fork");
+  if (world.changed_since_frozen) {
+    const MeterScope scope(world.meter);
+    world.frozen = std::make_shared<FrozenState>(world);
+    world.resume(world.frozen->state());
+    world.changed_since_frozen = false;
+  }
+  const auto child = std::make_shared<World>(world.options);
+  child->frozen = world.frozen;
+  child->changed_since_frozen = false;
+  if (world.added) {
+    child->embedding().commands = world.added->commands;
+    child->embedding().hooks = world.added->hooks;
+  }
+  const MeterScope scope(child->meter);
+  child->resume(child->frozen->state());
+  child->meter.inherit_memory(world.meter);
+  return Sandbox(child);
+}
+
+}  // namespace fuelsh

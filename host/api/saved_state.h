@@ -1,0 +1,26 @@
+// All that an idle sandbox keeps from run to run: what a fork shares, and what a snapshot holds.
+#pragma once
+
+#include "runtime/process/machine.h"
+#include "runtime/state/state.h"
+#include "runtime/vfs/files.h"
+
+namespace fuelsh {
+
+struct SavedState {
+  Tree tree;
+  Names names;
+  ShellState shell;
+  Timeline timeline;
+  uint64_t random = 0;
+  int last_pid = 0;
+  Identity identity;
+  Cow<History> history;
+  WorkingDirectory cwd{};
+  uint32_t umask = 0;
+  uint64_t ignored_signals = 0;
+  uint64_t caught_signals = 0;
+  bool random_seeded = false;
+};
+
+}  // namespace fuelsh

@@ -1,0 +1,4 @@
+api_sources += files(
+  'job.cpp',
+  'limits.cpp',
+)

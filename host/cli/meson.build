@@ -1,0 +1,13 @@
+cli_sources += files(
+  'analyze.cpp',
+  'arguments.cpp',
+  'batch.cpp',
+  'bench.cpp',
+  'host_io.cpp',
+  'inventory.cpp',
+  'line_editor.cpp',
+  'profile.cpp',
+  'repl.cpp',
+  'script.cpp',
+  'streaming.cpp',
+)

@@ -1,0 +1,37 @@
+// What every part of the API uses.
+#pragma once
+
+#include <cstdint>
+#include <stdexcept>
+#include <string>
+
+// The shared library exports only what has this mark.
+#define FUELSH_EXPORT __attribute__((visibility("default")))
+
+namespace fuelsh {
+
+inline constexpr uint64_t kNoLimit = UINT64_MAX;
+
+// Misuse of the API, or an option that cannot be honoured. A script's own failures are never exceptions.
+class FUELSH_EXPORT Error : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+// Each applies to one run. Passing one ends the run with a trap.
+struct Limits {
+  uint64_t fuel = 2'000'000'000;
+  uint64_t memory = 256 << 20;
+  uint64_t output = 16 << 20;
+  uint64_t timeout_ns = kNoLimit;
+  uint64_t depth = 1000;
+  uint64_t tasks = 1024;
+  uint64_t files = 100'000;
+  uint64_t script = 16 << 20;  // this and the next give a syntax error instead
+  uint64_t nesting = 500;
+};
+
+FUELSH_EXPORT std::string version();
+FUELSH_EXPORT int fuel_version();
+
+}  // namespace fuelsh

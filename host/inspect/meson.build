@@ -1,0 +1,3 @@
+api_sources += files(
+  'analysis.cpp',
+)
