@@ -1,12 +1,12 @@
-// Where a run's fuel went.
+// Where a run's fuel went. docs/profiling.md says what is counted where.
 #pragma once
 
-#include <fuelsh/common.hpp>
+#include <fuelsh/outcome.hpp>
 #include <vector>
 
 namespace fuelsh {
 
-// The fuel of `lines`, of `functions` and of `stacks` each sums to the run's.
+// The fuel of `lines`, of `functions`, of `builtins` and of `stacks` each sums to the run's.
 struct Profile {
   struct Line {
     int line = 0;  // 0 for what belongs to none, such as compiling
@@ -19,18 +19,22 @@ struct Profile {
     uint64_t total_fuel = 0;  // with what it called
     uint64_t calls = 0;
   };
+  enum class FrameKind : uint8_t { Script, Function, Line, Builtin, More };
   struct Stack {
     std::vector<std::string> frames;  // outermost first
     uint64_t fuel = 0;
+    std::vector<FrameKind> kinds;  // one for each frame
   };
 
   std::string source;
   uint64_t fuel = 0;
-  std::vector<Line> lines;
+  std::vector<Line> lines;  // in order
   std::vector<int> never_ran;
-  std::vector<Callee> functions;
-  std::vector<Callee> builtins;  // utilities too
+  std::vector<Callee> functions;  // the costliest first; "(script)" is what ran outside any
+  std::vector<Callee> builtins;   // utilities and host commands too; "(shell)" is what ran outside any
   std::vector<Stack> stacks;
+  std::string name;  // the script's $0
+  std::optional<Trap> trap;
 };
 
 // As `fuelsh profile` shows it: by default, with --json, and with --flamegraph.
