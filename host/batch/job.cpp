@@ -89,60 +89,48 @@ std::string_view find_id(std::string_view line) {
   return id;
 }
 
-Outcome run_job(Job& job) {
+Sandbox make_sandbox(const Job& job) {
   Sandbox sandbox(job.sandbox);
   for (const auto& [path, contents] : job.files) {
     if (path.ends_with('/')) sandbox.make_directory(path);
     else sandbox.write_file(path, contents);
   }
-  return sandbox.run(std::move(job.script).value_or(""), std::move(job.run));
+  return sandbox;
 }
 
-void append_trap(std::string& out, const Trap& trap) {
-  out.append(R"({"kind": ")").append(trap.kind).append(R"(", "line": )").append(std::to_string(trap.line));
-  append_json_string(out += ", \"message\": ", trap.message);
-  out += ", \"stack\": [";
-  for (const StackFrame& call : trap.stack) {
-    append_json_string(out += out.ends_with('[') ? "{\"function\": " : ", {\"function\": ", call.function);
-    out.append(", \"line\": ").append(std::to_string(call.line)).append("}");
+Outcome run_script(Sandbox& sandbox, Job& job, const JobRunner& runner) {
+  Run run = sandbox.start(std::move(job.script).value_or(""), std::move(job.run));
+  for (Step step{}; (step = run.step(1'000'000)) != Step::Done;) {
+    if (runner.cancelled()) run.cancel();
+    else if (step != Step::Paused) run.wait();
   }
-  out += "]}";
+  return std::move(run.outcome());
 }
 
 }  // namespace
 
-void append_outcome(std::string& out, const Outcome& outcome, bool with_output) {
-  out.append("\"status\": ").append(std::to_string(outcome.status));
-  if (with_output) {
-    append_json_bytes(out += ", ", "stdout", outcome.out);
-    append_json_bytes(out += ", ", "stderr", outcome.err);
-  }
-  out.append(", \"fuel\": ").append(std::to_string(outcome.fuel));
-  out.append(", \"peak_memory\": ").append(std::to_string(outcome.peak_memory)).append(", \"trap\": ");
-  if (outcome.trap) append_trap(out, *outcome.trap);
-  else out += "null";
-  if (outcome.orphans > 0) out.append(", \"orphans\": ").append(std::to_string(outcome.orphans));
-  if (outcome.unsupported.empty()) return;
-  out += ", \"unsupported\": [";
-  for (const Gap& gap : outcome.unsupported) {
-    out.append(out.ends_with('[') ? "" : ", ").append("{\"line\": ").append(std::to_string(gap.line));
-    append_json_string(out += ", \"command\": ", gap.command);
-    append_json_string(out += ", \"what\": ", gap.what);
-    out += '}';
-  }
-  out += ']';
+JobRunner::JobRunner(const SandboxOptions& defaults, bool timing) : defaults_(defaults), timing_(timing) {
+  const Sandbox check(defaults);
 }
 
+JobRunner::~JobRunner() = default;
+
 bool answer_job(std::string_view line, uint64_t number, const SandboxOptions& defaults, std::string& out) {
+  return JobRunner(defaults, false).answer({std::string(line), number}, out);
+}
+
+bool JobRunner::answer(const JobText& text, std::string& out) const {
+  const std::string_view line = text.text;
   try {
     std::string_view id = "null";
-    Job job = read_job(line, defaults, id);
-    const Outcome outcome = run_job(job);
+    Job job = read_job(line, defaults_, id);
+    Sandbox sandbox = make_sandbox(job);
+    const Outcome outcome = run_script(sandbox, job, *this);
     append_outcome(out.append("{\"id\": ").append(id).append(", "), outcome, true);
     out += "}\n";
     return true;
   } catch (const Error& error) {
-    out.append("{\"line\": ").append(std::to_string(number)).append(", \"id\": ").append(find_id(line));
+    out.append("{\"line\": ").append(std::to_string(text.line)).append(", \"id\": ").append(find_id(line));
     append_json_string(out += ", \"error\": ", error.what());
     out += "}\n";
     return false;

@@ -27,7 +27,8 @@ class FUELSH_EXPORT Batch {
   void submit(std::string job, uint64_t line);
   // How many jobs have been submitted and their results not taken.
   size_t pending() const;
-  // The next result, without a newline. Nothing if none is pending, or none is ready in time.
+  // The next result, without a newline. Nothing if none is pending, or none is ready in time. After `full` has
+  // said yes, a wait with a timeout also ends once there is room, so that a slow job need not idle the other threads.
   std::optional<std::string> take(uint64_t timeout_ns = kNoLimit);
 
  private:

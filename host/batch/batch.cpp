@@ -1,0 +1,125 @@
+// The library's batch: the workers, between a queue of jobs and a queue of results.
+#include <deque>
+#include <thread>
+
+#include "host/batch/workers.h"
+
+namespace fuelsh {
+
+class BatchState final : BatchEnds {
+ public:
+  explicit BatchState(const BatchOptions& options) : workers_(options) {}
+  ~BatchState() {
+    {
+      const std::lock_guard lock(mutex_);
+      closing_ = true;
+    }
+    job_came_.notify_all();
+    result_taken_.notify_all();
+    workers_.stop();
+    threads_.clear();
+  }
+
+  bool full() {
+    const std::lock_guard lock(mutex_);
+    return submitter_waits_ = holds(1);
+  }
+
+  void submit(JobText job) {
+    const std::lock_guard lock(mutex_);
+    if (threads_.size() < std::min<size_t>(workers_.threads(), pending_ + 1))
+      threads_.emplace_back([this] { workers_.work(*this); });
+    job_bytes_ += job.text.size();
+    jobs_.push_back(std::move(job));
+    ++pending_;
+    job_came_.notify_one();
+  }
+
+  size_t pending() {
+    const std::lock_guard lock(mutex_);
+    return pending_;
+  }
+
+  std::optional<std::string> take(uint64_t timeout_ns) {
+    constexpr uint64_t kAsGoodAsForever = uint64_t{1} << 60;
+    std::unique_lock lock(mutex_);
+    const auto settled = [&] { return !results_.empty() || pending_ == 0 || !failure_.empty(); };
+    if (timeout_ns >= kAsGoodAsForever) news_.wait(lock, settled);
+    else if (timeout_ns > 0)
+      news_.wait_for(lock, std::chrono::nanoseconds(timeout_ns), [&] { return settled() || wants_jobs(); });
+    if (results_.empty()) {
+      if (!failure_.empty()) throw Error(failure_);
+      if (wants_jobs()) submitter_waits_ = false;
+      return std::nullopt;
+    }
+    std::string result = std::move(results_.front());
+    results_.pop_front();
+    result_bytes_ -= result.size();
+    if (--pending_ == 0) news_.notify_all();
+    if (result_bytes_ < kMostBytes) result_taken_.notify_one();
+    return result;
+  }
+
+ private:
+  static constexpr size_t kJobsAThread = 64;
+  static constexpr size_t kMostBytes = 16 << 20;
+
+  // Whether the queues hold at least one part in `parts` of what they should.
+  bool holds(size_t parts) const {
+    const size_t count = jobs_.size() + results_.size();
+    return count * parts >= kJobsAThread * workers_.threads() || (job_bytes_ + result_bytes_) * parts >= kMostBytes;
+  }
+  // Behind a slow job no result comes, and yet the other threads need more to do.
+  bool wants_jobs() const { return submitter_waits_ && !holds(2); }
+
+  bool next_job(JobText& job) override {
+    std::unique_lock lock(mutex_);
+    job_came_.wait(lock, [&] { return !jobs_.empty() || closing_; });
+    if (closing_) return false;
+    job = std::move(jobs_.front());
+    jobs_.pop_front();
+    job_bytes_ -= job.text.size();
+    if (wants_jobs()) news_.notify_all();
+    return true;
+  }
+
+  void deliver(std::string_view results) override {
+    std::unique_lock lock(mutex_);
+    result_taken_.wait(lock, [&] { return result_bytes_ < kMostBytes || closing_; });
+    for_each_line(results, [&](std::string_view line) {
+      result_bytes_ += results_.emplace_back(line.substr(0, line.size() - 1)).size();
+    });
+    news_.notify_all();
+  }
+
+  void failed(const std::exception& error) override {
+    const std::lock_guard lock(mutex_);
+    failure_ = std::string("the batch has stopped: ") + error.what();
+    news_.notify_all();
+  }
+
+  Workers workers_;
+  std::mutex mutex_;
+  std::condition_variable job_came_;
+  std::condition_variable result_taken_;
+  std::condition_variable news_;  // for whoever takes
+  std::deque<JobText> jobs_;
+  std::deque<std::string> results_;
+  size_t job_bytes_ = 0;
+  size_t result_bytes_ = 0;
+  size_t pending_ = 0;
+  bool submitter_waits_ = false;
+  bool closing_ = false;
+  std::string failure_;
+  std::vector<std::jthread> threads_;
+};
+
+Batch::Batch(BatchOptions options) : state_(std::make_unique<BatchState>(options)) {}
+Batch::~Batch() = default;
+
+bool Batch::full() const { return state_->full(); }
+void Batch::submit(std::string job, uint64_t line) { state_->submit({std::move(job), line}); }
+size_t Batch::pending() const { return state_->pending(); }
+std::optional<std::string> Batch::take(uint64_t timeout_ns) { return state_->take(timeout_ns); }
+
+}  // namespace fuelsh

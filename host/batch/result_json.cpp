@@ -1,0 +1,51 @@
+#include "host/batch/result_json.h"
+
+#include <fuelsh/batch.hpp>
+
+#include "host/api/json.h"
+
+namespace fuelsh {
+namespace {
+
+void append_trap(std::string& out, const Trap& trap) {
+  out.append(R"({"kind": ")").append(trap.kind).append(R"(", "line": )").append(std::to_string(trap.line));
+  append_json_string(out += ", \"message\": ", trap.message);
+  out += ", \"stack\": [";
+  for (const StackFrame& call : trap.stack) {
+    append_json_string(out += out.ends_with('[') ? "{\"function\": " : ", {\"function\": ", call.function);
+    out.append(", \"line\": ").append(std::to_string(call.line)).append("}");
+  }
+  out += "]}";
+}
+
+}  // namespace
+
+void append_outcome(std::string& out, const Outcome& outcome, bool with_output) {
+  out.append("\"status\": ").append(std::to_string(outcome.status));
+  if (with_output) {
+    append_json_bytes(out += ", ", "stdout", outcome.out);
+    append_json_bytes(out += ", ", "stderr", outcome.err);
+  }
+  out.append(", \"fuel\": ").append(std::to_string(outcome.fuel));
+  out.append(", \"peak_memory\": ").append(std::to_string(outcome.peak_memory)).append(", \"trap\": ");
+  if (outcome.trap) append_trap(out, *outcome.trap);
+  else out += "null";
+  if (outcome.orphans > 0) out.append(", \"orphans\": ").append(std::to_string(outcome.orphans));
+  if (outcome.unsupported.empty()) return;
+  out += ", \"unsupported\": [";
+  for (const Gap& gap : outcome.unsupported) {
+    out.append(out.ends_with('[') ? "" : ", ").append("{\"line\": ").append(std::to_string(gap.line));
+    append_json_string(out += ", \"command\": ", gap.command);
+    append_json_string(out += ", \"what\": ", gap.what);
+    out += '}';
+  }
+  out += ']';
+}
+
+std::string to_json(const Outcome& outcome) {
+  std::string json = "{";
+  append_outcome(json, outcome, true);
+  return json += '}';
+}
+
+}  // namespace fuelsh
