@@ -1,0 +1,49 @@
+# The C API, and the shared library that offers it beside the C++ one.
+in_browser = host_machine.system() == 'emscripten'
+c_sources = files(
+  'boundary.cpp',
+  'commands.cpp',
+  'files.cpp',
+  'hooks.cpp',
+  'http.cpp',
+  'options.cpp',
+  'outcome.cpp',
+  'reports.cpp',
+  'sandbox.cpp',
+  'variables.cpp',
+)
+if not in_browser
+  c_sources += files('batch.cpp')
+endif
+
+# A wheel holds the Python package and nothing else.
+if get_option('python')
+  subdir_done()
+endif
+
+c_library = static_library('c_api', c_sources, dependencies: [root, public_headers])
+api = declare_dependency(link_with: c_library, dependencies: api)
+if in_browser
+  subdir_done()
+endif
+
+# It is never unloaded, since threads keep caches whose destructors are in it.
+libfuelsh = shared_library(
+  'fuelsh',
+  link_whole: [c_library, api_library],
+  dependencies: [api_dependencies, shared_libraries],
+  link_args: [
+    '-Wl,--version-script=' + meson.current_source_dir() / 'exports.map',
+    '-Wl,-Bsymbolic-functions',
+    '-Wl,-z,nodelete',
+  ],
+  link_depends: 'exports.map',
+  version: meson.project_version(),
+  install: true,
+)
+install_subdir('../include/fuelsh', install_dir: get_option('includedir'))
+import('pkgconfig').generate(
+  name: 'fuelsh',
+  description: 'bash as a metered virtual machine',
+  libraries: ['-L${libdir}', '-lfuelsh'],
+)
