@@ -6,6 +6,8 @@ test('spec cases', spec_runner, args: [meson.project_source_root() / 'spec_cases
 
 test_sources = files(
   'api_test.cpp',
+  'embedding_test.cpp',
+  'fork_test.cpp',
   'command_test.cpp',
   'fuzz/targets.cpp',
   'main.cpp',
@@ -14,6 +16,7 @@ test_sources = files(
   'project_test.cpp',
   'regex_test.cpp',
   'runaway_test.cpp',
+  'snapshot_test.cpp',
   'support.cpp',
 )
 

@@ -1,6 +1,7 @@
 // A fork freezes what has changed since the last one, and both sides go on from the frozen state, copying what they
 // change. Nothing that one side does can then reach the other, not even its fuel.
 #include "host/api/embedding.h"
+#include "host/api/snapshot/records.h"
 #include "runtime/base/freezer.h"
 
 namespace fuelsh {
@@ -52,12 +53,42 @@ class FrozenState {
   std::optional<Parts> parts_;
 };
 
+namespace {
+
+// Frozen data stays held when the sandbox replaces it. A copy costs time, so it waits until the line has doubled.
+bool needs_compacting(const World& world) {
+  constexpr size_t kSmall = 1 << 20;
+  if (!world.frozen) return false;
+  const uint64_t first = world.frozen->first_size;
+  const uint64_t held = world.meter.memory_held();
+  const uint64_t limit = world.options.limits.memory;
+  return held > first + std::min(first + kSmall, limit > first ? (limit - first) / 2 : 0);
+}
+
+// Gives the sandbox a copy of only what it still uses, which shares nothing.
+void compact(World& world) {
+  std::string data;
+  snapshot::write(world, data);
+  Meter fresh;
+  const auto saved = [&] {
+    const MeterScope scope(fresh);
+    return snapshot::read(data, world.options.mounts, Meter::kUnlimited);
+  }();
+  world.inside.reset();
+  world.frozen.reset();
+  world.meter = fresh;
+  world.resume(saved);
+}
+
+}  // namespace
+
 Sandbox Sandbox::fork() {
   World& world = Internals::world(*this);
   world.require_idle();
   world.require_copyable("fork");
   if (world.changed_since_frozen) {
     const MeterScope scope(world.meter);
+    if (needs_compacting(world)) compact(world);
     world.frozen = std::make_shared<FrozenState>(world);
     world.resume(world.frozen->state());
     world.changed_since_frozen = false;

@@ -7,6 +7,10 @@ api_sources += files(
   'run.cpp',
   'running_script.cpp',
   'sandbox.cpp',
+  'snapshot/encoding.cpp',
+  'snapshot/shell_record.cpp',
+  'snapshot/snapshot.cpp',
+  'snapshot/tree_record.cpp',
   'variables.cpp',
   'world.cpp',
 )

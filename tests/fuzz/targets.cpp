@@ -50,6 +50,27 @@ void answer_line(const std::string& input) {
   json.expect_end();
 }
 
+// The input is a snapshot's payload, so that a changed one gets past the checksum.
+void restore_snapshot(const std::string& input) {
+  const auto word = [](uint64_t value) { return std::string(reinterpret_cast<const char*>(&value), sizeof value); };
+  std::string data =
+      "\x89"
+      "fuelsh\n" +
+      word(1) + word(input.size()) + input;
+  data += word(hash_bytes(data));
+  std::optional<Sandbox> sandbox;
+  try {
+    sandbox = Sandbox::restore(data, {.limits = kSmall});
+  } catch (const Error&) {
+    return;
+  }
+  const std::string again = sandbox->snapshot();
+  require(Sandbox::restore(again).snapshot() == again, "what was restored can be saved and restored");
+  sandbox->fork().run(
+      R"(declare -p; declare -f; alias; hash; trap; dirs; history; echo "$@" $_ $SECONDS ${PIPESTATUS[@]}
+                         f; g; ls -lR / < /dev/stdin; cat ~/*; getopts a b; pwd -P; rm -r ~/* /tmp/*; mkdir -p a/b; date)");
+}
+
 constexpr Target kTargets[] = {
     {"shell", compile_shell},
     {"arithmetic", [](const std::string& input) { run_twice("x=3 y=x+1 a=(1 2); echo $(($(<input)))", input); }},
@@ -58,6 +79,7 @@ constexpr Target kTargets[] = {
     {"sed", [](const std::string& input) { run_twice("tee text | sed -f input; sed -E -f input text", input); }},
     {"jq", [](const std::string& input) { run_twice("jq -f input; jq . input", input, kJson); }},
     {"jobs", answer_line},
+    {"snapshots", restore_snapshot},
     {"runs", [](const std::string& input) { run_twice(input); }},
 };
 
