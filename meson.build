@@ -39,6 +39,10 @@ subdir('compiler')
 subdir('vm')
 subdir('builtins')
 subdir('host')
+# A wheel holds the Python package and nothing else.
+if get_option('python')
+  subdir_done()
+endif
 
 # Loading libstdc++, or relocating our own tables, would take longer than most scripts do. Keeping start-up
 # code together, and cold code apart, saves a tenth of a start in page faults.
@@ -48,7 +52,7 @@ fuelsh = executable(
   system_heap ? [] : ['host/cli/lazy_libm.cpp'],
   dependencies: cli,
   link_args: system_heap ? [] : ['-static-libstdc++', '-static-libgcc', '-no-pie', '-Wl,-z,keep-text-section-prefix'],
-  install: not get_option('python'),
+  install: true,
 )
 
 subdir('tests')

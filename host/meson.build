@@ -9,6 +9,11 @@ foreach part : ['api', 'batch', 'inspect', 'profile', 'net', 'cli']
 endforeach
 
 api_library = static_library('api', api_sources, dependencies: api_dependencies)
+subdir('python')
+if get_option('python')
+  subdir_done()
+endif
+
 api = declare_dependency(link_with: api_library, dependencies: [api_dependencies, static_libraries])
 
 # libedit is loaded at the first prompt, so only its header is needed here.
@@ -16,6 +21,3 @@ cli_library = static_library('cli', cli_sources, dependencies: [api, dependency(
 cli = declare_dependency(link_with: cli_library, dependencies: api)
 
 subdir('c')
-if get_option('python')
-  subdir('python')
-endif

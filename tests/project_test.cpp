@@ -1,31 +1,14 @@
 // The source tree itself: generated files, the direction of includes, and the ledger of limitations.
-#include <unistd.h>
-
 #include <algorithm>
 #include <catch2/catch.hpp>
 #include <map>
 #include <set>
 
-#include "host/cli/host_io.h"
 #include "runtime/base/prices.h"
 #include "tests/support.h"
 
 namespace fuelsh::test {
 namespace {
-
-// `./dev regen` sets the variable.
-void check_generated(const std::string& path, const std::string& text) {
-  if (std::getenv("FUELSH_REGENERATE") != nullptr) {
-    const int fd = cli::open_to_write(path);
-    cli::write_fully(fd, text, path);
-    close(fd);
-  }
-  const std::vector<std::string> kept = lines_of(read_text(path));
-  const std::vector<std::string> fresh = lines_of(text);
-  const auto [was, is] = std::mismatch(kept.begin(), kept.end(), fresh.begin(), fresh.end());
-  INFO(path << " has drifted; if the change is meant, run ./dev regen");
-  CHECK((was == kept.end() ? "(the end)" : *was) == (is == fresh.end() ? "(the end)" : *is));
-}
 
 std::string row(std::initializer_list<std::string_view> cells) {
   std::string text = "|";

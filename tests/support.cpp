@@ -4,6 +4,7 @@
 #include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
+#include <catch2/catch.hpp>
 
 #include <algorithm>
 #include <filesystem>
@@ -87,6 +88,19 @@ std::vector<std::string> files_under(const std::string& folder) {
   }
   std::sort(files.begin(), files.end());
   return files;
+}
+
+void check_generated(const std::string& path, const std::string& text) {
+  if (std::getenv("FUELSH_REGENERATE") != nullptr) {
+    const int fd = cli::open_to_write(path);
+    cli::write_fully(fd, text, path);
+    close(fd);
+  }
+  const std::vector<std::string> kept = lines_of(read_text(path));
+  const std::vector<std::string> fresh = lines_of(text);
+  const auto [was, is] = std::mismatch(kept.begin(), kept.end(), fresh.begin(), fresh.end());
+  INFO(path << " has drifted; if the change is meant, run ./dev regen");
+  CHECK((was == kept.end() ? "(the end)" : *was) == (is == fresh.end() ? "(the end)" : *is));
 }
 
 }  // namespace fuelsh::test

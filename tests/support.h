@@ -20,6 +20,9 @@ inline constexpr Limits kSpecLimits{.fuel = 3'000'000};
 // Runs the fuelsh command of this build. Only the status and the output are filled in.
 Outcome run_command(std::vector<std::string> arguments, const std::string& input = "");
 
+// Fails if the file differs from `text`. Under `./dev regen` it first rewrites the file.
+void check_generated(const std::string& path, const std::string& text);
+
 std::string read_text(const std::string& path);
 std::vector<std::string> lines_of(const std::string& text);
 // In name order.

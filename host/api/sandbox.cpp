@@ -30,28 +30,39 @@ Outcome finish(RunningScript& running) {
   return std::move(running.outcome());
 }
 
-}  // namespace
-
-Sandbox::Sandbox(const SandboxOptions& options) : world_(std::make_shared<World>(options)) {
-  const MeterScope scope(world_->meter);
+void furnish(Sandbox& sandbox, const SandboxOptions& options, const Tree& image) {
+  World& world = Internals::world(sandbox);
+  const MeterScope scope(world.meter);
   const Identity identity{String(checked_name(options.user, "the user's name")),
                           String(checked_name(options.hostname, "the host's name"))};
-  world_->start_shell(Images::get().tree, options.epoch_ns.value_or(kDefaultEpoch), options.seed, identity);
-  Files& files = world_->inside->process.files;
+  world.start_shell(image, options.epoch_ns.value_or(kDefaultEpoch), options.seed, identity);
+  Files& files = world.inside->process.files;
   if (identity.user != Identity().user) {
-    write_file("/etc/passwd", formatted("root:x:0:0:root:/root:/bin/bash\n{}:x:{}:{}::{}:/bin/bash\n", identity.user,
-                                        kUserId, kUserId, kHomeDirectory));
-    write_file("/etc/group", formatted("root:x:0:\n{}:x:{}:\n", identity.user, kUserId));
+    sandbox.write_file("/etc/passwd", formatted("root:x:0:0:root:/root:/bin/bash\n{}:x:{}:{}::{}:/bin/bash\n",
+                                                identity.user, kUserId, kUserId, kHomeDirectory));
+    sandbox.write_file("/etc/group", formatted("root:x:0:\n{}:x:{}:\n", identity.user, kUserId));
   }
   for (const SandboxOptions::MountPoint& point : options.mounts) {
     require(files.make_directories(point.path), "mount at", point.path);
     files.tree().mount(files.stat(point.path)->inode, Internals::mount(point.folder));
   }
-  require(enter(world_->inside->shell, options.cwd), "make the working directory", options.cwd);
+  require(enter(world.inside->shell, options.cwd), "make the working directory", options.cwd);
   for (const auto& [path, contents] : options.files) {
-    if (path.ends_with('/')) make_directory(path);
-    else write_file(path, contents);
+    if (path.ends_with('/')) sandbox.make_directory(path);
+    else sandbox.write_file(path, contents);
   }
+}
+
+}  // namespace
+
+Sandbox::Sandbox(const SandboxOptions& options) : world_(std::make_shared<World>(options)) {
+  furnish(*this, options, Images::get().tree);
+}
+
+Sandbox Internals::sandbox(const SandboxOptions& options, const Tree& image) {
+  Sandbox made = sandbox(std::make_shared<World>(options));
+  furnish(made, options, image);
+  return made;
 }
 
 void Sandbox::reset_shell() {

@@ -69,6 +69,8 @@ struct Internals {
   // Throws Error for one that has been moved from.
   static World& world(const Sandbox& sandbox);
   static Sandbox sandbox(std::shared_ptr<World> world) { return Sandbox(std::move(world)); }
+  // Over a frozen tree, which must outlive it, in place of the usual one.
+  static Sandbox sandbox(const SandboxOptions& options, const Tree& image);
   static const Mount& mount(const HostFolder& folder) { return *folder.mount_; }
   static const BytecodePointer& bytecode(const Program& program) { return program.bytecode_; }
 };

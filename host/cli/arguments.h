@@ -43,5 +43,7 @@ int run_bench(const CommandLine& command);
 int list_builtins(const CommandLine& command);
 // The text of -c or FILE, which it takes off the operands.
 std::string take_script(CommandLine& command);
+// Makes the remaining operands the script's arguments.
+void take_arguments(CommandLine& command);
 
 }  // namespace fuelsh::cli

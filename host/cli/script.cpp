@@ -26,6 +26,15 @@ std::string take_script(CommandLine& command) {
   return text;
 }
 
+void take_arguments(CommandLine& command) {
+  RunOptions& options = command.run;
+  options.args = std::move(command.operands);
+  if (command.inline_script && !options.args.empty()) {
+    options.name = options.args.front();
+    options.args.erase(options.args.begin());
+  }
+}
+
 int run_script(CommandLine& command) {
   RunOptions& options = command.run;
   options.from_stdin = !command.inline_script && (options.from_stdin || command.operands.empty());
@@ -37,11 +46,7 @@ int run_script(CommandLine& command) {
     return 127;
   }
   std::string script = options.from_stdin ? "" : take_script(command);
-  options.args = std::move(command.operands);
-  if (command.inline_script && !options.args.empty()) {
-    options.name = options.args.front();
-    options.args.erase(options.args.begin());
-  }
+  take_arguments(command);
   const int report = command.report_path.empty() ? -1 : open_to_write(command.report_path);
 
   Sandbox sandbox(command.sandbox);
