@@ -1,3 +1,12 @@
 api_sources += files(
   'analysis.cpp',
+  'analysis_json.cpp',
+  'builtin_rules.cpp',
+  'given_options.cpp',
+  'tool_programs.cpp',
+  'utility_rules.cpp',
+)
+cli_sources += files(
+  '../cli/baseline.cpp',
+  '../cli/bench_report.cpp',
 )

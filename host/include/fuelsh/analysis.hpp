@@ -44,9 +44,13 @@ struct Analysis {
   std::optional<Note> syntax_error;
 };
 
+// Throws Error for a script past the size, memory or fuel limit. One with a syntax error is opaque.
 FUELSH_EXPORT Analysis analyze(std::string_view script, const Limits& limits = {});
-// As `fuelsh analyze --json` prints it.
+// "read", "write", "append" or "read-write".
+FUELSH_EXPORT std::string_view name_of(Analysis::Redirection::Mode mode);
+// As `fuelsh analyze --json` prints it, without the newline.
 FUELSH_EXPORT std::string to_json(const Analysis& analysis);
-FUELSH_EXPORT std::string disassemble(std::string_view script);
+// As `fuelsh disasm` prints it. Throws as `analyze` does.
+FUELSH_EXPORT std::string disassemble(std::string_view script, const Limits& limits = {});
 
 }  // namespace fuelsh

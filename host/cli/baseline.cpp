@@ -1,0 +1,142 @@
+#include "host/cli/baseline.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <memory>
+
+#include "host/api/json.h"
+#include "host/cli/host_io.h"
+#include "runtime/base/text.h"
+
+namespace fuelsh::cli {
+namespace {
+
+constexpr std::string_view kFormat = "fuelsh-bench";
+constexpr uint64_t kFormatVersion = 1;
+constexpr size_t kLargestFile = 16 << 20;
+
+// Stops a little past the largest size.
+std::string read_start(const std::string& path) {
+  const int fd = open_to_read(path);
+  std::string text;
+  while (text.size() <= kLargestFile && read_more(fd, text, path)) {
+  }
+  close(fd);
+  if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
+  return text;
+}
+
+// The members of one object, each as its text.
+class Fields {
+ public:
+  explicit Fields(JsonReader& reader) {
+    reader.object([&](const std::string& key) {
+      if (!texts_.emplace(key, reader.skip()).second) throw Error("\"" + key + "\" is there twice");
+    });
+  }
+
+  JsonReader operator[](const std::string& key) const {
+    const auto found = texts_.find(key);
+    if (found == texts_.end()) throw Error("\"" + key + "\" is missing");
+    return JsonReader(found->second);
+  }
+
+  uint64_t count(const std::string& key) const {
+    const std::optional<int64_t> number = parse_integer((*this)[key].skip());
+    if (!number || *number < 0) throw Error("\"" + key + "\" is not a whole number");
+    return static_cast<uint64_t>(*number);
+  }
+
+  std::string text(const std::string& key) const {
+    JsonReader reader = (*this)[key];
+    if (reader.peek() != '"') throw Error("\"" + key + "\" is not a string");
+    return reader.string();
+  }
+
+ private:
+  std::map<std::string, std::string_view> texts_;
+};
+
+Baseline parse(std::string_view text) {
+  if (text.size() > kLargestFile) throw Error("it is larger than " + std::to_string(kLargestFile >> 20) + " MiB");
+  JsonReader reader(text);
+  const Fields file(reader);
+  reader.expect_end();
+  if (file.text("format") != kFormat) throw Error("its \"format\" is not " + std::string(kFormat));
+  if (const uint64_t format_version = file.count("version"); format_version != kFormatVersion) {
+    throw Error("its format has version " + std::to_string(format_version) + ", and this fuelsh reads version " +
+                std::to_string(kFormatVersion));
+  }
+  Baseline baseline;
+  JsonReader scripts = file["scripts"];
+  if (scripts.peek() != '[') throw Error("\"scripts\" is not a list");
+  scripts.array([&] {
+    const Fields script(scripts);
+    const std::string name = script.text("name");
+    if (!baseline.emplace(name, Cost{script.count("fuel"), script.count("peak_memory")}).second)
+      throw Error(name + " is there twice");
+  });
+  if (const uint64_t prices = file.count("fuel_version"); prices != static_cast<uint64_t>(fuel_version())) {
+    throw Error("it was measured with the prices of fuel version " + std::to_string(prices) +
+                ", and these are version " + std::to_string(fuel_version()) + "; make it again with --save");
+  }
+  return baseline;
+}
+
+std::string print(const Baseline& baseline) {
+  std::string text = "{\n  \"format\": \"" + std::string(kFormat) +
+                     "\",\n  \"version\": " + std::to_string(kFormatVersion) +
+                     ",\n  \"fuel_version\": " + std::to_string(fuel_version()) + ",\n  \"scripts\": [";
+  for (const auto& [name, cost] : baseline) {
+    text += text.ends_with('[') ? "\n" : ",\n";
+    append_json_string(text += "    {\"name\": ", name);
+    text += ", \"fuel\": " + std::to_string(cost.fuel) + ", \"peak_memory\": " + std::to_string(cost.peak_memory) + '}';
+  }
+  return text + "\n  ]\n}\n";
+}
+
+}  // namespace
+
+Baseline read_baseline(const std::string& path) {
+  const std::string text = read_start(path);
+  try {
+    return parse(text);
+  } catch (const Error& error) {
+    throw Error("cannot use the baseline " + path + ": " + error.what());
+  }
+}
+
+void require_replaceable(const std::string& path) {
+  struct stat status = {};
+  if (stat(path.c_str(), &status) != 0) return;
+  if (S_ISREG(status.st_mode) && (status.st_size == 0 || read_start(path).find(kFormat) != kNowhere)) return;
+  throw Error("--save: " + path + " is not a baseline, and is left as it is");
+}
+
+void write_baseline(const std::string& path, const Baseline& baseline) {
+  const std::unique_ptr<char, decltype(&std::free)> resolved(realpath(path.c_str(), nullptr), &std::free);
+  const std::string target = resolved ? resolved.get() : path;  // a link stays one
+  const std::string draft = target + '.' + std::to_string(getpid()) + ".tmp";
+  const auto require = [&](bool done) {
+    if (!done) throw Error("cannot write " + path + ": " + std::strerror(errno));
+  };
+  const int fd = open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+  require(fd >= 0);
+  try {
+    if (struct stat old = {}; stat(target.c_str(), &old) == 0) require(fchmod(fd, old.st_mode & 0777) == 0);
+    write_fully(fd, print(baseline), path);
+    require(fsync(fd) == 0 && std::rename(draft.c_str(), target.c_str()) == 0);
+  } catch (const Error&) {
+    close(fd);
+    unlink(draft.c_str());
+    throw;
+  }
+  close(fd);
+}
+
+}  // namespace fuelsh::cli

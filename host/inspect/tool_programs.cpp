@@ -1,0 +1,57 @@
+// Whether a program for awk or sed can run commands, as their own parsers read it.
+#include <algorithm>
+
+#include "builtins/awk/syntax.h"
+#include "builtins/sed/script.h"
+#include "host/api/world.h"
+#include "host/inspect/rules.h"
+
+namespace fuelsh::inspect {
+namespace {
+
+bool runs_command(const awk::Node& node) {
+  if (node.kind == awk::Kind::Builtin) return static_cast<awk::Builtin>(node.id) == awk::Builtin::System;
+  if (node.kind != awk::Kind::Print && node.kind != awk::Kind::Getline) return node.kind == awk::Kind::CallNamed;
+  return static_cast<awk::Redirection>(node.id) >= awk::Redirection::FromCommand;
+}
+
+}  // namespace
+
+bool awk_may_run_commands(std::string_view program) {
+  awk::Program compiled;
+  awk::Syntax syntax;
+  try {
+    awk::parse(program, compiled, syntax);
+  } catch (const awk::SyntaxError&) {
+    return true;
+  } catch (const awk::Fatal&) {
+    return true;
+  }
+  Vector<const awk::Node*> pending;
+  for (const awk::NodeList& section : syntax.sections) pending.push_back(section.first);
+  for (const awk::FunctionSyntax& function : syntax.functions) pending.push_back(function.body);
+  while (!pending.empty()) {
+    charge(price::kItem);
+    const awk::Node* node = pending.back();
+    pending.pop_back();
+    if (node == nullptr) continue;
+    if (runs_command(*node)) return true;
+    pending.insert(pending.end(), {node->a, node->b, node->c, node->next});
+  }
+  return false;
+}
+
+bool sed_may_run_commands(std::string_view script, bool extended) {
+  if (!contains(script, 'e')) return false;
+  // The parser reports to a process. This one has no descriptors.
+  Machine machine(*current_meter, Images::get().registry, Images::get().tree, {}, 0, 0);
+  const OwnedEnvironment environment;
+  Process process(machine, environment);
+  sed::Source source;
+  source.add(script);
+  const std::optional<sed::Script> compiled = sed::compile(process, source, {.extended = extended, .utf8 = true});
+  return !compiled || std::ranges::find(compiled->commands, 'e', &sed::Command::name) != compiled->commands.end() ||
+         std::ranges::any_of(compiled->substitutions, &sed::Substitution::execute);
+}
+
+}  // namespace fuelsh::inspect
