@@ -114,6 +114,7 @@ void Lowering::pipeline(const Pipeline& node) {
   const IntReg started = out_.int_reg();
   if (node.timed) {
     out_.int_reg();
+    set_site(node.line, node.source);
     out_.emit(Op::TimeBegin, started);
   }
   const bool outer = std::exchange(out_.tested, out_.tested || node.negated);
@@ -152,6 +153,7 @@ void Lowering::if_command(const If& node) {
 }
 
 void Lowering::while_loop(const Loop& node) {
+  set_site(node.line, node.source);
   const Label body = out_.label();
   const Label next = out_.label();
   const Label test = out_.label();
@@ -211,6 +213,7 @@ void Lowering::for_loop(const For& node) {
 }
 
 void Lowering::arithmetic_for(const ArithmeticFor& node) {
+  set_site(node.line, node.source);
   const Label body = out_.label();
   const Label next = out_.label();
   const Label done = out_.label();
