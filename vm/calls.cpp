@@ -4,6 +4,7 @@
 #include "runtime/base/recursion.h"
 #include "runtime/process/host.h"
 #include "runtime/process/spawn.h"
+#include "vm/code_profiler.h"
 #include "vm/ops.h"
 
 namespace fuelsh {
@@ -56,11 +57,10 @@ Status Vm::dispatch_command(std::optional<Slot> slot, Arguments command, Lookup 
       assign_compounds(*this, command);
       if (flow != Flow::None) return 1;
     }
-    const bool hooked = state.watching && process.machine().hooked;
-    if (function) return hooked ? call_hooked(*slot, nullptr, command) : call_function(*slot, command);
+    if (function) return observed ? call_observed(*slot, nullptr, command) : call_function(*slot, command);
     if (builtin != nullptr) {
       const bool scoped = call_is_scoped_;
-      const Status status = hooked ? call_hooked(*slot, builtin, command) : call_builtin(*builtin, command);
+      const Status status = observed ? call_observed(*slot, builtin, command) : call_builtin(*builtin, command);
       if (special && scoped) keep_temporaries = true;
       if (special && std::exchange(usage_failed, false) && !frame->is_tested()) fatal(status);
       return status;
@@ -70,7 +70,8 @@ Status Vm::dispatch_command(std::optional<Slot> slot, Arguments command, Lookup 
 }
 
 // A function, if there is no builtin.
-[[gnu::cold]] Status Vm::call_hooked(Slot slot, const Builtin* builtin, Arguments command) {
+[[gnu::cold]] Status Vm::call_observed(Slot slot, const Builtin* builtin, Arguments command) {
+  if (!process.machine().hooked) return call_profiled(slot, builtin, command);
   Vector<Value> shown(command.begin(), command.end());
   Vector<std::string_view> words;
   for (Value& each : shown) {
@@ -78,9 +79,17 @@ Status Vm::dispatch_command(std::optional<Slot> slot, Arguments command, Lookup 
     words.push_back(each.str());
   }
   const Host::Kind kind = builtin != nullptr ? Host::Kind::Builtin : Host::Kind::Function;
-  return process.machine().host->run_hooked(process, kind, words[0], Operands(words).subspan(1), [&] {
-    return builtin != nullptr ? call_builtin(*builtin, command) : call_function(slot, command);
-  });
+  return process.machine().host->run_hooked(process, kind, words[0], Operands(words).subspan(1),
+                                            [&] { return call_profiled(slot, builtin, command); });
+}
+
+// The same without the hooks. There need not be a profiler.
+[[gnu::cold]] Status Vm::call_profiled(Slot slot, const Builtin* builtin, Arguments command) {
+  CodeProfiler* profiler = CodeProfiler::of(process.scheduler());
+  if (profiler != nullptr && builtin != nullptr) profiler->enter_command(builtin->name);
+  else if (profiler != nullptr) profiler->enter_function(name_of(slot));
+  const ProfiledScope scope(profiler);
+  return builtin != nullptr ? call_builtin(*builtin, command) : call_function(slot, command);
 }
 
 Status Vm::call_builtin(const Builtin& builtin, Arguments command) {
@@ -152,7 +161,7 @@ Status Vm::command_not_found(Arguments command) {
     const DepthGuard depth(process.scheduler());
     Process child(process, Process::Child{});
     Vm subshell(*this, child);
-    return subshell.run_process([&] { subshell.set_status(subshell.call_function(*handler, words)); });
+    return subshell.run_process([&] { subshell.set_status(subshell.call_profiled(*handler, nullptr, words)); });
   }
   const std::string_view name = command[0].view();
   String shown;

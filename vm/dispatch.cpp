@@ -1,8 +1,24 @@
 // The dispatch loop. Fuel is one unit an instruction, settled by distance whenever control jumps or leaves the loop,
-// so straight code pays nothing for being counted.
+// so straight code pays nothing for being counted. A profiled run has a copy of the loop to itself.
+#include "vm/code_profiler.h"
 #include "vm/fast_paths.h"
 
 namespace fuelsh {
+namespace {
+
+template <bool kProfiled>
+[[gnu::always_inline]] inline void tell_profiler(Vm& vm, const Frame& running, const Instruction* unpaid) {
+  if constexpr (kProfiled) CodeProfiler::of(vm.process.scheduler())->paying_for(running, unpaid);
+}
+
+void before_profiled_command(Vm& vm, Frame& running) {
+  CodeProfiler* profiler = CodeProfiler::of(vm.process.scheduler());
+  profiler->enter_next_command(running);
+  const ProfiledScope scope(profiler);
+  vm.before_command(running);
+}
+
+}  // namespace
 
 // NOLINTBEGIN(bugprone-macro-parentheses, readability-function-size)
 
@@ -17,7 +33,8 @@ namespace fuelsh {
 #ifdef FUELSH_UNMETERED_DISPATCH  // only for measuring what counting costs
 #define SETTLE(extra) (running.pc = pc)
 #else
-#define SETTLE(extra) (running.pc = pc, meter.charge(pc - unpaid + 1 + (extra)))
+#define SETTLE(extra) \
+  (running.pc = pc, tell_profiler<kProfiled>(*this, running, unpaid), meter.charge(pc - unpaid + 1 + (extra)))
 #endif
 
 #define JUMP()            \
@@ -85,7 +102,8 @@ namespace fuelsh {
     NEXT();                                              \
   }
 
-void Vm::execute(Frame& running) {
+template <bool kProfiled>
+void Vm::dispatch(Frame& running) {
   static const void* const kQuick[] = {
 #define OP(name, style, ...) QUICK_##style(name),
 #include "compiler/opcodes.def"
@@ -114,7 +132,8 @@ void Vm::execute(Frame& running) {
 watch:
   if (pc->has(Instruction::kStartsCommand)) {
     running.pc = pc;
-    before_command(running);
+    if constexpr (kProfiled) before_profiled_command(*this, running);
+    else before_command(running);
     if (flow != Flow::None) goto unwinding;
   }
   goto* kCareful[static_cast<size_t>(pc->op)];
@@ -196,5 +215,15 @@ run_Complement:
 }
 
 // NOLINTEND(bugprone-macro-parentheses, readability-function-size)
+
+template void Vm::dispatch<false>(Frame& running);
+
+void Vm::execute_observed(Frame& running) {
+  CodeProfiler* profiler = CodeProfiler::of(process.scheduler());
+  if (profiler == nullptr) return dispatch<false>(running);
+  profiler->enter_frame(running);
+  const ProfiledScope scope(profiler);
+  dispatch<true>(running);
+}
 
 }  // namespace fuelsh

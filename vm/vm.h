@@ -41,8 +41,15 @@ class Vm final : public Shell, Locator, MessagePrefix {
   // A trap leaves the run's functions and redirections half done.
   void reset_after_run();
 
+  // Whether hooks or a profiler are to hear of calls. It holds for a whole run.
+  bool is_observed() const { return process.machine().hooked || process.scheduler().profiler != nullptr; }
+
   // dispatch.cpp
-  void execute(Frame& running);
+  void execute(Frame& running) {
+    if (observed) [[unlikely]]
+      return execute_observed(running);
+    dispatch<false>(running);
+  }
 
   // scripts.cpp
   void run_chunk(Unit& unit, size_t chunk, const Origin& origin);
@@ -117,6 +124,7 @@ class Vm final : public Shell, Locator, MessagePrefix {
   bool input_is_piped = false;
   bool random_seeded = false;
   bool exited = false;  // the last run ended by exit, rather than by reaching its end
+  bool observed = is_observed();
 
  private:
   std::vector<Call> call_stack() const override;  // lint: uncounted
@@ -127,8 +135,13 @@ class Vm final : public Shell, Locator, MessagePrefix {
   Value current_command() const;
   int64_t next_random();
 
+  template <bool kProfiled>
+  void dispatch(Frame& running);
+  void execute_observed(Frame& running);
+
   Status dispatch_command(std::optional<Slot> slot, Arguments command, Lookup lookup, bool may_replace);
-  Status call_hooked(Slot slot, const Builtin* builtin, Arguments command);
+  Status call_observed(Slot slot, const Builtin* builtin, Arguments command);
+  Status call_profiled(Slot slot, const Builtin* builtin, Arguments command);
   Status call_function(Slot slot, Arguments command);
   Status call_builtin(const Builtin& builtin, Arguments command);
   Status call_program(Arguments command, Lookup lookup, bool may_replace);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "host/api/embedding.h"
+#include "host/profile/recorder.h"
 #include "runtime/base/override.h"
 #include "runtime/regex/regex.h"
 
@@ -79,6 +80,10 @@ RunningScript::RunningScript(std::shared_ptr<World> world, std::string script, B
   if (contains(options_.name, '\0')) throw Error("the script's name cannot hold a NUL byte");
   const Visit visit(*world_);
   World::Inside& inside = visit.inside;
+  if (options_.profile) {
+    const std::string_view text = compiled_ ? std::string_view(compiled_->source) : script_;
+    recorder_ = std::make_unique<Recorder>(world_->meter, scheduler(), options_.name, options_.from_stdin ? "" : text);
+  }
   auto& current = inside.machine.service<CurrentRun>();
   current.script = this;
   current.unread = {};
@@ -92,6 +97,8 @@ RunningScript::RunningScript(std::shared_ptr<World> world, std::string script, B
   scheduler().begin(make<MainTask>(*this), {bounded(limits_.fuel), static_cast<size_t>(bounded(limits_.memory)),
                                             limits_.timeout_ns == kNoLimit ? kNever : bounded(limits_.timeout_ns),
                                             bounded(limits_.depth), bounded(limits_.tasks)});
+  scheduler().profiler = recorder_.get();
+  inside.shell.observed = inside.shell.is_observed();
   world_->current = this;
   if (world_->added || options_.input_stays_open) mailbox();
 }
@@ -240,6 +247,8 @@ void RunningScript::finish() {
   }
   inside.machine.unsupported.clear();
   if (kind != TrapKind::None) report_trap(kind);
+  scheduler().profiler = nullptr;
+  if (recorder_) outcome_.profile = std::make_shared<Profile>(std::exchange(recorder_, nullptr)->finish(outcome_));
   if (mailbox_) mailbox_->post([&] { mailbox_->scheduler = nullptr; });
   world_->current = nullptr;
   done_ = true;

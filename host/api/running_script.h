@@ -6,6 +6,8 @@
 
 namespace fuelsh {
 
+class Recorder;
+
 class RunningScript {
  public:
   // `compiled`, if given, stands for the script.
@@ -44,6 +46,7 @@ class RunningScript {
   std::string script_;
   BytecodePointer compiled_;
   std::shared_ptr<Mailbox> mailbox_;
+  std::unique_ptr<Recorder> recorder_;
   RunOptions options_;
   Limits limits_;
   std::vector<std::pair<ShellOption, bool>> shell_options_;

@@ -1,1 +1,9 @@
-api_sources += files('annotated_source.cpp', 'display.cpp', 'flame_graph.cpp', 'profile_json.cpp')
+api_sources += files(
+  'annotated_source.cpp',
+  'call_tree.cpp',
+  'display.cpp',
+  'flame_graph.cpp',
+  'profile_json.cpp',
+  'recorder.cpp',
+  'script_lines.cpp',
+)

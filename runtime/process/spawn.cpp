@@ -3,6 +3,7 @@
 #include "runtime/base/override.h"
 #include "runtime/base/recursion.h"
 #include "runtime/process/host.h"
+#include "runtime/task/profiler.h"
 
 namespace fuelsh {
 namespace {
@@ -125,6 +126,9 @@ std::optional<String> find_program(Files& files, std::string_view search_path, s
 }
 
 Result<Status> execute_file(Process& process, std::string_view path, Operands command) {
+  Profiler* profiler = process.scheduler().profiler;
+  if (profiler != nullptr) profiler->enter_command(path.substr(path.rfind('/') + 1));
+  const ProfiledScope profiled(profiler);
   size_t bytes = 0;
   for (const std::string_view word : command) bytes += word.size();
   charge(price::kUtility + std::ssize(command));

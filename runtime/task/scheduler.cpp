@@ -4,6 +4,7 @@
 #include <new>
 #include <stdexcept>
 
+#include "runtime/task/profiler.h"
 #include "runtime/task/signals.h"
 
 namespace fuelsh {
@@ -55,6 +56,7 @@ void Scheduler::start(const Ref<Task>& task) {
   task->depth = current_->depth;
   task->start_line = line();
   admit(task);
+  if (profiler != nullptr) profiler->task_started(*task);
 }
 
 RunState Scheduler::step(int64_t fuel) {
@@ -85,6 +87,7 @@ RunState Scheduler::step(int64_t fuel) {
 
 void Scheduler::run_task(Task& task) {
   current_ = &task;
+  if (profiler != nullptr) profiler->task_runs(task);
   arm_meter();
   if (!task.fiber_) {
     try {
@@ -122,6 +125,7 @@ void Scheduler::retire(Task& task) {
   task.finished_ = true;
   task.locator = nullptr;
   task.finish();
+  if (profiler != nullptr) profiler->task_ended(task);
   task.fiber_.reset();
   task.live_link_.unlink();
   task.queue_link_.unlink();
