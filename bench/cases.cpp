@@ -2,6 +2,7 @@
 #include <benchmark/benchmark.h>
 #include <unistd.h>
 
+#include <chrono>
 #include <fstream>
 #include <fuelsh/fuelsh.hpp>
 #include <iterator>
@@ -59,6 +60,61 @@ void tiny_job(benchmark::State& state) {
   while (state.KeepRunning()) benchmark::DoNotOptimize(Sandbox().run("echo hello"));
 }
 BENCHMARK(tiny_job);
+
+// As many variables, array elements and files as the argument says.
+Sandbox filled_sandbox(const benchmark::State& state) {
+  Sandbox sandbox({.limits = {.files = kNoLimit}});
+  sandbox.run("for ((i = 0; i < " + std::to_string(state.range(0)) +
+              "; i++)); do declare v$i=$i; a[i]=$i; echo > f$i; done");
+  return sandbox;
+}
+
+void fork_sandbox(benchmark::State& state) {
+  Sandbox sandbox = filled_sandbox(state);
+  sandbox.fork();
+  while (state.KeepRunning()) benchmark::DoNotOptimize(sandbox.fork());
+}
+BENCHMARK(fork_sandbox)->ArgName("size")->RangeMultiplier(100)->Range(1, 100'000);
+
+void change_and_fork(benchmark::State& state) {
+  Sandbox sandbox = filled_sandbox(state);
+  while (state.KeepRunning()) {
+    sandbox.run("((v0++))");
+    benchmark::DoNotOptimize(sandbox.fork());
+  }
+}
+BENCHMARK(change_and_fork)->ArgName("size")->RangeMultiplier(100)->Range(1, 100'000);
+
+void snapshot_and_restore(benchmark::State& state) {
+  Sandbox sandbox = filled_sandbox(state);
+  while (state.KeepRunning()) benchmark::DoNotOptimize(Sandbox::restore(sandbox.snapshot()));
+}
+BENCHMARK(snapshot_and_restore)->ArgName("size")->RangeMultiplier(100)->Range(1, 100'000);
+
+// The longest that a slice of 10,000 fuel keeps the host waiting, over 4 MB of input.
+void longest_step(benchmark::State& state, const char* script) {
+  Sandbox sandbox;
+  sandbox.run("seq -f '{\"n\": %g, \"name\": \"some words\"}' 125000 > text");
+  std::chrono::duration<double> least_of_longest(1);
+  while (state.KeepRunning()) {
+    std::chrono::duration<double> longest(0);
+    Run run = sandbox.start(script);
+    for (Step step = Step::Paused; step != Step::Done;) {
+      const auto start = std::chrono::steady_clock::now();
+      step = run.step(10'000);
+      longest = std::max<std::chrono::duration<double>>(longest, std::chrono::steady_clock::now() - start);
+    }
+    least_of_longest = std::min(least_of_longest, longest);  // the machine's own pauses do not come every time
+  }
+  state.counters["longest"] = least_of_longest.count();
+}
+BENCHMARK_CAPTURE(longest_step, loop, "while read -r line; do all+=(\"$line\"); done < text");
+BENCHMARK_CAPTURE(longest_step, string, "s=$(< text); s=${s//some/any}");
+BENCHMARK_CAPTURE(longest_step, sort, "sort -k2n text > out");
+BENCHMARK_CAPTURE(longest_step, awk, "awk '{ seen[$2]++ }' text");
+BENCHMARK_CAPTURE(longest_step, sed, "sed -E 's/([0-9]+)/<\\1>/' text > out");
+BENCHMARK_CAPTURE(longest_step, jq, "jq -s 'sort_by(.n) | length' text");
+BENCHMARK_CAPTURE(longest_step, gzip, "gzip < text > out");
 
 double resident_bytes() {
   double size = 0;

@@ -20,7 +20,7 @@ test_sources = files(
   'support.cpp',
 )
 
-foreach part : ['batch', 'c', 'inspect', 'net', 'profile']
+foreach part : ['batch', 'c', 'inspect', 'net', 'profile', 'web']
   subdir(part)
 endforeach
 
