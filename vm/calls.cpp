@@ -59,10 +59,14 @@ Status Vm::dispatch_command(std::optional<Slot> slot, Arguments command, Lookup 
     }
     if (function) return observed ? call_observed(*slot, nullptr, command) : call_function(*slot, command);
     if (builtin != nullptr) {
+      const auto call_it = [&] {
+        return observed ? call_observed(*slot, builtin, command) : call_builtin(*builtin, command);
+      };
+      if (!special) return call_it();
       const bool scoped = call_is_scoped_;
-      const Status status = observed ? call_observed(*slot, builtin, command) : call_builtin(*builtin, command);
-      if (special && scoped) keep_temporaries = true;
-      if (special && std::exchange(usage_failed, false) && !frame->is_tested()) fatal(status);
+      const Status status = call_it();
+      if (scoped) keep_temporaries = true;
+      if (std::exchange(usage_failed, false) && !frame->is_tested()) fatal(status);
       return status;
     }
   }
@@ -144,8 +148,10 @@ Status Vm::call_function(Slot slot, Arguments command) {
     if (status() != 0 && !running.called_in_test && find_trap(kErrorTrap) != nullptr)
       failed_command_ = current_command();
     if (flow == Flow::Return) flow = Flow::None;
-    if ((state.active_traps & trap_bit(kReturnTrap)) != 0 && flow == Flow::None) run_trap(kReturnTrap);
-    if (flow == Flow::Return) flow = Flow::None;
+    if ((state.active_traps & trap_bit(kReturnTrap)) != 0 && flow == Flow::None) {
+      run_trap(kReturnTrap);
+      if (flow == Flow::Return) flow = Flow::None;
+    }
   }
   if (locals_.size() > outer_locals) pop_locals(outer_locals, state.scope);
   if (saved_options.size() > outer_options) [[unlikely]]

@@ -1,0 +1,1 @@
+test_sources += files('attribution_test.cpp', 'views_test.cpp')
