@@ -136,12 +136,14 @@ Status Vm::call_function(Slot slot, Arguments command) {
   }
   const HiddenTraps hidden(*this, hidden_traps);
   {
-    const bool debugged = (state.active_traps & trap_bit(kDebugTrap)) != 0;
-    Value call_text = debugged ? current_command() : Value();
     Frame running(frame, *function.unit, function.unit->program->chunks[function.entry->chunk], function.origin);
     running.callee = slot;
-    if (debugged) [[unlikely]] {
-      const Override shown(trapped_command_, std::move(call_text));
+    if ((state.active_traps & trap_bit(kDebugTrap)) != 0) [[unlikely]] {
+      const auto call_text = [&] {
+        const Override caller(frame, running.outer);
+        return current_command();
+      };
+      const Override shown(trapped_command_, call_text());
       run_trap(kDebugTrap);
     }
     if (flow == Flow::None) with_stack_room([&] { execute(running); });
