@@ -4,6 +4,7 @@
 
 #include "builtins/commands.h"
 #include "host/api/embedding.h"
+#include "host/net/gateway.h"
 #include "runtime/base/freezer.h"
 #include "runtime/process/image.h"
 
@@ -97,7 +98,9 @@ World::World(const SandboxOptions& given)
               .follow_symlinks = given.follow_symlinks,
               .real_clock = given.real_clock,
               .allow_net = given.allow_net,
-              .transport = given.transport} {}
+              .transport = given.transport} {
+  if (!options.allow_net.empty()) gateway = std::make_unique<Gateway>(*this, options);
+}
 
 World::~World() {
   const MeterScope scope(meter);
@@ -125,6 +128,7 @@ void World::connect() {
   Machine& machine = inside->machine;
   machine.tree.follow_symlinks = options.follow_symlinks;
   machine.host = added.get();
+  machine.network = gateway.get();
   machine.hooked = added && (added->hooks.before_command || added->hooks.after_command);
   inside->shell.update_watch();
 }

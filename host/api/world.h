@@ -10,6 +10,7 @@ namespace fuelsh {
 
 class Embedding;
 class FrozenState;
+class Gateway;
 class RunningScript;
 
 // What every sandbox starts from. It is made on first use, and never changed or freed.
@@ -60,6 +61,7 @@ class World {
   std::shared_ptr<FrozenState> frozen;  // what the inside shares with forks
   bool changed_since_frozen = true;
   std::unique_ptr<Embedding> added;
+  std::unique_ptr<Gateway> gateway;  // if there is an allowlist
   std::optional<Inside> inside;
   RunningScript* current = nullptr;
 };

@@ -3,6 +3,7 @@
 
 #include <fuelsh/common.hpp>
 #include <functional>
+#include <memory>
 #include <string_view>
 #include <vector>
 
@@ -19,6 +20,10 @@ struct HttpRequest {
   int64_t timeout_ns = 0;
   std::vector<std::string> addresses;  // the host's, resolved and checked: connect to these only
   uint64_t most_bytes = 0;             // that the run could hold of a response
+  int64_t connect_timeout_ns = 0;      // 0 leaves only the other
+  // For use inside `send`: has the run pay for this many bytes of response in all, before they are kept. False means
+  // give up. A transport that never asks is held to `most_bytes`, and the run pays afterwards.
+  std::function<bool(uint64_t bytes)> may_hold;
 };
 
 struct HttpResponse {
@@ -29,9 +34,15 @@ struct HttpResponse {
   std::string body;
   Failure failure = Failure::None;
   std::string error;  // why, if it failed
+  // The rest may be left out.
+  int curl_status = 0;  // curl's exit status for the failure, where that says more
+  std::string version;  // "1.1", "2"
+  std::string reason;   // the status line's words
+  std::string address;  // that was connected to
 };
 
-// Carries requests that the allowlist has passed. Sandboxes on several threads may call it at once.
+// Carries requests that the allowlist has passed. It is called on threads of fuelsh's own, several at once, and is kept
+// alive until a call returns, which may be after the run is over. An exception is that request's failure.
 class FUELSH_EXPORT HttpTransport {
  public:
   virtual ~HttpTransport() = default;
@@ -41,5 +52,9 @@ class FUELSH_EXPORT HttpTransport {
   // Must not follow redirects, and should give up soon after `abandoned` returns true.
   virtual HttpResponse send(const HttpRequest& request, const std::function<bool()>& abandoned) = 0;
 };
+
+// The default transport, for a host that wraps it or trusts other certificate authorities than the system's.
+// Null in the WebAssembly build.
+FUELSH_EXPORT std::shared_ptr<HttpTransport> libcurl_transport(std::string ca_file = {});
 
 }  // namespace fuelsh
