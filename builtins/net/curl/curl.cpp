@@ -52,9 +52,9 @@ class Download {
         summary_{std::move(url), number} {}
 
   // No `output` means the URL's own name.
-  Status run(const std::optional<String>& output, OptionValue upload) {
+  Status run(const std::optional<String>& output, std::string_view upload) {
     CurlError& error = summary_.error;
-    if (!(error = aim()) && !(error = name_output(output)) && !(upload && (error = read_upload(*upload))))
+    if (!(error = aim()) && !(error = name_output(output)) && !(error = read_upload(upload)))
       error = fetch_with_retries();
     report(process_, options_, error);
     if (!group_.format.empty()) write_out(process_, group_.format, summary_, transfer_);
@@ -101,6 +101,7 @@ class Download {
   }
 
   CurlError read_upload(std::string_view path) {
+    if (path.empty()) return {};
     const bool from_stdin = path == "-" || path == ".";
     Result<Bytes> file = read_whole(process_, from_stdin ? "-" : path);
     if (!file) return {26, formatted("Failed to read {}: {}", path, describe(file.error()))};
@@ -196,6 +197,7 @@ class Download {
   // Leaves in the response only the body that is to be written.
   CurlError judge() {
     Response& response = transfer_.response;
+    if (options_.head) response.body = {};  // -I -X GET
     const bool resumed = offset_ > 0 && !response.failed();
     if (resumed && response.status == 416) return response.body = {}, CurlError{};  // it was complete already
     if (response.status >= 400 && (options_.fail || (options_.fail_with_body && !response.failed()))) {
@@ -285,8 +287,8 @@ Status fetch_urls(Group& group, size_t& number) {
     const OptionValue output = index < options.outputs.size() ? options.outputs[index]
                                : options.remote_name_all      ? OptionValue()
                                                               : "-";
-    const OptionValue upload = index < options.uploads.size() ? options.uploads[index] : OptionValue();
-    if (!options.uploads.empty()) group.request.method = upload ? "PUT" : "GET";
+    const std::string_view upload = index < options.uploads.size() ? options.uploads[index] : "";
+    if (!options.uploads.empty()) group.request.method = upload.empty() ? "GET" : "PUT";
     do {
       status = Download(group, pattern.current(), number)
                    .run(output ? pattern.fill(*output) : std::optional<String>(), upload);

@@ -106,6 +106,7 @@ class Wget {
                   basic_credentials(formatted("{}:{}", *options_.user, options_.password.value_or(""))));
     headers.add("Connection", "Keep-Alive");
     if (first_.body) headers.add("Content-Type", "application/x-www-form-urlencoded");
+    else if (first_.method == "POST" || first_.method == "PUT" || first_.method == "PATCH") first_.body.emplace();
     for (std::string_view line : options_.headers) {
       if (line.empty()) continue;
       if (!contains(line, ':')) status_ = process_.fail("--header: Invalid header {}.", quoted(line));
