@@ -24,7 +24,7 @@ int perform(cli::CommandLine command) {
     case cli::Action::Profile: return cli::run_profile(command);
     case cli::Action::Bench: return cli::run_bench(command);
     case cli::Action::Builtins: return cli::list_builtins(command);
-    case cli::Action::Disassemble: return print(disassemble(cli::take_script(command)));
+    case cli::Action::Disassemble: return print(disassemble(cli::take_script(command), command.sandbox.limits));
     case cli::Action::Help: return print(cli::help_text());
     case cli::Action::Version: break;
   }
