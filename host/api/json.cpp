@@ -1,5 +1,6 @@
 #include "host/api/json.h"
 
+#include <algorithm>
 #include <cstring>
 
 #include "runtime/base/base64.h"
@@ -43,8 +44,11 @@ void append_valid_string(std::string& out, std::string_view text) {
 }  // namespace
 
 void JsonReader::fail(std::string_view wanted) const {
-  const std::string where = at_ < text_.size() ? "at column " + std::to_string(at_ + 1) : "at the end of the line";
-  throw Error("expected " + std::string(wanted) + " " + where);
+  const std::string_view read = text_.substr(0, at_);
+  const auto lines = std::ranges::count(read, '\n');
+  std::string where = "at column " + std::to_string(at_ - read.rfind('\n'));
+  if (lines > 0) where += " of its line " + std::to_string(lines + 1);
+  throw Error("expected " + std::string(wanted) + " " + (at_ < text_.size() ? where : "at the end of the line"));
 }
 
 char JsonReader::peek() {
@@ -174,7 +178,11 @@ void append_json_string(std::string& out, std::string_view text) {
 void append_json_bytes(std::string& out, std::string_view name, std::string_view bytes) {
   out.append("\"").append(name);
   if (is_valid_utf8(bytes)) return append_valid_string(out += "\": ", bytes);
-  out += "_base64\": \"";
+  append_json_base64(out += "_base64\": ", bytes);
+}
+
+void append_json_base64(std::string& out, std::string_view bytes) {
+  out += '"';
   const size_t start = out.size();
   out.resize(start + base64_size(bytes.size()));
   encode_base64(bytes, out.data() + start);

@@ -39,6 +39,7 @@ class JsonReader {
 
 // Bytes that are not UTF-8 become U+FFFD.
 void append_json_string(std::string& out, std::string_view text);
+void append_json_base64(std::string& out, std::string_view bytes);
 // `"name": "text"`, or `"name_base64": "..."` if the bytes are not UTF-8.
 void append_json_bytes(std::string& out, std::string_view name, std::string_view bytes);
 std::string decode_base64(std::string_view text);

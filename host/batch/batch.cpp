@@ -118,7 +118,9 @@ Batch::Batch(BatchOptions options) : state_(std::make_unique<BatchState>(options
 Batch::~Batch() = default;
 
 bool Batch::full() const { return state_->full(); }
-void Batch::submit(std::string job, uint64_t line) { state_->submit({std::move(job), line}); }
+void Batch::submit(std::string job, uint64_t line, std::string problem) {
+  state_->submit({std::move(job), line, std::move(problem)});
+}
 size_t Batch::pending() const { return state_->pending(); }
 std::optional<std::string> Batch::take(uint64_t timeout_ns) { return state_->take(timeout_ns); }
 

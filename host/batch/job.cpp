@@ -1,140 +1,199 @@
 #include "host/batch/job.h"
 
 #include <algorithm>
+#include <chrono>
 
 #include "host/api/json.h"
-#include "host/batch/limits.h"
-#include "runtime/base/unicode.h"
+#include "host/api/running_script.h"
+#include "host/batch/expectation.h"
+#include "host/batch/file_reports.h"
+#include "host/batch/fixture.h"
 
 namespace fuelsh {
 namespace {
 
-struct Job {
-  std::optional<std::string> script;
-  SandboxOptions sandbox;
-  RunOptions run;
-  std::vector<std::pair<std::string, std::string>> files;
-};
+constexpr int kTrapStatus = 125;
+// A few milliseconds' work, after which a job sees whether its batch has been dropped.
+constexpr uint64_t kSlice = 1'000'000;
 
-std::string string_or_number(JsonReader& json) {
-  return json.peek() == '"' ? json.string() : std::string(json.number());
+using Clock = std::chrono::steady_clock;
+
+// One that came from an indented file may span lines, which a result cannot.
+void append_id(std::string& out, std::string_view id) {
+  if (!id.starts_with('{') && !id.starts_with('[')) out += id;
+  else for_each_line(id, [&](std::string_view line) { out += trim_space(line); });
 }
 
-// Puts the member's name before any error in it.
-void members(JsonReader& json, FunctionRef<void(const std::string&)> read) {
-  json.object([&](const std::string& key) {
-    try {
-      if (!json.take_null()) read(key);
-    } catch (const Error& error) {
-      throw Error(key.substr(0, 100) + ": " + error.what());
+bool has_windows_line_ends(std::string_view script) {
+  return script.substr(0, script.find('\n') + 1).ends_with("\r\n");
+}
+
+void append_verdict(std::string& out, std::string_view difference) {
+  if (difference.empty()) out += ", \"passed\": true";
+  else out.append(R"(, "passed": false, "difference": {)").append(difference).append("}");
+}
+
+// One job, from its sandbox to its result.
+class JobRun {
+ public:
+  JobRun(BatchJob& job, const Tree& image, const JobRunner& runner)
+      : job_(job), image_(image), runner_(runner), sandbox_(make_sandbox()) {}
+
+  void append_result(std::string& out) {
+    Outcome outcome = job_.steps.empty() ? run(job_) : run_steps();
+    if (job_.expect && difference_.empty()) difference_ = judge(*job_.expect, outcome);
+    if (!job_.steps.empty()) outcome.trap = std::move(first_trap_);
+    const std::string reports = job_.collect || job_.changes ? report_files(outcome) : "";
+    append_outcome(out, outcome, true);
+    if (windows_line_ends_) append_json_string(out += ", \"hint\": ", kCarriageReturnHint);
+    if (job_.expect || steps_judged_) append_verdict(out, difference_);
+    out += reports;
+    if (!job_.steps.empty()) out.append(", \"steps\": [").append(step_results_) += ']';
+  }
+
+ private:
+  Sandbox make_sandbox() const {
+    Sandbox sandbox = Internals::sandbox(job_.sandbox, image_);
+    for (const GivenFile& file : job_.files) {
+      if (file.path.ends_with('/')) sandbox.make_directory(file.path);
+      else if (!file.null)
+        sandbox.write_file(file.path, file.contents ? *file.contents : std::string_view(), file.attributes);
     }
-  });
-}
-
-void read_limits(JsonReader& json, const Limits& ceilings, Limits& limits) {
-  members(json, [&](const std::string& key) {
-    const auto* info = std::ranges::find(kLimits, key, &LimitInfo::field);
-    if (info == std::end(kLimits)) throw Error("unknown limit");
-    limits.*info->member = parse_limit(string_or_number(json), info->unit);
-    if (limits.*info->member > ceilings.*info->member)
-      throw Error("more than this batch allows (raise it with " + std::string(info->flag) + ")");
-  });
-}
-
-std::string read_file(JsonReader& json) {
-  if (json.peek() != '{') return json.string();
-  std::string contents;
-  members(json, [&](const std::string& key) {
-    if (key != "text" && key != "base64") throw Error("unknown field");
-    contents = key == "text" ? json.string() : decode_base64(json.string());
-  });
-  return contents;
-}
-
-Job read_job(std::string_view line, const SandboxOptions& defaults, std::string_view& id) {
-  if (!is_valid_utf8(line)) throw Error("the line is not UTF-8");
-  Job job{.sandbox = defaults};
-  JsonReader json(line);
-  members(json, [&](const std::string& key) {
-    if (key == "id") id = json.skip();
-    else if (key == "script") job.script = json.string();
-    else if (key == "files")
-      members(json, [&](const std::string& path) { job.files.emplace_back(path, read_file(json)); });
-    else if (key == "args") json.array([&] { job.run.args.push_back(string_or_number(json)); });
-    else if (key == "env")
-      members(json, [&](const std::string& name) { job.sandbox.env.emplace_back(name, string_or_number(json)); });
-    else if (key == "cwd") job.sandbox.cwd = json.string();
-    else if (key == "stdin") job.run.input = json.string();
-    else if (key == "stdin_base64") job.run.input = decode_base64(json.string());
-    else if (key == "limits") read_limits(json, defaults.limits, job.sandbox.limits);
-    else if (key == "epoch") job.sandbox.epoch_ns = parse_epoch(string_or_number(json));
-    else if (key == "seed") job.sandbox.seed = parse_seed(string_or_number(json));
-    else throw Error("unknown field");
-  });
-  json.expect_end();
-  if (!job.script) throw Error("a job needs a \"script\"");
-  return job;
-}
-
-// An error may have stopped the reading before it reached the id.
-std::string_view find_id(std::string_view line) {
-  std::string_view id = "null";
-  try {
-    JsonReader json(line);
-    json.object([&](const std::string& key) {
-      if (const std::string_view value = json.skip(); key == "id" && is_valid_utf8(value)) id = value;
-    });
-  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the caller is reporting an error already
+    // Last, since filling a folder changes its time.
+    for (const GivenFile& file : job_.files) {
+      if (file.path.ends_with('/') && (file.attributes.mode || file.attributes.modified_ns))
+        sandbox.make_directory(file.path, file.attributes);
+    }
+    return sandbox;
   }
-  return id;
-}
 
-Sandbox make_sandbox(const Job& job) {
-  Sandbox sandbox(job.sandbox);
-  for (const auto& [path, contents] : job.files) {
-    if (path.ends_with('/')) sandbox.make_directory(path);
-    else sandbox.write_file(path, contents);
-  }
-  return sandbox;
-}
+  Outcome run(JobStep& step) {
+    RunOptions options;
+    if (step.args) options.args = std::move(*step.args);
+    else if (job_.args) options.args = *job_.args;
+    if (step.input) options.input = std::move(*step.input);
+    options.merge_output = step.merge_output.value_or(job_.merge_output.value_or(false));
+    Limits& limits = options.limits.emplace(job_.sandbox.limits);
+    for (const auto& [member, limit] : step.limits) limits.*member = limit;
+    windows_line_ends_ |= has_windows_line_ends(*step.script);
 
-Outcome run_script(Sandbox& sandbox, Job& job, const JobRunner& runner) {
-  Run run = sandbox.start(std::move(job.script).value_or(""), std::move(job.run));
-  for (Step step{}; (step = run.step(1'000'000)) != Step::Done;) {
-    if (runner.cancelled()) run.cancel();
-    else if (step != Step::Paused) run.wait();
+    // Not Sandbox::start, whose Run makes a mailbox and takes its lock for every job.
+    std::shared_ptr<World> borrowed(std::shared_ptr<World>(), &Internals::world(sandbox_));
+    RunningScript running(std::move(borrowed), std::move(*step.script), nullptr, std::move(options));
+    for (Step state{}; (state = running.step(kSlice)) != Step::Done;) {
+      if (runner_.cancelled()) running.scheduler().cancel();
+      else if (state != Step::Paused) running.wait();
+    }
+    return std::move(running.outcome());
   }
-  return std::move(run.outcome());
-}
+
+  // The last step's outcome, with the totals of all.
+  Outcome run_steps() {
+    Outcome whole;
+    for (size_t index = 0; index < job_.steps.size(); ++index) {
+      JobStep& step = job_.steps[index];
+      if (index > 0) sandbox_.reset_shell();
+      Outcome own = run(step);
+      append_step(step, own, index);
+      if (!first_trap_) first_trap_ = own.trap;
+      own.fuel += whole.fuel;
+      own.peak_memory = std::max(own.peak_memory, whole.peak_memory);
+      own.orphans += whole.orphans;
+      own.unsupported.insert(own.unsupported.begin(), whole.unsupported.begin(), whole.unsupported.end());
+      whole = std::move(own);
+    }
+    return whole;
+  }
+
+  void append_step(const JobStep& step, const Outcome& outcome, size_t index) {
+    std::string& out = step_results_ += index == 0 ? "{" : ", {";
+    if (step.name) append_json_string(out += "\"name\": ", *step.name), out += ", ";
+    append_outcome(out, outcome, true);
+    if (step.expect) {
+      const std::string difference = judge(*step.expect, outcome);
+      append_verdict(out, difference);
+      if (difference_.empty() && !difference.empty())
+        difference_ = "\"step\": " + std::to_string(index + 1) + ", " + difference;
+      steps_judged_ = true;
+    }
+    out += '}';
+  }
+
+  std::string judge(const Expectation& expect, const Outcome& outcome) {
+    return first_difference(expect, outcome, sandbox_, job_.sandbox.cwd);
+  }
+
+  std::string report_files(Outcome& outcome) {
+    std::string json;
+    FileReports reports(sandbox_, job_.sandbox.cwd, job_.sandbox.limits.output,
+                        outcome.out.size() + outcome.err.size());
+    if (job_.collect) reports.append_files(json, *job_.collect);
+    if (job_.changes) {
+      // Made again, since keeping a copy through the run would change the job's fuel and memory.
+      Sandbox before = make_sandbox();
+      reports.append_changes(json, before);
+    }
+    if (!reports.trap) return json;
+    outcome.status = kTrapStatus;
+    if (!outcome.trap) outcome.trap = std::move(reports.trap);
+    return json += ", \"truncated\": true";
+  }
+
+  BatchJob& job_;
+  const Tree& image_;
+  const JobRunner& runner_;
+  Sandbox sandbox_;
+  std::string step_results_;
+  std::optional<Trap> first_trap_;
+  std::string difference_;
+  bool steps_judged_ = false;
+  bool windows_line_ends_ = false;
+};
 
 }  // namespace
 
 JobRunner::JobRunner(const SandboxOptions& defaults, bool timing) : defaults_(defaults), timing_(timing) {
-  const Sandbox check(defaults);
+  for (const SandboxOptions::MountPoint& point : defaults.mounts) {
+    if (Internals::mount(point.folder).mode == MountMode::ReadWrite)
+      throw Error("jobs in a batch must not see each other's writes; use an overlay at " + point.path);
+  }
+  if (defaults.mounts.empty() && defaults.files.empty()) {
+    const Sandbox check(defaults);
+    return;
+  }
+  fixture_ = std::make_unique<Fixture>(defaults);
+  defaults_.mounts = {};
+  defaults_.files = {};
 }
 
 JobRunner::~JobRunner() = default;
 
-bool answer_job(std::string_view line, uint64_t number, const SandboxOptions& defaults, std::string& out) {
-  return JobRunner(defaults, false).answer({std::string(line), number}, out);
-}
-
 bool JobRunner::answer(const JobText& text, std::string& out) const {
-  const std::string_view line = text.text;
+  const Clock::time_point start = timing_ ? Clock::now() : Clock::time_point();
+  const size_t earlier = out.size();
+  const bool too_long = text.text.size() > kLongestJob;
   try {
-    std::string_view id = "null";
-    Job job = read_job(line, defaults_, id);
-    Sandbox sandbox = make_sandbox(job);
-    const Outcome outcome = run_script(sandbox, job, *this);
-    append_outcome(out.append("{\"id\": ").append(id).append(", "), outcome, true);
+    if (too_long) throw Error(std::string(kJobTooLong));
+    if (!text.problem.empty()) throw Error(text.problem);
+    BatchJob job = read_job(text.text, defaults_);
+    append_id(out += "{\"id\": ", job.id);
+    JobRun(job, fixture_ ? fixture_->tree() : Images::get().tree, *this).append_result(out += ", ");
+    if (timing_)
+      out.append(kTimingMember).append(std::to_string(std::chrono::nanoseconds(Clock::now() - start).count()));
     out += "}\n";
     return true;
   } catch (const Error& error) {
-    out.append("{\"line\": ").append(std::to_string(text.line)).append(", \"id\": ").append(find_id(line));
+    out.resize(earlier);
+    out.append(kInvalidResultStart).append(std::to_string(text.line));
+    append_id(out += ", \"id\": ", find_id(std::string_view(text.text).substr(0, too_long ? 4096 : kNowhere)));
     append_json_string(out += ", \"error\": ", error.what());
     out += "}\n";
     return false;
   }
+}
+
+bool answer_job(std::string_view line, uint64_t number, const SandboxOptions& defaults, std::string& out) {
+  return JobRunner(defaults, false).answer({std::string(line), number}, out);
 }
 
 }  // namespace fuelsh

@@ -11,6 +11,10 @@ namespace fuelsh {
 inline constexpr size_t kLongestJob = 256 << 20;
 inline constexpr std::string_view kJobTooLong = "the job is longer than 256 MiB; give large files with --overlay";
 
+// What readers of results may rely on: how an invalid job's starts, and the last member of a timed one.
+inline constexpr std::string_view kInvalidResultStart = "{\"line\": ";
+inline constexpr std::string_view kTimingMember = ", \"wall_ns\": ";
+
 struct JobText {
   std::string text;
   uint64_t line = 0;
@@ -32,6 +36,7 @@ class JobRunner {
 
  private:
   SandboxOptions defaults_;
+  std::unique_ptr<const class Fixture> fixture_;
   bool timing_;
   std::atomic<bool> cancelled_ = false;
 };

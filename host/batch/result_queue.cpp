@@ -62,11 +62,13 @@ bool ResultQueue::take_due(std::string& results) {
   Stretch& stretch = stretches_.begin()->second;
   if (stretch.size_on_disk == 0) {
     bytes_in_memory_ -= stretch.text.size();
-    results = stretch.text;
+    results += stretch.text;
   } else {
-    results.resize(stretch.size_on_disk);
-    const ssize_t got = pread(fileno(file_.get()), results.data(), results.size(), static_cast<off_t>(stretch.offset));
-    if (got != static_cast<ssize_t>(results.size())) throw Error("cannot read results back from a temporary file");
+    const size_t size = stretch.size_on_disk;
+    results.resize(results.size() + size);
+    const ssize_t got =
+        pread(fileno(file_.get()), &results[results.size() - size], size, static_cast<off_t>(stretch.offset));
+    if (got != static_cast<ssize_t>(size)) throw Error("cannot read results back from a temporary file");
     if (--stretches_on_disk_ == 0) {
       file_.reset();
       file_size_ = 0;

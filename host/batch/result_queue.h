@@ -16,7 +16,7 @@ class ResultQueue {
   // True if it is this result's turn, which it then has had.
   bool claim(uint64_t order) { return order == next_ && ++next_ > 0; }
   void hold(uint64_t order, std::string_view result);
-  // Some of the results whose turn has come. Throws Error if the temporary file fails.
+  // Appends some of the results whose turn has come. Throws Error if the temporary file fails.
   bool take_due(std::string& results);
   // Neither memory nor the temporary file has room for more.
   bool full() const { return bytes_in_memory_ > kMostInMemory; }

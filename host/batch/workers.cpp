@@ -64,8 +64,11 @@ void Workers::give(BatchEnds& ends, std::string& result, uint64_t order) {
     return room_.wait(lock, [&] { return !early_.full() || runner_.cancelled(); });
   }
   const bool others_wait = early_.full();
-  ends.deliver(result);
-  while (!runner_.cancelled() && early_.take_due(result)) ends.deliver(result);
+  early_.take_due(result);  // one write serves both
+  do {
+    ends.deliver(result);
+    result.clear();
+  } while (!runner_.cancelled() && early_.take_due(result));
   if (others_wait) room_.notify_all();
 }
 

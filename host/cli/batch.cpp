@@ -1,144 +1,125 @@
-// Many jobs, on several threads, answered in order.
+// `fuelsh batch`: the workers, between the command's input and its output.
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <condition_variable>
 #include <csignal>
-#include <map>
-#include <mutex>
-#include <thread>
+#include <cstdio>
 
-#include "host/batch/job.h"
-#include "host/cli/arguments.h"
-#include "host/cli/host_io.h"
-#include "runtime/base/text.h"
+#include "host/batch/workers.h"
+#include "host/cli/batch_output.h"
+#include "host/cli/batch_progress.h"
 
 namespace fuelsh::cli {
 namespace {
 
-class Batch {
- public:
-  Batch(const CommandLine& command, int input, std::string input_name)
-      : defaults_(command.sandbox),
-        input_(input),
-        input_name_(std::move(input_name)),
-        output_(command.output_path.empty() ? STDOUT_FILENO : open_to_write(command.output_path)),
-        output_name_(command.output_path.empty() ? "standard output" : command.output_path) {}
+constexpr int kSomeInvalid = 1;
+constexpr int kFailed = 2;
 
-  void work() {
-    try {
-      std::string line;
-      for (Ticket ticket; take_line(line, ticket);) {
-        std::string result;
-        const bool valid = answer_job(line, ticket.line, defaults_, result);
-        deliver(ticket.order, std::move(result), valid);
-      }
-    } catch (const Error& error) {
-      const std::lock_guard lock(output_mutex_);
-      if (failure_.empty()) failure_ = error.what();
-      room_.notify_all();
-    }
+bool is_same_file(const struct stat& first, const std::string& path) {
+  struct stat second{};
+  return stat(path.c_str(), &second) == 0 && S_ISREG(first.st_mode) && first.st_dev == second.st_dev &&
+         first.st_ino == second.st_ino;
+}
+
+bool reads_stdin(const CommandLine& command) { return command.operands.empty() || command.operands[0] == "-"; }
+
+std::unique_ptr<JobSource> open_jobs(const CommandLine& command) {
+  struct stat input{};
+  const int missing = reads_stdin(command) ? fstat(STDIN_FILENO, &input) : stat(command.operands[0].c_str(), &input);
+  if (missing == 0 && is_same_file(input, command.output_path))
+    throw Error("-o " + command.output_path + " would overwrite the jobs");
+  if (reads_stdin(command)) return jobs_in_file(STDIN_FILENO, "standard input");
+  return jobs_at(command.operands[0], command.sandbox.limits);
+}
+
+class CommandBatch final : BatchEnds {
+ public:
+  explicit CommandBatch(const CommandLine& command)
+      : jobs_(open_jobs(command)),
+        workers_({.sandbox = command.sandbox,
+                  .threads = command.threads,
+                  .unordered = command.unordered,
+                  .timing = command.timing}) {
+    if (!command.output_path.empty()) file_.emplace(command);
+    if (isatty(STDERR_FILENO) == 0) return;
+    progress_.emplace(!reads_stdin(command) || isatty(STDIN_FILENO) == 0);
+    results_on_screen_ = !file_ && isatty(STDOUT_FILENO) != 0;
   }
 
-  int finish() const {
-    if (!failure_.empty()) throw Error(failure_);
-    return all_valid_ ? 0 : 1;
+  int run() {
+    if (file_) {
+      file_->skip_finished(*jobs_, [&](std::string_view result) {
+        note_validity(result);
+        if (progress_) progress_->add_kept(result);
+      });
+    }
+    if (progress_) progress_->begin(*jobs_);
+    {
+      std::vector<std::jthread> others;
+      for (unsigned i = 1; i < workers_.threads(); ++i) others.emplace_back([this] { workers_.work(*this); });
+      workers_.work(*this);
+    }
+    if (input_error_) std::rethrow_exception(input_error_);
+    if (file_) file_->finish();
+    if (progress_) progress_->print_summary();
+    return all_valid_ ? 0 : kSomeInvalid;
   }
 
  private:
-  struct Ticket {
-    uint64_t order = 0;
-    uint64_t line = 0;
-  };
-
-  // Results that wait for a slow job before them may hold this much.
-  static constexpr size_t kMostWaiting = 64 << 20;
-
-  bool take_line(std::string& line, Ticket& ticket) {
-    const std::lock_guard lock(input_mutex_);
-    for (size_t searched = taken_;;) {
-      size_t end = pending_.find('\n', searched);
-      if (end == kNowhere) {
-        searched = pending_.erase(0, std::exchange(taken_, 0)).size();
-        if (!ended_ && !(ended_ = !read_more(input_, pending_, input_name_))) continue;
-        if (pending_.empty()) return false;
-        end = pending_.size();
-      }
-      line.assign(pending_, taken_, end - taken_);
-      searched = taken_ = std::min(end + 1, pending_.size());
-      if (++lines_ == 1 && line.starts_with("\xEF\xBB\xBF")) line.erase(0, 3);
-      if (trim_space(line).empty()) continue;
-      ticket = {jobs_++, lines_};
-      return true;
-    }
+  void note_validity(std::string_view result) {
+    if (result.starts_with(kInvalidResultStart)) all_valid_ = false;
   }
 
-  void deliver(uint64_t order, std::string result, bool valid) {
-    std::unique_lock lock(output_mutex_);
-    all_valid_ &= valid;
-    if (order != written_) {
-      waiting_bytes_ += result.size();
-      waiting_.emplace(order, std::move(result));
-      room_.wait(lock, [&] { return waiting_bytes_ <= kMostWaiting || !failure_.empty(); });
-    } else {
-      for (++written_; !waiting_.empty() && waiting_.begin()->first == written_; ++written_) {
-        result += waiting_.begin()->second;
-        waiting_bytes_ -= waiting_.begin()->second.size();
-        waiting_.erase(waiting_.begin());
-      }
-      write_fully(output_, result, output_name_);
-      room_.notify_all();
+  // The jobs that were read before an error still get their results.
+  bool next_job(JobText& job) override {
+    try {
+      if (input_error_ || !jobs_->next(job)) return false;
+    } catch (const Error&) {
+      input_error_ = std::current_exception();
+      return false;
     }
-    if (!failure_.empty()) throw Error(failure_);
+    if (file_) file_->job_taken(job);
+    if (progress_) progress_->job_taken(*jobs_);
+    return true;
   }
 
-  const SandboxOptions& defaults_;
+  void finished(std::string_view result) override {
+    note_validity(result);
+    if (progress_) progress_->add(result);
+  }
 
-  std::mutex input_mutex_;
-  int input_;
-  std::string input_name_;
-  std::string pending_;
-  size_t taken_ = 0;
-  uint64_t lines_ = 0;
-  uint64_t jobs_ = 0;
-  bool ended_ = false;
+  void deliver(std::string_view results) override {
+    if (file_) return file_->write(results);
+    const auto hidden = results_on_screen_ ? progress_->hide() : std::unique_lock<std::mutex>();
+    write_fully(STDOUT_FILENO, results, "standard output");
+  }
 
-  std::mutex output_mutex_;
-  std::condition_variable room_;
-  int output_;
-  std::string output_name_;
-  std::map<uint64_t, std::string> waiting_;
-  size_t waiting_bytes_ = 0;
-  uint64_t written_ = 0;
-  bool all_valid_ = true;
-  std::string failure_;
+  // Another thread may be waiting for input that never comes, so there is no waiting for the threads.
+  void failed(const std::exception& error) override {
+    const auto hidden = progress_ ? progress_->hide() : std::unique_lock<std::mutex>();
+    std::fprintf(stderr, "fuelsh: %s\n", error.what());
+    _exit(kFailed);
+  }
+
+  std::unique_ptr<JobSource> jobs_;
+  Workers workers_;
+  std::optional<ResultFile> file_;
+  std::optional<Progress> progress_;
+  bool results_on_screen_ = false;
+  std::atomic<bool> all_valid_ = true;
+  std::exception_ptr input_error_;
 };
-
-bool is_same_file(int fd, const std::string& path) {
-  struct stat first{};
-  struct stat second{};
-  return fstat(fd, &first) == 0 && stat(path.c_str(), &second) == 0 && S_ISREG(first.st_mode) &&
-         first.st_dev == second.st_dev && first.st_ino == second.st_ino;
-}
 
 }  // namespace
 
 int run_batch(const CommandLine& command) {
-  if (command.operands.size() > 1) throw Error("batch takes one file of jobs");
-  const bool from_stdin = command.operands.empty() || command.operands[0] == "-";
-  const int input = from_stdin ? STDIN_FILENO : open_to_read(command.operands[0]);
-  if (is_same_file(input, command.output_path)) throw Error("-o " + command.output_path + " would overwrite the jobs");
-  const Sandbox check(command.sandbox);  // a bad option is one usage error, not an error in every job
+  if (command.operands.size() > 1) throw Error("batch takes one file of jobs, or one folder of scripts");
+  if (command.resume && command.output_path.empty()) throw Error("--resume: needs -o FILE");
+  if (command.resume && command.unordered) throw Error("--resume: needs the results in order; leave out --unordered");
+  // Each is then a write error, with a message.
   std::signal(SIGPIPE, SIG_IGN);
-
-  Batch batch(command, input, from_stdin ? "standard input" : command.operands[0]);
-  {
-    const unsigned threads = command.threads != 0 ? command.threads : std::thread::hardware_concurrency();
-    std::vector<std::jthread> others;
-    for (unsigned i = 1; i < threads; ++i) others.emplace_back([&] { batch.work(); });
-    batch.work();
-  }
-  return batch.finish();
+  std::signal(SIGXFSZ, SIG_IGN);
+  return CommandBatch(command).run();
 }
 
 }  // namespace fuelsh::cli

@@ -23,8 +23,9 @@ class FUELSH_EXPORT Batch {
 
   // Whether enough is queued to keep every thread busy. To hold memory flat, take a result before submitting more.
   bool full() const;
-  // Never blocks. `line` is what the result of an invalid job will say.
-  void submit(std::string job, uint64_t line);
+  // Never blocks. `line` is what the result of an invalid job will say. With a `problem`, the job is invalid, and
+  // that is its error.
+  void submit(std::string job, uint64_t line, std::string problem = {});
   // How many jobs have been submitted and their results not taken.
   size_t pending() const;
   // The next result, without a newline. Nothing if none is pending, or none is ready in time. After `full` has
