@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <fuelsh/profile.hpp>
 #include <map>
+#include <tuple>
 
 #include "host/profile/display.h"
 #include "runtime/base/unicode.h"
@@ -66,7 +67,7 @@ std::vector<Placed> lay_out(const std::vector<Box>& boxes) {
     const Placed parent = placed[index];
     std::vector<const Box*> children;
     for (const auto& child : parent.box->children) children.push_back(&boxes[child.second]);
-    std::ranges::stable_sort(children, std::greater(), &Box::fuel);
+    std::ranges::sort(children, [](const Box* a, const Box* b) { return std::tie(b->fuel, a) < std::tie(a->fuel, b); });
     uint64_t before = 0;
     for (const Box* child : children) {
       const int left = scaled(before, parent.box->fuel, parent.width);

@@ -1,6 +1,7 @@
 #include "host/profile/recorder.h"
 
 #include <algorithm>
+#include <tuple>
 
 #include "host/profile/display.h"
 
@@ -180,7 +181,8 @@ void Recorder::book_up_to(int64_t fuel_used) {
 std::vector<Profile::Callee> Recorder::costliest_first(const Callees& callees) {
   std::vector<Callee> list;
   for (const auto& entry : callees) list.push_back(entry.second);
-  std::ranges::stable_sort(list, std::greater(), &Callee::fuel);
+  std::ranges::sort(
+      list, [](const Callee& a, const Callee& b) { return std::tie(b.fuel, a.name) < std::tie(a.fuel, b.name); });
   return list;
 }
 
