@@ -4,6 +4,7 @@
 #include <cmath>
 #include <ctime>
 
+#include "runtime/base/read_float.h"
 #include "runtime/base/text.h"
 
 namespace fuelsh {
@@ -12,7 +13,7 @@ uint64_t parse_limit(std::string_view text, LimitInfo::Unit unit) {
   if (text == "unlimited") return kNoLimit;
   const char* end = text.data() + text.size();
   double amount = 0;
-  const auto [stop, error] = std::from_chars(text.data(), end, amount);
+  const auto [stop, error] = read_float(text.data(), end, amount);
   const size_t power = stop == end ? 0 : stop + 1 == end ? std::string_view("kmg").find(to_lower(*stop)) + 1 : 0;
   const bool in_seconds = unit == LimitInfo::Unit::Seconds;
   double scaled = amount * (in_seconds ? 1e9 : 1);
