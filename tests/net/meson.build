@@ -1,0 +1,1 @@
+test_sources += files('commands_test.cpp', 'loopback_server.cpp', 'policy_test.cpp', 'running_test.cpp')

@@ -90,8 +90,7 @@ class Printer {
   void message(std::string_view letters, const String& head, const Headers& headers, const Bytes& body) {
     const bool with_head = contains(parts_, letters[0]);
     const bool with_body = contains(parts_, letters[1]) && !body.empty();
-    if (!with_head && !with_body) return;
-    if (std::exchange(after_body_, with_body)) out_.write("\n\n");
+    if (std::exchange(after_body_, with_body) && (with_head || with_body)) out_.write("\n\n");
     if (with_head) put_head(head);
     if (!with_body) return;
     const std::string_view type = headers.find("Content-Type").value_or("");
