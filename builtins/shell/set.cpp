@@ -25,9 +25,26 @@ void change_option(Shell& shell, ShellOption which, bool on) {
   if (which != ShellOption::LoginShell && which != ShellOption::RestrictedShell) shell.set_option(which, on);
 }
 
+// bash checks every letter before it changes anything, so with a CRLF line end `set -e` leaves errexit off.
+String first_invalid_option(Arguments words) {
+  bool name_may_follow = false;
+  for (Value& each : words) {
+    const std::string_view word = each.is_integer() && each.integer() >= 0 ? "" : each.str();
+    const bool is_option = word.starts_with('-') || word.starts_with('+');
+    if (word == "--" || word == "-" || (!is_option && !name_may_follow)) break;
+    name_may_follow = is_option && contains(word, 'o');
+    for (const char letter : is_option ? word.substr(1) : "") {
+      if (letter != 'o' && !option_lettered(letter)) return {word[0], letter};
+    }
+  }
+  return {};
+}
+
 Status run_set(Shell& shell, Arguments arguments) {
   Arguments rest = arguments.subspan(1);
   if (rest.empty()) return list_variables_and_functions(shell), 0;
+  if (const String invalid = first_invalid_option(rest); !invalid.empty())
+    return builtin_usage(shell, formatted("{}: invalid option", invalid));
   bool replaces = false;
   while (!rest.empty() && !replaces) {
     const std::string_view word = rest[0].is_integer() && rest[0].integer() >= 0 ? "" : rest[0].str();

@@ -223,7 +223,7 @@ Batch:
   --unordered             write each result as soon as it is ready
   --timing                add wall_ns to each result
 
-Profile:
+Profile (the script's own output goes to stderr):
   --json                  print the profile as JSON
   --flamegraph FILE.svg   write a flame graph
 
