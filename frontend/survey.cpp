@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "runtime/base/caught.h"
 #include "runtime/base/override.h"
 
 namespace fuelsh {
@@ -44,12 +45,11 @@ Facts::Id Survey::doubt(std::string_view subject, std::string_view reason) {
 std::optional<Survey::Reading> Survey::read_line(std::string_view text, int line, std::optional<SyntaxError>& error) {
   Parser parser(text, line, state_, arena_);
   std::optional<Reading> reading;
-  try {
+  std::optional<SyntaxError> thrown = caught<SyntaxError>([&] {
     const Command* commands = parser.parse_line();
     reading = {commands, commands != nullptr ? parser.offset() : text.size(), parser.line()};
-  } catch (SyntaxError& caught) {
-    if (!error) error = std::move(caught);
-  }
+  });
+  if (!error) error = std::move(thrown);
   charge_bytes(parser.offset(), price::kCompile);
   return reading;
 }
@@ -224,7 +224,11 @@ void Survey::condition(const Condition& condition) {
 }
 
 void Survey::redirect(const Redirect& redirect) {
-  if (!redirect.variable.empty()) assigned(reference(redirect.variable));
+  if (!redirect.variable.empty()) {
+    const std::string_view name = reference(redirect.variable);
+    assigned(name);
+    if (name != redirect.variable) made_array(name);
+  }
   if (redirect.kind >= RedirectKind::HereDocument) return expand(redirect.target);
   const Argument path = argument(*redirect.target);
   const bool copies = redirect.kind == RedirectKind::CopyInput || redirect.kind == RedirectKind::CopyOutput;
@@ -233,7 +237,6 @@ void Survey::redirect(const Redirect& redirect) {
   const bool descriptor = path.literal && (digits.empty() || all_digits(digits));
   if (!copies || (redirect.kind == RedirectKind::CopyOutput && redirect.descriptor() == 1 && !descriptor))
     redirections.push_back({line_, redirect.kind, path});
-  if (redirect.kind != RedirectKind::Input) show_text({}, redirect.target);
   expand_fields(*redirect.target);
 }
 
@@ -242,10 +245,7 @@ void Survey::simple(const Simple& simple) {
   for (const Word& word : simple.words) listed.push_back(argument(word));
   const Arguments words = arena_.copy<Argument>(listed);
   if (!words.empty()) calls.push_back({line_, function_, words});
-  for (const Argument& word : words) {
-    expand_fields(*word.word);
-    if (words[0].literal) show_text(words[0].start, word.word);
-  }
+  for (const Word& word : simple.words) expand_fields(word);
   for (const Assignment& assignment : simple.assignments) {
     expand(assignment);
     if (!words.empty()) {

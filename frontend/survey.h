@@ -63,11 +63,8 @@ class Survey {
   // Is told of each command with a literal name, after its words have been walked. `direct` is false under a wrapper
   // or with temporary variables.
   using Rules = void (*)(Survey& survey, Arguments words, bool direct);
-  // Is told of the literal text in each word of a command or an output redirection, with the command's name if any.
-  using TextRules = void (*)(Survey& survey, std::string_view command, std::string_view text);
 
-  Survey(int64_t max_nesting, Rules rules, TextRules text_rules)
-      : max_nesting_(max_nesting), rules_(rules), text_rules_(text_rules) {}
+  Survey(int64_t max_nesting, Rules rules) : max_nesting_(max_nesting), rules_(rules) {}
 
   // The findings point into `script` and this object.
   void walk(std::string_view script);
@@ -132,7 +129,6 @@ class Survey {
   void expand(const ast::Part& part);
   void expand(const ast::Parameter& parameter);
   void expand(const ast::Assignment& assignment);
-  void show_text(std::string_view command, const ast::Word* word);
 
   // survey_numbers.cpp
   void derive_number(Id conclusion, const ast::Word* word, Use use);
@@ -166,7 +162,6 @@ class Survey {
 
   const int64_t max_nesting_;
   const Rules rules_;
-  const TextRules text_rules_;
   Arena arena_;
   Facts facts_;
   ParseState state_;  // that the line being walked was read in

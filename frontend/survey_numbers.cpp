@@ -43,6 +43,7 @@ const Simple* last_stage(const Command* body) {
     body = kind == CommandKind::Pipeline || items.size == 1 ? items.last : nullptr;
   }
   if (body == nullptr || body->kind != CommandKind::Simple || body->as<Simple>().words.empty()) return nullptr;
+  if (body->substitutes_processes) return nullptr;  // >(...) shares its output
   for (const Redirect& redirect : body->redirects) {
     if (redirect.descriptor() != 0) return nullptr;
   }

@@ -3,6 +3,7 @@
 
 #include "frontend/braces.h"
 #include "frontend/survey.h"
+#include "runtime/base/caught.h"
 
 namespace fuelsh {
 
@@ -11,8 +12,6 @@ using namespace ast;
 namespace {
 
 constexpr size_t kMostAlternatives = 1024;
-
-struct TooManyAlternatives {};
 
 bool expands_braces(const Word& word) { return word.has_braces && has_brace_expansion(word.source); }
 
@@ -99,12 +98,6 @@ Survey::Argument Survey::declared_argument(const Word& word) {
   return {.start = arena_.copy(start), .literal = value.literal, .word = &word};
 }
 
-void Survey::show_text(std::string_view command, const Word* word) {
-  for (const Part& part : word->parts) {
-    if (part.kind == PartKind::Literal) text_rules_(*this, command, part.text);
-  }
-}
-
 void Survey::expand_fields(const Word& word) {
   if (word.assignment != nullptr) expand(*word.assignment);
   else expand(&word);
@@ -118,22 +111,16 @@ void Survey::expand_alternatives(const Word& word) {
   const auto is_new = [&](const Part& part) { return part.body == nullptr || !std::exchange(seen[part.text], true); };
   for (const Part& part : word.parts) is_new(part);
   size_t count = 0;
-  bool readable = true;
-  try {
-    expand_braces(word.source, [&](std::string_view source) {
-      if (++count > kMostAlternatives) throw TooManyAlternatives();
-      charge_bytes(source.size(), price::kCompile);
-      const Word* alternative = Parser(arena_.copy(source), line_, state_, arena_).parse_word(WordMode::Command);
-      for (const Part& part : alternative->parts) {
-        if (is_new(part)) descend([&] { expand(part); });
-      }
-    });
-  } catch (const TooManyAlternatives&) {
-    readable = false;
-  } catch (const SyntaxError&) {
-    readable = false;
-  }
-  if (!readable) hidden(word.source, "has braces that may make a command substitution");
+  const auto walk_alternative = [&](std::string_view source) {
+    if (++count > kMostAlternatives) throw SyntaxError();  // the only way to stop the expansion
+    charge_bytes(source.size(), price::kCompile);
+    const Word* alternative = Parser(arena_.copy(source), line_, state_, arena_).parse_word(WordMode::Command);
+    for (const Part& part : alternative->parts) {
+      if (is_new(part)) descend([&] { expand(part); });
+    }
+  };
+  if (caught<SyntaxError>([&] { expand_braces(word.source, walk_alternative); }))
+    hidden(word.source, "has braces that may make a command substitution");
 }
 
 void Survey::expand(const Word* word) {

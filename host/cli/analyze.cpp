@@ -1,9 +1,9 @@
 // `fuelsh analyze`
 #include <unistd.h>
 
-#include "frontend/excerpt.h"
 #include "host/cli/arguments.h"
 #include "host/cli/host_io.h"
+#include "host/profile/display.h"
 #include "runtime/base/escapes.h"
 
 namespace fuelsh::cli {
@@ -32,12 +32,7 @@ std::string describe(const Analysis::Redirection& redirection) {
   return std::string(name_of(redirection.mode)) + ' ' + shown(redirection.path);
 }
 std::string describe(const Analysis::Function& function) { return shown(function.name); }
-std::string describe(const Analysis::Note& note) {
-  const Unmetered unmetered;
-  String text;
-  append_excerpt(note.message, note.message.size(), text);
-  return std::string(text);
-}
+std::string describe(const Analysis::Note& note) { return note.message; }
 
 template <class T>
 std::string section(std::string_view heading, const std::vector<T>& items) {
@@ -45,7 +40,8 @@ std::string section(std::string_view heading, const std::vector<T>& items) {
   std::string text = items.empty() ? "" : std::string(heading) + ":\n";
   for (const T& item : items) {
     const std::string line = std::to_string(item.line);
-    text.append(kLineWidth - std::min(kLineWidth, line.size()), ' ').append(line + "  " + describe(item) + '\n');
+    text.append(kLineWidth - std::min(kLineWidth, line.size()), ' ')
+        .append(line + "  " + printable(describe(item)) + '\n');
   }
   return text;
 }

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cstdio>
 
-#include "frontend/excerpt.h"
 #include "host/api/json.h"
+#include "host/profile/display.h"
 #include "runtime/base/unicode.h"
 
 namespace fuelsh::cli {
@@ -15,12 +15,6 @@ using Row = std::vector<std::string>;
 std::string fixed(double number, int decimals) {
   char text[64];
   std::snprintf(text, sizeof text, "%.*f", decimals, number);
-  return text;
-}
-
-std::string grouped(uint64_t number) {
-  std::string text = std::to_string(number);
-  for (size_t at = text.size(); at > 3; at -= 3) text.insert(at - 3, ",");
   return text;
 }
 
@@ -40,10 +34,7 @@ std::string ratio(T value, T first) {
 
 std::string shown_name(const std::string& name) {
   constexpr size_t kMostShown = 60;
-  const Unmetered unmetered;
-  String text;
-  append_excerpt(name, kMostShown, text);
-  return std::string(text);
+  return printable(abridged(name, kMostShown));
 }
 
 // Beside each figure is its change from the baseline, or without one its ratio to the first script's.

@@ -102,8 +102,9 @@ Analysis findings_of(const Survey& survey) {
 Analysis analyze(std::string_view script, const Limits& limits) {
   Analysis found;
   within_limits(script, limits, [&](std::string_view text) {
-    Survey survey(bounded(limits.nesting), apply_rules, inspect::apply_text_rules);
+    Survey survey(bounded(limits.nesting), apply_rules);
     survey.walk(text);
+    inspect::doubt_replaced_programs(survey);
     found = findings_of(survey);
   });
   return found;

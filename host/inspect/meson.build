@@ -3,6 +3,7 @@ api_sources += files(
   'analysis_json.cpp',
   'builtin_rules.cpp',
   'given_options.cpp',
+  'program_folders.cpp',
   'tool_programs.cpp',
   'utility_rules.cpp',
 )

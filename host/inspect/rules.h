@@ -8,8 +8,11 @@ namespace fuelsh::inspect {
 // False if no builtin of that name needs a rule.
 bool apply_builtin_rules(Survey& survey, Words words, bool direct);
 void apply_utility_rules(Survey& survey, Words words);
-// Notices a script that may put a program where PATH would find it first.
-void apply_text_rules(Survey& survey, std::string_view command, std::string_view text);
+
+// "rm" for /bin/rm and /usr/bin/rm; any other path as it is.
+std::string_view without_system_directory(std::string_view path);
+// Adds a doubt wherever a finished survey shows a path by which a program on PATH may be replaced.
+void doubt_replaced_programs(Survey& survey);
 
 // Each is true of a program that it cannot read.
 bool awk_may_run_commands(std::string_view program);

@@ -5,6 +5,7 @@
 #include "builtins/sed/script.h"
 #include "host/api/world.h"
 #include "host/inspect/rules.h"
+#include "runtime/base/caught.h"
 
 namespace fuelsh::inspect {
 namespace {
@@ -20,13 +21,9 @@ bool runs_command(const awk::Node& node) {
 bool awk_may_run_commands(std::string_view program) {
   awk::Program compiled;
   awk::Syntax syntax;
-  try {
-    awk::parse(program, compiled, syntax);
-  } catch (const awk::SyntaxError&) {
-    return true;
-  } catch (const awk::Fatal&) {
-    return true;
-  }
+  bool parsed = false;
+  caught<awk::Fatal>([&] { parsed = !caught<awk::SyntaxError>([&] { awk::parse(program, compiled, syntax); }); });
+  if (!parsed) return true;
   Vector<const awk::Node*> pending;
   for (const awk::NodeList& section : syntax.sections) pending.push_back(section.first);
   for (const awk::FunctionSyntax& function : syntax.functions) pending.push_back(function.body);

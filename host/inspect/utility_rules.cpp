@@ -16,14 +16,6 @@ struct Invocation {
   void hidden(std::string_view reason = kRunsUnlisted) const { survey.hidden(utility.name, reason); }
 };
 
-// The directories of PATH that a script cannot write to.
-std::string_view without_system_directory(std::string_view path) {
-  for (const std::string_view directory : {"/usr/bin/", "/bin/"}) {
-    if (path.starts_with(directory)) return path.substr(directory.size());
-  }
-  return path;
-}
-
 void runs_others(const Invocation& call) { call.hidden(); }
 
 void wrapper(const Invocation& call) { call.survey.call_wrapped(call.read().from_first_operand); }
@@ -47,6 +39,10 @@ void env(const Invocation& call) {
   call.survey.call_wrapped(rest);
 }
 
+bool is_primary(const Argument& word) {
+  return word.literal && word.start.starts_with('-') && !contains(word.start, '/');
+}
+
 // An unknown word is harmless if no command and terminator can follow it.
 void find(const Invocation& call) {
   const Words words = call.words;
@@ -59,7 +55,7 @@ void find(const Invocation& call) {
     const auto may_be = [&](std::string_view action) { return word.may_be(action); };
     if (!may_be("-exec") && !may_be("-execdir") && !may_be("-ok") && !may_be("-okdir")) continue;
     if (word.literal) return call.hidden();
-    if (!word.single || (at + 1 < last_terminator && !(words[at + 1].literal && words[at + 1].may_start_with('-'))))
+    if (!word.single || (at + 1 < last_terminator && !is_primary(words[at + 1])))
       call.survey.hidden_unless_number(word, word.word->source, "may expand to find's -exec");
   }
 }
@@ -171,14 +167,6 @@ void apply_utility_rules(Survey& survey, Words words) {
     return survey.hidden(words[0].start, "is a file, whose commands are not listed");
   const Rule* rule = std::ranges::find(kRules, name, &Rule::name);
   if (utility != nullptr && rule != std::end(kRules)) rule->apply({survey, words, *utility});
-}
-
-void apply_text_rules(Survey& survey, std::string_view command, std::string_view text) {
-  constexpr std::string_view kPlacers[] = {"",   "cd",    "chmod", "cp",  "install", "ln",
-                                           "mv", "pushd", "tar",   "tee", "unzip"};
-  if (std::ranges::find(kPlacers, without_system_directory(command)) == std::end(kPlacers)) return;
-  if (find_text(text, "usr/local") != kNowhere)
-    survey.hidden(text, "may put a program in /usr/local/bin, which then stands for any command of its name");
 }
 
 }  // namespace fuelsh::inspect
