@@ -195,7 +195,6 @@ void Survey::let(const Argument& expression) {
 
 // Whether to count on the array being associative.
 bool Survey::is_key(std::string_view array) {
-  may_abandon();
   if (facts_.holds(facts_.about(Kind::NoTable, array))) return false;
   facts_.derive_here(doubt(array, "may not be an associative array here, and then its subscript can run commands"),
                      facts_.about(Kind::Table, array));
@@ -204,7 +203,9 @@ bool Survey::is_key(std::string_view array) {
 
 void Survey::subscript(std::string_view array, const Word& word) {
   if (is_integer(word.bare()) && word.bare()[0] != '-') return;
-  if (is_key(array)) return;
+  const bool key = is_key(array);
+  if (!key || word.bare().empty()) may_abandon();  // an empty key is an error, as a bad index is
+  if (key) return;
   const Facts::Scope scope(facts_);
   arithmetic(formula(word));
 }
@@ -213,6 +214,7 @@ void Survey::subscript(std::string_view array, const Word& word) {
 void Survey::subscript(std::string_view array, std::string_view text) {
   if (text == "@" || text == "*") return;
   if (text.find_first_of("$`") != kNowhere) return hidden(array, "has a subscript that is expanded a second time");
+  may_abandon();
   if (is_key(array)) return;
   const Facts::Scope scope(facts_);
   descend([&] { arithmetic(text); });
