@@ -1,0 +1,154 @@
+"""A shell and its files, which last from run to run."""
+import inspect
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
+from typing import Any, Self, Unpack
+
+from . import _native
+from ._analysis import Program
+from ._callbacks import Callbacks, Embedding
+from ._commands import Call, Command, CommandEvent
+from ._files import FileAccess
+from ._http import HttpRequest, HttpResponse
+from ._options import RestoreOptions, RunOptions, SandboxOptions, Word, given, run_options, sandbox_options, word
+from ._result import Result
+from ._run import ASYNC_SLICE, Run
+
+Script = str | bytes | Program
+
+
+def _require_plain_function(name: str, callback: object) -> None:
+    if not callable(callback):
+        raise TypeError(f"{name} must be callable")
+    if inspect.iscoroutinefunction(callback):
+        raise TypeError(f"{name} cannot be async: the script stands still until it returns")
+
+
+class Sandbox(FileAccess):
+    """Keeps variables, functions, the working directory and files between runs. One thread at a time may use it."""
+
+    _handle: _native.Sandbox
+
+    def __init__(self, **options: Unpack[SandboxOptions]) -> None:
+        self._handle = _native.Sandbox(self._configure(given(options, SandboxOptions)))
+
+    def _configure(self, options: Mapping[str, Any]) -> _native.Options:
+        native, lease = sandbox_options(options)
+        self._limits = native.limits.copy()  # the original would keep every file's text alive
+        self._embedding = Embedding(lease, "allow_net" in options)
+        return native
+
+    def start(self, script: Script, *, stdin_open: bool = False, **options: Unpack[RunOptions]) -> Run:
+        """Nothing runs until the first step. With `stdin_open`, more input may come from Run.feed."""
+        chosen = given(options, RunOptions)
+        if "on_output" in chosen:
+            _require_plain_function("on_output", chosen["on_output"])
+        native = run_options(chosen, self._limits)
+        if stdin_open:
+            native.input_stays_open = True
+        callbacks = Callbacks(self._embedding, chosen)
+        if isinstance(script, Program):
+            return Run(self._handle.start_program(script._handle, native), callbacks)
+        return Run(self._handle.start(script, native), callbacks)
+
+    def run(self, script: Script, **options: Unpack[RunOptions]) -> Result:
+        """Runs a script to its end. Other threads go on meanwhile, and Ctrl-C cancels it."""
+        return self.start(script, stdin_open=False, **options).finish()
+
+    async def run_async(
+        self, script: Script, *, fuel_per_slice: int = ASYNC_SLICE, **options: Unpack[RunOptions]
+    ) -> Result:
+        """The same, yielding to the event loop between slices. Cancelling the task cancels the run."""
+        return await self.start(script, stdin_open=False, **options).finish_async(fuel_per_slice)
+
+    @property
+    def cwd(self) -> str:
+        return self._handle.cwd()
+
+    def variable(self, name: str) -> str | dict[int, str] | dict[str, str] | None:
+        """An indexed array comes as a dict too, since it may have gaps. None if it is unset."""
+        return self._handle.variable(name)
+
+    def set_variable(
+        self, name: str, value: Word | Iterable[Word] | Mapping[int, Word] | Mapping[str, Word], exported: bool = False
+    ) -> None:
+        """A list, or a dict whose keys are integers, makes an indexed array; any other dict an associative one."""
+        if isinstance(value, (str, bytes)) or not isinstance(value, Iterable):
+            self._handle.set_string(name, word(value), exported)
+            return
+        items: dict[Any, Any] = dict(value.items() if isinstance(value, Mapping) else enumerate(value))
+        if not isinstance(value, Mapping) or (items and all(isinstance(key, int) for key in items)):
+            self._handle.set_array(name, {index: word(item) for index, item in items.items()}, exported)
+        else:
+            self._handle.set_table(name, {word(key): word(item) for key, item in items.items()}, exported)
+
+    def unset_variable(self, name: str) -> None:
+        self._handle.unset_variable(name)
+
+    def reset_shell(self) -> None:
+        """A new shell over the same files: variables, functions, options and the working directory start again."""
+        self._handle.reset_shell()
+
+    def command(self, name: str, callback: Command, *, reads_input: bool = True) -> None:
+        """Adds /usr/bin/NAME. The callback may be async, or return a future, and an exception in it is its failure.
+
+        Standard input is read to its end before the call, unless `reads_input` is false.
+        """
+        self._add_command(name, callback, reads_input, deferred=False)
+
+    def async_command(self, name: str, callback: Callable[[Call], object], *, reads_input: bool = True) -> None:
+        """The same for a callback that keeps the call, and has `finish` or `fail` called later, from any thread."""
+        self._add_command(name, callback, reads_input, deferred=True)
+
+    def _add_command(self, name: str, callback: Callable[[Call], object], reads_input: bool, deferred: bool) -> None:
+        if not isinstance(name, str) or not callable(callback):
+            raise TypeError("a command needs a name, as str, and a callable")
+        self._handle.command(name, reads_input)
+        self._embedding.commands[name] = (callback, deferred)
+
+    def set_hooks(
+        self,
+        *,
+        before_command: Callable[[CommandEvent], str | None] | None = None,
+        after_command: Callable[[CommandEvent], object] | None = None,
+        before_request: Callable[[HttpRequest], str | None] | None = None,
+        after_request: Callable[[HttpRequest, HttpResponse], object] | None = None,
+        at_exit: Callable[[Result], object] | None = None,
+    ) -> None:
+        """Replaces all the hooks. A `before_` hook denies by returning a reason.
+
+        An exception in a hook cancels the run, and comes out of `run` or `step`.
+        """
+        hooks: dict[str, Any] = {
+            "before_command": before_command,
+            "after_command": after_command,
+            "before_request": before_request,
+            "after_request": after_request,
+            "at_exit": at_exit,
+        }
+        wanted = {name: hook for name, hook in hooks.items() if hook is not None}
+        for name, hook in wanted.items():
+            _require_plain_function(name, hook)
+        self._handle.set_hooks(*(name in wanted for name in hooks))
+        self._embedding.hooks = wanted
+
+    def fork(self) -> Self:
+        """An independent copy, with the same commands and hooks, that shares all it has not changed."""
+        child = object.__new__(type(self))
+        vars(child).update(vars(self))
+        child._handle = self._handle.fork()
+        child._embedding = replace(self._embedding, commands=self._embedding.commands.copy())
+        return child
+
+    __copy__ = fork
+
+    def snapshot(self) -> bytes:
+        """The shell and its files. Host commands, hooks and options are not in it."""
+        return self._handle.snapshot()
+
+    @classmethod
+    def restore(cls, snapshot: bytes, **options: Unpack[RestoreOptions]) -> Self:
+        """The options give the limits, the network, the kind of clock and the same mounts."""
+        box = object.__new__(cls)
+        box._handle = _native.Sandbox.restore(snapshot, box._configure(given(options, RestoreOptions)))
+        return box
