@@ -184,7 +184,9 @@ void bind_inspection(py::module_& module) {
   module.def("analyze", [](Text script, const Limits& limits) {
     return fields(without_gil([&] { return analyze(script, limits); }));
   });
-  module.def("disassemble", [](Text script) { return without_gil([&] { return disassemble(script); }); });
+  module.def("disassemble", [](Text script, const Limits& limits) {
+    return without_gil([&] { return disassemble(script, limits); });
+  });
 }
 
 // False at the file's end.

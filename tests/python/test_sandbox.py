@@ -97,6 +97,7 @@ def test_a_runs_limit_leaves_the_sandboxs_others_and_later_runs_alone():
     ({"seed": 2**64}, ValueError, "seed: "),
     ({"files": {"a": 1}}, TypeError, "expected str or bytes, not int"),
     ({"files": 10}, TypeError, "max_files"),
+    ({"env": ["A=b"]}, TypeError, "env takes a dict"),
     ({"env": {"A=": "b"}}, fuelsh.Error, "environment variable"),
     ({"allow_net": "https://example.com"}, TypeError, "takes a list"),
     ({"mounts": {"/m": "/no/such/folder"}}, fuelsh.Error, "/no/such/folder"),
@@ -132,6 +133,8 @@ def test_files(box):
         ("deep", "directory"), ("link", "symlink"), ("text", "file"),
     ]
     assert (box.remove("out/text"), box.remove("out/text"), box.stat("out/text")) == (True, False, None)
+    with pytest.raises(ValueError, match="mode"):
+        box.write_file("out/text", "", mode=0o100644)
     with pytest.raises(FileNotFoundError):
         box.read_file("out/text")
     with pytest.raises(fuelsh.Error, match="Is a directory"):

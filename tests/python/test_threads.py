@@ -106,6 +106,25 @@ def test_ctrl_c_interrupts_and_leaves_the_sandbox_usable(python, wait):
     """) == "kept\n"
 
 
+def test_an_interrupt_at_any_moment_leaves_the_sandbox_idle(python):
+    assert python("""
+        import random, signal, fuelsh
+        signal.signal(signal.SIGALRM, signal.default_int_handler)
+        box = fuelsh.Sandbox()
+        box.command("tool", lambda call: "x")
+        box.set_hooks(at_exit=lambda result: None)
+        delays = random.Random(1)
+        for _ in range(1500):
+            try:
+                signal.setitimer(signal.ITIMER_REAL, delays.uniform(1e-6, 3e-4))
+                while True:
+                    box.run("tool", on_output=lambda fd, data: None)
+            except KeyboardInterrupt:  # whose traceback keeps every frame alive
+                box.run("true")
+        print("idle")
+    """) == "idle\n"
+
+
 def test_cycles_through_callbacks_are_collected():
     class Agent:
         def __init__(self):

@@ -88,6 +88,6 @@ def analyze(script: str | bytes, **limits: Unpack[LimitOptions]) -> Analysis:
     )
 
 
-def disassemble(script: str | bytes) -> str:
+def disassemble(script: str | bytes, **limits: Unpack[LimitOptions]) -> str:
     """As `fuelsh disasm` prints it."""
-    return _native.disassemble(script)
+    return _native.disassemble(script, _limits(limits))

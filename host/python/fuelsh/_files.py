@@ -1,5 +1,6 @@
 """A sandbox's files, and the host's folders that it can be shown."""
 import errno
+import operator
 import os
 from dataclasses import dataclass
 from typing import Any, Literal, get_args
@@ -45,6 +46,14 @@ def _file_info(fields: tuple[Any, ...]) -> FileInfo:
     return FileInfo(fields[0], get_args(FileType)[fields[1]], *fields[2:])
 
 
+def _attributes(mode: int | None, modified_ns: int | None) -> tuple[int | None, int | None]:
+    if mode is not None and not 0 <= operator.index(mode) <= 0o7777:
+        raise ValueError(f"mode must be from 0 to 0o7777, not {mode:#o}")
+    if modified_ns is not None and abs(operator.index(modified_ns)) >= 2**63:
+        raise ValueError("modified_ns must fit in 64 bits")
+    return mode, modified_ns
+
+
 class FileAccess:
     """What a Sandbox and a host command's Call both offer. A relative path is from the working directory."""
 
@@ -54,11 +63,11 @@ class FileAccess:
         self, path: Path, contents: str | bytes, *, mode: int | None = None, modified_ns: int | None = None
     ) -> None:
         """Makes any missing folders too."""
-        self._handle.write_file(os.fspath(path), contents, mode, modified_ns)
+        self._handle.write_file(os.fspath(path), contents, *_attributes(mode, modified_ns))
 
     def make_directory(self, path: Path, *, mode: int | None = None, modified_ns: int | None = None) -> None:
         """Makes any missing parents too."""
-        self._handle.make_directory(os.fspath(path), mode, modified_ns)
+        self._handle.make_directory(os.fspath(path), *_attributes(mode, modified_ns))
 
     def read_file(self, path: Path) -> bytes:
         contents = self._handle.read_file(os.fspath(path))

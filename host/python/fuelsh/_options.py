@@ -3,6 +3,7 @@ import operator
 import os
 from collections.abc import Callable, Iterable, Mapping
 from datetime import datetime
+from functools import partial
 from typing import Any, TypedDict
 
 from . import _native
@@ -44,7 +45,7 @@ class SandboxOptions(RestoreOptions, total=False):
     cwd: Path | None
     user: str | None
     hostname: str | None
-    epoch: int | str | datetime | None
+    epoch: float | str | datetime | None
     seed: int | None
 
 
@@ -70,13 +71,10 @@ class RunOptions(LimitOptions, total=False):
 
 
 def word(value: Word) -> str | bytes:
-    return str(value) if isinstance(value, int) and not isinstance(value, bool) else _text(value)
-
-
-def _text(value: object) -> str | bytes:
     if isinstance(value, (str, bytes, os.PathLike)):
-        text: str | bytes = os.fspath(value)
-        return text
+        return os.fspath(value)
+    if isinstance(value, int) and not isinstance(value, bool):
+        return str(value)
     raise TypeError(f"expected str, bytes, int or a path, not {type(value).__name__}")
 
 
@@ -92,6 +90,12 @@ def _several(name: str, values: Any) -> list[Any]:
     return list(values)
 
 
+def _pairs(name: str, values: object) -> list[tuple[Any, Any]]:
+    if not isinstance(values, Mapping):
+        raise TypeError(f"{name} takes a dict, not {type(values).__name__}")
+    return list(values.items())
+
+
 def given(options: Mapping[str, object], known: type) -> dict[str, Any]:
     """Those that are not None, which stands for the default."""
     for name in options:
@@ -100,21 +104,19 @@ def given(options: Mapping[str, object], known: type) -> dict[str, Any]:
     return {name: value for name, value in options.items() if value is not None}
 
 
+def _set_from_text(name: str, value: object, setter: Callable[[str], None]) -> None:
+    """Through the command's own parsers, so that the same spellings work."""
+    try:
+        setter(str(value))
+    except _native.Error as error:
+        raise ValueError(f"{name}: {error}") from None
+
+
 def set_limits(limits: _native.Limits, options: Mapping[str, object]) -> _native.Limits:
     for name, value in options.items():
         if name in LimitOptions.__annotations__:
-            try:
-                limits.set("--" + name.replace("_", "-"), str(value))
-            except _native.Error as error:
-                raise ValueError(f"{name}: {error}") from None
+            _set_from_text(name, value, partial(limits.set, "--" + name.replace("_", "-")))
     return limits
-
-
-def _set_number(name: str, value: object, setter: Callable[[str], None]) -> None:
-    try:
-        setter(str(int(value.timestamp()) if isinstance(value, datetime) else value))
-    except _native.Error as error:
-        raise ValueError(f"{name}: {error}") from None
 
 
 def sandbox_options(options: Mapping[str, Any], for_batch: bool = False) -> tuple[_native.Options, Lease | None]:
@@ -126,23 +128,28 @@ def sandbox_options(options: Mapping[str, Any], for_batch: bool = False) -> tupl
         if name == "files":
             if isinstance(value, int):
                 raise TypeError("files maps paths to their contents; the limit is max_files")
-            native.files = [(os.fspath(path), contents) for path, contents in value.items()]
+            native.files = [(os.fspath(path), contents) for path, contents in _pairs(name, value)]
         elif name == "env":
-            native.env = [(key, word(text)) for key, text in value.items()]
+            native.env = [(key, word(text)) for key, text in _pairs(name, value)]
         elif name == "cwd":
             native.cwd = os.fspath(value)
         elif name == "allow_net":
             native.allow_net = _several(name, value)
         elif name == "mounts":
-            for path, folder in value.items():
+            for path, folder in _pairs(name, value):
                 native.mount(as_host_folder(folder)._handle, os.fspath(path))
         elif name == "transport":
             key, lease = transports.lend(value)
             native.set_transport(transports, key)
-        elif name in ("epoch", "seed"):
-            _set_number(name, value, native.set_epoch if name == "epoch" else native.set_seed)
-        elif name in ("user", "hostname", "follow_symlinks", "real_clock"):
+        elif name == "epoch":
+            seconds = value.timestamp() if isinstance(value, datetime) else value
+            _set_from_text(name, int(seconds) if isinstance(seconds, float) else seconds, native.set_epoch)
+        elif name == "seed":
+            _set_from_text(name, value, native.set_seed)
+        elif name in ("user", "hostname"):
             setattr(native, name, value)
+        elif name in ("follow_symlinks", "real_clock"):
+            setattr(native, name, bool(value))
     return native, lease
 
 
@@ -161,14 +168,16 @@ def run_options(options: Mapping[str, Any], limits: _native.Limits) -> _native.R
         elif name == "on_output":
             native.stream_output()
         elif name == "shell_options":
-            native.shell_options = list(value.items())
+            native.shell_options = _pairs(name, value)
         elif name == "terminals":
             for fd in value:
                 if fd not in (0, 1, 2):
                     raise ValueError(f"terminals may list 0, 1 and 2, not {fd!r}")
                 native.set_terminal(fd)
+        elif name == "name":
+            native.name = word(value)
         elif name not in LimitOptions.__annotations__:
-            setattr(native, name, value)
+            setattr(native, name, bool(value))
     return native
 
 

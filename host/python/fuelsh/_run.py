@@ -2,6 +2,7 @@
 import asyncio
 import enum
 import time
+from collections.abc import Callable
 from typing import Self
 
 from . import _native
@@ -28,16 +29,16 @@ _STATES = tuple(State)
 class Run:
     """Comes from Sandbox.start. Closing it, or dropping it, cancels what is unfinished."""
 
-    def __init__(self, handle: _native.Run, callbacks: Callbacks) -> None:
-        self._handle = handle
+    _done = True  # until it has begun
+    _result: Result | None = None
+    _stalled = (-1, 0.0)  # at what fuel, and since when
+
+    def _begin(self, start: Callable[[], _native.Run], callbacks: Callbacks) -> None:
         self._callbacks = callbacks
         self._pending = callbacks.pending
+        # No signal is handled between these two, so Ctrl-C cannot leave a run that nothing will close.
+        self._handle = start()
         self._done = False
-        self._result: Result | None = None
-        self._stalled = (-1, 0.0)  # at what fuel, and since when
-
-    def __del__(self) -> None:
-        self.close()
 
     def __enter__(self) -> Self:
         return self
@@ -76,8 +77,8 @@ class Run:
 
     def finish(self) -> Result:
         """Runs to the end. An exception, such as KeyboardInterrupt, cancels the run."""
-        self._pending.blocking = True
         with self:
+            self._pending.blocking = True
             while self.step() is not State.DONE:
                 self.wait()
         return self.result
@@ -154,3 +155,10 @@ class Run:
         if self._result is None:
             self._result = result_from(self._handle.outcome())
         return self._result
+
+
+class SelfClosingRun(Run):
+    """Only `start` gives these, since Python discards a KeyboardInterrupt that falls within a finalizer."""
+
+    def __del__(self) -> None:
+        self.close()

@@ -2,6 +2,7 @@
 import inspect
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
+from functools import partial
 from typing import Any, Self, Unpack
 
 from . import _native
@@ -12,7 +13,7 @@ from ._files import FileAccess
 from ._http import HttpRequest, HttpResponse
 from ._options import RestoreOptions, RunOptions, SandboxOptions, Word, given, run_options, sandbox_options, word
 from ._result import Result
-from ._run import ASYNC_SLICE, Run
+from ._run import ASYNC_SLICE, Run, SelfClosingRun
 
 Script = str | bytes | Program
 
@@ -40,26 +41,36 @@ class Sandbox(FileAccess):
 
     def start(self, script: Script, *, stdin_open: bool = False, **options: Unpack[RunOptions]) -> Run:
         """Nothing runs until the first step. With `stdin_open`, more input may come from Run.feed."""
+        run = SelfClosingRun()
+        self._begin(run, script, options, stdin_open)
+        return run
+
+    def _begin(self, run: Run, script: Script, options: RunOptions, stdin_open: bool = False) -> None:
         chosen = given(options, RunOptions)
         if "on_output" in chosen:
             _require_plain_function("on_output", chosen["on_output"])
         native = run_options(chosen, self._limits)
         if stdin_open:
             native.input_stays_open = True
-        callbacks = Callbacks(self._embedding, chosen)
         if isinstance(script, Program):
-            return Run(self._handle.start_program(script._handle, native), callbacks)
-        return Run(self._handle.start(script, native), callbacks)
+            start = partial(self._handle.start_program, script._handle, native)
+        else:
+            start = partial(self._handle.start, script, native)
+        run._begin(start, Callbacks(self._embedding, chosen))
 
     def run(self, script: Script, **options: Unpack[RunOptions]) -> Result:
         """Runs a script to its end. Other threads go on meanwhile, and Ctrl-C cancels it."""
-        return self.start(script, stdin_open=False, **options).finish()
+        with Run() as run:
+            self._begin(run, script, options)
+            return run.finish()
 
     async def run_async(
         self, script: Script, *, fuel_per_slice: int = ASYNC_SLICE, **options: Unpack[RunOptions]
     ) -> Result:
         """The same, yielding to the event loop between slices. Cancelling the task cancels the run."""
-        return await self.start(script, stdin_open=False, **options).finish_async(fuel_per_slice)
+        with Run() as run:
+            self._begin(run, script, options)
+            return await run.finish_async(fuel_per_slice)
 
     @property
     def cwd(self) -> str:
