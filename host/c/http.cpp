@@ -33,6 +33,12 @@ class CallbackTransport final : public HttpTransport {
   UserData user_;
 };
 
+std::string HttpResponse::* detail_field(int detail) {
+  constexpr std::string HttpResponse::* kFields[] = {&HttpResponse::version, &HttpResponse::reason,
+                                                     &HttpResponse::address};
+  return kFields[checked_choice(detail, FUELSH_DETAIL_ADDRESS, "detail")];
+}
+
 }  // namespace
 }  // namespace fuelsh::c
 
@@ -45,6 +51,10 @@ int fuelsh_options_set_transport(fuelsh_options* options, fuelsh_resolve_fn reso
     const UserData held = user_data(user, release);
     from(options).sandbox.transport = std::make_shared<CallbackTransport>(resolve, send, held);
   });
+}
+
+int fuelsh_options_set_ca_file(fuelsh_options* options, const char* host_path) {
+  return guarded([&] { from(options).sandbox.transport = libcurl_transport(required(host_path, "path")); });
 }
 
 int fuelsh_addresses_add(fuelsh_addresses* addresses, const char* address) {
@@ -71,12 +81,24 @@ int64_t fuelsh_request_timeout_ns(const fuelsh_request* request) {
   return guarded([&] { return from(request).request.timeout_ns; });
 }
 
+int64_t fuelsh_request_connect_timeout_ns(const fuelsh_request* request) {
+  return guarded([&] { return from(request).request.connect_timeout_ns; });
+}
+
 const fuelsh_strings* fuelsh_request_addresses(const fuelsh_request* request) {
   return guarded([&] { return lend<const fuelsh_strings>(from(request).request.addresses); });
 }
 
 uint64_t fuelsh_request_most_bytes(const fuelsh_request* request) {
   return guarded([&] { return from(request).request.most_bytes; });
+}
+
+int fuelsh_request_may_hold(const fuelsh_request* request, uint64_t bytes) {
+  return guarded([&] {
+    const RequestHandle& shown = from(request);
+    if (shown.abandoned == nullptr) throw Error("only a transport can ask to hold a response");
+    return shown.request.may_hold ? shown.request.may_hold(bytes) : bytes <= shown.request.most_bytes;
+  });
 }
 
 int fuelsh_request_abandoned(const fuelsh_request* request) {
@@ -93,6 +115,10 @@ int fuelsh_response_add_header(fuelsh_response* response, const char* name, cons
 
 int fuelsh_response_add_body(fuelsh_response* response, const void* data, size_t size) {
   return guarded([&] { from(response).body += bytes_in(data, size); });
+}
+
+int fuelsh_response_set_detail(fuelsh_response* response, int detail, const char* text) {
+  return guarded([&] { from(response).*detail_field(detail) = required(text, "text"); });
 }
 
 int fuelsh_response_fail(fuelsh_response* response, int failure, const char* message) {
@@ -114,6 +140,10 @@ const fuelsh_pairs* fuelsh_response_headers(const fuelsh_response* response) {
 
 const char* fuelsh_response_body(const fuelsh_response* response, size_t* size) {
   return guarded([&] { return bytes_out(from(response).body, size); });
+}
+
+const char* fuelsh_response_detail(const fuelsh_response* response, int detail) {
+  return guarded([&] { return (from(response).*detail_field(detail)).c_str(); });
 }
 
 int fuelsh_response_failure(const fuelsh_response* response) {

@@ -16,31 +16,29 @@ if not in_browser
   c_sources += files('batch.cpp')
 endif
 
-# A wheel holds the Python package and nothing else.
-if get_option('python')
-  subdir_done()
-endif
-
 c_library = static_library('c_api', c_sources, dependencies: [root, public_headers])
 api = declare_dependency(link_with: c_library, dependencies: api)
 if in_browser
   subdir_done()
 endif
 
+exports = configure_file(input: 'exports.map.in', output: 'exports.map', configuration: {'VERSION': meson.project_version()})
 # It is never unloaded, since threads keep caches whose destructors are in it.
 libfuelsh = shared_library(
   'fuelsh',
   link_whole: [c_library, api_library],
   dependencies: [api_dependencies, shared_libraries],
   link_args: [
-    '-Wl,--version-script=' + meson.current_source_dir() / 'exports.map',
+    '-Wl,--version-script=' + meson.current_build_dir() / 'exports.map',
     '-Wl,-Bsymbolic-functions',
     '-Wl,-z,nodelete',
   ],
-  link_depends: 'exports.map',
+  link_depends: exports,
   version: meson.project_version(),
   install: true,
 )
+alias_target('library', libfuelsh)
+install_man('../../docs/fuelsh.1')
 install_subdir('../include/fuelsh', install_dir: get_option('includedir'))
 import('pkgconfig').generate(
   name: 'fuelsh',

@@ -11,8 +11,9 @@ fuelsh_bytes* fuelsh_analyze(const char* script, size_t size, const fuelsh_optio
       [&] { return give<fuelsh_bytes>(to_json(analyze(bytes_in(script, size), sandbox_options(options).limits))); });
 }
 
-fuelsh_bytes* fuelsh_disassemble(const char* script, size_t size) {
-  return guarded([&] { return give<fuelsh_bytes>(disassemble(bytes_in(script, size))); });
+fuelsh_bytes* fuelsh_disassemble(const char* script, size_t size, const fuelsh_options* options) {
+  return guarded(
+      [&] { return give<fuelsh_bytes>(disassemble(bytes_in(script, size), sandbox_options(options).limits)); });
 }
 
 fuelsh_bytes* fuelsh_outcome_json(const fuelsh_outcome* outcome) {

@@ -384,15 +384,20 @@ enum {
   FUELSH_HTTP_TOO_LARGE = 4,
   FUELSH_HTTP_OTHER = 5
 };
+/* What a transport may leave out: "1.1" or "2", the status line's words, and the address that it connected to. */
+enum { FUELSH_DETAIL_VERSION = 0, FUELSH_DETAIL_REASON = 1, FUELSH_DETAIL_ADDRESS = 2 };
 
 /* Adds the numeric addresses of a name; none if it is unknown. */
 typedef void (*fuelsh_resolve_fn)(void* user, const char* host, fuelsh_addresses* addresses);
 /* Fills in the response: a status or a failure. It must not follow redirects. */
 typedef void (*fuelsh_send_fn)(void* user, const fuelsh_request* request, fuelsh_response* response);
 
-/* Carries, in place of libcurl, the requests that the allowlist has passed. Several threads may call it at once. */
+/* Carries, in place of libcurl, the requests that the allowlist has passed. The library's threads call it, several at
+ * once. A call may outlast its sandbox, so keep `user` until it is released. */
 FUELSH_API int fuelsh_options_set_transport(fuelsh_options* options, fuelsh_resolve_fn resolve, fuelsh_send_fn send,
                                             void* user, fuelsh_release_fn release);
+/* Makes libcurl the transport, trusting these certificate authorities in place of the system's. */
+FUELSH_API int fuelsh_options_set_ca_file(fuelsh_options* options, const char* host_path);
 FUELSH_API int fuelsh_addresses_add(fuelsh_addresses* addresses, const char* address);
 
 FUELSH_API const char* fuelsh_request_method(const fuelsh_request* request);
@@ -400,28 +405,35 @@ FUELSH_API const char* fuelsh_request_url(const fuelsh_request* request);
 FUELSH_API const fuelsh_pairs* fuelsh_request_headers(const fuelsh_request* request);
 FUELSH_API const char* fuelsh_request_body(const fuelsh_request* request, size_t* size);
 FUELSH_API int64_t fuelsh_request_timeout_ns(const fuelsh_request* request);
+/* 0 leaves only the other. */
+FUELSH_API int64_t fuelsh_request_connect_timeout_ns(const fuelsh_request* request);
 /* Resolved and checked: connect to these only. */
 FUELSH_API const fuelsh_strings* fuelsh_request_addresses(const fuelsh_request* request);
 /* That the run could hold of a response. */
 FUELSH_API uint64_t fuelsh_request_most_bytes(const fuelsh_request* request);
+/* For a transport: has the run pay for this many bytes of response in all, before they are kept. 0 means give up. */
+FUELSH_API int fuelsh_request_may_hold(const fuelsh_request* request, uint64_t bytes);
 /* A transport should give up soon after this returns 1. */
 FUELSH_API int fuelsh_request_abandoned(const fuelsh_request* request);
 
 FUELSH_API int fuelsh_response_set_status(fuelsh_response* response, int status);
 FUELSH_API int fuelsh_response_add_header(fuelsh_response* response, const char* name, const char* value);
 FUELSH_API int fuelsh_response_add_body(fuelsh_response* response, const void* data, size_t size);
+FUELSH_API int fuelsh_response_set_detail(fuelsh_response* response, int detail, const char* text);
 FUELSH_API int fuelsh_response_fail(fuelsh_response* response, int failure, const char* message);
 FUELSH_API int fuelsh_response_status(const fuelsh_response* response);
 FUELSH_API const fuelsh_pairs* fuelsh_response_headers(const fuelsh_response* response);
 FUELSH_API const char* fuelsh_response_body(const fuelsh_response* response, size_t* size);
+FUELSH_API int fuelsh_response_set_detail(fuelsh_response* response, int detail, const char* text);
+FUELSH_API const char* fuelsh_response_detail(const fuelsh_response* response, int detail);
 FUELSH_API int fuelsh_response_failure(const fuelsh_response* response);
 FUELSH_API const char* fuelsh_response_error(const fuelsh_response* response);
 
 /* ---- Looking at a script without running it ---- */
 
-/* As `fuelsh analyze --json` prints it. Only the options' limits matter. */
+/* As `fuelsh analyze --json` and `fuelsh disasm` print them. Only the options' limits matter. */
 FUELSH_API fuelsh_bytes* fuelsh_analyze(const char* script, size_t size, const fuelsh_options* options);
-FUELSH_API fuelsh_bytes* fuelsh_disassemble(const char* script, size_t size);
+FUELSH_API fuelsh_bytes* fuelsh_disassemble(const char* script, size_t size, const fuelsh_options* options);
 
 /* ---- Batches. Jobs and results are the JSON lines of `fuelsh batch`. One thread may submit while another takes. */
 
