@@ -146,7 +146,7 @@ class Passage {
     });
     elapsed_ += elapsed;
     if (ending == Courier::Ending::Done) response_ = std::move(parcel->response);
-    else response_ = failing(Failure::Other, "the host could not start a thread");
+    if (ending == Courier::Ending::NotStarted) response_ = failing(Failure::Other, "the host could not start a thread");
     const bool gave_up = response_.failure != Failure::None || response_.status == 0;
     if (elapsed >= timeout && gave_up && response_.failure != Failure::Timeout) {
       response_.failure = Failure::Timeout;

@@ -54,8 +54,10 @@ class Download {
   // No `output` means the URL's own name.
   Status run(const std::optional<String>& output, std::string_view upload) {
     CurlError& error = summary_.error;
-    if (!(error = aim()) && !(error = name_output(output)) && !(error = read_upload(upload)))
-      error = fetch_with_retries();
+    error = aim();
+    if (!error) error = name_output(output);
+    if (!error) error = read_upload(upload);
+    if (!error) error = fetch_with_retries();
     report(process_, options_, error);
     if (!group_.format.empty()) write_out(process_, group_.format, summary_, transfer_);
     return error.status;
@@ -103,11 +105,10 @@ class Download {
   CurlError read_upload(std::string_view path) {
     if (path.empty()) return {};
     const bool from_stdin = path == "-" || path == ".";
-    Result<Bytes> file = read_whole(process_, from_stdin ? "-" : path);
-    if (!file) return {26, formatted("Failed to read {}: {}", path, describe(file.error()))};
-    transfer_.request.body = std::move(*file);
+    CurlError error;
+    transfer_.request.body = read_input(process_, from_stdin ? "-" : path, error);
     String& target = transfer_.request.url.path;
-    if (from_stdin || !target.ends_with('/')) return {};
+    if (error || from_stdin || !target.ends_with('/')) return error;
     for (const char c : form_encoded(base_name(path))) target += c == '+' ? "%20" : std::string_view(&c, 1);
     return {};
   }
@@ -261,11 +262,10 @@ CurlError prepare(Group& group) {
   Process& process = group.process;
   const CurlOptions& options = group.options;
   if (const OptionValue format = options.write_out) {
-    Result<Bytes> text = format->starts_with('@') ? read_whole(process, format->substr(1)) : Bytes::borrow(*format);
-    if (!text) return {26, formatted("Failed to read {}: {}", format->substr(1), describe(text.error()))};
-    String joined(text->view());
-    if (format->starts_with('@')) std::erase_if(joined, [](char c) { return c == '\r' || c == '\n'; });
-    group.format = Bytes(joined);
+    CurlError error;
+    group.format = format->starts_with('@') ? without_line_breaks(read_input(process, format->substr(1), error))
+                                            : Bytes::borrow(*format);
+    if (error) return error;
   }
   if (const OptionValue path = options.dump_header; path && path != "-") {
     if (const Errno error = write_whole(process, *path, {}); failed(error))
@@ -324,7 +324,11 @@ Status run_curl(Process& process, Operands arguments) {
   for (;;) {
     CurlOptions& options = groups.back();
     if (const std::optional<Status> status = parser.parse(options, options.urls)) return *status;
-    if (options.urls.empty()) return usage_error(process, "no URL specified!");
+    if (options.urls.empty()) {
+      usage_error(process, "no URL specified!");
+      parser.warn_of_ignored(false);  // -K may have held it
+      return process.status();
+    }
     if (parser.at_end()) break;
     groups.push_back({options.silent, options.show_error, options.verbose, options.fail_early, options.error_file});
   }

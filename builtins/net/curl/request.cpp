@@ -48,11 +48,7 @@ class Describer {
   }
 
  private:
-  Bytes read(std::string_view path) {
-    Result<Bytes> bytes = read_whole(process_, path);
-    if (!bytes && !error_) error_ = {26, formatted("Failed to read {}: {}", path, fuelsh::describe(bytes.error()))};
-    return std::move(*bytes);
-  }
+  Bytes read(std::string_view path) { return read_input(process_, path, error_); }
 
   void add_implied_headers() {
     Headers& headers = request_.headers;
@@ -123,11 +119,7 @@ class Describer {
     if (field.kind == Kind::Encoded) return Bytes(encoded(field.text));
     if (field.kind == Kind::Raw || !field.text.starts_with('@')) return Bytes::borrow(field.text);
     Bytes file = read(field.text.substr(1));
-    if (field.kind != Kind::Text) return file;
-    charge_bytes(file.size(), price::kByteLoop);
-    String joined(file.view());
-    std::erase_if(joined, [](char c) { return c == '\r' || c == '\n'; });
-    return Bytes(joined);
+    return field.kind == Kind::Text ? without_line_breaks(file) : file;
   }
 
   void add_query(std::string_view text) {
@@ -200,6 +192,19 @@ class Describer {
 
 CurlError describe_request(Process& process, const CurlOptions& options, Request& request) {
   return Describer(process, options, request).describe();
+}
+
+Bytes read_input(Process& process, std::string_view path, CurlError& error) {
+  Result<Bytes> bytes = read_whole(process, path);
+  if (!bytes && !error) error = {26, formatted("Failed to read {}: {}", path, describe(bytes.error()))};
+  return std::move(*bytes);
+}
+
+Bytes without_line_breaks(std::string_view text) {
+  charge_bytes(text.size(), price::kByteLoop);
+  String joined(text);
+  std::erase_if(joined, [](char c) { return c == '\r' || c == '\n'; });
+  return Bytes(joined);
 }
 
 }  // namespace fuelsh::net
