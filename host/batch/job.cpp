@@ -24,8 +24,12 @@ void append_id(std::string& out, std::string_view id) {
   else for_each_line(id, [&](std::string_view line) { out += trim_space(line); });
 }
 
-bool has_windows_line_ends(std::string_view script) {
-  return script.substr(0, script.find('\n') + 1).ends_with("\r\n");
+// Empty if the script's line ends are as bash wants them.
+std::string_view line_end_hint(std::string_view script) {
+  const size_t at = script.find('\r');
+  if (at == kNowhere) return "";
+  if (script.substr(at).starts_with("\r\n")) return kCarriageReturnHint;
+  return contains(script, '\n') ? "" : "the script's lines end in carriage returns alone, so to bash it is one line";
 }
 
 void append_verdict(std::string& out, std::string_view difference) {
@@ -45,7 +49,7 @@ class JobRun {
     if (!job_.steps.empty()) outcome.trap = std::move(first_trap_);
     const std::string reports = job_.collect || job_.changes ? report_files(outcome) : "";
     append_outcome(out, outcome, true);
-    if (windows_line_ends_) append_json_string(out += ", \"hint\": ", kCarriageReturnHint);
+    if (!hint_.empty()) append_json_string(out += ", \"hint\": ", hint_);
     if (job_.expect || steps_judged_) append_verdict(out, difference_);
     out += reports;
     if (!job_.steps.empty()) out.append(", \"steps\": [").append(step_results_) += ']';
@@ -75,7 +79,7 @@ class JobRun {
     options.merge_output = step.merge_output.value_or(job_.merge_output.value_or(false));
     Limits& limits = options.limits.emplace(job_.sandbox.limits);
     for (const auto& [member, limit] : step.limits) limits.*member = limit;
-    windows_line_ends_ |= has_windows_line_ends(*step.script);
+    if (hint_.empty()) hint_ = line_end_hint(*step.script);
 
     // Not Sandbox::start, whose Run makes a mailbox and takes its lock for every job.
     std::shared_ptr<World> borrowed(std::shared_ptr<World>(), &Internals::world(sandbox_));
@@ -146,8 +150,8 @@ class JobRun {
   std::string step_results_;
   std::optional<Trap> first_trap_;
   std::string difference_;
+  std::string_view hint_;
   bool steps_judged_ = false;
-  bool windows_line_ends_ = false;
 };
 
 }  // namespace

@@ -91,7 +91,9 @@ void read_files(JsonReader& json, std::vector<GivenFile>& files) {
 }
 
 int read_status(JsonReader& json) {
-  const std::optional<int64_t> status = parse_integer(json.number());
+  std::string text = string_or_number(json);
+  if (text.ends_with(".0")) text.resize(text.size() - 2);  // as a data frame writes a column that has gaps
+  const std::optional<int64_t> status = parse_integer(text);
   if (!status || *status < 0 || *status > 255) throw Error("expected a whole number from 0 to 255");
   return static_cast<int>(*status);
 }
@@ -174,6 +176,7 @@ BatchJob read_job(std::string_view text, const SandboxOptions& defaults) {
     else if (key == "changes") job.changes = json.boolean();
     else read_step_field(json, key, defaults.limits, job);
   });
+  if (json.peek() == '{') throw Error("another job follows on this line; each needs its own, ending in LF or CRLF");
   json.expect_end();
   if (job.steps.empty() && !job.script) throw Error("a job needs a \"script\"");
   if (!job.steps.empty() && job.script) throw Error("a job has a \"script\" or \"steps\", not both");

@@ -63,13 +63,12 @@ void Workers::give(BatchEnds& ends, std::string& result, uint64_t order) {
     early_.hold(order, result);
     return room_.wait(lock, [&] { return !early_.full() || runner_.cancelled(); });
   }
-  const bool others_wait = early_.full();
   early_.take_due(result);  // one write serves both
   do {
     ends.deliver(result);
     result.clear();
   } while (!runner_.cancelled() && early_.take_due(result));
-  if (others_wait) room_.notify_all();
+  room_.notify_all();
 }
 
 }  // namespace fuelsh
