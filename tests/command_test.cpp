@@ -41,6 +41,8 @@ TEST_CASE("a bad command line names the cause") {
       {{"--mount-ro", "missing:/in", "-c", ":"}, 2, "missing"},
       {{"batch", "missing.jsonl"}, 2, "cannot read missing.jsonl"},
       {{"batch", "-j0"}, 2, "threads"},
+      {{"batch", "--resume"}, 2, "needs -o FILE"},
+      {{"batch", "--resume", "--unordered", "-o", "/dev/null"}, 2, "leave out --unordered"},
       {{"-c", ":\nif then"}, 2, "line 2"},
       {{"--max-nesting", "3", "-c", "{ { { { { :; }; }; }; }; }"}, 2, "--max-nesting"},
       {{"--max-script", "4", "-c", "echo long"}, 2, "--max-script"},
@@ -52,43 +54,6 @@ TEST_CASE("a bad command line names the cause") {
     CHECK(outcome.status == status);
     CHECK_THAT(outcome.err, Contains(cause));
   }
-}
-
-TEST_CASE("a bad job line names the cause, and the other jobs still run") {
-  const std::pair<std::string, std::string> mistakes[] = {
-      {R"({"script": ":")", "expected a comma or }"},
-      {R"({"id": "x"})", R"("id": "x", "error": "a job needs a \"script\"")"},
-      {R"({"scirpt": ":", "id": 7})", R"("id": 7, "error": "scirpt: unknown field")"},
-      {R"({"script": 5})", "script: "},
-      {R"({"script": ":", "limits": {"fuel": "3G"}})", "raise it with --fuel"},
-      {R"({"script": ":", "stdin_base64": "%"})", "stdin_base64"},
-      {R"({"script": ":", "files": {"/tmp": "x"}})", "cannot write /tmp"},
-      {"{\"script\": \"\xFF\"}", "not UTF-8"},
-  };
-  for (const auto& [line, cause] : mistakes) {
-    CAPTURE(line);
-    const Outcome outcome = run_command({"batch", "-"}, "\n" + line + "\n{\"script\": \"echo next\"}\n");
-    const std::vector<std::string> results = lines_of(outcome.out);
-    CHECK(outcome.status == 1);
-    REQUIRE(results.size() == 2);
-    CHECK_THAT(results[0], Contains("\"line\": 2") && Contains(cause));
-    CHECK_THAT(results[1], Contains(R"("stdout": "next\n")"));
-  }
-}
-
-TEST_CASE("a job's fields reach its script, and bytes travel as base64") {
-  const std::string job = R"({"script": "echo $1 $K $PWD; cat f -", "args": ["a"], "env": {"K": "v"}, "cwd": "/w",)"
-                          R"( "files": {"f": "\u00e9\n"}, "stdin": "in"})";
-  CHECK_THAT(run_command({"batch"}, job).out, Contains(R"("stdout": "a v /w\né\nin")"));
-  CHECK_THAT(run_command({"batch"}, R"({"script": "cat", "stdin_base64": "/wD+"})").out,
-             Contains(R"("stdout_base64": "/wD+")"));
-}
-
-TEST_CASE("a file of jobs saved on Windows gives the same results") {
-  const std::string job = R"({"script": "echo hi"})";
-  const Outcome saved = run_command({"batch"}, "\xEF\xBB\xBF" + job + "\r\n\r\n" + job);
-  CHECK(saved.status == 0);
-  CHECK(saved.out == run_command({"batch"}, job + "\n" + job + "\n").out);
 }
 
 TEST_CASE("one thread and two give the same bytes", "[threads]") {
@@ -108,10 +73,12 @@ TEST_CASE("one thread and two give the same bytes", "[threads]") {
 TEST_CASE("the example jobs succeed, but for the runaway") {
   const Outcome outcome = run_command({"batch", "examples/jobs.jsonl"});
   CHECK(outcome.status == 0);
-  CHECK(lines_of(outcome.out).size() == 12);
+  CHECK(lines_of(outcome.out).size() == lines_of(read_text("examples/jobs.jsonl")).size());
   for (const std::string& result : lines_of(outcome.out)) {
     if (result.starts_with(R"({"id": "runaway")")) CHECK_THAT(result, Contains(R"("kind": "fuel")"));
-    else CHECK_THAT(result, Contains(R"("status": 0,)") && Contains(R"("stderr": "")") && !Contains("unsupported"));
+    else
+      CHECK_THAT(result, Contains(R"("status": 0,)") && Contains(R"("stderr": "")") && !Contains("unsupported") &&
+                             !Contains("difference"));
   }
 }
 

@@ -1,0 +1,4 @@
+test_sources += files(
+  'command_test.cpp',
+  'jobs_test.cpp',
+)
