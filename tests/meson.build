@@ -32,7 +32,7 @@ unit_tests = executable(
   dependencies: [spec, cli, dependency('catch2', required: false, disabler: true)],
   override_options: ['optimization=0'],
 )
-test('unit tests', unit_tests, depends: fuelsh, workdir: meson.project_source_root(), timeout: 900)
+test('unit tests', unit_tests, depends: [fuelsh, libfuelsh], workdir: meson.project_source_root(), timeout: 900)
 
 if get_option('fuzz')
   executable('fuzzer', 'fuzz/fuzzer.cpp', 'fuzz/targets.cpp', dependencies: cli, link_args: '-fsanitize=fuzzer')

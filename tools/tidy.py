@@ -1,4 +1,4 @@
-"""tidy.py FILE...: runs clang-tidy on each .cpp, unless it and all that it includes have passed as they are."""
+"""tidy.py FILE...: runs clang-tidy on each .c and .cpp, unless it and all that it includes have passed as they are."""
 import functools
 import hashlib
 import json
@@ -15,6 +15,7 @@ BUILD = ROOT / "build"
 PASSED = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "fuelsh" / "tidy"
 TIDY = "clang-tidy-19"
 INCLUDE = re.compile(rb'^#\s*include\s*["<]([^">]+)[">]', re.MULTILINE)
+C_FLAGS = ["-std=gnu11", "-Wall", "-Wextra", "-I../host/include"]
 EXTRA_FLAGS = ["-Wno-missing-designated-field-initializers", "-Wno-unknown-warning-option"]
 
 
@@ -63,7 +64,8 @@ def main() -> int:
     version = subprocess.run([TIDY, "--version"], check=True, capture_output=True, text=True).stdout.splitlines()[0]
     flags = build_flags()
     usual = flags[ROOT / "host/cli/main.cpp"]  # for a source that this configuration does not build
-    sources = [Path(name).resolve() for name in sys.argv[1:] if name.endswith(".cpp")]
+    sources = [Path(name).resolve() for name in sys.argv[1:] if name.endswith((".c", ".cpp"))]
+    flags.update({each: C_FLAGS for each in sources if each.suffix == ".c"})
     with ThreadPoolExecutor(int(os.environ.get("JOBS") or os.cpu_count() or 1)) as pool:
         passed = list(pool.map(lambda each: check(each, flags.get(each, usual) + EXTRA_FLAGS, version), sources))
     return 0 if all(passed) else 1
