@@ -64,9 +64,16 @@ class Fields {
 
 Baseline parse(std::string_view text) {
   if (text.size() > kLargestFile) throw Error("it is larger than " + std::to_string(kLargestFile >> 20) + " MiB");
+  if (trim_space(text).empty()) throw Error("it is empty");
+  try {
+    JsonReader whole(text);
+    whole.skip();
+    whole.expect_end();
+  } catch (const Error& error) {
+    throw Error(std::string("it is not valid JSON: ") + error.what());
+  }
   JsonReader reader(text);
   const Fields file(reader);
-  reader.expect_end();
   if (file.text("format") != kFormat) throw Error("its \"format\" is not " + std::string(kFormat));
   if (const uint64_t format_version = file.count("version"); format_version != kFormatVersion) {
     throw Error("its format has version " + std::to_string(format_version) + ", and this fuelsh reads version " +

@@ -8,6 +8,7 @@
 #include "host/cli/arguments.h"
 #include "host/cli/bench_report.h"
 #include "host/cli/host_io.h"
+#include "host/profile/display.h"
 #include "runtime/base/unicode.h"
 
 namespace fuelsh::cli {
@@ -150,7 +151,8 @@ int run_bench(const CommandLine& command) {
   std::string complaints;
   for (Measurement& each : measurements) {
     if (gated) judge(each, baseline, allowance, saving);
-    for (const std::string& problem : each.problems) complaints += "fuelsh: " + each.name + ": " + problem + '\n';
+    for (const std::string& problem : each.problems)
+      complaints += "fuelsh: " + printable(each.name + ": " + problem) + '\n';
   }
   write_fully(STDOUT_FILENO, command.json ? bench_json(measurements) : bench_table(measurements), "standard output");
   if (!complaints.empty()) {

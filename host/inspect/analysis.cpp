@@ -65,6 +65,18 @@ Analysis::Redirection::Mode mode_of(ast::RedirectKind kind) {
   }
 }
 
+// Those of one line stay in the order in which they were found.
+template <class T>
+void sort_by_line(std::vector<T>& items) {
+  Vector<std::pair<int, size_t>> order;
+  for (const T& item : items) order.emplace_back(item.line, order.size());
+  std::ranges::sort(order);
+  std::vector<T> sorted;
+  sorted.reserve(items.size());
+  for (const auto& [line, index] : order) sorted.push_back(std::move(items[index]));
+  items = std::move(sorted);
+}
+
 // The copies count as memory too, since a survey's words are shared: each `env` of `env env env ...` repeats the rest.
 Analysis findings_of(const Survey& survey) {
   MemoryHold copies;
@@ -91,9 +103,9 @@ Analysis findings_of(const Survey& survey) {
       found.opaque_reasons.push_back({each.line, message});
   }
   if (survey.syntax_error) found.syntax_error = {survey.syntax_error->line, copy(survey.syntax_error->message)};
-  std::ranges::stable_sort(found.commands, {}, &Analysis::Command::line);
-  std::ranges::stable_sort(found.redirections, {}, &Analysis::Redirection::line);
-  std::ranges::stable_sort(found.opaque_reasons, {}, &Analysis::Note::line);
+  sort_by_line(found.commands);
+  sort_by_line(found.redirections);
+  sort_by_line(found.opaque_reasons);
   return found;
 }
 

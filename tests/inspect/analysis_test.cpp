@@ -89,7 +89,8 @@ TEST_CASE("ordinary scripts are not opaque", "[analysis]") {
            "count() { total=$((total + 1)); }\ntotal=0\ncount",
            "f() { local name=$1 i=0; let i++; echo \"${name:i:1}\"; }",
            "a=(x y); for i in \"${!a[@]}\"; do echo \"${a[i]}\" \"${a[$i + 1]}\" ${#a[@]}; done",
-           "declare -A title=([a]=b) seen\nwhile IFS= read -r word; do seen[$word]=1; echo \"${seen[$word]}\"; done < f",
+           "declare -A title=([a]=b) seen\nwhile IFS= read -r word; do seen[$word]=1; echo \"${seen[$word]}\"; done < "
+           "f",
            "set -euxo pipefail; [ \"$a\" = \"$b\" ] && test -f \"$c\"; printf '%s\\n' \"$@\"; export A=\"$b\"",
            "sleep 1 & pid=$!; wait \"$pid\"",
            "trap - EXIT; trap '' INT; trap -p; alias; hash -r; PS4='> '",

@@ -92,8 +92,8 @@ TEST_CASE("a baseline of format 1 opens, however an editor saved it", "[bench]")
 TEST_CASE("a baseline that cannot be used is refused with the reason", "[bench]") {
   const Scratch scratch;
   const std::pair<std::string, std::string> cases[] = {
-      {"", "expected"},
-      {sample().substr(0, 100), "expected"},
+      {"", "it is empty"},
+      {sample().substr(0, 100), "not valid JSON"},
       {"{}", "\"format\" is missing"},
       {replaced(sample(), "\"version\": 1", "\"version\": 2"), "version 2"},
       {replaced(sample(), "\"fuel_version\": ", "\"fuel_version\": 90"), "make it again with --save"},
