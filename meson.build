@@ -9,7 +9,9 @@ project(
 
 cxx = meson.get_compiler('cpp')
 sanitizers = get_option('b_sanitize')
-system_heap = sanitizers != 'none'
+web = host_machine.system() == 'emscripten'
+system_heap = sanitizers != 'none' or web
+precompiled = web ? [meson.project_source_root() / 'host/web/module/common.h'] : []
 
 add_project_arguments(
   '-DFUELSH_VERSION="' + meson.project_version() + '"',
@@ -28,7 +30,9 @@ add_project_arguments(
   sanitizers.contains('thread') ? ['-DFUELSH_TSAN'] : [],
   language: 'cpp',
 )
-add_project_link_arguments(cxx.get_supported_link_arguments('-fuse-ld=mold', '-Wl,--gc-sections'), language: 'cpp')
+if not web
+  add_project_link_arguments(cxx.get_supported_link_arguments('-fuse-ld=mold', '-Wl,--gc-sections'), language: 'cpp')
+endif
 
 root = declare_dependency(include_directories: '.')
 
@@ -39,8 +43,8 @@ subdir('compiler')
 subdir('vm')
 subdir('builtins')
 subdir('host')
-# A wheel holds the Python package and nothing else.
-if get_option('python')
+# A wheel holds only the Python package, and the web build only its module.
+if get_option('python') or web
   subdir_done()
 endif
 

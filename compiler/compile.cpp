@@ -6,6 +6,7 @@
 
 #include "compiler/lowering.h"
 #include "frontend/printer.h"
+#include "runtime/base/caught.h"
 
 namespace fuelsh {
 namespace {
@@ -52,13 +53,12 @@ BytecodePointer compile_afresh(std::string_view source, Grammar grammar, const P
     delete unused;
   });
   CompileBudget budget(fuel_room, current_meter->memory_room());
-  try {
+  caught<Trapped>([&] {  // raised again below, as the run's own
     const MeterScope scope(budget.meter);
     with_stack_room([&] { Lowering(*program, source, state).lower(grammar); });
     assert(verify(*program).empty());
     if (state.aliases != nullptr && !program->functions.empty()) keep_aliases(*state.aliases, *program);
-  } catch (const Trapped&) {  // NOLINT(bugprone-empty-catch): raised again below, as the run's own
-  }
+  });
   if (budget.meter.trap_kind() != TrapKind::None) {
     charge(budget.meter.fuel_used());
     trap(budget.meter.trap_kind());
@@ -100,12 +100,12 @@ String reparse(std::string_view source, Print print) {
   charge_bytes(source.size(), price::kCompile);
   Arena arena;
   const ParseState state{.extglob = true, .max_nesting = Meter::kUnlimited};
-  try {
+  String printed;
+  const std::optional<SyntaxError> error = caught<SyntaxError>([&] {
     const ast::Command* command = Parser(source, 1, state, arena).parse_all()->as<ast::Sequence>().items.first;
-    return command != nullptr ? print(*command) : String();
-  } catch (const SyntaxError&) {
-    return String(trim_space(source));
-  }
+    if (command != nullptr) printed = print(*command);
+  });
+  return error ? String(trim_space(source)) : std::move(printed);
 }
 
 }  // namespace

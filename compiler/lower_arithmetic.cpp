@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "compiler/lowering.h"
+#include "runtime/base/caught.h"
 #include "runtime/base/format.h"
 
 namespace fuelsh {
@@ -195,10 +196,9 @@ Source Lowering::element_key(const Expression& node, const Formula& formula) {
   }
   // Even text that was expanded already has its subscripts expanded: let 'a[$i]++'.
   const Word* word = nullptr;
-  try {
-    word = Parser(node.subscript, site_.line, state_, arena_).parse_word(WordMode::Subscript);
-  } catch (const SyntaxError&) {  // NOLINT(bugprone-empty-catch): then the text itself is the key
-  }
+  // If it does not parse, the text itself is the key.
+  caught<SyntaxError>(
+      [&] { word = Parser(node.subscript, site_.line, state_, arena_).parse_word(WordMode::Subscript); });
   return word != nullptr ? subscript(*word, node.name) : out_.constant(node.subscript);
 }
 

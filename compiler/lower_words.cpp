@@ -1,6 +1,7 @@
 // Words: into fields, or into one string.
 #include "compiler/lowering.h"
 #include "frontend/braces.h"
+#include "runtime/base/caught.h"
 
 namespace fuelsh {
 
@@ -84,10 +85,9 @@ void Lowering::fields(const Word& word) {
   const auto reparsed = [&](std::string_view source) {
     charge_bytes(source.size(), price::kCompile);
     Word* each = nullptr;
-    try {
-      each = Parser(arena_.copy(source), site_.line, state_, arena_).parse_word(WordMode::Command);
-    } catch (const SyntaxError&) {  // NOLINT(bugprone-empty-catch): {Z..a} makes a lone backquote
-    }
+    // {Z..a} makes a lone backquote.
+    caught<SyntaxError>(
+        [&] { each = Parser(arena_.copy(source), site_.line, state_, arena_).parse_word(WordMode::Command); });
     if (each == nullptr) return fail("bad substitution: no closing \"`\"");
     each->has_braces = false;
     if (!each->parts.empty()) unbraced_fields(*each);

@@ -3,7 +3,9 @@
 
 #include <algorithm>
 
+#include "runtime/base/caught.h"
 #include "runtime/base/format.h"
+#include "runtime/base/sort.h"
 
 namespace fuelsh {
 
@@ -35,7 +37,7 @@ void Lowering::lower(Grammar grammar) {
     end_chunk();
   }
   out_.resolve_labels();
-  std::ranges::sort(recoveries_, {}, &PendingRecovery::end);
+  merge_sort(recoveries_, [](const PendingRecovery& a, const PendingRecovery& b) { return a.end < b.end; });
   for (const PendingRecovery& each : recoveries_) {
     program_.recoveries.push_back({each.begin, each.end, out_.position_of(each.resume)});
   }
@@ -49,12 +51,7 @@ size_t Lowering::lower_lines(bool first_only) {
     const size_t start = parser.offset();
     const int line = parser.line();
     const Command* commands = nullptr;
-    std::optional<SyntaxError> error;
-    try {
-      commands = parser.parse_line();
-    } catch (SyntaxError& caught) {
-      error = std::move(caught);
-    }
+    const std::optional<SyntaxError> error = caught<SyntaxError>([&] { commands = parser.parse_line(); });
     if (commands == nullptr && !error) break;
 
     const Label next = out_.label();
@@ -91,14 +88,11 @@ void Lowering::lower_text(Grammar grammar) {
   Parser parser(source_, 1, state_, arena_);
   Chain<Element> list;
   const Word* word = nullptr;
-  String error;
-  try {
+  const std::optional<SyntaxError> error = caught<SyntaxError>([&] {
     if (grammar == Grammar::Elements) list = parser.parse_elements('\0');
     else word = parser.parse_word(grammar == Grammar::Template ? WordMode::HereDocument : WordMode::Subscript);
-  } catch (const SyntaxError& caught) {
-    error = caught.message;
-  }
-  if (!error.empty()) return fail(error);
+  });
+  if (error) return fail(error->message);
   if (word != nullptr) return out_.emit(Op::Result, {}, text(word));
   const IntReg mark = out_.int_reg();
   const Reg result = out_.reg();

@@ -13,5 +13,6 @@ compiler_library = static_library(
     'bytecode.cpp',
   ),
   dependencies: [frontend],
+  cpp_pch: precompiled,
 )
 compiler = declare_dependency(link_with: compiler_library, dependencies: [frontend])

@@ -1,6 +1,8 @@
 // Redirections and here-documents.
 #include "frontend/parser.h"
 
+#include "runtime/base/caught.h"
+
 namespace fuelsh {
 
 using namespace ast;
@@ -116,11 +118,11 @@ void Parser::read_here_document(Redirect& redirect) {
     word.parts.first->quoted = true;
     return;
   }
-  try {
-    Parser(word.source, first_line, state_, arena_, depth_).parse_parts(word, WordMode::HereDocument);
-  } catch (const SyntaxError& error) {  // bash finds these only when it expands the body
+  const std::optional<SyntaxError> error = caught<SyntaxError>(
+      [&] { Parser(word.source, first_line, state_, arena_, depth_).parse_parts(word, WordMode::HereDocument); });
+  if (error) {  // bash finds these only when it expands the body
     word.parts = {};
-    word.parts.push(make_part(PartKind::Invalid, arena_.copy(error.message)));
+    word.parts.push(make_part(PartKind::Invalid, arena_.copy(error->message)));
   }
 }
 

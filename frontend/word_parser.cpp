@@ -2,6 +2,7 @@
 #include <array>
 
 #include "frontend/parser.h"
+#include "runtime/base/caught.h"
 #include "runtime/base/escapes.h"
 
 namespace fuelsh {
@@ -269,10 +270,9 @@ Part* Parser::parse_backquotes(bool in_double_quotes) {
   Part* part = make_part(PartKind::Command, arena_.copy(text));
   substitutes_ = true;
   charge_bytes(text.size(), price::kHeavy);
-  try {
+  caught<SyntaxError>([&] {  // bash reports it only when it is run
     part->body = descend([&] { return Parser(part->text, first_line, state_, arena_, depth_ + 1).parse_all(); });
-  } catch (const SyntaxError&) {  // NOLINT(bugprone-empty-catch): bash reports it only when it is run
-  }
+  });
   return part;
 }
 

@@ -8,13 +8,19 @@ foreach part : ['api', 'batch', 'inspect', 'profile', 'net', 'cli']
   subdir(part)
 endforeach
 
-api_library = static_library('api', api_sources, dependencies: api_dependencies)
+api_library = static_library('api', api_sources, dependencies: api_dependencies, cpp_pch: precompiled)
 subdir('python')
 if get_option('python')
   subdir_done()
 endif
 
 api = declare_dependency(link_with: api_library, dependencies: [api_dependencies, static_libraries])
+
+if web
+  subdir('c')
+  subdir('web')
+  subdir_done()
+endif
 
 # libedit is loaded at the first prompt, so only its header is needed here.
 cli_library = static_library('cli', cli_sources, dependencies: [api, dependency('libedit').partial_dependency(includes: true)])

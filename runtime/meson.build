@@ -10,12 +10,13 @@ runtime_library = static_library(
     'base/base64.cpp',
     'base/bytes.cpp',
     'base/escapes.cpp',
-    'base/fiber.cpp',
+    web ? 'base/fiber_asyncify.cpp' : 'base/fiber.cpp',
     'base/format.cpp',
     'base/heap.cpp',
     'base/heap_model.cpp',
     'base/memory.cpp',
     'base/meter.cpp',
+    'base/recursion.cpp',
     'base/result.cpp',
     'base/slot_table.cpp',
     'base/text.cpp',
@@ -52,5 +53,6 @@ runtime_library = static_library(
     'vfs/tree.cpp',
   ),
   dependencies: runtime_dependencies,
+  cpp_pch: precompiled,
 )
 runtime = declare_dependency(link_with: runtime_library, dependencies: runtime_dependencies)

@@ -1,4 +1,4 @@
-"""sandbox_rules.py FILE...: refuses uncounted memory and operating-system calls in code that scripts drive.
+"""sandbox_rules.py FILE...: refuses uncounted memory, operating-system calls and bare handlers in code that scripts drive.
 
 A line that must break a rule says `// lint: uncounted`, and why.
 """
@@ -10,8 +10,9 @@ ROOT = Path(__file__).resolve().parent.parent
 ROOMS = ("frontend", "compiler", "vm", "runtime", "builtins")
 WAIVER = "// lint: uncounted"
 EXEMPT = {
-    "builtins/support/zone_database.cpp": "reads the host's time-zone files, which all sandboxes share",
+    "builtins/support/zone_files.cpp": "reads the host's time-zone files, which all sandboxes share",
     "runtime/base/fiber.cpp": "maps the stacks, which each task counts by a MemoryHold",
+    "runtime/base/fiber_asyncify.cpp": "takes the stacks, which each task counts by a MemoryHold",
     "runtime/base/heap.cpp": "loads mimalloc, under the counted allocator",
     "runtime/base/heap.h": "is what the counted allocator takes its memory from",
     "runtime/base/memory.h": "defines the counted containers",
@@ -39,14 +40,19 @@ RULES = [
     (r"(?<=#include <)(?:unistd|fcntl|dirent|dlfcn|spawn|pwd|netdb|sys/(?!types)\w+)\.h",
      "declares operating-system calls"),
 ]
+HANDLER_RULE = (r"\bcatch(?= \()", "may take in code that pauses: see runtime/base/caught.h")
+# Nothing that follows a handler in these files can pause.
+MAY_CATCH = (
+    "runtime/base/caught.h", "runtime/base/recursion.cpp", "runtime/task/scheduler.cpp", "runtime/task/signals.h"
+)
 NOT_CODE = re.compile(r'''R"(\w*)\(.*?\)\1"|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])'|//[^\n]*|/\*.*?\*/''', re.DOTALL)
 
 
-def violations(text: str) -> list[tuple[int, str]]:
+def violations(text: str, rules: list[tuple[str, str]]) -> list[tuple[int, str]]:
     lines = text.split("\n")
     code = NOT_CODE.sub(lambda match: "\n" * match[0].count("\n"), text)
     found = []
-    for pattern, reason in RULES:
+    for pattern, reason in rules:
         for match in re.finditer(pattern, code):
             index = code.count("\n", 0, match.start())
             if WAIVER not in lines[index]:
@@ -60,7 +66,8 @@ def main() -> int:
         path = Path(name).resolve().relative_to(ROOT)
         if path.parts[0] not in ROOMS or str(path) in EXEMPT:
             continue
-        for line, message in violations((ROOT / path).read_text()):
+        rules = RULES if str(path) in MAY_CATCH else [*RULES, HANDLER_RULE]
+        for line, message in violations((ROOT / path).read_text(), rules):
             print(f"{path}:{line}: error: {message}")
             status = 1
     return status

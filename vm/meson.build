@@ -19,5 +19,6 @@ vm_library = static_library(
     'unwind.cpp',
   ),
   dependencies: [compiler],
+  cpp_pch: precompiled,
 )
 vm = declare_dependency(link_with: vm_library, dependencies: [compiler])

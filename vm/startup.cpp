@@ -1,6 +1,7 @@
 // A shell's life: how it starts, what a subshell inherits, and how each ends.
 #include <algorithm>
 
+#include "runtime/base/caught.h"
 #include "runtime/base/override.h"
 #include "runtime/process/spawn.h"
 #include "vm/ops.h"
@@ -184,14 +185,9 @@ Status Vm::run_main(const ShellInvocation& invocation) {
 
 void Vm::run_to_end(FunctionRef<void()> body) {
   const Override<const Locator*> locator(process.scheduler().current().locator, this);
-  bool killed = false;
-  try {
-    body();
-  } catch (const Killed&) {
-    // A fatal signal still runs the EXIT trap, unless it is KILL.
-    if ((state.active_traps & trap_bit(kExitTrap)) == 0 || !process.signals.hold_signal()) throw;
-    killed = true;
-  }
+  const bool killed = caught<Killed>(body).has_value();
+  // A fatal signal still runs the EXIT trap, unless it is KILL.
+  if (killed && ((state.active_traps & trap_bit(kExitTrap)) == 0 || !process.signals.hold_signal())) throw Killed{};
   if (killed) process.out().rebind(nullptr);  // the builtin that was cut short has not let go of its output
   exited = flow == Flow::Exit;
   if (flow != Flow::Exit && (!state.interactive || killed)) exit(status());

@@ -8,6 +8,8 @@
 #include <algorithm>
 #include <cstring>
 
+#include "runtime/base/fresh_memory.h"
+
 namespace fuelsh {
 namespace {
 
@@ -166,7 +168,7 @@ void* Codec::take_bytes(size_t size) {
     return nullptr;
   }
   owe_bytes(size, price::kCopy);
-  char* block = static_cast<char*>(allocate(size));
+  char* block = static_cast<char*>(allocate_priced(size));
   std::memcpy(block, &size, sizeof size);
   return block + kSizeField;
 }

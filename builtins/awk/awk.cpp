@@ -1,6 +1,7 @@
 #include "builtins/awk/interpreter.h"
 #include "builtins/awk/syntax.h"
 #include "builtins/support/utility.h"
+#include "runtime/base/caught.h"
 
 namespace fuelsh {
 namespace {
@@ -98,34 +99,27 @@ Status report_syntax_error(Process& process, std::string_view source, const awk:
   return kSyntaxError;
 }
 
-// Gives the status of `step`, or reports its fatal error. Nothing may be written from inside a handler.
+// Gives the status of `step`, or reports its fatal error.
 Status guarded(Process& process, const awk::Interpreter* interpreter, FunctionRef<Status()> step) {
-  awk::Fatal error;
-  try {
-    return step();
-  } catch (awk::Fatal& thrown) {
-    error = std::move(thrown);
-  }
+  Status status = 0;
+  const std::optional<awk::Fatal> error = caught<awk::Fatal>([&] { status = step(); });
+  if (!error) return status;
   charge(price::kUnwind);
-  const std::string_view message = error.message;
+  const std::string_view message = error->message;
   const uint32_t line = interpreter != nullptr ? interpreter->line() : 0;
-  if (error.lacking) process.lack(message);
+  if (error->lacking) process.lack(message);
   else if (line > 0) process.warn("cmd. line:{}: fatal: {}", line, message);
   else process.warn("fatal: {}", message);
   return kFatalError;
 }
 
 Status compile_source(Process& process, std::string_view source, awk::Program& program) {
-  awk::SyntaxError error;
-  try {
+  const std::optional<awk::SyntaxError> error = caught<awk::SyntaxError>([&] {
     awk::Syntax syntax;
     awk::parse(source, program, syntax);
     awk::compile(syntax, program);
-    return 0;
-  } catch (awk::SyntaxError& thrown) {
-    error = std::move(thrown);
-  }
-  return report_syntax_error(process, source, error);
+  });
+  return error ? report_syntax_error(process, source, *error) : 0;
 }
 
 Status run_awk(Process& process, const AwkOptions& options, Operands operands) {

@@ -3,6 +3,7 @@
 #include <charconv>
 #include <cmath>
 
+#include "runtime/base/read_float.h"
 #include "runtime/base/text.h"
 
 namespace fuelsh::awk {
@@ -47,7 +48,7 @@ bool is_named(std::string_view text, std::string_view name) {
   if (has_sign && is_named(rest, "nan")) return {std::copysign(NAN, negative ? -1.0 : 1.0), text.size(), true};
   if (rest.empty() || (!is_digit(rest[0]) && rest[0] != '.')) return {};
   double value = 0;
-  const auto [end, error] = std::from_chars(rest.data(), rest.data() + rest.size(), value);
+  const auto [end, error] = read_float(rest.data(), rest.data() + rest.size(), value);
   const auto length = static_cast<size_t>(end - rest.data());
   charge(2 * price::kItem + current_meter->fuel_for(length, price::kHeavy));
   if (length == 0) return {};

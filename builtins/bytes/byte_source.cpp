@@ -67,12 +67,12 @@ std::optional<uint64_t> parse_byte_count(std::string_view text) {
   if (text.starts_with('+')) text.remove_prefix(1);
   const bool hex = text.starts_with("0x") || text.starts_with("0X");
   uint64_t count = 0;
-  const auto [end, error] = std::from_chars(text.begin() + (hex ? 2 : 0), text.end(), count,
+  const auto [end, error] = std::from_chars(text.data() + (hex ? 2 : 0), text.data() + text.size(), count,
                                             hex                     ? 16
                                             : text.starts_with('0') ? 8
                                                                     : 10);
   if (error != std::errc()) return std::nullopt;
-  const std::string_view suffix(end, text.end());
+  const std::string_view suffix(end, text.data() + text.size());
   const std::optional<uint64_t> unit = suffix.empty() ? 1 : is_digit(suffix[0]) ? std::nullopt : parse_size(suffix);
   if (!unit || __builtin_mul_overflow(count, *unit, &count)) return std::nullopt;
   return count;

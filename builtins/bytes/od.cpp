@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "builtins/bytes/byte_source.h"
+#include "runtime/base/read_float.h"
 
 namespace fuelsh {
 namespace {
@@ -110,7 +111,7 @@ char* write_float(char* first, char* last, Float number) {
     charge(10 * price::kItem);
     char* end = std::to_chars(first, last, number, std::chars_format::general, precision).ptr;
     Float again = 0;
-    std::from_chars(first, end, again);
+    read_float(first, end, again);
     if (again == number || precision == std::numeric_limits<Float>::max_digits10) return end;
   }
 }

@@ -193,7 +193,8 @@ class Survey {
     charge(price::kPathStep);
     out.line(options_.unit.show(usage.size), '\t');
     if (options_.time != nullptr)
-      out.line(format_time(process_, options_.time_format, Moment::at(std::max(usage.newest, INT64_MIN / 2))), '\t');
+      out.line(format_time(process_, options_.time_format, Moment::at(std::max<int64_t>(usage.newest, INT64_MIN / 2))),
+               '\t');
     out.line(path, options_.zero ? '\0' : '\n');
   }
 

@@ -6,6 +6,7 @@
 #include "builtins/support/file_mode.h"
 #include "builtins/support/version_order.h"
 #include "runtime/base/recursion.h"
+#include "runtime/base/sort.h"
 #include "runtime/expand/pattern.h"
 
 namespace fuelsh {
@@ -136,8 +137,7 @@ class Scanner {
     if (options_.prune && !options_.only_directories)
       std::erase_if(children, [](const Node& child) { return child.stat.is_directory() && child.children.empty(); });
     for (const Node& child : children) node.stat.size += options_.totals ? child.stat.size : 0;
-    if (options_.order != Order::None)
-      std::ranges::sort(children, [&](const Node& a, const Node& b) { return before(a, b); });
+    if (options_.order != Order::None) merge_sort(children, [&](const Node& a, const Node& b) { return before(a, b); });
     node.children = families_.emplace_back(std::move(children));
   }
 

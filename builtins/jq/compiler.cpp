@@ -4,6 +4,7 @@
 
 #include "builtins/jq/modules.h"
 #include "builtins/jq/scope.h"
+#include "runtime/base/caught.h"
 #include "runtime/base/format.h"
 #include "runtime/base/recursion.h"
 
@@ -452,14 +453,10 @@ class Compiler {
 
 String compile(Host& host, Source source, Program& program) {
   charge(price::kProgram);
-  String message;
-  try {
-    Compiler(host, program).run(source);
-  } catch (CompileError& error) {
-    message = std::move(error.message);
-  }
-  if (!message.empty()) charge(price::kUnwind);
-  return message;
+  std::optional<CompileError> error = caught<CompileError>([&] { Compiler(host, program).run(source); });
+  if (!error) return {};
+  charge(price::kUnwind);
+  return std::move(error->message);
 }
 
 }  // namespace fuelsh::jq

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "runtime/base/fresh_memory.h"
 #include "runtime/base/unicode.h"
 
 namespace fuelsh::jq {
@@ -23,7 +24,7 @@ size_t Json::block_bytes(uint32_t tag, size_t capacity) {
 Json Json::with_block(Tag tag, size_t capacity) {
   if (capacity > INT32_MAX) trap(TrapKind::Memory);
   const size_t bytes = block_bytes(tag, capacity);
-  void* memory = allocate(bytes);
+  void* memory = allocate_priced(bytes);
   owe(price::kAllocation + static_cast<int64_t>(bytes / 16));
   ::new (memory) Block{1, 0, static_cast<uint32_t>(capacity), tag};
   return {tag, reinterpret_cast<uintptr_t>(memory)};

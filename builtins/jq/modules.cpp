@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "builtins/jq/json_reader.h"
+#include "runtime/base/caught.h"
 #include "runtime/base/recursion.h"
 #include "runtime/process/process.h"
 
@@ -124,15 +125,13 @@ Scope* link_imports(Host& host, Syntax& syntax, const Node*& root) {
 Json describe_module(Host& host, const Json& name) {
   if (!name.is_string()) return fail("modulemeta input module name must be a string");
   charge(price::kUnwind);
-  String problem;
-  try {
+  Json summary;
+  const std::optional<CompileError> error = caught<CompileError>([&] {
     Syntax syntax;
     const Source source = Linker(host, syntax).locate(name.text(), ".jq", Json(), ".");
-    return summarize(syntax, &parse_program(syntax, source));
-  } catch (CompileError& error) {
-    problem = std::move(error.message);
-  }
-  return fail(trim_space(problem));
+    summary = summarize(syntax, &parse_program(syntax, source));
+  });
+  return error ? fail(trim_space(error->message)) : std::move(summary);
 }
 
 }  // namespace fuelsh::jq

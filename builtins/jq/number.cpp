@@ -5,6 +5,8 @@
 #include <charconv>
 #include <cmath>
 
+#include "runtime/base/read_float.h"
+
 namespace fuelsh::jq {
 namespace {
 
@@ -104,7 +106,8 @@ Json parse_number(std::string_view text) {
   owe(2 * price::kAllocation);
   take_sign(text);
   double number = 0;
-  if (std::from_chars(text.begin(), text.end(), number).ec != std::errc()) number = parts.adjusted() > 0 ? HUGE_VAL : 0;
+  if (read_float(text.data(), text.data() + text.size(), number).ec != std::errc())
+    number = parts.adjusted() > 0 ? HUGE_VAL : 0;
   if (parts.negative) number = -number;
   const bool prints_back = parts.length() > 0 && parts.length() <= DBL_DIG && parts.exponent < 0 &&
                            parts.coefficient.back() != '0' && parts.adjusted() >= -4;

@@ -25,7 +25,7 @@ bool set_count(R& options, Process& process, std::string_view text) {
 bool set_largest_file(R& options, Process& process, std::string_view text) {
   const size_t power = text.empty() ? 0 : std::string_view("KMG").find(text.back()) + 1;
   if (!set_count<&R::largest_file>(options, process, text.substr(0, text.size() - size_t{power > 0}))) return false;
-  options.largest_file = std::min(options.largest_file, INT64_MAX >> (10 * power)) << (10 * power);
+  options.largest_file = std::min<int64_t>(options.largest_file, INT64_MAX >> (10 * power)) << (10 * power);
   return true;
 }
 

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "runtime/base/fresh_memory.h"
 #include "runtime/base/memory.h"
 
 namespace fuelsh::sed {
@@ -66,7 +67,7 @@ class Space {
     // Half as much again stays free, so that D and N in turn do not move the text each time.
     const size_t wanted = size_ + size_ / 2 + count;
     const size_t capacity = wanted > capacity_ ? wanted + 200 : capacity_;
-    char* block = capacity > capacity_ ? static_cast<char*>(allocate(capacity)) : block_;
+    char* block = capacity > capacity_ ? static_cast<char*>(allocate_priced(capacity)) : block_;
     if (size_ > 0) std::memmove(block, begin_, size_);
     if (block != block_ && block_ != nullptr) deallocate(block_, capacity_);
     begin_ = block_ = block;

@@ -5,6 +5,7 @@
 #include <cstdlib>
 
 #include "builtins/support/calendar.h"
+#include "builtins/support/extended.h"
 #include "builtins/support/flags.h"
 #include "builtins/support/utility.h"
 #include "builtins/support/wording.h"
@@ -243,7 +244,7 @@ class Printf {
     charge(10 * price::kItem + current_meter->fuel_for(digits.size(), price::kCompile));
     char* end = nullptr;
     errno = 0;
-    const long double number = std::strtold(digits.c_str(), &end);
+    const long double number = extended(std::strtold(digits.c_str(), &end));
     check_number(digits, static_cast<size_t>(end - digits.c_str()));
     return number;
   }
@@ -257,9 +258,8 @@ class Printf {
     charge(static_cast<int64_t>(size) * (2 + std::abs(exponent) / 256));
     const MemoryHold library_buffers(5 * size);
     String body(size, '\0');
-    const char format[] = {'%', how.alternate ? '#' : '-', '.', '*', 'L', letter, '\0'};
-    const int length = std::snprintf(body.data(), size, format, static_cast<int>(how.precision), std::fabs(number));
-    body.resize(static_cast<size_t>(std::max(length, 0)));
+    body.resize(
+        print_extended(body.data(), size, std::fabs(number), letter, static_cast<int>(how.precision), how.alternate));
     how.zeros &= std::isfinite(number);
     padded(how, std::signbit(number) ? "-" : std::string_view(&how.sign, how.sign != 0 ? 1 : 0), 0, body);
   }

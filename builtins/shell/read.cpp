@@ -4,6 +4,7 @@
 
 #include "builtins/support/flags.h"
 #include "runtime/base/escapes.h"
+#include "runtime/base/read_float.h"
 #include "runtime/expand/separators.h"
 
 namespace fuelsh {
@@ -199,7 +200,7 @@ Status run_read(Shell& shell, Arguments arguments) {
   if (const std::optional<std::string_view> text = flags.value('t')) {
     const char* end = text->data() + text->size();
     if (text->empty()) seconds = 0;
-    else if (std::from_chars(text->data(), end, seconds, std::chars_format::fixed).ptr != end || !(seconds >= 0))
+    else if (read_float(text->data(), end, seconds, std::chars_format::fixed).ptr != end || !(seconds >= 0))
       return shell.process.fail("{}: invalid timeout specification", *text);
     request.deadline = later(shell.process.now(), static_cast<Nanoseconds>(std::min(seconds, 4e9) * kSecond));
   }

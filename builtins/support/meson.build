@@ -1,6 +1,7 @@
 builtins_sources += files(
   'civil.cpp',
   'date_tokens.cpp',
+  'extended.cpp',
   'file_mode.cpp',
   'flags.cpp',
   'format_time.cpp',
@@ -13,3 +14,6 @@ builtins_sources += files(
   'wording.cpp',
   'zone_database.cpp',
 )
+if not web
+  builtins_sources += files('zone_files.cpp')
+endif

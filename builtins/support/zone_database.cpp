@@ -1,16 +1,13 @@
 #include "builtins/support/zone_database.h"
 
-#include <fcntl.h>
-#include <unistd.h>
-
 #include <algorithm>
 
+#include "builtins/support/zone_files.h"
 #include "runtime/base/text.h"
 
 namespace fuelsh {
 namespace {
 
-constexpr std::string_view kDatabase = "/usr/share/zoneinfo/";
 constexpr size_t kLongestName = 48;
 // Twice the largest. Every zone takes this much, so that the bill does not depend on the database's version.
 constexpr size_t kFileRoom = 8192;
@@ -25,19 +22,14 @@ bool is_zone_name(std::string_view name) {
 }  // namespace
 
 String read_zone_file(Scheduler& scheduler, std::string_view name) {
-  if (name.starts_with(kDatabase)) name.remove_prefix(kDatabase.size());
+  if (name.starts_with(kZoneFolder)) name.remove_prefix(kZoneFolder.size());
   if (!is_zone_name(name)) return {};
   charge(4 * price::kHostCall);
-  const String path = String(kDatabase).append(name);
+  const String path = String(kZoneFolder).append(name);
   String file(kFileRoom, '\0');
-  ssize_t size = 0;
-  scheduler.call_on_host([&] {
-    const int fd = ::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (fd < 0) return;
-    size = ::read(fd, file.data(), file.size());
-    ::close(fd);
-  });
-  file.resize(size > 0 ? static_cast<size_t>(size) : 0);
+  size_t size = 0;
+  scheduler.call_on_host([&] { size = copy_zone_file(path.c_str(), file); });
+  file.resize(size);
   return file;
 }
 

@@ -3,6 +3,7 @@
 #include <charconv>
 #include <cmath>
 
+#include "runtime/base/read_float.h"
 #include "runtime/base/text.h"
 
 namespace fuelsh {
@@ -20,10 +21,10 @@ std::optional<Nanoseconds> parse_duration(std::string_view text) {
   const bool hex = text.starts_with("0x") || text.starts_with("0X");
   if (hex) text.remove_prefix(2);
   double count = 0;
-  const auto [end, error] =
-      std::from_chars(text.begin(), text.end(), count, hex ? std::chars_format::hex : std::chars_format::general);
+  const auto [end, error] = read_float(text.data(), text.data() + text.size(), count,
+                                       hex ? std::chars_format::hex : std::chars_format::general);
   if (error == std::errc::result_out_of_range) count = text.starts_with('-') ? -1 : contains(text, '-') ? 0 : HUGE_VAL;
-  const std::string_view suffix(end, text.end());
+  const std::string_view suffix(end, text.data() + text.size());
   if (error == std::errc::invalid_argument || !(count >= 0) || suffix.size() > 1 || kUnits.find(suffix) == kNowhere)
     return std::nullopt;
   const double nanoseconds = std::ceil(count * kUnitSeconds[kUnits.find(suffix)] * kSecond);

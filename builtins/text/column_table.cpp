@@ -169,8 +169,9 @@ size_t text_width(std::string_view text) {
   size_t width = 0;
   while (!text.empty()) {
     if (text.starts_with("\033[")) {  // a colour, or the like
-      const auto* last = std::find_if(text.begin() + 2, text.end(), [](char c) { return c >= '@'; });
-      text = {last == text.end() ? last : last + 1, text.end()};
+      const char* end = text.data() + text.size();
+      const char* last = std::find_if(text.data() + 2, end, [](char c) { return c >= '@'; });
+      text = {last == end ? last : last + 1, end};
       continue;
     }
     const Character character = decode_utf8(text);

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "builtins/support/extended.h"
 #include "builtins/text/common.h"
 #include "builtins/text/positions.h"
 #include "builtins/text/real.h"
@@ -64,7 +65,7 @@ bool set_header(NumfmtOptions& options, Process& process, std::string_view text)
 }
 
 bool set_padding(NumfmtOptions& options, Process& process, std::string_view text) {
-  options.padding = std::max(parse_integer(text).value_or(0), -INT64_MAX);
+  options.padding = std::max<int64_t>(parse_integer(text).value_or(0), -INT64_MAX);
   if (options.padding == 0) process.fail("invalid padding value {}", quoted(process, text));
   return options.padding != 0;
 }
@@ -91,6 +92,13 @@ struct Quantity {
   Real value = 0;
   int places = 0;
 };
+
+// By multiplying, since the C libraries' powl differ in their last bit.
+Real power_of_ten(int exponent) {
+  Real power = 1;
+  for (; exponent > 0 && std::isfinite(power); --exponent) power = extended(power * 10);
+  return power;
+}
 
 class Converter {
  public:
@@ -158,7 +166,7 @@ class Converter {
     const auto take_digits = [&](Real& value) {
       int count = 0;
       for (; !rest.empty() && is_digit(rest[0]) && value < 1e28L; rest.remove_prefix(1), ++count)
-        value = value * 10 + (rest[0] - '0');
+        value = extended(extended(value * 10) + (rest[0] - '0'));
       return count;
     };
     bool valid = take_digits(quantity.value) > 0;
@@ -166,7 +174,7 @@ class Converter {
     if (rest.starts_with('.')) {
       rest.remove_prefix(1);
       quantity.places = take_digits(fraction);
-      quantity.value += fraction / std::pow(10.0L, quantity.places);
+      quantity.value = extended(quantity.value + extended(fraction / power_of_ten(quantity.places)));
       valid = quantity.places > 0;
     }
     if (quantity.value >= 1e27L || fraction >= 1e27L)
@@ -196,16 +204,15 @@ class Converter {
     if (!rest.empty())
       return formatted("invalid suffix in input {}: {}", quoted(process_, text), quoted(process_, rest));
     Real scale = 1;
-    for (; power > 0; --power) scale *= binary ? 1024 : 1000;
-    quantity.value =
-        quantity.value * scale * static_cast<Real>(options_.from_unit) / static_cast<Real>(options_.to_unit);
+    for (; power > 0; --power) scale = extended(scale * (binary ? 1024 : 1000));
+    const Real in_units = extended(extended(quantity.value * scale) * static_cast<Real>(options_.from_unit));
+    quantity.value = extended(in_units / static_cast<Real>(options_.to_unit));
     return {};
   }
 
   Real rounded(Real value, int places) const {
-    Real scale = 1;
-    for (int place = 0; place < std::min(places, 30); ++place) scale *= 10;
-    value *= scale;
+    const Real scale = power_of_ten(std::min(places, 30));
+    value = extended(value * scale);
     switch (options_.rounding) {
       case Rounding::Up: value = std::ceil(value); break;
       case Rounding::Down: value = std::floor(value); break;
@@ -213,7 +220,7 @@ class Converter {
       case Rounding::TowardsZero: value = std::trunc(value); break;
       case Rounding::Nearest: value = std::round(value); break;
     }
-    return value == 0 ? 0 : value / scale;
+    return value == 0 ? 0 : extended(value / scale);
   }
 
   String render(Quantity quantity, String& result) const {
@@ -225,7 +232,7 @@ class Converter {
       return formatted("value too large to be printed: '{}' ({})", RealFormat().render(value), why);
     };
     if (options_.to == Scale::None) {
-      if (std::max<Real>(std::fabs(value), 1) * std::pow(10.0L, digits.precision) >= 1e19L)
+      if (std::max<Real>(std::fabs(value), 1) * power_of_ten(std::min(digits.precision, 30)) >= 1e19L)
         return too_large("consider using --to");
       result = digits.render(rounded(value, digits.precision));
       return {};
@@ -233,9 +240,9 @@ class Converter {
     if (std::fabs(value) >= 1e27L) return too_large("cannot handle values > 999Y");
     const Real base = options_.to == Scale::Si ? 1000 : 1024;
     int power = 0;
-    for (; std::fabs(value) >= base; value /= base) ++power;
+    for (; std::fabs(value) >= base; value = extended(value / base)) ++power;
     value = rounded(value, asked >= 0 ? std::min(power * 3, asked) : std::fabs(value) < 10 ? 1 : 0);
-    for (; std::fabs(value) >= base; value /= base) ++power;
+    for (; std::fabs(value) >= base; value = extended(value / base)) ++power;
     if (power > std::ssize(kPrefixes)) return too_large("cannot handle values > 999Y");
     digits.precision = asked >= 0 ? asked : value != 0 && std::fabs(value) < 10 && power > 0 ? 1 : 0;
     result = digits.render(value);

@@ -5,6 +5,8 @@
 #include <cmath>
 #include <limits>
 
+#include "builtins/support/extended.h"
+#include "runtime/base/read_float.h"
 #include "runtime/base/text.h"
 
 namespace fuelsh {
@@ -33,18 +35,33 @@ int take_digits(std::string_view& text) {
   return static_cast<int>(number);
 }
 
+#ifdef _LIBCPP_VERSION  // whose to_chars writes a long double as a double
+char* write_real(String& text, Real magnitude, std::chars_format style, int precision) {
+  using enum std::chars_format;
+  const char letter = style == fixed ? 'f' : style == scientific ? 'e' : style == hex ? 'a' : 'g';
+  const size_t size = print_extended(text.data(), text.size(), magnitude, letter, precision, false);
+  const size_t prefix = text.starts_with("0x") ? 2 : 0;
+  return text.erase(0, prefix).data() + size - prefix;
+}
+#else
+char* write_real(String& text, Real magnitude, std::chars_format style, int precision) {
+  char* end = text.data() + text.size();
+  return precision < 0 ? std::to_chars(text.data(), end, magnitude, style).ptr
+                       : std::to_chars(text.data(), end, magnitude, style, precision).ptr;
+}
+#endif
+
 String digits_of(Real magnitude, std::chars_format style, int precision) {
   const auto places = static_cast<size_t>(std::max(precision, 0));
   const size_t whole = decimal_magnitude(magnitude);
   String text(whole + places + 32, '\0');
   charge_bytes(text.size(), price::kByteLoop);
   charge_conversion(whole + std::min<size_t>(places, whole + 64));
-  char* end = text.data() + text.size();
-  const auto convert = [&](auto value) { return std::to_chars(text.data(), end, value, style, precision).ptr; };
   // A double's digits are the same, and come several times faster.
   const auto narrow = static_cast<double>(magnitude);
-  if (precision < 0) end = std::to_chars(text.data(), end, magnitude, style).ptr;
-  else end = narrow == magnitude && style != std::chars_format::hex ? convert(narrow) : convert(magnitude);
+  const char* end = narrow == magnitude && style != std::chars_format::hex
+                        ? std::to_chars(text.data(), text.data() + text.size(), narrow, style, precision).ptr
+                        : write_real(text, magnitude, style, precision);
   text.resize(static_cast<size_t>(end - text.data()));
   return text;
 }
@@ -71,14 +88,14 @@ std::optional<Real> take_real(std::string_view& text) {
   if (hex) rest.remove_prefix(2);
   Real number = 0;
   const String digits(rest);  // for long double, libstdc++ may read up to a NUL whatever the range says
-  const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), number,
-                                            hex ? std::chars_format::hex : std::chars_format::general);
+  const auto [end, error] = read_float(digits.data(), digits.data() + digits.size(), number,
+                                       hex ? std::chars_format::hex : std::chars_format::general);
   if (error == std::errc::invalid_argument) return std::nullopt;
   const std::string_view used(rest.data(), static_cast<size_t>(end - digits.data()));
   if (error != std::errc()) number = contains(used, '-') ? 0 : std::numeric_limits<Real>::infinity();
   charge_conversion(error != std::errc() ? 1000 : std::min<size_t>(used.size(), 5000) + decimal_magnitude(number) / 4);
   text = rest.substr(used.size());
-  return negative ? -number : number;
+  return extended(negative ? -number : number);
 }
 
 std::optional<Real> parse_real(std::string_view text) {

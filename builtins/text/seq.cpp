@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "builtins/support/extended.h"
 #include "builtins/text/common.h"
 #include "builtins/text/real.h"
 
@@ -148,7 +149,7 @@ void print_reals(Writer& out, const RealFormat& format, std::string_view separat
   if (past_end(first)) return;
   String previous;
   for (uint64_t index = 0; !failed(out.error()); ++index) {
-    const Real number = index == 0 ? first : first + static_cast<Real>(index) * step;
+    const Real number = index == 0 ? first : extended(first + extended(static_cast<Real>(index) * step));
     String text = format.render(number);
     // Rounding may push the last number just past the end: `seq 0 0.000001 0.000003` still prints it.
     if (past_end(number) && (parse_real(trim_space(text)) != last || text == previous)) break;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "runtime/base/fresh_memory.h"
+
 namespace fuelsh {
 
 Arena::~Arena() {
@@ -16,7 +18,7 @@ void Arena::add_block(size_t bytes) {
   constexpr size_t kLargestBlock = 64 << 10;
   const size_t usual = last_ != nullptr ? std::min(last_->bytes * 2, kLargestBlock) : kFirstBlock;
   const size_t size = std::max(usual, bytes + sizeof(Block));
-  last_ = ::new (allocate(size)) Block{last_, size};
+  last_ = ::new (allocate_priced(size)) Block{last_, size};
   next_ = reinterpret_cast<char*>(last_ + 1);
   end_ = reinterpret_cast<char*>(last_) + size;
 }

@@ -3,12 +3,14 @@
 #include <algorithm>
 #include <cstring>
 
+#include "runtime/base/fresh_memory.h"
+
 namespace fuelsh {
 
 Ref<Buffer> Buffer::with_capacity(size_t capacity) {
   if (capacity > static_cast<size_t>(Meter::kUnlimited)) trap(TrapKind::Memory);
   owe(price::kAllocation);
-  Ref<Buffer> buffer(new (allocate(sizeof(Buffer) + capacity)) Buffer);
+  Ref<Buffer> buffer(new (allocate_priced(sizeof(Buffer) + capacity)) Buffer);
   buffer->capacity = capacity;
   return buffer;
 }

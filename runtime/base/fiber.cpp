@@ -4,7 +4,6 @@
 
 #include <boost/context/detail/fcontext.hpp>
 #include <cstdint>
-#include <exception>
 #include <memory>
 
 #include "runtime/base/recursion.h"
@@ -107,8 +106,6 @@ void jump(Context& from, Context& to, [[maybe_unused]] bool forever) {
 
 }  // namespace
 
-constinit thread_local uintptr_t stack_floor = UINTPTR_MAX;
-
 struct FiberStart {
   static void run(fcontext::transfer_t transfer) {
     auto* fiber = reinterpret_cast<Fiber*>(arrive(transfer, nullptr));  // the context is its first member
@@ -133,27 +130,6 @@ Fiber::~Fiber() {
   __tsan_destroy_fiber(sanitizer_fiber_);
 #endif
   stack_pool().give(stack_);
-}
-
-void call_on_new_stack(FunctionRef<void()> body) {
-  struct Call {
-    FunctionRef<void()> body;
-    Context caller;
-    std::exception_ptr thrown;
-  } call{body, {}, {}};
-  Fiber segment(
-      [](void* argument) -> Context& {
-        Call& pending = *static_cast<Call*>(argument);
-        try {
-          pending.body();
-        } catch (...) {
-          pending.thrown = std::current_exception();
-        }
-        return pending.caller;
-      },
-      &call);
-  switch_context(call.caller, segment.context);
-  if (call.thrown) std::rethrow_exception(call.thrown);
 }
 
 }  // namespace fuelsh

@@ -2,6 +2,7 @@
 
 #include <cstring>
 
+#include "runtime/base/fresh_memory.h"
 #include "runtime/base/heap.h"
 
 template class std::basic_string<char, std::char_traits<char>, fuelsh::Allocator<char>>;
@@ -14,18 +15,10 @@ namespace {
   trap(TrapKind::Memory);
 }
 
-// A large block is fresh pages from the kernel, which cost more than filling them does.
-void reserve(size_t bytes) {
-  constexpr size_t kLargeBlock = 256 << 10;
-  current_meter->reserve_block(bytes);
-  if (bytes >= kLargeBlock) [[unlikely]]
-    owe_bytes(bytes, price::kFreshMemory);
-}
-
 }  // namespace
 
 void* allocate(size_t bytes) {
-  reserve(bytes);
+  current_meter->reserve_block(bytes);
   void* block = heap::allocate(bytes);
   if (block == nullptr) [[unlikely]]
     host_is_out_of_memory(bytes);
@@ -33,7 +26,7 @@ void* allocate(size_t bytes) {
 }
 
 void* reallocate(void* block, size_t old_bytes, size_t new_bytes) {
-  void* moved = allocate(new_bytes);
+  void* moved = allocate_priced(new_bytes);
   if (old_bytes > 0) std::memcpy(moved, block, old_bytes < new_bytes ? old_bytes : new_bytes);
   deallocate(block, old_bytes);
   return moved;

@@ -6,6 +6,7 @@
 
 #include "runtime/base/function_ref.h"
 #include "runtime/base/meter.h"
+#include "runtime/base/override.h"
 
 namespace fuelsh {
 
@@ -17,6 +18,10 @@ void call_on_new_stack(FunctionRef<void()> body);
 // For recursion whose depth is limited, and whose memory is counted, by other means.
 template <class F>
 auto with_stack_room(F&& body) {
+#ifdef __wasm__
+  // Most of a frame is on the engine's stack, which cannot be measured, so each level is taken to use this much more.
+  const Override level(stack_floor, stack_floor == UINTPTR_MAX ? stack_floor : stack_floor + 1024);
+#endif
   if (reinterpret_cast<uintptr_t>(__builtin_frame_address(0)) > stack_floor) [[likely]]
     return body();
   if constexpr (std::is_void_v<decltype(body())>) {

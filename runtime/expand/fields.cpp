@@ -3,6 +3,7 @@
 #include <array>
 
 #include "runtime/base/escapes.h"
+#include "runtime/base/fresh_memory.h"
 #include "runtime/expand/glob.h"
 
 namespace fuelsh {
@@ -24,7 +25,7 @@ bool has_glob_character(std::string_view text) {
 
 void FieldList::grow() {
   const size_t count = size();
-  auto* larger = static_cast<Value*>(allocate(count * 2 * sizeof(Value)));
+  auto* larger = static_cast<Value*>(allocate_priced(count * 2 * sizeof(Value)));
   // A Value does not point into itself.
   std::memcpy(static_cast<void*>(larger), static_cast<const void*>(begin_), count * sizeof(Value));
   if (count > kInline) deallocate(begin_, count * sizeof(Value));

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "runtime/base/sort.h"
+
 namespace fuelsh {
 namespace {
 
@@ -56,7 +58,7 @@ class Globber {
       paths = std::move(next);
     }
     drop_ignored(paths);
-    std::ranges::sort(paths, [](const String& a, const String& b) {
+    merge_sort(paths, [](const String& a, const String& b) {
       owe(price::kItem + current_meter->fuel_for(a.size(), price::kCopy));
       return a < b;
     });

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <memory>
 
+#include "runtime/base/sort.h"
 #include "runtime/base/string_map.h"
 #include "runtime/regex/engines.h"
 #include "runtime/regex/hyperscan.h"
@@ -51,7 +52,7 @@ class LiteralSet final : public Regex {
       texts_.push_back(std::string_view(all_).substr(offset, text.size()));
       offset += text.size();
     }
-    std::ranges::sort(texts_, [](std::string_view a, std::string_view b) {
+    merge_sort(texts_, [](std::string_view a, std::string_view b) {
       charge(price::kItem + current_meter->fuel_for(std::min(a.size(), b.size()), price::kCopy));
       return a < b;
     });

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <memory>
 
+#include "runtime/base/fresh_memory.h"
 #include "runtime/base/recursion.h"
 #include "runtime/base/unicode.h"
 #include "runtime/regex/syntax.h"
@@ -20,7 +21,7 @@ void* allocate_block(size_t bytes, void* /*context*/) {
   bytes += kBlockHeader;
   if (bytes > current_meter->memory_room()) return nullptr;
   owe_bytes(bytes, price::kCopy);
-  auto* block = static_cast<size_t*>(allocate(bytes));
+  auto* block = static_cast<size_t*>(allocate_priced(bytes));
   *block = bytes;
   return reinterpret_cast<char*>(block) + kBlockHeader;
 }

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "runtime/base/escapes.h"
+#include "runtime/base/sort.h"
 #include "runtime/state/shell.h"
 
 namespace fuelsh {
@@ -17,7 +18,7 @@ const Value* exported_value(const Variable& top) {
 }
 
 void sort_by_name(Vector<Slot>& slots, const Names& names) {
-  std::ranges::sort(slots, [&](Slot a, Slot b) {
+  merge_sort(slots, [&](Slot a, Slot b) {
     owe(price::kItem);
     owe_bytes(names[a].name.view().size(), price::kCopy);
     return names[a].name.view() < names[b].name.view();

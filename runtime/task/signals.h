@@ -39,9 +39,9 @@ class SignalTarget {
   // Makes this the process of a task that has yet to start.
   void assign_to(Task& task) { task_ = &task; }
 
-  // Runs `body` as this process. The status is 128 + N if signal N ended it.
+  // Runs `body` as this process. The status is 128 + N if signal N ended it. Out of line, as caught.h explains.
   template <class F>
-  int run(F&& body) {
+  [[gnu::noinline]] int run(F&& body) {
     const Running running(*this);
     try {
       if (fatal_signal_ == 0) return body();

@@ -8,6 +8,7 @@
 #include "builtins/files/find/search.h"
 #include "builtins/support/calendar.h"
 #include "builtins/support/file_mode.h"
+#include "runtime/base/read_float.h"
 
 namespace fuelsh::find {
 namespace {
@@ -110,8 +111,9 @@ bool age(Search& search, Step& step, Name name, Operands /*arguments*/) {
   std::string_view text = step.text;
   const char sign = take_sign(text);
   double count = 0;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), count);
-  if (error != std::errc() || end != text.end() || !(count >= 0)) return invalid(search, name, step.text);
+  const auto [end, error] = read_float(text.data(), text.data() + text.size(), count);
+  if (error != std::errc() || end != text.data() + text.size() || !(count >= 0))
+    return invalid(search, name, step.text);
   const bool days = !name.ends_with("min");
   const bool used = name == "-used";
   const auto ago = [&](long double units) {

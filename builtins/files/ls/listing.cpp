@@ -184,7 +184,7 @@ void Listing::print_commas(std::span<const Cell> cells) {
 // The widths of as many columns as fit.
 Vector<size_t> Listing::fit_columns(std::span<const Cell> cells) const {
   constexpr size_t kNarrowest = 1 + kGap;
-  for (size_t count = std::min(cells.size(), divide_up(line_width_, kNarrowest));; --count) {
+  for (size_t count = std::min<size_t>(cells.size(), divide_up(line_width_, kNarrowest));; --count) {
     charge(2 * static_cast<int64_t>(cells.size()));
     Vector<size_t> widths(count, kNarrowest);
     const size_t rows = divide_up(cells.size(), count);

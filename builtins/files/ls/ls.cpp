@@ -2,6 +2,7 @@
 #include "builtins/files/dialogue.h"
 #include "builtins/files/ls/listing.h"
 #include "builtins/support/version_order.h"
+#include "runtime/base/sort.h"
 #include "runtime/expand/pattern.h"
 
 namespace fuelsh {
@@ -234,7 +235,7 @@ class Lister {
       if (std::is_eq(order)) order = a.name <=> b.name;
       return options_.reverse ? std::is_gt(order) : std::is_lt(order);
     };
-    if (!std::ranges::is_sorted(entries, before)) std::ranges::sort(entries, before);
+    merge_sort(entries, before);
   }
 
   void queue(std::string_view directory, const Vector<Entry>& entries) {

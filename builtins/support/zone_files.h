@@ -1,0 +1,14 @@
+// Where the time-zone files come from: the host's folder, or the copy inside the WebAssembly module.
+#pragma once
+
+#include <span>
+#include <string_view>
+
+namespace fuelsh {
+
+inline constexpr std::string_view kZoneFolder = "/usr/share/zoneinfo/";
+
+// Gives how many bytes it copied, or 0 if there is no such file. `path` starts with kZoneFolder.
+size_t copy_zone_file(const char* path, std::span<char> into);
+
+}  // namespace fuelsh
