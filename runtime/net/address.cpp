@@ -46,8 +46,8 @@ bool is_public_v4(uint32_t address) {
 
 template <class T>
 bool read_number(std::string_view text, int base, T& number) {
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), number, base);
-  return error == std::errc() && end == text.end();
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number, base);
+  return error == std::errc() && end == text.data() + text.size();
 }
 
 }  // namespace
@@ -112,7 +112,9 @@ bool Address::is_public() const {
 
 std::string_view Address::spell(Text& room) const {
   char* next = room.data();
-  const auto put = [&](uint32_t number, int base) { next = std::to_chars(next, room.end(), number, base).ptr; };
+  const auto put = [&](uint32_t number, int base) {
+    next = std::to_chars(next, std::to_address(room.end()), number, base).ptr;
+  };
   if (!v6_) {
     for (int shift = 24; shift >= 0; shift -= 8) {
       put(v4_at(0) >> shift & 255, 10);
