@@ -13,7 +13,7 @@
 namespace fuelsh {
 namespace {
 
-constexpr size_t kSizeField = alignof(std::max_align_t);
+constexpr size_t kSizeField = 16;  // not the platform's alignment, since fuel depends on it
 
 constexpr Rate per_byte(int fuel) { return {fuel << Rate::kShift}; }
 

@@ -33,6 +33,7 @@ linked = executable(
     '-sINCOMING_MODULE_JS_API=instantiateWasm,wasmBinary,locateFile',
     '-sENVIRONMENT=web,worker',
     '-sFILESYSTEM=0',
+    '-sPRINTF_LONG_DOUBLE',
     '-sAUTO_NATIVE_LIBRARIES=0',
     '--js-library=' + meson.current_source_dir() / 'module/asyncify_imports.js',
     '-sDYNAMIC_EXECUTION=0',

@@ -20,7 +20,8 @@ constexpr size_t kBlockHeader = 16;
 void* allocate_block(size_t bytes, void* /*context*/) {
   bytes += kBlockHeader;
   if (bytes > current_meter->memory_room()) return nullptr;
-  owe_bytes(bytes, price::kCopy);
+  // Rounded up, since its contexts are a few words larger where it is built with a JIT, and fuel must not differ.
+  owe_bytes((bytes | 255) + 1, price::kCopy);
   auto* block = static_cast<size_t*>(allocate_priced(bytes));
   *block = bytes;
   return reinterpret_cast<char*>(block) + kBlockHeader;

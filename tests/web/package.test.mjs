@@ -60,7 +60,7 @@ test("its declarations accept good use, and refuse bad", () => {
     const result: Result = await box.execute("echo hi | upper");
     console.log(result.stdout.trim(), result.trap?.kind);
     // @ts-expect-error: limits go under their own field
-    new Sandbox({ fuel: 1 });`;
+    export const misuse = () => new Sandbox({ fuel: 1 });`;
   writeFileSync(join(project, "typed.ts"), code);
   const tsc = projectPath("host/web/node_modules/typescript/bin/tsc");
   run(process.execPath, tsc, "--strict", "--target", "es2022", "--module", "nodenext", "typed.ts");

@@ -128,7 +128,7 @@ test("a run's limits lie over the sandbox's", () => {
   const box = new Sandbox({ limits: { fuel: 5_000, nesting: 3 } });
   assert.equal(box.executeSync(ENDLESS, { limits: { output: 1 } }).fuel, 5_000);
   assert.equal(box.executeSync(ENDLESS, { limits: { fuel: 9_000 } }).fuel, 9_000);
-  assert.equal(box.executeSync("{ { { { { :; }; }; }; }; }").status, 2);
+  assert.equal(box.executeSync("{ { { { { :; }; }; }; }; }", { limits: { fuel: 50_000 } }).status, 2);
   assert.equal(box.executeSync("echo too long", { limits: { script: 5 } }).status, 2);
 });
 

@@ -8,6 +8,9 @@ import { test } from "node:test";
 import { portCases } from "./port_cases.mjs";
 import { projectPath, Sandbox } from "./support.mjs";
 
+// The default, which each job must state once the batch's own ceiling is lifted.
+const DEPTH = 1000;
+
 // What the cases expect is not read here: the native tests check that.
 function scriptsOf(file) {
   const text = readFileSync(projectPath(`spec_cases/${file}`), "utf8");
@@ -18,8 +21,8 @@ function scriptsOf(file) {
 }
 
 function runNatively(cases) {
-  const input = cases.map(({ script, limits }) => JSON.stringify({ script, limits }) + "\n").join("");
-  const lines = execFileSync(projectPath("build/fuelsh"), ["batch", "-"], { input, maxBuffer: Infinity });
+  const input = cases.map(({ script, limits }) => JSON.stringify({ script, limits: { depth: DEPTH, ...limits } }) + "\n").join("");
+  const lines = execFileSync(projectPath("build/fuelsh"), ["batch", "--max-depth", "unlimited", "-"], { input, maxBuffer: Infinity });
   return lines.toString().trimEnd().split("\n").map(JSON.parse).map((result) => {
     const bytes = (name) => Buffer.from(result[name] ?? result[`${name}_base64`], name in result ? "utf8" : "base64");
     return summary(result, bytes("stdout"), bytes("stderr"));

@@ -1,7 +1,7 @@
 // Looking at a script without running it.
 import { compileFields, withOptions } from "./c_options.js";
 import { checkData } from "./checks.js";
-import type { Pointer } from "./core.js";
+import type { Core, Pointer } from "./core.js";
 import { takeJson } from "./json.js";
 import { loadedCore } from "./load.js";
 import type { Limits } from "./options.js";
@@ -25,15 +25,19 @@ export interface Analysis {
   syntaxError: Note | null;
 }
 
+function report(core: Core, name: string, script: Data, options: { limits?: Limits }): Pointer {
+  const look = (given: Pointer) => core.wide(name, checkData("a script", script), given);
+  return withOptions(core, "options", options, compileFields, look);
+}
+
 /** Of the limits, only `script` and `nesting` matter here. */
 export function analyze(script: Data, options: { limits?: Limits } = {}): Analysis {
   const core = loadedCore();
-  const look = (given: Pointer) => core.wide("analyze", checkData("a script", script), given);
-  return takeJson(core, withOptions(core, "options", options, compileFields, look)) as Analysis;
+  return takeJson(core, report(core, "analyze", script, options)) as Analysis;
 }
 
 /** The script's bytecode, as `fuelsh disasm` prints it. */
-export function disassemble(script: Data): string {
+export function disassemble(script: Data, options: { limits?: Limits } = {}): string {
   const core = loadedCore();
-  return decodeForReading(core.takeBytes(core.wide("disassemble", checkData("a script", script))));
+  return decodeForReading(core.takeBytes(report(core, "disassemble", script, options)));
 }

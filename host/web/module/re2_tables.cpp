@@ -1,7 +1,7 @@
 // RE2's Unicode tables, which Debian's source leaves out. fuelsh hands RE2 only bytes and sets of bytes
 // (runtime/regex/export.cpp), so it needs no named class, and only the folding that RE2 itself makes of [Aa].
-#include "re2/unicode_casefold.h"
-#include "re2/unicode_groups.h"
+#include <re2/unicode_casefold.h>
+#include <re2/unicode_groups.h>
 
 namespace re2 {
 

@@ -13,7 +13,7 @@ struct Zone {
   uint32_t size;
 };
 
-#include "zones.inc"  // kZones, in order of name, and kZoneBytes
+#include "host/web/zones.inc"  // kZones, in order of name, and kZoneBytes
 
 }  // namespace
 
