@@ -4,8 +4,8 @@
 #include <catch2/catch.hpp>
 #include <cstdlib>
 #include <filesystem>
-#include <fstream>
 
+#include "tests/scratch.h"
 #include "tests/support.h"
 
 namespace fuelsh::test {
@@ -18,22 +18,11 @@ using Catch::Contains;
 class Folders {
  public:
   Folders() {
-    std::string name = fs::temp_directory_path() / "fuelsh-mount-XXXXXX";
-    REQUIRE(mkdtemp(name.data()) != nullptr);
-    top_ = name;
-    inside = top_ / "inside";
-    outside = top_ / "outside";
-    fs::create_directories(inside / "sub");
-    fs::create_directories(outside);
-    std::ofstream(inside / "sub/note") << "first\n";
-    std::ofstream(outside / "note") << "secret\n";
+    scratch_.write("inside/sub/note", "first\n");
+    scratch_.write("outside/note", "secret\n");
+    inside = scratch_.folder + "/inside";
+    outside = scratch_.folder + "/outside";
   }
-  ~Folders() {
-    std::error_code ignored;
-    fs::remove_all(top_, ignored);
-  }
-  Folders(const Folders&) = delete;
-  Folders& operator=(const Folders&) = delete;
 
   SandboxOptions options(Access access) const {
     return {.cwd = "/data", .mounts = {{HostFolder(inside, access), "/data"}}, .follow_symlinks = true};
@@ -44,7 +33,7 @@ class Folders {
   fs::path outside;
 
  private:
-  fs::path top_;
+  Scratch scratch_;
 };
 
 }  // namespace

@@ -129,6 +129,12 @@ TEST_CASE("each limitation has its own ID and real evidence, and each ID that is
   for (const spec::Case& each : cases) tests.insert(each.name);
   for (const Catch::TestCase& each : Catch::getRegistryHub().getTestCaseRegistry().getAllTests())
     tests.insert(each.name);
+  const std::string opening = "test(\"";
+  for (const std::string& path : files_under("tests/web")) {
+    for (const std::string& line : lines_of(read_text(path))) {
+      if (line.starts_with(opening)) tests.insert(line.substr(opening.size(), line.find("\",") - opening.size()));
+    }
+  }
 
   std::set<std::string> ids;
   for (const std::string& line : lines_of(read_text("LIMITATIONS.md"))) {

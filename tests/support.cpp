@@ -83,8 +83,11 @@ std::vector<std::string> lines_of(const std::string& text) {
 
 std::vector<std::string> files_under(const std::string& folder) {
   std::vector<std::string> files;
-  for (const auto& entry : std::filesystem::recursive_directory_iterator(folder)) {
-    if (entry.is_regular_file()) files.push_back(entry.path());
+  for (std::filesystem::recursive_directory_iterator entry(folder), end; entry != end; ++entry) {
+    // The web build leaves these among the sources.
+    if (entry->path().filename() == "node_modules" || entry->path().filename() == "dist")
+      entry.disable_recursion_pending();
+    if (entry->is_regular_file()) files.push_back(entry->path());
   }
   std::sort(files.begin(), files.end());
   return files;

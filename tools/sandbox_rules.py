@@ -1,4 +1,4 @@
-"""sandbox_rules.py FILE...: refuses uncounted memory, operating-system calls and bare handlers in code that scripts drive.
+"""sandbox_rules.py FILE...: refuses uncounted memory, system calls and bare handlers in code that scripts drive.
 
 A line that must break a rule says `// lint: uncounted`, and why.
 """

@@ -133,8 +133,9 @@ void JsonReader::nested(char opener, char closer, FunctionRef<void()> each) {
   if (!take({&opener, 1})) fail(opener == '{' ? "an object" : "an array");
   if (++depth_ > kDeepest) throw Error("nested more than " + std::to_string(kDeepest) + " deep");
   if (!take({&closer, 1})) {
-    do each();
-    while (take(","));
+    for (each(); take(","); each()) {
+      if (peek() == closer) fail("another item, since JSON allows no comma after the last,");
+    }
     if (!take({&closer, 1})) fail(std::string("a comma or ") + closer);
   }
   --depth_;

@@ -7,6 +7,7 @@
 
 #include "host/batch/job.h"
 #include "host/cli/batch_tally.h"
+#include "tests/scratch.h"
 #include "tests/support.h"
 
 namespace fuelsh::test {
@@ -15,26 +16,8 @@ namespace {
 namespace fs = std::filesystem;
 using Catch::Contains;
 
-class Scratch {
+class Workspace : public Scratch {
  public:
-  Scratch() : top(fs::temp_directory_path() / "fuelsh-batch-XXXXXX") {
-    REQUIRE(mkdtemp(top.data()) != nullptr);
-    out = top + "/out";
-  }
-  ~Scratch() {
-    std::error_code ignored;
-    fs::remove_all(top, ignored);
-  }
-  Scratch(const Scratch&) = delete;
-  Scratch& operator=(const Scratch&) = delete;
-
-  std::string write(const std::string& name, const std::string& text) const {
-    const fs::path path = fs::path(top) / name;
-    fs::create_directories(path.parent_path());
-    std::ofstream(path) << text;
-    return path;
-  }
-
   Outcome resume(const std::string& jobs, std::vector<std::string> options = {}) const {
     options.insert(options.begin(), {"batch", "-o", out, "--resume"});
     return run_command(options, jobs);
@@ -43,17 +26,16 @@ class Scratch {
   // Runs real bash in the scratch folder, with this build's command as $FUELSH.
   std::string drive(const std::string& script) const {
     const fs::path fuelsh = fs::read_symlink("/proc/self/exe").parent_path().parent_path() / "fuelsh";
-    const std::string command = "cd '" + top + "' && SOURCE='" + fs::current_path().string() + "' FUELSH='" +
+    const std::string command = "cd '" + folder + "' && SOURCE='" + fs::current_path().string() + "' FUELSH='" +
                                 fuelsh.string() + "' timeout 300 bash '" + write("driver", script) + "' > log 2>&1";
     const int status = std::system(command.c_str());
-    const std::string log = read_text(top + "/log");
+    const std::string log = read_text(folder + "/log");
     INFO(log);
     CHECK(status == 0);
     return log;
   }
 
-  std::string top;
-  std::string out;
+  std::string out = folder + "/out";
 };
 
 std::string utf16(const std::u16string& text, bool big_endian) {
@@ -114,7 +96,7 @@ TEST_CASE("the batch goes on after a line that is not a job", "[batch]") {
   CHECK_THAT(results[1], Contains(R"("stdout": "next\n")"));
 }
 
-TEST_CASE_METHOD(Scratch, "a job past the size limit is refused without being held", "[batch]") {
+TEST_CASE_METHOD(Workspace, "a job past the size limit is refused without being held", "[batch]") {
   const std::string path = write("jobs", R"({"id": "vast", "script": ")");
   fs::resize_file(path, kLongestJob + (1 << 20));
   std::ofstream(path, std::ios::app) << "\"}\n" << numbered_jobs(1);
@@ -124,34 +106,35 @@ TEST_CASE_METHOD(Scratch, "a job past the size limit is refused without being he
   CHECK_THAT(results[1], Contains(R"("stdout": "0\n")"));
 }
 
-TEST_CASE_METHOD(Scratch, "a folder's scripts are its jobs", "[batch]") {
-  CHECK_THAT(run_command({"batch", top}).err, Contains("has no *.sh files"));
+TEST_CASE_METHOD(Workspace, "a folder's scripts are its jobs", "[batch]") {
+  CHECK_THAT(run_command({"batch", folder}).err, Contains("has no *.sh files"));
   write("b.sh",
         "\xEF\xBB\xBF"
         "echo b # \xE9\n");
   write("a.sh", utf16(u"\uFEFFecho a\n", false));
   write("c.sh/inner.sh", "");
   write("notes.txt", "");
-  const std::vector<std::string> results = lines_of(run_command({"batch", top}).out);
+  const std::vector<std::string> results = lines_of(run_command({"batch", folder}).out);
   REQUIRE(results.size() == 3);
   CHECK_THAT(results[0], Contains(R"({"id": "a.sh", "status": 0, "stdout": "a\n")"));
   CHECK_THAT(results[1], Contains(R"({"id": "b.sh", "status": 0, "stdout": "b\n")"));
   CHECK_THAT(results[2], Contains("c.sh is not a file"));
 }
 
-TEST_CASE_METHOD(Scratch, "a fixture is shared, and is charged to no job", "[batch][threads]") {
+TEST_CASE_METHOD(Workspace, "a fixture is shared, and is charged to no job", "[batch][threads]") {
   write("fixture/big", std::string(8 << 20, 'x'));
   for (int number = 0; number < 2000; ++number) write("fixture/many/" + std::to_string(number), "1");
   const std::string job = R"({"script": "wc -c < /f/big; cat /f/many/7; echo 2 >> /f/many/7", "changes": true})"
                           "\n";
   const std::vector<std::string> results = lines_of(
-      run_command({"batch", "-j2", "--memory", "256k", "--overlay", top + "/fixture:/f"}, job + job + job + job).out);
+      run_command({"batch", "-j2", "--memory", "256k", "--overlay", folder + "/fixture:/f"}, job + job + job + job)
+          .out);
   REQUIRE(results.size() == 4);
   CHECK_THAT(results[0], Contains(R"("status": 0, "stdout": "8388608\n1")") && Contains(R"("changed": ["/f/many/7"])"));
   CHECK(std::count(results.begin(), results.end(), results[0]) == 4);
 }
 
-TEST_CASE_METHOD(Scratch, "a co-process answers each job before the next, from the fixture as it first was",
+TEST_CASE_METHOD(Workspace, "a co-process answers each job before the next, from the fixture as it first was",
                  "[batch]") {
   write("fixture/f", "first");
   CHECK_THAT(drive(R"(coproc "$FUELSH" batch --overlay fixture:/f -
@@ -161,7 +144,7 @@ TEST_CASE_METHOD(Scratch, "a co-process answers each job before the next, from t
              Contains("expected an object") && Contains(R"("stdout": "first")"));
 }
 
-TEST_CASE_METHOD(Scratch, "a file cut anywhere resumes to the same bytes", "[batch]") {
+TEST_CASE_METHOD(Workspace, "a file cut anywhere resumes to the same bytes", "[batch]") {
   const std::string jobs = numbered_jobs(2) + "not a job\n" + numbered_jobs(1);
   const std::string whole = run_command({"batch"}, jobs).out;
   for (size_t size = 0; size <= whole.size(); size += whole[size] == '}' || whole[size] == '\n' || size < 2 ? 1 : 7) {
@@ -175,7 +158,7 @@ TEST_CASE_METHOD(Scratch, "a file cut anywhere resumes to the same bytes", "[bat
   CHECK(read_text(out) == run_command({"batch"}, jobs + jobs).out);
 }
 
-TEST_CASE_METHOD(Scratch, "a batch that is killed resumes from its checkpoint", "[batch]") {
+TEST_CASE_METHOD(Workspace, "a batch that is killed resumes from its checkpoint", "[batch]") {
   write("jobs", numbered_jobs(200));
   drive(R"(set -e; mkfifo pipe
            "$FUELSH" batch -o out pipe & exec 3> pipe
@@ -187,7 +170,7 @@ TEST_CASE_METHOD(Scratch, "a batch that is killed resumes from its checkpoint", 
            "$FUELSH" batch jobs | cmp - out)");
 }
 
-TEST_CASE_METHOD(Scratch, "resuming refuses what other jobs made, and leaves it alone", "[batch]") {
+TEST_CASE_METHOD(Workspace, "resuming refuses what other jobs made, and leaves it alone", "[batch]") {
   const bool with_checkpoint = GENERATE(true, false);
   const std::string jobs = numbered_jobs(3, "cat /f/f; echo $X");
   const std::vector<std::string> options = {"--overlay",
@@ -209,7 +192,7 @@ TEST_CASE_METHOD(Scratch, "resuming refuses what other jobs made, and leaves it 
   CHECK_THAT(resume(jobs).err, Contains("not a file of results"));
 }
 
-TEST_CASE_METHOD(Scratch, "timed results are kept when resuming, and the first form of checkpoint still opens",
+TEST_CASE_METHOD(Workspace, "timed results are kept when resuming, and the first form of checkpoint still opens",
                  "[batch]") {
   const std::string first = run_command({"batch", "--timing"}, numbered_jobs(2)).out;
   CHECK_THAT(first, Contains(R"("wall_ns": )"));
@@ -222,7 +205,7 @@ TEST_CASE_METHOD(Scratch, "timed results are kept when resuming, and the first f
   CHECK_THAT(resume(numbered_jobs(3), {"--timing"}).err, Contains("another version"));
 }
 
-TEST_CASE_METHOD(Scratch, "a full disk or a closed pipe is an error, even while input is awaited", "[batch]") {
+TEST_CASE_METHOD(Workspace, "a full disk or a closed pipe is an error, even while input is awaited", "[batch]") {
   const Outcome full = run_command({"batch", "-o", "/dev/full"}, numbered_jobs(9));
   CHECK(full.status == 2);
   CHECK(full.err == "fuelsh: cannot write /dev/full: No space left on device\n");
@@ -243,7 +226,7 @@ TEST_CASE("the summary counts results, and keeps a script's escapes from the ter
                                   Contains("max 12.3k"));
 }
 
-TEST_CASE_METHOD(Scratch, "the grading example agrees with real bash", "[batch]") {
+TEST_CASE_METHOD(Workspace, "the grading example agrees with real bash", "[batch]") {
   CHECK_THAT(drive(R"(python3 -B "$SOURCE/examples/grading/compare_with_bash.py" "$FUELSH" 120)"),
              Contains("120 of 120 agree") && Contains("5 (") && Contains("2 ("));
 }

@@ -54,6 +54,7 @@ TEST_CASE("a job's fields do as the manual says", "[batch]") {
 TEST_CASE("a job that is not valid says why", "[batch]") {
   const auto [job, cause] = GENERATE(table<std::string, std::string>({
       {R"({"script": ":")", "expected a comma or }"},
+      {R"({"script": ":", })", "no comma after the last"},
       {R"({"id": "x"})", R"("id": "x", "error": "a job needs a \"script\"")"},
       {R"({"scirpt": ":", "id": 7})", R"("id": 7, "error": "scirpt: unknown field")"},
       {"{\"script\": \":\"}\r{}", "ending in LF or CRLF"},

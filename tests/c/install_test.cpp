@@ -5,6 +5,7 @@
 #include <set>
 #include <sstream>
 
+#include "tests/scratch.h"
 #include "tests/support.h"
 
 namespace fuelsh::test {
@@ -20,8 +21,7 @@ std::string shell_word(const std::string& text) {
 
 class Installation {
  public:
-  Installation() : root_(fs::temp_directory_path() / "fuelsh-install-XXXXXX") {
-    REQUIRE(mkdtemp(root_.data()) != nullptr);
+  Installation() {
     const fs::path build = fs::read_symlink("/proc/self/exe").parent_path().parent_path();
     run("meson install --no-rebuild --quiet --destdir \"$PWD\" -C " + shell_word(build));
     const fs::path pkgconfig = find("fuelsh.pc").parent_path();
@@ -29,11 +29,11 @@ class Installation {
                    " LD_LIBRARY_PATH=" + shell_word(pkgconfig.parent_path()) +
                    " PKG_CONFIG_ALLOW_SYSTEM_CFLAGS=1 PKG_CONFIG_ALLOW_SYSTEM_LIBS=1; ";
   }
-  ~Installation() { fs::remove_all(root_); }
 
   // The output of a command of the real shell, which must succeed.
   std::string run(const std::string& command) const {
-    FILE* pipe = popen(("exec 2>&1; cd " + shell_word(root_) + " || exit; " + environment_ + command).c_str(), "r");
+    FILE* pipe =
+        popen(("exec 2>&1; cd " + shell_word(scratch_.folder) + " || exit; " + environment_ + command).c_str(), "r");
     REQUIRE(pipe != nullptr);
     std::string output;
     for (int c; (c = std::fgetc(pipe)) != EOF;) output += static_cast<char>(c);
@@ -44,14 +44,14 @@ class Installation {
 
   // Gives the program's path.
   std::string compile(const std::string& compiler, const fs::path& source, const std::string& flags) const {
-    fs::copy_file(source, root_ / source.filename());
+    fs::copy_file(source, scratch_.folder / source.filename());
     const std::string program = "./" + source.stem().string();
     run(compiler + " -Wall -Wextra -Werror " + source.filename().string() + " -o " + program + ' ' + flags);
     return program;
   }
 
   fs::path find(const std::string& ending) const {
-    for (const std::string& path : files_under(root_)) {
+    for (const std::string& path : files_under(scratch_.folder)) {
       if (path.ends_with('/' + ending)) return path;
     }
     throw Error(ending + " is not installed");
@@ -60,7 +60,7 @@ class Installation {
   std::string library() const { return shell_word(find("libfuelsh.so.0")); }
 
  private:
-  std::string root_;
+  Scratch scratch_;
   std::string environment_;
 };
 

@@ -1,35 +1,14 @@
 // `fuelsh bench`, as a user runs it.
 #include <catch2/catch.hpp>
 #include <cstdlib>
-#include <filesystem>
-#include <fstream>
 
+#include "tests/scratch.h"
 #include "tests/support.h"
 
 namespace fuelsh::test {
 namespace {
 
-namespace fs = std::filesystem;
 using Catch::Contains;
-
-class Scratch {
- public:
-  Scratch() { REQUIRE(mkdtemp(folder.data()) != nullptr); }
-  ~Scratch() {
-    std::error_code ignored;
-    fs::remove_all(folder, ignored);
-  }
-  Scratch(const Scratch&) = delete;
-  Scratch& operator=(const Scratch&) = delete;
-
-  std::string write(const std::string& name, const std::string& text) const {
-    std::string path = folder + '/' + name;
-    std::ofstream(path) << text;
-    return path;
-  }
-
-  std::string folder = fs::temp_directory_path() / "fuelsh-bench-XXXXXX";
-};
 
 Outcome bench(std::vector<std::string> arguments) {
   arguments.insert(arguments.begin(), {"bench", "--runs", "2"});

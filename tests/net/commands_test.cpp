@@ -1,9 +1,8 @@
 // curl, wget and http through libcurl, against a server of the test's own.
 #include <catch2/catch.hpp>
-#include <filesystem>
-#include <fstream>
 
 #include "tests/net/loopback_server.h"
+#include "tests/scratch.h"
 #include "tests/support.h"
 
 namespace fuelsh::test {
@@ -175,13 +174,12 @@ TEST_CASE("libcurl connects to the addresses that it is given, whatever the URL'
 
 TEST_CASE_METHOD(Served, "the host's proxy settings and .netrc are ignored", "[net]") {
   const LoopbackServer proxy([](const std::string&) { return reply("200 OK", "proxied"); });
-  std::string home = std::filesystem::temp_directory_path() / "fuelsh-home-XXXXXX";
-  REQUIRE(mkdtemp(home.data()) != nullptr);
-  std::ofstream(home + "/.netrc") << "machine 127.0.0.1 login u password p\n";
-  const HostVariable settings[] = {{"http_proxy", proxy.url()}, {"no_proxy", ""}, {"NO_PROXY", ""}, {"HOME", home}};
+  const Scratch home;
+  home.write(".netrc", "machine 127.0.0.1 login u password p\n");
+  const HostVariable settings[] = {
+      {"http_proxy", proxy.url()}, {"no_proxy", ""}, {"NO_PROXY", ""}, {"HOME", home.folder}};
   const Outcome outcome =
       run_command({"--allow-net", server.url(), "-c", "curl -sn -x $1 $0/echo", server.url(), proxy.url()});
-  std::filesystem::remove_all(home);
   CHECK_THAT(outcome.out, Catch::StartsWith("GET /echo ") && !Catch::Contains("Authorization"));
 }
 

@@ -1,11 +1,11 @@
 // A profile as text, JSON and SVG, and the command that prints them.
 #include <algorithm>
 #include <catch2/catch.hpp>
-#include <filesystem>
 
 #include "host/api/json.h"
 #include "runtime/base/unicode.h"
 #include "tests/profile/profiled.h"
+#include "tests/scratch.h"
 
 namespace fuelsh::test {
 namespace {
@@ -124,15 +124,13 @@ TEST_CASE("fuelsh profile refuses bad usage before it runs the script", "[profil
 }
 
 TEST_CASE("fuelsh profile writes a flame graph, but not over the script", "[profile]") {
-  std::string folder = std::filesystem::temp_directory_path() / "fuelsh-profile-XXXXXX";
-  REQUIRE(mkdtemp(folder.data()) != nullptr);
-  const std::string script = folder + "/a.sh";
-  std::filesystem::copy_file("examples/log_report.sh", script);
+  const Scratch scratch;
+  const std::string& folder = scratch.folder;
+  const std::string script = scratch.write("a.sh", read_text("examples/log_report.sh"));
   CHECK(run_command({"profile", "--flamegraph", folder + "/a.svg", script, "10"}).status == 0);
   CHECK_THAT(read_text(folder + "/a.svg"), Contains("<title>make_log: "));
   CHECK_THAT(run_command({"profile", "--flamegraph", folder + "/./a.sh", script}).err, Contains("is the script"));
   CHECK(read_text(script) == read_text("examples/log_report.sh"));
-  std::filesystem::remove_all(folder);
 }
 
 TEST_CASE("the flame graph in the docs is up to date", "[generated][profile]") {

@@ -37,6 +37,7 @@ after(() => rmSync(project, { recursive: true }));
 test("it brings its licence, and no other package", () => {
   assert.deepEqual(readdirSync(join(project, "node_modules")), [".package-lock.json", "fuelsh"]);
   assert.deepEqual(readdirSync(join(project, "node_modules/fuelsh")), ["LICENSE", "README.md", "dist", "package.json"]);
+  assert.match(readFileSync(join(project, "node_modules/fuelsh/dist/library/NOTICES.txt"), "utf8"), /==== pcre2 ====/);
 });
 
 test("the example in its README runs", () => checkExamples(join(project, "node_modules/fuelsh/README.md")));

@@ -137,6 +137,12 @@ test("what fuelsh lacks is listed, and orphans are counted", () => {
   assert.deepEqual([unsupported.map(({ line, command }) => [line, command]), orphans], [[[2, "python3"]], 1]);
 });
 
+test("l_no_mounts_and_no_http", () => {
+  assert.throws(() => new Sandbox({ mounts: {} }), /unknown field "mounts"/);
+  const { status, unsupported } = new Sandbox().executeSync("curl http://127.0.0.1/ 2>/dev/null");
+  assert.deepEqual([status, unsupported.map(({ command }) => command)], [7, ["curl"]]);
+});
+
 test("sleep, timeout and background jobs share the virtual clock", () => {
   const script = "(sleep 2h; echo late) & (sleep 1h; echo early) & wait; timeout 5 sleep 1d; echo $? $(date +%T)";
   assert.equal(new Sandbox().executeSync(script).stdout, "early\nlate\n124 02:00:05\n");
