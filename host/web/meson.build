@@ -9,7 +9,7 @@ exports = custom_target(
 zones = custom_target(
   'zones',
   input: 'module/zones.py',
-  output: 'zones.inc',
+  output: 'zone_table.cpp',
   command: ['python3', '@INPUT@'],
   depend_files: '/usr/share/zoneinfo/tzdata.zi',
   capture: true,

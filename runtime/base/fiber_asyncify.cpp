@@ -3,8 +3,6 @@
 //
 // Only a fiber is ever unwound, and only as far as run_fibers. So the host's frames, JavaScript's among them, stay as
 // they are, and a call from JavaScript returns its result as any other does.
-#include <emscripten/stack.h>
-
 #include <cstdint>
 #include <cstdlib>
 #include <new>
@@ -12,14 +10,17 @@
 #include "runtime/base/fiber.h"
 #include "runtime/base/recursion.h"
 
+// NOLINTBEGIN(clang-diagnostic-unknown-attributes): the lint reads this file as native code
 #define ASYNCIFY(name) [[clang::import_module("asyncify"), clang::import_name(#name)]] void asyncify_##name
 extern "C" {
 ASYNCIFY(start_unwind)(uint32_t saved_locals);
 ASYNCIFY(stop_unwind)();
 ASYNCIFY(start_rewind)(uint32_t saved_locals);
 ASYNCIFY(stop_rewind)();
-void _emscripten_stack_restore(uintptr_t pointer);  // NOLINT(bugprone-reserved-identifier): Emscripten's
+uintptr_t emscripten_stack_get_current();
+void _emscripten_stack_restore(uintptr_t pointer);
 }
+// NOLINTEND(clang-diagnostic-unknown-attributes)
 
 namespace fuelsh {
 namespace {

@@ -1,4 +1,4 @@
-"""zones.py: prints the system's time zones as the tables that zone_files.cpp includes."""
+"""zones.py: prints the system's time zones as C++, for zone_table.h."""
 import shutil
 import subprocess
 import tempfile
@@ -14,18 +14,16 @@ def slim_files() -> dict[str, bytes]:
 
 
 def main() -> None:
-    starts: dict[bytes, int] = {}
-    size = 0
-    print("constexpr Zone kZones[] = {")
-    for name, contents in sorted(slim_files().items()):
-        if contents not in starts:
-            starts[contents] = size
-            size += len(contents)
-        print(f'    {{"{name}", {starts[contents]}, {len(contents)}}},')
-    print("};\nconstexpr char kZoneBytes[] =")
-    for contents in starts:
-        print('    "' + "".join(f"\\{byte:o}" for byte in contents) + '"')
-    print(";")
+    files = slim_files()
+    numbers = {contents: number for number, contents in enumerate(sorted(set(files.values())))}
+    print('#include "host/web/module/zone_table.h"\nnamespace fuelsh {')
+    for contents, number in numbers.items():
+        escaped = "".join(f"\\{byte:o}" for byte in contents)
+        print(f'constexpr std::string_view kFile{number}("{escaped}", {len(contents)});')
+    print("constexpr Zone kTable[] = {")
+    for name, contents in sorted(files.items()):
+        print(f'    {{"{name}", kFile{numbers[contents]}}},')
+    print("};\nconstinit const std::span<const Zone> kZones = kTable;\n}")
 
 
 if __name__ == "__main__":
