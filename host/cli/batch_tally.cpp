@@ -56,7 +56,9 @@ std::string row(const std::string& label, const std::string& text) {
 
 std::string commonest(const std::map<std::string, uint64_t>& counts, size_t most, std::string_view between) {
   std::vector<std::pair<std::string, uint64_t>> sorted(counts.begin(), counts.end());
-  std::ranges::stable_sort(sorted, std::greater(), &std::pair<std::string, uint64_t>::second);
+  std::ranges::sort(sorted, [](const auto& a, const auto& b) {
+    return a.second != b.second ? a.second > b.second : a.first < b.first;
+  });
   std::string text;
   for (size_t index = 0; index < std::min(sorted.size(), most); ++index)
     text.append(index > 0 ? between : "").append(sorted[index].first + " (" + with_commas(sorted[index].second) + ")");

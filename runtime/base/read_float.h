@@ -5,16 +5,18 @@
 
 namespace fuelsh {
 
-#ifdef __cpp_lib_to_chars
+// Only that build defines it.
+template <class T>
+std::from_chars_result read_float_by_strtod(const char* first, const char* last, T& number, std::chars_format format);
+
 template <class T>
 std::from_chars_result read_float(const char* first, const char* last, T& number,
                                   std::chars_format format = std::chars_format::general) {
+#ifdef __cpp_lib_to_chars
   return std::from_chars(first, last, number, format);
-}
 #else
-template <class T>
-std::from_chars_result read_float(const char* first, const char* last, T& number,
-                                  std::chars_format format = std::chars_format::general);
+  return read_float_by_strtod(first, last, number, format);
 #endif
+}
 
 }  // namespace fuelsh

@@ -59,7 +59,7 @@ void convert(const char* text, long double& number) { number = std::strtold(text
 }  // namespace
 
 template <class T>
-std::from_chars_result read_float(const char* first, const char* last, T& number, std::chars_format format) {
+std::from_chars_result read_float_by_strtod(const char* first, const char* last, T& number, std::chars_format format) {
   Numeral numeral({first, last});
   const bool negative = numeral.take("-");
   const char* start = numeral.end();
@@ -75,8 +75,8 @@ std::from_chars_result read_float(const char* first, const char* last, T& number
   return {numeral.end(), std::errc()};
 }
 
-template std::from_chars_result read_float(const char*, const char*, float&, std::chars_format);
-template std::from_chars_result read_float(const char*, const char*, double&, std::chars_format);
-template std::from_chars_result read_float(const char*, const char*, long double&, std::chars_format);
+template std::from_chars_result read_float_by_strtod(const char*, const char*, float&, std::chars_format);
+template std::from_chars_result read_float_by_strtod(const char*, const char*, double&, std::chars_format);
+template std::from_chars_result read_float_by_strtod(const char*, const char*, long double&, std::chars_format);
 
 }  // namespace fuelsh
