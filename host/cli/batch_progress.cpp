@@ -6,6 +6,8 @@
 #include <cstdio>
 #include <utility>
 
+#include "host/profile/display.h"
+
 namespace fuelsh::cli {
 namespace {
 
@@ -23,14 +25,14 @@ std::string duration_text(double seconds) {
 }
 
 std::string rate_text(double rate) {
-  if (rate >= 10) return with_commas(static_cast<uint64_t>(rate)) + "/s";
+  if (rate >= 10) return grouped(static_cast<uint64_t>(rate)) + "/s";
   char text[16];
   std::snprintf(text, sizeof text, "%.2f/s", rate);
   return text;
 }
 
 std::string counted(uint64_t count, const std::string& noun) {
-  return with_commas(count) + ' ' + noun + (count == 1 ? "" : "s");
+  return grouped(count) + ' ' + noun + (count == 1 ? "" : "s");
 }
 
 // A line that wrapped could not be taken back.
@@ -99,7 +101,7 @@ std::string Progress::describe() {
   const auto done = static_cast<double>(tally_.jobs() - kept_);
   const double total = std::max(estimated_jobs_.load(), done);
   const bool known = estimated_jobs_ > 0 && done > 0;
-  std::string text = with_commas(tally_.jobs()) + " done";
+  std::string text = grouped(tally_.jobs()) + " done";
   if (known) {
     const auto kept = static_cast<double>(kept_);
     text += " (" + std::to_string(static_cast<int>(100 * (kept + done) / (kept + total))) + "%)";
@@ -114,7 +116,7 @@ void Progress::print_summary() {
   const uint64_t done = tally_.jobs() - kept_;
   std::string text = counted(done, "job") + " in " + duration_text(seconds());
   if (done > 0) text += " (" + rate_text(static_cast<double>(done) / seconds()) + ")";
-  if (kept_ > 0) text += ", after " + with_commas(kept_) + " from an earlier run";
+  if (kept_ > 0) text += ", after " + grouped(kept_) + " from an earlier run";
   std::fprintf(stderr, "%s\n%s", text.c_str(), tally_.summary().c_str());
 }
 

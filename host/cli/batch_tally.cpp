@@ -5,6 +5,7 @@
 
 #include "host/api/json.h"
 #include "host/batch/job.h"
+#include "host/profile/display.h"
 #include "runtime/base/text.h"
 #include "runtime/base/unicode.h"
 
@@ -61,7 +62,7 @@ std::string commonest(const std::map<std::string, uint64_t>& counts, size_t most
   });
   std::string text;
   for (size_t index = 0; index < std::min(sorted.size(), most); ++index)
-    text.append(index > 0 ? between : "").append(sorted[index].first + " (" + with_commas(sorted[index].second) + ")");
+    text.append(index > 0 ? between : "").append(sorted[index].first + " (" + grouped(sorted[index].second) + ")");
   return sorted.size() > most ? text.append(between).append("and others") : text;
 }
 
@@ -113,7 +114,7 @@ uint64_t Tally::fuel_percentile(uint64_t percent) const {
 }
 
 std::string Tally::summary() const {
-  std::string text = row("invalid", invalid_ > 0 ? with_commas(invalid_) + " (see \"error\" in their results)" : "");
+  std::string text = row("invalid", invalid_ > 0 ? grouped(invalid_) + " (see \"error\" in their results)" : "");
   text += row("expect", commonest(verdicts_, 2, ", "));
   text += row("status", commonest(statuses_, 5, ", "));
   text += row("traps", commonest(trap_kinds_, trap_kinds_.size(), ", "));
@@ -121,12 +122,6 @@ std::string Tally::summary() const {
   if (fuels_.empty()) return text;
   const auto at = [&](uint64_t percent) { return abbreviated(fuel_percentile(percent)); };
   return text + row("fuel", "p50 " + at(50) + ", p90 " + at(90) + ", p99 " + at(99) + ", max " + at(100));
-}
-
-std::string with_commas(uint64_t number) {
-  std::string text = std::to_string(number);
-  for (size_t at = text.size(); at > 3;) text.insert(at -= 3, ",");
-  return text;
 }
 
 }  // namespace fuelsh::cli

@@ -43,7 +43,4 @@ class Tally {
   std::map<uint64_t, uint64_t> fuels_;  // to three figures
 };
 
-// 1,234,567
-std::string with_commas(uint64_t number);
-
 }  // namespace fuelsh::cli
