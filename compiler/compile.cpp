@@ -1,6 +1,7 @@
 // The cache, and the meter that a compile runs under.
 #include "compiler/compile.h"
 
+#include <algorithm>
 #include <array>
 #include <cassert>
 
@@ -112,6 +113,8 @@ String reparse(std::string_view source, Print print) {
 
 BytecodePointer compile(std::string_view source, Grammar grammar, const ParseState& state, int64_t fuel_room,
                         const BytecodePointer& ready) {
+  String cleaned;  // the lowering would take a NUL for a kHole
+  if (contains(source, '\0')) std::ranges::remove_copy(source, std::back_inserter(cleaned), '\0'), source = cleaned;
   BytecodePointer program = find_or_compile(source, grammar, state, fuel_room, ready);
   {
     const MemoryHold working_memory(program->compile_peak);

@@ -95,7 +95,7 @@ void Lowering::fields(const Word& word) {
   const Label plain = out_.label();
   const Label done = out_.label();
   out_.jump(Op::JumpIfNoBraces, plain);
-  expand_braces(word.source, reparsed);
+  expand_braces(word.source, reparsed);  // L-SHELL-017
   out_.jump(Op::Jump, done);
   out_.place(plain);
   reparsed(word.source);

@@ -42,4 +42,9 @@ TEST_CASE("work that a short script multiplies is paid for") {
 }
 
 }  // namespace
+TEST_CASE("l_braces_beside_expansions_are_compiled") {
+  CHECK(trap_kind(run_within({.fuel = 100'000}, "if false; then echo $x{1..99999}; fi")) == "fuel");
+  CHECK(run_within({.fuel = 100'000}, "if false; then echo x{1..99999}; fi").status == 0);
+}
+
 }  // namespace fuelsh::test

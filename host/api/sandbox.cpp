@@ -111,9 +111,7 @@ Program::Program(std::string_view script, const Limits& limits) {
   Meter meter;
   const MeterScope scope(meter);
   meter.begin_run(nullptr, static_cast<size_t>(bounded(limits.memory)));
-  String cleaned;  // a run drops NUL bytes too
   try {
-    if (contains(script, '\0')) std::ranges::remove_copy(script, std::back_inserter(cleaned), '\0'), script = cleaned;
     bytecode_ = compile(script, Grammar::Script, {.max_nesting = bounded(limits.nesting)}, bounded(limits.fuel));
   } catch (const Trapped&) {
     throw Error(std::string("compiling the script takes more ") +

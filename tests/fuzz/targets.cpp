@@ -31,7 +31,13 @@ void run_twice(const std::string& script, const std::string& input = "", const c
 
 void compile_shell(const std::string& input) {
   const Unmetered unmetered;
-  const BytecodePointer program = compile(input, Grammar::Script, {.extglob = true}, Meter::kUnlimited);
+  constexpr int64_t kEnoughFuel = 2'000'000;  // braces can make a short script any size (L-SHELL-017)
+  BytecodePointer program;
+  try {
+    program = compile(input, Grammar::Script, {.extglob = true}, kEnoughFuel);
+  } catch (const Trapped&) {
+    return;
+  }
   require(verify(*program).empty(), "the compiler's code passes the verifier");
   require(!disassemble(*program).empty(), "all code can be shown");
 }
