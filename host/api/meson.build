@@ -12,5 +12,6 @@ api_sources += files(
   'snapshot/snapshot.cpp',
   'snapshot/tree_record.cpp',
   'variables.cpp',
+  'within_limits.cpp',
   'world.cpp',
 )

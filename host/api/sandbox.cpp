@@ -3,6 +3,7 @@
 
 #include "compiler/compile.h"
 #include "host/api/running_script.h"
+#include "host/api/within_limits.h"
 #include "runtime/base/version.h"
 #include "runtime/process/image.h"
 
@@ -104,19 +105,9 @@ Outcome Sandbox::run(const Program& program, RunOptions options) {
 }
 
 Program::Program(std::string_view script, const Limits& limits) {
-  if (script.size() > limits.script) {
-    throw Error("the script has " + std::to_string(script.size()) + " bytes (limit " + std::to_string(limits.script) +
-                ")");
-  }
-  Meter meter;
-  const MeterScope scope(meter);
-  meter.begin_run(nullptr, static_cast<size_t>(bounded(limits.memory)));
-  try {
-    bytecode_ = compile(script, Grammar::Script, {.max_nesting = bounded(limits.nesting)}, bounded(limits.fuel));
-  } catch (const Trapped&) {
-    throw Error(std::string("compiling the script takes more ") +
-                (meter.trap_kind() == TrapKind::Fuel ? "fuel" : "memory") + " than its limit");
-  }
+  within_limits(script, limits, [&](std::string_view text) {
+    bytecode_ = compile(text, Grammar::Script, {.max_nesting = bounded(limits.nesting)}, bounded(limits.fuel));
+  });
 }
 
 std::string_view Program::source() const { return bytecode_->source; }

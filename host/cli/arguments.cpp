@@ -11,6 +11,8 @@
 namespace fuelsh::cli {
 namespace {
 
+constexpr const char* kRunsNothing = "not an option of this subcommand, which runs no script";
+
 Action action_named(std::string_view name) {
   constexpr std::pair<std::string_view, Action> kActions[] = {
       {"batch", Action::Batch},     {"analyze", Action::Analyze}, {"disasm", Action::Disassemble},
@@ -92,10 +94,12 @@ class Parser {
     SandboxOptions& sandbox = command_.sandbox;
     const bool script = command_.action == Action::Script;
     const bool runs_one = script || command_.action == Action::Profile;
-    if (const auto* limit = std::ranges::find(kLimits, name, &LimitInfo::flag); limit != std::end(kLimits)) {
-      sandbox.limits.*limit->member = parse_limit(value(), limit->unit);
-    } else if (name == "--help") command_.action = Action::Help;
+    const auto* limit = std::ranges::find(kLimits, name, &LimitInfo::flag);
+    if (limit != std::end(kLimits) && heeds(*limit)) sandbox.limits.*limit->member = parse_limit(value(), limit->unit);
+    else if (name == "--help") command_.action = Action::Help;
     else if (name == "--version") command_.action = Action::Version;
+    else if (apply_to_action(name)) return;
+    else if (runs_nothing()) throw Error(kRunsNothing);
     else if (name == "--mount-ro") mount(HostFolder::Access::ReadOnly);
     else if (name == "--mount-rw") mount(HostFolder::Access::ReadWrite);
     else if (name == "--overlay") mount(HostFolder::Access::Overlay);
@@ -111,7 +115,17 @@ class Parser {
     else if (name == "--no-stdin" && runs_one) command_.no_stdin = true;
     else if (name == "--posix" && runs_one) command_.run.shell_options.emplace_back("posix", true);
     else if (name == "--login" && script) command_.run.login = true;
-    else if (!apply_to_action(name)) throw Error("unknown option");
+    else throw Error("unknown option");
+  }
+
+  bool only_reads() const { return command_.action == Action::Analyze || command_.action == Action::Disassemble; }
+  bool runs_nothing() const { return only_reads() || command_.action == Action::Builtins; }
+
+  bool heeds(const LimitInfo& limit) const {
+    const auto member = limit.member;
+    if (!only_reads()) return !runs_nothing();
+    return member == &Limits::fuel || member == &Limits::memory || member == &Limits::script ||
+           member == &Limits::nesting;
   }
 
   // The options of one subcommand.
@@ -159,6 +173,7 @@ class Parser {
 
   void shell_option(char letter, bool on) {
     RunOptions& run = command_.run;
+    if (runs_nothing() && !(only_reads() && letter == 'c')) throw Error(kRunsNothing);
     if (letter == 'c') command_.inline_script = true;
     else if (letter == 's') run.from_stdin = true;
     else if (letter == 'i') run.interactive = true;

@@ -143,6 +143,14 @@ TEST_CASE("the lines before a syntax error are listed, and the script is opaque"
   CHECK(analysis.syntax_error.value_or(Analysis::Note()).line == 2);
   CHECK(analysis.opaque());
   CHECK(run_command({"analyze", "-c", "fi"}).status == 2);
+  CHECK(run_command({"analyze", "--fuel", "1M", "--max-nesting", "9", "-c", ":"}).status == 0);
+  for (const char* action : {"analyze", "disasm", "builtins"}) {
+    for (const char* unheeded : {"-e", "--env=A=1", "--timeout=1"}) {
+      const Outcome refused = run_command({action, unheeded, "-c", ":"});
+      CHECK(refused.status == 2);
+      CHECK_THAT(refused.err, Catch::Contains("runs no script"));
+    }
+  }
   CHECK(commands_of(std::string("r\0m x", 5)) == "rm x");
 }
 

@@ -1,0 +1,41 @@
+#include "host/api/within_limits.h"
+
+#include <algorithm>
+
+#include "host/api/world.h"
+#include "runtime/base/recursion.h"
+
+namespace fuelsh {
+namespace {
+
+class FuelLimit final : public Supervisor {
+ public:
+  void checkpoint() override { trap(TrapKind::Fuel); }
+  void trapping(TrapKind /*kind*/) override {}
+};
+
+}  // namespace
+
+void within_limits(std::string_view script, const Limits& limits, FunctionRef<void(std::string_view)> work) {
+  if (script.size() > limits.script) {
+    throw Error("the script has " + std::to_string(script.size()) + " bytes (limit " + std::to_string(limits.script) +
+                "; raise it with --max-script)");
+  }
+  Meter meter;
+  FuelLimit supervisor;
+  meter.begin_run(&supervisor, static_cast<size_t>(bounded(limits.memory)));
+  meter.set_checkpoint(bounded(limits.fuel));
+  try {
+    const MeterScope scope(meter);
+    String cleaned;
+    std::ranges::remove_copy(script, std::back_inserter(cleaned), '\0');
+    with_stack_room([&] { work(cleaned); });
+  } catch (const Trapped&) {
+    const bool fuel = meter.trap_kind() == TrapKind::Fuel;
+    const std::string what = fuel ? "fuel" : "memory";
+    throw Error("reading the script takes too much " + what + " (limit " +
+                std::to_string(fuel ? limits.fuel : limits.memory) + "; raise it with --" + what + ")");
+  }
+}
+
+}  // namespace fuelsh
