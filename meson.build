@@ -11,7 +11,6 @@ cxx = meson.get_compiler('cpp')
 sanitizers = get_option('b_sanitize')
 web = host_machine.system() == 'emscripten'
 system_heap = sanitizers != 'none' or web
-precompiled = web ? [meson.project_source_root() / 'host/web/module/common.h'] : []
 
 add_project_arguments(
   '-DFUELSH_VERSION="' + meson.project_version() + '"',
@@ -30,6 +29,10 @@ add_project_arguments(
   sanitizers.contains('thread') ? ['-DFUELSH_TSAN'] : [],
   language: 'cpp',
 )
+if cxx.get_id() != 'gcc'
+  # Without the time stamp ccache can reuse what was compiled with a precompiled header.
+  add_project_arguments('-Xclang', '-fno-pch-timestamp', '-fpch-instantiate-templates', language: 'cpp')
+endif
 if not web
   add_project_link_arguments(cxx.get_supported_link_arguments('-fuse-ld=mold', '-Wl,--gc-sections'), language: 'cpp')
 endif

@@ -4,5 +4,5 @@ foreach family : ['support', 'archive', 'awk', 'bytes', 'data', 'diff', 'files',
   subdir(family)
 endforeach
 
-builtins_library = static_library('builtins', builtins_sources, dependencies: runtime, cpp_pch: precompiled)
+builtins_library = static_library('builtins', builtins_sources, dependencies: runtime, cpp_pch: '../precompiled/builtins.h')
 builtins = declare_dependency(link_with: builtins_library, dependencies: runtime)

@@ -8,7 +8,7 @@ foreach part : ['api', 'batch', 'inspect', 'profile', 'net', 'cli']
   subdir(part)
 endforeach
 
-api_library = static_library('api', api_sources, dependencies: api_dependencies, cpp_pch: precompiled)
+api_library = static_library('api', api_sources, dependencies: api_dependencies, cpp_pch: '../precompiled/host.h')
 subdir('python')
 if get_option('python')
   subdir_done()
@@ -23,7 +23,12 @@ if web
 endif
 
 # libedit is loaded at the first prompt, so only its header is needed here.
-cli_library = static_library('cli', cli_sources, dependencies: [api, dependency('libedit').partial_dependency(includes: true)])
+cli_library = static_library(
+  'cli',
+  cli_sources,
+  dependencies: [api, dependency('libedit').partial_dependency(includes: true)],
+  cpp_pch: '../precompiled/host.h',
+)
 cli = declare_dependency(link_with: cli_library, dependencies: api)
 
 subdir('c')

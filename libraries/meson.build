@@ -1,8 +1,6 @@
 if web
   library_headers = declare_dependency(compile_args: ['-isystem', get_option('web_libraries') / 'include'])
   static_libraries = declare_dependency(link_args: get_option('web_libraries') / 'libraries.a')
-  # Without the time stamp ccache can reuse what was compiled with a precompiled header.
-  add_project_arguments('-Xclang', '-fno-pch-timestamp', language: 'cpp')
   subdir_done()
 endif
 

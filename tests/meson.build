@@ -10,7 +10,6 @@ test_sources = files(
   'fork_test.cpp',
   'command_test.cpp',
   'fuzz/targets.cpp',
-  'main.cpp',
   'metering_test.cpp',
   'mount_test.cpp',
   'project_test.cpp',
@@ -25,11 +24,17 @@ foreach part : ['batch', 'c', 'inspect', 'net', 'profile', 'web']
 endforeach
 
 # Unoptimised, since compiling Catch2 takes far longer than running it.
+catch2 = declare_dependency(
+  compile_args: ['-DCATCH_CONFIG_FAST_COMPILE', '-DCATCH_CONFIG_DEFAULT_REPORTER="counting"'],
+  dependencies: dependency('catch2', required: false, disabler: true),
+)
+test_main = static_library('test_main', 'main.cpp', dependencies: catch2, override_options: ['optimization=0'])
 unit_tests = executable(
   'unit_tests',
   test_sources,
-  cpp_args: ['-DCATCH_CONFIG_FAST_COMPILE', '-DCATCH_CONFIG_DEFAULT_REPORTER="counting"'],
-  dependencies: [spec, cli, dependency('catch2', required: false, disabler: true)],
+  cpp_pch: '../precompiled/tests.h',
+  link_whole: test_main,
+  dependencies: [spec, cli, catch2],
   override_options: ['optimization=0'],
 )
 test('unit tests', unit_tests, depends: [fuelsh, libfuelsh], workdir: meson.project_source_root(), timeout: 900)

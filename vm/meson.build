@@ -19,6 +19,6 @@ vm_library = static_library(
     'unwind.cpp',
   ),
   dependencies: [compiler],
-  cpp_pch: precompiled,
+  cpp_pch: '../precompiled/vm.h',
 )
 vm = declare_dependency(link_with: vm_library, dependencies: [compiler])

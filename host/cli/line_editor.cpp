@@ -66,7 +66,7 @@ class Libedit {
   void* library_;
   locale_t utf8_ = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
   EditLine* editor_ = nullptr;
-  History* history_ = nullptr;
+  ::History* history_ = nullptr;
   HistEvent event_{};
 };
 

@@ -1,0 +1,2 @@
+#include "builtins/support/utility.h"
+#include "precompiled/base.h"

@@ -1,0 +1,2 @@
+#include "precompiled/base.h"
+#include "vm/ops.h"
