@@ -11,11 +11,11 @@ ROOMS = ("frontend", "compiler", "vm", "runtime", "builtins")
 WAIVER = "// lint: uncounted"
 EXEMPT = {
     "builtins/support/zone_files.cpp": "reads the host's time-zone files, which all sandboxes share",
-    "runtime/base/fiber.cpp": "maps the stacks, which each task counts by a MemoryHold",
     "runtime/base/fiber_asyncify.cpp": "takes the stacks, which each task counts by a MemoryHold",
     "runtime/base/heap.cpp": "loads mimalloc, under the counted allocator",
     "runtime/base/heap.h": "is what the counted allocator takes its memory from",
     "runtime/base/memory.h": "defines the counted containers",
+    "runtime/base/stack_pool.cpp": "maps the stacks, which each task counts by a MemoryHold",
 }
 
 CONTAINERS = (

@@ -77,16 +77,16 @@ void start_job(Vm& vm, const Ref<ShellTask>& task, bool numbered) {
   vm.state.last_background = pid;
 }
 
-void finish_substitution(Vm& vm, Value& result, std::string_view output, Status status) {
+void finish_substitution(Vm& vm, Value& result, Bytes output, Status status) {
   charge_bytes(output.size(), price::kScan);
   String cleaned;
   if (contains(output, '\0')) {
     vm.error("warning: command substitution: ignored null byte in input");
     charge_bytes(output.size(), price::kByteLoop);
-    std::ranges::remove_copy(output, std::back_inserter(cleaned), '\0');
-    output = cleaned;
+    std::ranges::remove_copy(output.view(), std::back_inserter(cleaned), '\0');
+    output = Bytes::borrow(cleaned);
   }
-  result = Value::parsed(output.substr(0, output.find_last_not_of('\n') + 1));
+  result = Value::taken_from(output.slice(0, output.view().find_last_not_of('\n') + 1));
   vm.state.last.status = static_cast<int16_t>(status);
   vm.substituted = true;
 }

@@ -84,7 +84,7 @@ Status Embedding::run_command(Process& process, Operands arguments) {
     }
   } const waiting{*call};
 
-  process.scheduler().call_on_host([&] {
+  world_.current->call_host([&] {
     const Call handle(std::make_shared<CallHandle>(call));
     try {
       entry.start(handle);

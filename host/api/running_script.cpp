@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "host/api/embedding.h"
+#include "host/api/plain_locale.h"
 #include "host/profile/recorder.h"
 #include "runtime/base/override.h"
 #include "runtime/regex/regex.h"
@@ -79,7 +80,18 @@ RunningScript::RunningScript(std::shared_ptr<World> world, std::string script, B
   }
   if (contains(options_.name, '\0')) throw Error("the script's name cannot hold a NUL byte");
   const Visit visit(*world_);
-  World::Inside& inside = visit.inside;
+  try {
+    begin();
+  } catch (const std::bad_alloc&) {
+    if (mailbox_) mailbox_->scheduler = nullptr;
+    report_trap(TrapKind::Host, 1);
+    done_ = true;
+  }
+}
+
+// All that can fail comes before the scheduler hears of the run.
+void RunningScript::begin() {
+  World::Inside& inside = *world_->inside;
   if (options_.profile) {
     const std::string_view text = compiled_ ? std::string_view(compiled_->source) : script_;
     recorder_ = std::make_unique<Recorder>(world_->meter, scheduler(), options_.name, options_.from_stdin ? "" : text);
@@ -91,16 +103,17 @@ RunningScript::RunningScript(std::shared_ptr<World> world, std::string script, B
   for (int fd = 0; fd < 3; ++fd) {
     if (inside.process.descriptors[fd] == nullptr) inside.process.descriptors.set(fd, make<HostStream>(current, fd));
   }
+  if (world_->added || options_.input_stays_open) mailbox();
+  Ref<Task> main = make<MainTask>(*this);
   inside.engine.limits = {static_cast<size_t>(bounded(limits_.script)), bounded(limits_.nesting)};
   inside.engine.precompiled = compiled_;
   inside.machine.tree.allow_entries(bounded(limits_.files));
-  scheduler().begin(make<MainTask>(*this), {bounded(limits_.fuel), static_cast<size_t>(bounded(limits_.memory)),
-                                            limits_.timeout_ns == kNoLimit ? kNever : bounded(limits_.timeout_ns),
-                                            bounded(limits_.depth), bounded(limits_.tasks)});
+  scheduler().begin(std::move(main), {bounded(limits_.fuel), static_cast<size_t>(bounded(limits_.memory)),
+                                      limits_.timeout_ns == kNoLimit ? kNever : bounded(limits_.timeout_ns),
+                                      bounded(limits_.depth), bounded(limits_.tasks)});
   scheduler().profiler = recorder_.get();
   inside.shell.observed = inside.shell.is_observed();
   world_->current = this;
-  if (world_->added || options_.input_stays_open) mailbox();
 }
 
 RunningScript::~RunningScript() {
@@ -115,13 +128,14 @@ RunningScript::~RunningScript() {
 }
 
 const std::shared_ptr<Mailbox>& RunningScript::mailbox() {
-  if (!mailbox_) (mailbox_ = std::make_shared<Mailbox>())->scheduler = &scheduler();
+  if (!mailbox_) (mailbox_ = std::make_shared<Mailbox>())->scheduler = done_ ? nullptr : &scheduler();
   return mailbox_;
 }
 
 void RunningScript::call_host(FunctionRef<void()> call) {
   scheduler().call_on_host([&] {
     try {
+      const PlainLocale::Lifted hosts_own(*locale_);
       call();
     } catch (...) {
       callback_error_ = std::current_exception();
@@ -180,6 +194,8 @@ RunState RunningScript::step_scheduler(int64_t fuel) {
   if (mailbox_) turn = std::unique_lock(mailbox_->turn);
   const Override stepping(stepping_, true);
   const MeterScope scope(world_->meter);
+  PlainLocale locale;
+  locale_ = &locale;
   const RunState state = scheduler().step(fuel);
   if (state == RunState::Done) finish();
   return state;
@@ -225,45 +241,58 @@ std::string RunningScript::trap_message(TrapKind kind) const {
     case TrapKind::Tasks: return exceeded("too many tasks", limits_.tasks, "--max-tasks");
     case TrapKind::Files: return exceeded("too many files", limits_.files, "--max-files");
     case TrapKind::Deadlock: return "deadlock: every task is waiting, and nothing can wake one";
+    case TrapKind::Host: return "the host is out of memory or descriptors (the run was within its limits)";
     default: return "cancelled";
   }
 }
 
 void RunningScript::finish() {
   World::Inside& inside = *world_->inside;
-  const TrapKind kind = world_->meter.trap_kind();
+  TrapKind kind = world_->meter.trap_kind();
   outcome_.fuel = static_cast<uint64_t>(scheduler().fuel_billed());
   outcome_.peak_memory = std::min<uint64_t>(world_->meter.memory_peak(), limits_.memory);
   outcome_.orphans = scheduler().orphans();
   outcome_.exited = inside.shell.exited && kind == TrapKind::None;
   world_->meter.end_run();
+  scheduler().profiler = nullptr;
+  if (mailbox_) mailbox_->post([&] { mailbox_->scheduler = nullptr; });
+  world_->current = nullptr;
+  done_ = true;
+  try {
+    tidy_sandbox();
+  } catch (const std::bad_alloc&) {
+    if (kind == TrapKind::None) kind = TrapKind::Host;
+  }
+  if (kind != TrapKind::None) {
+    std::vector<StackFrame>& stack = report_trap(kind, std::max(scheduler().trap_line(), 1)).stack;
+    for (const Locator::Call& call : scheduler().trap_stack()) stack.push_back({call.function, call.line});
+  }
+  if (recorder_) outcome_.profile = std::make_shared<Profile>(std::exchange(recorder_, nullptr)->finish(outcome_));
+}
+
+void RunningScript::tidy_sandbox() {
+  World::Inside& inside = *world_->inside;
+  const StringMap<Unsupported> unsupported = std::exchange(inside.machine.unsupported, {});
   inside.machine.tree.allow_entries(Meter::kUnlimited);
   inside.engine.precompiled = nullptr;
   inside.shell.jobs.clear();
   inside.shell.reset_after_run();
   if (!options_.interactive) inside.process.descriptors = Descriptors();
-  for (const auto& entry : inside.machine.unsupported) {
+  for (const auto& entry : unsupported) {
     outcome_.unsupported.push_back({entry.value.line, std::string(entry.value.command), std::string(entry.value.what)});
   }
-  inside.machine.unsupported.clear();
-  if (kind != TrapKind::None) report_trap(kind);
-  scheduler().profiler = nullptr;
-  if (recorder_) outcome_.profile = std::make_shared<Profile>(std::exchange(recorder_, nullptr)->finish(outcome_));
-  if (mailbox_) mailbox_->post([&] { mailbox_->scheduler = nullptr; });
-  world_->current = nullptr;
-  done_ = true;
 }
 
-void RunningScript::report_trap(TrapKind kind) {
-  constexpr std::string_view kKinds[] = {"",      "fuel",  "memory", "output",   "timeout",
-                                         "depth", "tasks", "files",  "deadlock", "cancelled"};
+Trap& RunningScript::report_trap(TrapKind kind, int line) {
+  constexpr std::string_view kKinds[] = {"",      "fuel",  "memory",   "output",    "timeout", "depth",
+                                         "tasks", "files", "deadlock", "cancelled", "memory"};
   Trap& report = outcome_.trap.emplace();
   report.kind = kKinds[static_cast<size_t>(kind)];
-  report.line = std::max(scheduler().trap_line(), 1);
+  report.line = line;
   report.message = "fuelsh: line " + std::to_string(report.line) + ": " + trap_message(kind);
-  for (const Locator::Call& call : scheduler().trap_stack()) report.stack.push_back({call.function, call.line});
   outcome_.status = kTrapStatus;
   if (!options_.write_output) (options_.merge_output ? outcome_.out : outcome_.err) += report.message + '\n';
+  return report;
 }
 
 }  // namespace fuelsh

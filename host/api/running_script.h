@@ -6,6 +6,7 @@
 
 namespace fuelsh {
 
+class PlainLocale;
 class Recorder;
 
 class RunningScript {
@@ -33,13 +34,15 @@ class RunningScript {
   friend class MainTask;
   friend class HostStream;
 
+  void begin();
   Status run_main();
   Errno write(int fd, std::string_view text);
   Result<Bytes> read(Nanoseconds deadline);
   bool take_fed_input();
   RunState step_scheduler(int64_t fuel);
   void finish();
-  void report_trap(TrapKind kind);
+  void tidy_sandbox();
+  Trap& report_trap(TrapKind kind, int line);
   std::string trap_message(TrapKind kind) const;
 
   std::shared_ptr<World> world_;
@@ -54,6 +57,7 @@ class RunningScript {
   uint64_t output_written_ = 0;
   size_t input_taken_ = 0;
   std::exception_ptr callback_error_;
+  PlainLocale* locale_ = nullptr;  // of the step in progress
   bool stepping_ = false;
   bool done_ = false;
 };

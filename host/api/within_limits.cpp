@@ -31,6 +31,7 @@ void within_limits(std::string_view script, const Limits& limits, FunctionRef<vo
     std::ranges::remove_copy(script, std::back_inserter(cleaned), '\0');
     with_stack_room([&] { work(cleaned); });
   } catch (const Trapped&) {
+    if (meter.trap_kind() == TrapKind::Host) throw std::bad_alloc();
     const bool fuel = meter.trap_kind() == TrapKind::Fuel;
     const std::string what = fuel ? "fuel" : "memory";
     throw Error("reading the script takes too much " + what + " (limit " +

@@ -20,7 +20,7 @@ inline constexpr LimitInfo kLimits[] = {
     {"memory", "--memory", &Limits::memory, LimitInfo::Unit::Size, "all that the sandbox holds (256M)"},
     {"output", "--max-output", &Limits::output, LimitInfo::Unit::Size, "stdout plus stderr (16M in batch)"},
     {"timeout", "--timeout", &Limits::timeout_ns, LimitInfo::Unit::Seconds, "wall-clock backstop (30 in batch)"},
-    {"depth", "--max-depth", &Limits::depth, LimitInfo::Unit::Count, "nesting of calls and substitutions (1000)"},
+    {"depth", "--max-depth", &Limits::depth, LimitInfo::Unit::Count, "nesting of calls and substitutions (10000)"},
     {"tasks", "--max-tasks", &Limits::tasks, LimitInfo::Unit::Count, "live pipeline stages and jobs (1024)"},
     {"files", "--max-files", &Limits::files, LimitInfo::Unit::Count, "entries made in the file system (100000)"},
     {"script", "--max-script", &Limits::script, LimitInfo::Unit::Size, "a script's size (16M)"},

@@ -15,6 +15,19 @@ Ref<Buffer> Buffer::with_capacity(size_t capacity) {
   return buffer;
 }
 
+Buffer* Buffer::enlarged(size_t size) {
+  if (size <= capacity) return this;
+  if (size > static_cast<size_t>(Meter::kUnlimited)) trap(TrapKind::Memory);
+  const size_t wanted = std::max(size, next_large_size(capacity));
+  auto* moved = static_cast<Buffer*>(enlarge(this, sizeof(Buffer) + capacity, sizeof(Buffer) + wanted));
+  // Over all its growth, each byte is in two blocks at most, on average.
+  const size_t added = wanted - std::exchange(moved->capacity, wanted);
+  owe(price::kAllocation);
+  owe_bytes(2 * added, price::kFreshMemory);
+  owe_bytes(added, price::kCopy);
+  return moved;
+}
+
 void Bytes::move_to_buffer_of(size_t capacity) {
   Ref<Buffer> larger = Buffer::with_capacity(capacity);
   owe_bytes(size(), price::kCopy);
@@ -24,9 +37,16 @@ void Bytes::move_to_buffer_of(size_t capacity) {
 }
 
 char* Bytes::extend(size_t count) {
-  if (buffer_ && buffer_->unique()) buffer_->used = static_cast<size_t>(view_.data() + size() - buffer_->data());
-  if (!buffer_ || !buffer_->can_append(view_.data() + size(), count)) {
-    move_to_buffer_of(std::max(size() + count, size() + size() / 2 + (empty() ? 0 : 64)));
+  if (buffer_ && buffer_->unique()) buffer_->keep_only(static_cast<size_t>(view_.data() + size() - buffer_->data()));
+  if (!buffer_ || !buffer_->can_append(view_.data() + size(), count)) [[unlikely]] {
+    if (buffer_ && buffer_->can_enlarge() && view_.data() == buffer_->data()) {
+      Buffer* moved = buffer_->enlarged(size() + count);
+      buffer_.leak();
+      buffer_ = Ref<Buffer>::adopt(moved);
+      view_ = {moved->data(), size()};
+    } else {
+      move_to_buffer_of(std::max(size() + count, size() + size() / 2 + (empty() ? 0 : 64)));
+    }
   }
   char* added = buffer_->data() + buffer_->used;
   buffer_->used += count;
@@ -36,8 +56,8 @@ char* Bytes::extend(size_t count) {
 
 void Bytes::append(std::string_view text) {
   if (text.empty()) return;
-  const Ref<Buffer> source = buffer_ && !buffer_->can_append(view_.data() + size(), text.size()) ? buffer_ : nullptr;
-  std::memcpy(extend(text.size()), text.data(), text.size());  // `source` keeps `text` alive if it is our own
+  const Ref<Buffer> source = buffer_ && buffer_->holds(text) ? buffer_ : nullptr;  // keeps `text` where it is
+  std::memcpy(extend(text.size()), text.data(), text.size());
 }
 
 char* Bytes::edit() {

@@ -15,11 +15,22 @@ struct Buffer : Counted {
   size_t capacity = 0;
 
   static Ref<Buffer> with_capacity(size_t capacity);
+  // Gives one that `can_enlarge` room for `size` bytes, and some to spare. It may move.
+  [[nodiscard]] Buffer* enlarged(size_t size);
   static void destroy(Buffer* buffer) { deallocate(buffer, sizeof(Buffer) + buffer->capacity); }
 
   char* data() { return reinterpret_cast<char*>(this + 1); }
   bool can_append(const char* end, size_t count) {
     return end == data() + used && capacity - used >= count && !frozen();
+  }
+  bool can_enlarge() const { return capacity >= kLargeBlock && unique(); }
+  bool holds(std::string_view text) {
+    return reinterpret_cast<uintptr_t>(text.data()) - reinterpret_cast<uintptr_t>(data()) < capacity;
+  }
+  // For its only holder, who has no use for what follows.
+  void keep_only(size_t size) {
+    used = size;
+    if (ascii_prefix > size) ascii_prefix = static_cast<uint32_t>(size);
   }
 };
 

@@ -1,12 +1,9 @@
 #include "runtime/base/fiber.h"
 
-#include <sys/mman.h>
-
 #include <boost/context/detail/fcontext.hpp>
-#include <cstdint>
-#include <memory>
 
-#include "runtime/base/recursion.h"
+#include "runtime/base/meter.h"
+#include "runtime/base/stack_pool.h"
 
 #ifdef FUELSH_ASAN
 #include <sanitizer/asan_interface.h>
@@ -20,79 +17,31 @@ namespace {
 
 namespace fcontext = boost::context::detail;
 
-#if defined(FUELSH_ASAN) || defined(FUELSH_TSAN) || !defined(__OPTIMIZE__)
-constexpr size_t kStackBytes = 1 << 20;
-#else
-constexpr size_t kStackBytes = 256 << 10;
-#endif
-constexpr size_t kReserveBytes = kStackBytes * 3 / 8;
-constexpr size_t kGuardBytes = 64 << 10;
-
-// Mapping a stack costs hundreds of times more than reusing one.
-class StackPool {
- public:
-  ~StackPool() {
-    while (count_ > 0) unmap(stacks_[--count_]);
-  }
-
-  char* take() {
-    if (count_ > 0) return stacks_[--count_];
-    void* mapped = mmap(nullptr, kGuardBytes + kStackBytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK, -1, 0);
-    if (mapped == MAP_FAILED) return nullptr;
-    char* bottom = static_cast<char*>(mapped) + kGuardBytes;
-    if (mprotect(bottom, kStackBytes, PROT_READ | PROT_WRITE) == 0) return bottom;
-    unmap(bottom);
-    return nullptr;
-  }
-
-  void give(char* bottom) {
-#ifdef FUELSH_ASAN
-    __asan_unpoison_memory_region(bottom, kStackBytes);
-#endif
-    if (count_ < kCapacity) stacks_[count_++] = bottom;
-    else unmap(bottom);
-  }
-
- private:
-  static constexpr size_t kCapacity = 1100;  // the default limit on tasks, and some deep recursion
-  static void unmap(char* bottom) { munmap(bottom - kGuardBytes, kGuardBytes + kStackBytes); }
-
-  char* stacks_[kCapacity];
-  size_t count_ = 0;
-};
-
-// Not inlined, so that the address is found anew after a run has moved to another thread.
-[[gnu::noinline]] StackPool& stack_pool() {
-  static thread_local const std::unique_ptr<StackPool> pool(new StackPool);  // too large for a library's own storage
-  return *pool;
-}
-
-constinit thread_local char* stack_bottom [[gnu::tls_model("initial-exec")]] = nullptr;
+constinit thread_local Stack* running_stack [[gnu::tls_model("initial-exec")]] = nullptr;
 
 struct Handover {
   Context* from;
   Context* to;
 };
 
+// These two are not inlined, for the reason in this_thread.h.
 [[gnu::noinline]] Context* arrive(fcontext::transfer_t transfer, [[maybe_unused]] void* fake_stack) {
   const Handover handover = *static_cast<Handover*>(transfer.data);
   handover.from->registers = transfer.fctx;
 #ifdef FUELSH_ASAN
-  const void* bottom = nullptr;
-  __sanitizer_finish_switch_fiber(fake_stack, &bottom, &handover.from->stack.size);
-  if (handover.from->stack.bottom == nullptr) handover.from->sanitizer_fiber = const_cast<void*>(bottom);
+  __sanitizer_finish_switch_fiber(fake_stack, &handover.from->stack_bottom, &handover.from->stack_size);
 #endif
-  stack_bottom = handover.to->stack.bottom;
-  stack_floor = stack_bottom != nullptr ? reinterpret_cast<uintptr_t>(stack_bottom) + kReserveBytes : UINTPTR_MAX;
+  running_stack = handover.to->stack;
+  this_thread().stack_floor = running_stack != nullptr ? running_stack->floor() : UINTPTR_MAX;
   return handover.to;
 }
 
-void jump(Context& from, Context& to, [[maybe_unused]] bool forever) {
+[[gnu::noinline]] void jump(Context& from, Context& to, [[maybe_unused]] bool forever) {
   void* fake_stack = nullptr;
-  from.stack.bottom = stack_bottom;
+  from.stack = running_stack;
+  if (from.stack != nullptr) from.stack->check_canary();
 #ifdef FUELSH_ASAN
-  const void* bottom = to.stack.bottom != nullptr ? to.stack.bottom : to.sanitizer_fiber;
-  __sanitizer_start_switch_fiber(forever ? nullptr : &fake_stack, bottom, to.stack.size);
+  __sanitizer_start_switch_fiber(forever ? nullptr : &fake_stack, to.stack_bottom, to.stack_size);
 #endif
 #ifdef FUELSH_TSAN
   from.sanitizer_fiber = __tsan_get_current_fiber();
@@ -116,10 +65,25 @@ struct FiberStart {
 
 void switch_context(Context& from, Context& to) { jump(from, to, false); }
 
-Fiber::Fiber(Entry entry, void* argument) : entry_(entry), argument_(argument), stack_(stack_pool().take()) {
-  if (stack_ == nullptr) trap(TrapKind::Tasks);
-  context.stack = {stack_, kStackBytes};
-  context.registers = fcontext::make_fcontext(stack_ + kStackBytes, kStackBytes, FiberStart::run);
+[[gnu::noinline]] bool extend_stack() {
+  if (running_stack == nullptr) return false;
+  const bool extended = running_stack->lower_floor(__builtin_frame_address(0));
+  this_thread().stack_floor = running_stack->floor();
+  return extended;
+}
+
+void trim_stack(Context& context) {
+  context.stack->trim(context.registers);  // they are the last thing that the context pushed
+}
+
+Fiber::Fiber(Entry entry, void* argument) : entry_(entry), argument_(argument), stack_(Stack::take()) {
+  if (stack_ == nullptr) host_is_short();
+  context.stack = stack_;
+  context.registers = fcontext::make_fcontext(stack_->top(), Stack::size(), FiberStart::run);
+#ifdef FUELSH_ASAN
+  context.stack_bottom = stack_->bottom();
+  context.stack_size = Stack::size();
+#endif
 #ifdef FUELSH_TSAN
   context.sanitizer_fiber = sanitizer_fiber_ = __tsan_create_fiber(0);
 #endif
@@ -129,7 +93,7 @@ Fiber::~Fiber() {
 #ifdef FUELSH_TSAN
   __tsan_destroy_fiber(sanitizer_fiber_);
 #endif
-  stack_pool().give(stack_);
+  stack_->give_back();
 }
 
 }  // namespace fuelsh

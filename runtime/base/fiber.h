@@ -5,20 +5,29 @@
 
 namespace fuelsh {
 
-struct StackBounds {
-  char* bottom = nullptr;
-  size_t size = 0;
-};
+class Stack;
 
 // A place where execution was left.
 struct Context {
   void* registers = nullptr;
-  StackBounds stack;
+  Stack* stack = nullptr;  // null for the host's own
+#ifdef FUELSH_ASAN
+  const void* stack_bottom = nullptr;
+  size_t stack_size = 0;
+#endif
+#ifdef FUELSH_TSAN
   void* sanitizer_fiber = nullptr;
+#endif
 };
 
 // Saves the present place in `from` and continues at `to`.
 void switch_context(Context& from, Context& to);
+
+// Lowers the thread's stack floor past the caller. False if the present stack has no more to give.
+bool extend_stack();
+
+// Gives the host back the pages that a recursion has left resident beneath a waiting context.
+void trim_stack(Context& context);
 
 // A function on a stack of its own. It starts at the first switch to `context`, lets no exception out, and returns
 // the context to continue at.
@@ -26,7 +35,10 @@ class Fiber {
  public:
   using Entry = Context& (*)(void* argument);
 
-  // Traps when the host has no stack to give.
+  // The most that a stack of the optimised build can keep resident.
+  static constexpr size_t kMostResident = 256 << 10;
+
+  // Calls `host_is_short` when there is no stack to be had.
   Fiber(Entry entry, void* argument);
   ~Fiber();
   Fiber(const Fiber&) = delete;
@@ -38,8 +50,10 @@ class Fiber {
   friend struct FiberStart;
   Entry entry_;
   void* argument_;
-  char* stack_;
+  Stack* stack_;
+#ifdef FUELSH_TSAN
   void* sanitizer_fiber_ = nullptr;
+#endif
 };
 
 }  // namespace fuelsh

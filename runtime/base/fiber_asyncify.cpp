@@ -8,7 +8,7 @@
 #include <new>
 
 #include "runtime/base/fiber.h"
-#include "runtime/base/recursion.h"
+#include "runtime/base/meter.h"
 
 // NOLINTBEGIN(clang-diagnostic-unknown-attributes): the lint reads this file as native code
 #define ASYNCIFY(name) [[clang::import_module("asyncify"), clang::import_name(#name)]] void asyncify_##name
@@ -64,14 +64,14 @@ struct FiberStart {
   [[gnu::noinline]] static void run_fibers() {
     const uintptr_t host_stack = emscripten_stack_get_current();
     while ((running = following) != nullptr) {
-      stack_floor = running->floor;
+      this_thread().stack_floor = running->floor;
       _emscripten_stack_restore(running->stack_pointer);
       if (running->paused) asyncify_start_rewind(running->record());
       run(*running->fiber);
       if (running->paused) asyncify_stop_unwind();
     }
     _emscripten_stack_restore(host_stack);
-    stack_floor = UINTPTR_MAX;
+    this_thread().stack_floor = UINTPTR_MAX;
   }
 };
 
@@ -79,20 +79,24 @@ void switch_context(Context& from, Context& to) {
   from.registers = running;
   following = static_cast<Strand*>(to.registers);
   if (running == nullptr) return FiberStart::run_fibers();
-  running->floor = stack_floor;
+  running->floor = this_thread().stack_floor;
   running->stack_pointer = emscripten_stack_get_current();
   running->next_local = running->record() - kStackBytes;
   running->end_of_locals = static_cast<uint32_t>(running->stack_pointer);
   unwind_or_resume();
 }
 
+// The module's memory is all resident, and cannot be given back.
+bool extend_stack() { return false; }
+void trim_stack(Context& /*context*/) {}
+
 Fiber::Fiber(Entry entry, void* argument)
     : entry_(entry),
       argument_(argument),
-      stack_(static_cast<char*>(std::aligned_alloc(alignof(Strand), kStackBytes + sizeof(Strand)))) {
-  if (stack_ == nullptr) trap(TrapKind::Tasks);
+      stack_(static_cast<Stack*>(std::aligned_alloc(alignof(Strand), kStackBytes + sizeof(Strand)))) {
+  if (stack_ == nullptr) host_is_short();
   const auto bottom = reinterpret_cast<uintptr_t>(stack_);
-  context.registers = new (stack_ + kStackBytes)
+  context.registers = new (reinterpret_cast<char*>(stack_) + kStackBytes)
       Strand{.fiber = this, .stack_pointer = bottom + kStackBytes, .floor = bottom + kReserveBytes};
 }
 

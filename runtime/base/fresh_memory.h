@@ -8,7 +8,6 @@ namespace fuelsh {
 // As `allocate`, and pays for those pages. Vector and String do not use it, since the sizes that they ask for differ
 // from one standard library to another, and fuel must not.
 inline void* allocate_priced(size_t bytes) {
-  constexpr size_t kLargeBlock = 256 << 10;
   void* block = allocate(bytes);
   if (bytes >= kLargeBlock) [[unlikely]]
     owe_bytes(bytes, price::kFreshMemory);

@@ -2,9 +2,13 @@
 //
 // Loading mimalloc, and touching a page of its for each size of block, would be a quarter of a short script's time. So
 // a process's first blocks are packed into one small region, and mimalloc is loaded when that is full. Loading it
-// privately also leaves the host's own allocator alone.
+// privately also leaves the host's own allocator alone, and that one stands in where mimalloc cannot be loaded.
+//
+// Each function gives null when the host has no more. `enlarge` is for large blocks. It takes a power of two, of which
+// only the part in use is ever touched, so most calls find the room already there.
 #pragma once
 
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <cstdlib>
@@ -13,6 +17,9 @@ namespace fuelsh::heap {
 
 #ifdef FUELSH_SYSTEM_HEAP
 inline void* allocate(size_t bytes) { return std::malloc(bytes); }
+inline void* enlarge(void* block, size_t /*old_bytes*/, size_t new_bytes) {
+  return std::realloc(block, std::bit_ceil(new_bytes));
+}
 inline void release(void* block, size_t /*bytes*/) { std::free(block); }
 #else
 
@@ -29,7 +36,8 @@ extern char region[kRegionBytes];
 [[gnu::tls_model("initial-exec")]] extern constinit thread_local Link free_lists[kLargestListed / kGrain + 1];
 
 void* allocate_unlisted(size_t bytes);
-void release_to_mimalloc(void* block);
+void* enlarge(void* block, size_t old_bytes, size_t new_bytes);
+void release_unlisted(void* block, size_t bytes);
 
 inline Link& list_for(size_t bytes) { return free_lists[(bytes + kGrain - 1) / kGrain]; }
 
@@ -43,7 +51,7 @@ inline void* allocate(size_t bytes) {
 
 inline void release(void* block, size_t bytes) {
   const uintptr_t offset = reinterpret_cast<uintptr_t>(block) - reinterpret_cast<uintptr_t>(region);
-  if (offset >= kRegionBytes) return release_to_mimalloc(block);
+  if (offset >= kRegionBytes) return release_unlisted(block, bytes);
   if (bytes == 0 || bytes > kLargestListed) return;
   *static_cast<Link*>(block) = list_for(bytes);
   list_for(bytes) = static_cast<Link>(offset / kGrain + 1);

@@ -13,8 +13,14 @@ namespace fuelsh {
 
 // Each counts the requested bytes before taking them, and traps past the limit.
 [[gnu::malloc, gnu::returns_nonnull]] void* allocate(size_t bytes);
-void* reallocate(void* block, size_t old_bytes, size_t new_bytes);
 void deallocate(void* block, size_t bytes) noexcept;
+// Keeps the bytes, perhaps at another address. `block` may be null. Of a large block only the added part is counted
+// anew.
+[[gnu::returns_nonnull]] void* enlarge(void* block, size_t old_bytes, size_t new_bytes);
+
+inline constexpr size_t kLargeBlock = 256 << 10;
+// A large block seldom has to be copied to be enlarged, so it can grow in small steps, and fill most of the limit.
+constexpr size_t next_large_size(size_t bytes) { return bytes + bytes / 16; }
 
 template <class T>
 struct Allocator {

@@ -1,8 +1,9 @@
 #include "runtime/base/meter.h"
 
-namespace fuelsh {
+#include <algorithm>
+#include <new>
 
-constinit thread_local Meter* current_meter = nullptr;
+namespace fuelsh {
 
 void Meter::begin_run(Supervisor* supervisor, size_t memory_limit) {
   supervisor_ = supervisor;
@@ -14,6 +15,21 @@ void Meter::begin_run(Supervisor* supervisor, size_t memory_limit) {
 }
 
 void Meter::end_run() { begin_run(nullptr, kUnlimited); }
+
+void Meter::limit_memory(size_t limit) {
+  memory_limit_ = limit;
+  peak_ = std::clamp(limit, held_, std::max(peak_, held_));  // `reserve` looks at the limit only above the peak
+}
+
+// A script could fill that room too, and trap again. So once the limit is passed each run gets only what the simplest
+// commands need, and the sum has a bound (L-CAP-004).
+size_t Meter::memory_allowance(size_t limit) const {
+  constexpr size_t kFirstRoom = 128 << 10;
+  constexpr size_t kLaterRoom = 24 << 10;
+  constexpr size_t kMostOver = 1 << 20;
+  if (limit < trapped_within_ || held_ <= limit / 2) return limit;
+  return std::clamp(held_ + (held_ <= limit ? kFirstRoom : kLaterRoom), limit, limit + std::min(limit, kMostOver));
+}
 
 void Meter::mark_trapped(TrapKind kind) {
   if (trap_ != TrapKind::None) return;
@@ -35,6 +51,11 @@ void Meter::reach_checkpoint() {
 void Meter::raise_peak(size_t bytes) {
   if (bytes > memory_room()) trap(TrapKind::Memory);
   peak_ = held_ + bytes;
+}
+
+void host_is_short() {
+  if (current_meter != nullptr && current_meter->in_run()) trap(TrapKind::Host);
+  throw std::bad_alloc();
 }
 
 }  // namespace fuelsh

@@ -6,10 +6,12 @@
 
 #include "runtime/base/heap_model.h"
 #include "runtime/base/prices.h"
+#include "runtime/base/this_thread.h"
 
 namespace fuelsh {
 
-enum class TrapKind : uint8_t { None, Fuel, Memory, Output, Timeout, Depth, Tasks, Files, Deadlock, Cancelled };
+// `Host` is no limit of the run's: the host itself had nothing more to give.
+enum class TrapKind : uint8_t { None, Fuel, Memory, Output, Timeout, Depth, Tasks, Files, Deadlock, Cancelled, Host };
 
 // Thrown when a limit is hit. Only the root of a task catches it.
 struct Trapped {};
@@ -69,16 +71,24 @@ class Meter {
   // Starts a run: fuel from zero, the peak from what is held now, and no trap.
   void begin_run(Supervisor* supervisor, size_t memory_limit);
   void end_run();
+  bool in_run() const { return supervisor_ != nullptr; }
+  // Changes the limit of the run in progress.
+  void limit_memory(size_t limit);
+  // What a run under `limit` may hold: a little more, if a trap has left the sandbox too full to run `unset` or `rm`.
+  size_t memory_allowance(size_t limit) const;
   // Takes over the count of what another sandbox holds, since the two now share it.
   void inherit_memory(const Meter& other) {
     held_ = peak_ = other.held_;
     heap_ = other.heap_;
+    trapped_within_ = other.trapped_within_;
   }
 
   // Records the trap, which is sticky: every later charge throws again.
   void mark_trapped(TrapKind kind);
   [[noreturn]] void trap(TrapKind kind);
   TrapKind trap_kind() const { return trap_; }
+  // A run has trapped, which began within this memory limit.
+  void note_trap_within(size_t memory_limit) { trapped_within_ = memory_limit; }
 
  private:
   void reach_checkpoint();
@@ -97,19 +107,24 @@ class Meter {
   size_t held_ = 0;
   size_t peak_ = 0;
   size_t memory_limit_ = kUnlimited;
+  size_t trapped_within_ = SIZE_MAX;
   Supervisor* supervisor_ = nullptr;
   TrapKind trap_ = TrapKind::None;
   HeapModel heap_;
 };
 
-// Initial-exec, so that no compiler keeps its address across a pause that moves the run to another thread.
-extern constinit thread_local Meter* current_meter [[gnu::tls_model("initial-exec")]];
+// Reads as a pointer to the meter that this thread charges, which is null outside every sandbox.
+struct CurrentMeter {
+  [[gnu::always_inline]] operator Meter*() const { return this_thread().meter; }
+  [[gnu::always_inline]] Meter* operator->() const { return this_thread().meter; }
+};
+inline constexpr CurrentMeter current_meter;
 
 // Makes `meter` the one that this thread charges.
 class MeterScope {
  public:
-  explicit MeterScope(Meter& meter) : outer_(current_meter) { current_meter = &meter; }
-  ~MeterScope() { current_meter = outer_; }
+  explicit MeterScope(Meter& meter) : outer_(current_meter) { this_thread().meter = &meter; }
+  ~MeterScope() { this_thread().meter = outer_; }
   MeterScope(const MeterScope&) = delete;
   MeterScope& operator=(const MeterScope&) = delete;
 
@@ -132,6 +147,8 @@ inline void owe(int64_t fuel) { current_meter->owe(fuel); }
 inline void owe_bytes(size_t bytes, Rate rate) { current_meter->owe(current_meter->fuel_for(bytes, rate)); }
 
 [[noreturn]] inline void trap(TrapKind kind) { current_meter->trap(kind); }
+// The host has refused memory or a stack. This traps a run, and throws std::bad_alloc outside one.
+[[noreturn]] void host_is_short();
 
 // Counts memory that our allocator does not see (a stack, a library's tables) for as long as it lives.
 class MemoryHold {

@@ -6,9 +6,8 @@
 
 namespace fuelsh {
 
-constinit thread_local uintptr_t stack_floor = UINTPTR_MAX;
-
-void call_on_new_stack(FunctionRef<void()> body) {
+void call_with_more_stack(FunctionRef<void()> body) {
+  if (extend_stack()) return body();
   struct Call {
     FunctionRef<void()> body;
     Context caller;

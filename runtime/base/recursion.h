@@ -10,26 +10,49 @@
 
 namespace fuelsh {
 
-// Below this address too little is left for library calls. On the host's own stack it is the highest address.
-extern constinit thread_local uintptr_t stack_floor [[gnu::tls_model("initial-exec")]];
+void call_with_more_stack(FunctionRef<void()> body);
 
-void call_on_new_stack(FunctionRef<void()> body);
+// An exception takes a hundred times as long to leave a level as a return does.
+class UnwindingFee {
+ public:
+  UnwindingFee() = default;
+  [[gnu::always_inline]] ~UnwindingFee() {
+    if (due_) owe(price::kUnwindLevel);
+  }
+  UnwindingFee(const UnwindingFee&) = delete;
+  UnwindingFee& operator=(const UnwindingFee&) = delete;
 
-// For recursion whose depth is limited, and whose memory is counted, by other means.
+  void waive() { due_ = false; }
+
+ private:
+  bool due_ = true;
+};
+
+// For recursion whose depth is limited, and whose memory is counted, by other means. `body` finds at least 96 KiB of
+// stack, for itself and the libraries that it calls.
 template <class F>
 auto with_stack_room(F&& body) {
+  uintptr_t& floor = this_thread().stack_floor;
 #ifdef __wasm__
   // Most of a frame is on the engine's stack, which cannot be measured, so each level is taken to use this much more.
-  const Override level(stack_floor, stack_floor == UINTPTR_MAX ? stack_floor : stack_floor + 1024);
+  const Override level(floor, floor == UINTPTR_MAX ? floor : floor + 1024);
 #endif
-  if (reinterpret_cast<uintptr_t>(__builtin_frame_address(0)) > stack_floor) [[likely]]
-    return body();
+  const bool has_room = reinterpret_cast<uintptr_t>(__builtin_frame_address(0)) > floor;
+  UnwindingFee fee;
   if constexpr (std::is_void_v<decltype(body())>) {
-    call_on_new_stack(body);
+    if (has_room) [[likely]]
+      body();
+    else call_with_more_stack(body);
+    fee.waive();
   } else {
-    std::optional<decltype(body())> result;
-    call_on_new_stack([&] { result.emplace(body()); });
-    return std::move(*result);  // NOLINT(bugprone-unchecked-optional-access): set, or the call threw
+    const auto with_more_stack = [&] {
+      std::optional<decltype(body())> result;
+      call_with_more_stack([&] { result.emplace(body()); });
+      return std::move(*result);  // NOLINT(bugprone-unchecked-optional-access): set, or the call threw
+    };
+    auto result = __builtin_expect(has_room, true) ? body() : with_more_stack();
+    fee.waive();
+    return result;
   }
 }
 

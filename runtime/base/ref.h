@@ -57,6 +57,12 @@ class Ref {
   T& operator*() const { return *object_; }
   explicit operator bool() const { return object_ != nullptr; }
   bool operator==(const Ref&) const = default;
+  // Takes over a count that `leak` gave up.
+  static Ref adopt(T* object) {
+    Ref owner;
+    owner.object_ = object;
+    return owner;
+  }
   // Gives up the pointer without giving up its count.
   T* leak() { return std::exchange(object_, nullptr); }
 

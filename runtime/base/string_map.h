@@ -1,6 +1,7 @@
 // A counted hash table from strings, which iterates in insertion order and bills its own work.
 #pragma once
 
+#include "runtime/base/growable.h"
 #include "runtime/base/value.h"
 
 namespace fuelsh {
@@ -96,7 +97,9 @@ class StringMap {
 
   void rebuild() {
     Vector<uint32_t> index(std::bit_ceil(live_ * 3 + 8));
-    if (live_ != entries_.size()) std::erase_if(entries_, [](const Entry& entry) { return entry.key.is_unset(); });
+    const auto is_erased = [](const Entry& entry) { return entry.key.is_unset(); };
+    if (live_ != entries_.size())
+      entries_.erase(std::remove_if(entries_.begin(), entries_.end(), is_erased), entries_.end());
     const size_t mask = index.size() - 1;
     for (size_t i = 0; i < entries_.size(); ++i) {
       size_t at = entries_[i].hash & mask;
@@ -106,7 +109,7 @@ class StringMap {
     index_ = std::move(index);
   }
 
-  Vector<Entry> entries_;
+  std::conditional_t<std::is_same_v<T, Value>, Growable<Entry>, Vector<Entry>> entries_;
   Vector<uint32_t> index_;  // positions in entries_, from 1
   size_t live_ = 0;
 };

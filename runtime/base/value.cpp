@@ -30,6 +30,19 @@ void Value::set_long(std::string_view text) {
   high_ = uint64_t{kLong} << kTagShift | text.size();
 }
 
+Value Value::taken_from(const Bytes& bytes) {
+  const Ref<Buffer>& buffer = bytes.buffer();
+  if (bytes.size() < kLargeBlock || !buffer || bytes.view().data() != buffer->data() ||
+      bytes.size() < buffer->capacity / 2) {
+    return parsed(bytes);
+  }
+  // The price of the copy, since where the bytes happen to lie must not show in the bill.
+  owe(price::kAllocation);
+  owe_bytes(bytes.size(), price::kCopy);
+  owe_bytes(sizeof(Buffer) + bytes.size(), price::kFreshMemory);
+  return sharing(buffer, bytes.size());
+}
+
 Bytes Value::bytes() const { return tag() == kLong ? Bytes(Ref(buffer()), view()) : Bytes(Text(*this).view()); }
 
 bool Value::is_ascii() const {
@@ -77,6 +90,11 @@ void Value::append(std::string_view text) {
     buffer()->used = size;
     high_ += text.size();
     return;
+  }
+  if (tag() == kLong && buffer()->can_enlarge() && !buffer()->holds(text)) {
+    buffer()->keep_only(old.size());
+    low_ = reinterpret_cast<uintptr_t>(buffer()->enlarged(size));
+    return append(text);
   }
   // Only a string that outgrew its own buffer is likely to grow again.
   const bool growing = tag() == kLong && buffer()->used == old.size();

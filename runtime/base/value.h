@@ -50,6 +50,8 @@ class Value {
     value.high_ |= length;
     return value;
   }
+  // As `parsed`, but text that is most of a large buffer stays there, so that it is not held twice.
+  static Value taken_from(const Bytes& bytes);
   static Value unset() { return {kUnset, uint64_t{0}}; }
   static Value key_mark(bool append) { return {kKeyMark, uint64_t{append}}; }
   // An integer when the text is the digits of one.

@@ -3,11 +3,29 @@
 #include "runtime/base/format.h"
 
 namespace fuelsh {
+namespace {
+
+// The list is part of the result, and outside the limit on output.
+constexpr size_t kMostUnsupported = 100;
+constexpr size_t kLongestUnsupported = 256;
+
+String clipped(std::string_view text) {
+  if (text.size() <= kLongestUnsupported) return String(text);
+  constexpr std::string_view kMark = "...";
+  size_t end = kLongestUnsupported - kMark.size();
+  for (int back = 0; back < 3 && (text[end] & 0xC0) == 0x80; ++back) --end;  // not within a character
+  return String(text.substr(0, end)).append(kMark);
+}
+
+}  // namespace
 
 void Machine::note_unsupported(std::string_view command, std::string_view what) {
-  const int line = scheduler.line();
-  Unsupported entry{line, String(command), String(what)};
-  unsupported[formatted("{} {} {}", line, command, what)] = std::move(entry);
+  if (unsupported.size() == kMostUnsupported) return;
+  Unsupported entry{scheduler.line(), clipped(command), clipped(what)};
+  const String key = formatted("{} {} {}", entry.line, entry.command, entry.what);
+  if (unsupported.find(key) != nullptr) return;
+  if (unsupported.size() == kMostUnsupported - 1) entry = {entry.line, "fuelsh", "more, which this list leaves out"};
+  unsupported[key] = std::move(entry);
 }
 
 Ref<Pipe> Machine::fifo(const Inode& inode) {

@@ -59,7 +59,7 @@ Value& Array::at(int64_t index) {
       return owe(price::kAllocation), sparse.emplace_hint(sparse.end(), at, item), true;
     });
     sparse_.swap(sparse);
-    dense_ = Vector<Value>();
+    dense_ = {};
   }
   owe_search();
   Value& item = sparse_[index];

@@ -43,14 +43,14 @@ class Array final : public Container {
     for_each([&](int64_t /*index*/, const Value& item) { return visit(item), true; });
   }
   // For a list, which was built by push() alone.
-  std::span<const Value> items() const { return dense_; }
+  std::span<const Value> items() const { return {dense_.data(), dense_.size()}; }
   void freeze_parts(Freezer& freezer) const override;
 
  private:
   const Value* find_sparse(int64_t index) const;
   void owe_search() const;
 
-  Vector<Value> dense_;
+  Growable<Value> dense_;
   Map<int64_t, Value> sparse_;  // only one of the two is in use
   size_t count_ = 0;
 };

@@ -10,10 +10,10 @@
 namespace fuelsh {
 namespace {
 
-// How long a task runs before others get a turn: one millisecond of the virtual clock.
-constexpr int64_t kQuantum = 10'000;
 // The part of its stack that a task is taken to touch.
 constexpr size_t kTaskBytes = 16 << 10;
+// What recursions have left on the stacks is not counted, so it is given back once it could be this part of the limit.
+constexpr size_t kUncountedStackShare = 8;
 
 }  // namespace
 
@@ -27,7 +27,7 @@ Scheduler::Scheduler(Meter& meter, HostClock clock, Nanoseconds epoch)
 void Scheduler::begin(Ref<Task> main, const RunLimits& limits) {
   limits_ = limits;
   slice_end_ = 0;
-  quantum_end_ = kQuantum;
+  quantum_end_ = quantum;
   final_fuel_ = -1;
   orphans_ = trap_line_ = 0;
   trap_stack_.clear();
@@ -35,10 +35,12 @@ void Scheduler::begin(Ref<Task> main, const RunLimits& limits) {
   orphan_deadline_ = kNever;
   cancelled_.store(false, std::memory_order_relaxed);
   wall_deadline_ = limits.timeout == kNever ? kNever : later(clock_.monotonic(), limits.timeout);
+  const size_t allowance = meter_.memory_allowance(limits.memory);
+  began_within_memory_ = meter_.memory_held() <= allowance;
   main_ = std::move(main);
   admit(main_);
-  meter_.begin_run(this, limits.memory);
-  if (meter_.memory_held() > limits.memory) meter_.mark_trapped(TrapKind::Memory);
+  meter_.begin_run(this, allowance);
+  if (meter_.memory_held() > allowance) meter_.mark_trapped(TrapKind::Memory);
 }
 
 void Scheduler::admit(const Ref<Task>& task) {
@@ -61,9 +63,11 @@ void Scheduler::start(const Ref<Task>& task) {
 
 RunState Scheduler::step(int64_t fuel) {
   if (final_fuel_ >= 0) return RunState::Done;
-  slice_end_ =
-      std::min(std::min(slice_end_, meter_.fuel_used()) + std::min(fuel, Meter::kUnlimited), Meter::kUnlimited);
+  // The step that ends a cancelled run grants it nothing.
   if (cancelled_.load(std::memory_order_relaxed)) meter_.mark_trapped(TrapKind::Cancelled);
+  else
+    slice_end_ =
+        std::min(std::min(slice_end_, meter_.fuel_used()) + std::min(fuel, Meter::kUnlimited), Meter::kUnlimited);
   while (live_count_ > 0) {
     if (paused_) {
       paused_ = false;
@@ -76,9 +80,17 @@ RunState Scheduler::step(int64_t fuel) {
     }
     if (paused_) return RunState::Paused;
   }
-  // The last few instructions of a script have not met a checkpoint yet.
+  return settle();
+}
+
+// Every task has ended. Their last instructions, and their unwinding, have not met a checkpoint yet.
+RunState Scheduler::settle() {
+  const bool cut_short = cancelled_.load(std::memory_order_relaxed) || meter_.trap_kind() == TrapKind::Cancelled ||
+                         meter_.trap_kind() == TrapKind::Timeout;
+  if (!cut_short && std::min(meter_.fuel_used(), limits_.fuel) > slice_end_) return RunState::Paused;
   if (meter_.fuel_used() > limits_.fuel) meter_.mark_trapped(TrapKind::Fuel);
-  final_fuel_ = std::min(meter_.fuel_used(), limits_.fuel);
+  if (meter_.trap_kind() != TrapKind::None && began_within_memory_) meter_.note_trap_within(limits_.memory);
+  final_fuel_ = fuel_billed();
   timeline.earlier_fuel += meter_.fuel_used();
   meter_.owe(-meter_.fuel_used());
   main_ = nullptr;
@@ -103,8 +115,10 @@ void Scheduler::run_task(Task& task) {
     arm_meter();
     switch_context(host_, task.fiber_->context);
   }
-  if (task.finished_) retire(task);
-  else if (!paused_) current_ = nullptr;
+  if (task.finished_) return retire(task);
+  if (static_cast<size_t>(live_count_) * Fiber::kMostResident > limits_.memory / kUncountedStackShare)
+    trim_stack(task.fiber_->context);
+  if (!paused_) current_ = nullptr;
 }
 
 Context& Scheduler::task_main(void* argument) {
@@ -113,7 +127,7 @@ Context& Scheduler::task_main(void* argument) {
     task.status_ = task.run();
   } catch (const Trapped&) {  // NOLINT(bugprone-empty-catch): the meter has recorded it
   } catch (const std::bad_alloc&) {
-    current_meter->mark_trapped(TrapKind::Memory);
+    current_meter->mark_trapped(TrapKind::Host);
   } catch (const std::length_error&) {
     current_meter->mark_trapped(TrapKind::Memory);
   }
@@ -158,7 +172,7 @@ void Scheduler::checkpoint() {
   }
   if (meter_.fuel_used() > limits_.fuel) trap(TrapKind::Fuel);
   if (meter_.fuel_used() > quantum_end_) {
-    quantum_end_ = meter_.fuel_used() + kQuantum;
+    quantum_end_ = meter_.fuel_used() + quantum;
     check_host();
     if (meter_.trap_kind() != TrapKind::None) throw Trapped{};
     if (main_->finished_) end_orphans();
@@ -278,7 +292,10 @@ void Scheduler::wake_everyone() {
 
 void Scheduler::trapping(TrapKind /*kind*/) {
   trap_line_ = line();
-  trap_stack_ = call_stack();
+  try {
+    trap_stack_ = call_stack();
+  } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): the trap is reported without it
+  }
 }
 
 int Scheduler::line() const {

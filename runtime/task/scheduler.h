@@ -13,8 +13,8 @@ struct RunLimits {
   int64_t fuel = Meter::kUnlimited;
   size_t memory = Meter::kUnlimited;
   Nanoseconds timeout = kNever;
-  int64_t depth = 1000;
-  int64_t tasks = 1024;
+  int64_t depth = Meter::kUnlimited;
+  int64_t tasks = Meter::kUnlimited;
 };
 
 enum class RunState : uint8_t { Done, Paused, Sleeping, Waiting };
@@ -76,6 +76,8 @@ class Scheduler final : Supervisor {
   bool signal_group(int group, int signal);
 
   Timeline timeline;
+  // How long a task runs before others get a turn: one millisecond of the virtual clock. Only stress tests change it.
+  int64_t quantum = 10'000;
   Profiler* profiler = nullptr;  // while a run is being profiled
 
  private:
@@ -90,6 +92,7 @@ class Scheduler final : Supervisor {
   void make_ready(Task& task) { ready_.push_back(task.queue_link_); }
   void suspend();
   void run_task(Task& task);
+  RunState settle();
   void retire(Task& task);
   void arm_meter();
   void wake_due_timers();
@@ -119,6 +122,7 @@ class Scheduler final : Supervisor {
   Nanoseconds orphan_deadline_ = kNever;
   const FunctionRef<void()>* host_call_ = nullptr;
   bool paused_ = false;
+  bool began_within_memory_ = false;
   bool ending_orphans_ = false;
   int orphans_ = 0;
   int trap_line_ = 0;

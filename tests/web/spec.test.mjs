@@ -9,7 +9,7 @@ import { portCases } from "./port_cases.mjs";
 import { projectPath, Sandbox } from "./support.mjs";
 
 // The default, which each job must state once the batch's own ceiling is lifted.
-const DEPTH = 1000;
+const DEPTH = 10_000;
 
 // What the cases expect is not read here: the native tests check that.
 function scriptsOf(file) {

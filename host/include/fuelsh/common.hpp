@@ -24,7 +24,7 @@ struct Limits {
   uint64_t memory = 256 << 20;
   uint64_t output = 16 << 20;
   uint64_t timeout_ns = kNoLimit;
-  uint64_t depth = 1000;
+  uint64_t depth = 10'000;
   uint64_t tasks = 1024;
   uint64_t files = 100'000;
   uint64_t script = 16 << 20;  // this and the next give a syntax error instead

@@ -11,7 +11,7 @@ export interface Limits {
   output?: number;
   /** Wall time, as a backstop. None by default. */
   timeoutMs?: number;
-  /** Nesting of calls, substitutions, `eval` and `source`. 1,000 by default. */
+  /** Nesting of calls, substitutions, `eval` and `source`. 10,000 by default. */
   depth?: number;
   /** Live pipeline stages and background jobs. 1,024 by default. */
   tasks?: number;
