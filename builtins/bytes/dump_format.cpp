@@ -21,29 +21,18 @@ char take(std::string_view& text) {
   return c;
 }
 
-// Past the largest, it is one more than that.
-int take_number(std::string_view& text) {
-  int number = 0;
-  while (!text.empty() && is_digit(text[0])) number = std::min(number * 10 + take(text) - '0', kLargestNumber + 1);
-  return number;
-}
-
 // From just after the '%'. `size` is the unit's byte count, or 0.
 bool take_conversion(std::string_view& text, size_t size, DumpPiece& piece) {
-  while (!text.empty() && contains("#-+ 0", text[0])) {
-    if (const char flag = take(text); !contains(piece.flags, flag)) piece.flags += flag;
-  }
-  piece.width = take_number(text);
-  if (skip(text, '.')) piece.precision = take_number(text);
-  if (std::max(piece.width, piece.precision) > kLargestNumber) return false;
+  Directive& directive = piece.directive = Directive::take(text);
+  if (directive.width > kLargestNumber || directive.precision > kLargestNumber) return false;
   if (skip(text, '_')) piece.extension = take(text);
-  if (to_lower(piece.extension) == 'a') return contains("dox", piece.letter = take(text));
-  piece.letter = piece.extension != 0 ? 'c' : take(text);
+  if (to_lower(piece.extension) == 'a') return contains("dox", directive.letter = take(text));
+  directive.letter = piece.extension != 0 ? 'c' : take(text);
   const auto sized = [&](size_t usual) { return piece.size = size != 0 ? size : usual; };
-  if (piece.letter == 'c') return sized(1) == 1 && (piece.extension == 0 || contains("cpu", piece.extension));
-  if (piece.letter == 's') return sized(static_cast<size_t>(std::max(piece.precision, 0))) > 0;
-  if (contains("eEfgG", piece.letter)) return sized(8) == 8 || size == 4;
-  return contains("diouxX", piece.letter) && std::has_single_bit(sized(4)) && size <= 8;
+  if (directive.letter == 'c') return sized(1) == 1 && (piece.extension == 0 || contains("cpu", piece.extension));
+  if (directive.letter == 's') return sized(static_cast<size_t>(std::max(directive.precision, 0))) > 0;
+  if (contains("eEfgG", directive.letter)) return sized(8) == 8 || size == 4;
+  return contains("diouxX", directive.letter) && std::has_single_bit(sized(4)) && size <= 8;
 }
 
 bool parse_pieces(std::string_view text, size_t size, DumpUnit& unit) {
@@ -78,9 +67,9 @@ std::optional<DumpFormat> parse_dump_format(Process& process, std::string_view t
   DumpFormat format;
   for (std::string_view rest = trim_space(text); !rest.empty(); rest = trim_space(rest)) {
     DumpUnit& unit = format.emplace_back(DumpUnit{.has_count = is_digit(rest[0])});
-    if (unit.has_count) unit.count = static_cast<size_t>(take_number(rest));
+    if (unit.has_count) unit.count = static_cast<size_t>(take_whole_number(rest));
     rest = trim_space(rest);
-    const int size = skip(rest, '/') ? take_number(rest = trim_space(rest)) : 0;
+    const int size = skip(rest, '/') ? take_whole_number(rest = trim_space(rest)) : 0;
     rest = trim_space(rest);
     const size_t end = skip(rest, '"') ? rest.find('"') : kNowhere;
     String decoded;

@@ -1,6 +1,7 @@
 // hexdump's format language: `COUNT/SIZE "text with % conversions"`, any number of times.
 #pragma once
 
+#include "builtins/support/directive.h"
 #include "runtime/process/process.h"
 
 namespace fuelsh {
@@ -8,11 +9,8 @@ namespace fuelsh {
 // Some text, and the conversion that follows it, if any.
 struct DumpPiece {
   String text;
-  char letter = 0;     // printf's
+  Directive directive;  // its letter is 0 if there is none
   char extension = 0;  // what follows '_': a or A for offsets; c, p or u for characters
-  String flags;
-  int width = 0;
-  int precision = -1;
   size_t size = 0;  // how many bytes it takes
 };
 

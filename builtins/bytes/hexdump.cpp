@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <charconv>
 
 #include "builtins/bytes/byte_source.h"
 #include "builtins/bytes/dump_format.h"
@@ -78,11 +77,11 @@ class BlockPrinter {
         for (const DumpPiece& piece : unit.pieces) {
           charge(price::kItem);
           const bool trims =
-              left == 1 && unit.count > 1 && piece.letter == 0 && !piece.text.empty() && is_space(piece.text.back());
+              left == 1 && unit.count > 1 && piece.directive.letter == 0 && !piece.text.empty() && is_space(piece.text.back());
           out_.write({piece.text.data(), piece.text.size() - (trims ? 1 : 0)});
           const std::string_view bytes = block.substr(0, piece.size);
-          if (block.empty() && is_short) padded(piece, "", "", 0);
-          else if (piece.letter != 0) convert(piece, bytes, offset);
+          if (block.empty() && is_short) piece.directive.write_padded(out_, "");
+          else if (piece.directive.letter != 0) convert(piece, bytes, offset);
           block.remove_prefix(bytes.size());
           offset += piece.size;
         }
@@ -93,76 +92,44 @@ class BlockPrinter {
   void print_final(const DumpUnit& unit, uint64_t offset) {
     for (const DumpPiece& piece : unit.pieces) {
       out_.write(piece.text);
-      if (piece.letter != 0 && piece.size == 0) integer(piece, offset, false);
+      if (piece.directive.letter != 0 && piece.size == 0) integer(piece, offset, false);
     }
   }
 
   bool is_short = false;
 
  private:
-  void padded(const DumpPiece& piece, std::string_view prefix, std::string_view body, size_t zeros,
-              bool may_zero_fill = false) {
-    const size_t length = prefix.size() + zeros + body.size();
-    const size_t spare = std::max(static_cast<size_t>(piece.width), length) - length;
-    const bool left = contains(piece.flags, '-');
-    const bool zero_fill = may_zero_fill && !left && contains(piece.flags, '0');
-    if (!left && !zero_fill) out_.fill(spare, ' ');
-    out_.write(prefix);
-    out_.fill(zero_fill ? zeros + spare : zeros, '0');
-    out_.write(body);
-    if (left) out_.fill(spare, ' ');
-  }
-
-  static std::string_view sign_of(const DumpPiece& piece, bool negative) {
-    return negative ? "-" : contains(piece.flags, '+') ? "+" : contains(piece.flags, ' ') ? " " : "";
-  }
-
   void integer(const DumpPiece& piece, uint64_t magnitude, bool negative) {
     charge(price::kItem);
-    char digits[24];
-    const int base = piece.letter == 'o' ? 8 : to_lower(piece.letter) == 'x' ? 16 : 10;
-    char* end = std::to_chars(digits, std::end(digits), magnitude, base).ptr;
-    if (piece.letter == 'X') std::transform(digits, end, digits, to_upper);
-    std::string_view prefix = contains("di", piece.letter) ? sign_of(piece, negative) : "";
-    if (base != 10 && magnitude != 0 && contains(piece.flags, '#'))
-      prefix = base == 8 ? "0" : piece.letter == 'x' ? "0x" : "0X";
-    padded(piece, prefix, {digits, end}, static_cast<size_t>(std::max<ptrdiff_t>(piece.precision - (end - digits), 0)),
-           piece.precision < 0);
+    piece.directive.write_integer(out_, magnitude, negative);
   }
 
   void floating(const DumpPiece& piece, uint64_t bits) {
-    const int precision = piece.precision < 0 ? 6 : piece.precision;
-    charge(40 * price::kItem + precision);
+    charge(6 * price::kItem);
     const double number =
         piece.size == 8 ? std::bit_cast<double>(bits) : std::bit_cast<float>(static_cast<uint32_t>(bits));
-    const String pattern = formatted("{{:.{}{}}}", precision, piece.letter);
-    String text;
-    vformat_to(text, pattern, fmt::make_format_args(number));
-    const bool negative = text.starts_with('-');
-    padded(piece, sign_of(piece, negative), std::string_view(text).substr(negative ? 1 : 0), 0, true);
+    piece.directive.write_float(out_, number);
   }
 
   void character(const DumpPiece& piece, std::string_view bytes) {
     const auto byte = static_cast<unsigned char>(bytes.empty() ? 0 : bytes[0]);
-    if (piece.extension == 0 || is_printable_byte(byte)) return padded(piece, "", bytes, 0);
-    if (piece.extension == 'p') return padded(piece, "", ".", 0);
+    if (piece.extension == 0 || is_printable_byte(byte)) return piece.directive.write_padded(out_, bytes);
+    if (piece.extension == 'p') return piece.directive.write_padded(out_, ".");
     const std::string_view name = piece.extension == 'c' ? c_escape(byte) : byte == '\n' ? "lf" : control_name(byte);
     charge(3 * price::kItem);
-    padded(piece, "",
-           !name.empty()            ? String(name)
+    piece.directive.write_padded(out_, !name.empty()            ? String(name)
            : piece.extension == 'c' ? formatted("{:03o}", byte)
-                                    : formatted("{:x}", byte),
-           0);
+                                    : formatted("{:x}", byte));
   }
 
   void convert(const DumpPiece& piece, std::string_view bytes, uint64_t offset) {
     if (piece.size == 0) return integer(piece, offset, false);
-    if (piece.letter == 'c') return character(piece, bytes);
-    if (piece.letter == 's')
-      return padded(piece, "", bytes.substr(0, std::min(bytes.find('\0'), static_cast<size_t>(piece.precision))), 0);
+    if (piece.directive.letter == 'c') return character(piece, bytes);
+    if (piece.directive.letter == 's')
+      return piece.directive.write_text(out_, bytes.substr(0, bytes.find('\0')));
     const uint64_t bits = little_endian(bytes);
-    if (contains("eEfgG", piece.letter)) return floating(piece, bits);
-    const bool negative = contains("di", piece.letter) && sign_extended(bits, piece.size) < 0;
+    if (contains("eEfgG", piece.directive.letter)) return floating(piece, bits);
+    const bool negative = contains("di", piece.directive.letter) && sign_extended(bits, piece.size) < 0;
     integer(piece, negative ? 0 - static_cast<uint64_t>(sign_extended(bits, piece.size)) : bits, negative);
   }
 

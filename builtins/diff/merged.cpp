@@ -1,5 +1,6 @@
 // diff -D and the --...-format options: both files merged through templates.
 #include "builtins/diff/report.h"
+#include "builtins/support/directive.h"
 
 namespace fuelsh::diff {
 namespace {
@@ -51,28 +52,13 @@ class MergeWriter {
 
   // %-5dn and the like.
   size_t numeral(std::string_view rest, Numbers number) {
-    const size_t end = rest.find_first_not_of("-'0123456789.");
-    if (end >= rest.size() - 1 || !contains("doxX", rest[end])) return 0;
-    const std::optional<Index> value = number(rest[end + 1]);
+    const size_t size = rest.size();
+    const Directive directive = Directive::take(rest);
+    if (directive.sign != 0 || directive.alternate || rest.size() < 2 || !contains("doxX", rest[0])) return 0;
+    const std::optional<Index> value = number(rest[1]);
     if (!value) return 0;
-    const std::string_view flags = rest.substr(0, rest.find_first_not_of("-'0"));
-    const std::string_view sizes = rest.substr(flags.size(), end - flags.size());
-    const size_t dot = sizes.find('.');
-    const String digits = rest[end] == 'd'   ? formatted("{}", *value)
-                          : rest[end] == 'o' ? formatted("{:o}", *value)
-                          : rest[end] == 'x' ? formatted("{:x}", *value)
-                                             : formatted("{:X}", *value);
-    const auto beyond = [](std::string_view size, size_t used) {
-      const auto wanted = static_cast<size_t>(std::max<Index>(parse_integer(size).value_or(0), 0));
-      return wanted > used ? wanted - used : 0;
-    };
-    const size_t zeros = dot != kNowhere ? beyond(sizes.substr(dot + 1), digits.size()) : 0;
-    const size_t padding = beyond(sizes.substr(0, dot), zeros + digits.size());
-    if (!contains(flags, '-')) out_.fill(padding, contains(flags, '0') && dot == kNowhere ? '0' : ' ');
-    out_.fill(zeros, '0');
-    out_.write(digits);
-    if (contains(flags, '-')) out_.fill(padding, ' ');
-    return end + 2;
+    directive.with_letter(rest[0]).write_signed(out_, *value);
+    return size - rest.size() + 2;
   }
 
   void expand(std::string_view format, Numbers number, FunctionRef<bool(char letter)> write_text) {

@@ -10,7 +10,6 @@ builtins_sources += files(
   'dd.cpp',
   'df.cpp',
   'dialogue.cpp',
-  'directives.cpp',
   'dirname.cpp',
   'du.cpp',
   'facts.cpp',

@@ -1,5 +1,5 @@
 #include "builtins/files/dialogue.h"
-#include "builtins/files/directives.h"
+#include "builtins/support/directive.h"
 #include "builtins/files/facts.h"
 #include "builtins/support/calendar.h"
 #include "builtins/support/file_mode.h"
@@ -66,7 +66,7 @@ class Report {
   void directive(std::string_view& format) {
     charge(price::kFunction);
     const std::string_view whole = format;
-    const FieldFormat field = FieldFormat::take(format);
+    const Directive field = Directive::take(format);
     if (format.empty()) {
       process_.fail("{}: invalid directive", curly(process_, formatted("%{}", whole)));
       return;
@@ -75,9 +75,9 @@ class Report {
     const char letter = format[0];
     if (half) {
       const DeviceId id = format[1] == 'r' ? device_id(stat_) : DeviceId{0, kDeviceNumber};
-      field.write_number(out_, static_cast<uint64_t>(letter == 'H' ? id.major : id.minor));
+      field.with_letter('u').write_integer(out_, static_cast<uint64_t>(letter == 'H' ? id.major : id.minor));
     } else if (const std::optional<uint64_t> value = number(letter)) {
-      field.write_number(out_, *value, letter == 'a' ? 8 : contains("DfRtT", letter) ? 16 : 10);
+      field.with_letter(letter == 'a' ? 'o' : contains("DfRtT", letter) ? 'x' : 'u').write_integer(out_, *value);
     } else if (contains("WXYZ", letter)) {
       write_seconds(field, letter == 'W' ? 0 : time(letter));
     } else {
@@ -114,17 +114,17 @@ class Report {
     return to_lower(letter) == 'x' ? stat_.accessed : to_lower(letter) == 'y' ? stat_.modified : stat_.changed;
   }
 
-  void write_seconds(const FieldFormat& field, Nanoseconds time) {
+  void write_seconds(const Directive& field, Nanoseconds time) {
     constexpr size_t kDecimals = 9;
     const Moment moment = Moment::at(time);
     String digits(Decimal(moment.seconds).view());
-    const size_t decimals = field.bare_point ? kDecimals : field.precision == FieldFormat::kUnset ? 0 : field.precision;
+    const size_t decimals = field.bare_point ? kDecimals : static_cast<size_t>(std::max(field.precision, 0));
     if (decimals > 0) {
       charge_bytes(decimals, price::kCopy);
       append_format(digits, ".{:09}", moment.nanoseconds);
       digits.resize(digits.size() - kDecimals + decimals, '0');
     }
-    field.write_digits(out_, digits);
+    field.write_digits(out_, {}, digits);
   }
 
   String text(char letter) const {

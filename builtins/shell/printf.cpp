@@ -1,10 +1,8 @@
 #include <algorithm>
-#include <charconv>
-#include <cmath>
-#include <cstdio>
 #include <cstdlib>
 
 #include "builtins/support/calendar.h"
+#include "builtins/support/directive.h"
 #include "builtins/support/extended.h"
 #include "builtins/support/flags.h"
 #include "builtins/support/utility.h"
@@ -14,18 +12,6 @@
 
 namespace fuelsh {
 namespace {
-
-bool is_flag(char c) { return c == '-' || c == '+' || c == ' ' || c == '#' || c == '0' || c == '\''; }
-bool is_size_letter(char c) { return c == 'h' || c == 'j' || c == 'l' || c == 'L' || c == 't' || c == 'z'; }
-
-struct Conversion {
-  bool left = false;
-  bool zeros = false;
-  bool alternate = false;
-  char sign = 0;  // + or a space
-  size_t width = 0;
-  int64_t precision = -1;
-};
 
 class Printf {
  public:
@@ -46,6 +32,8 @@ class Printf {
   Nanoseconds shell_start = 0;
 
  private:
+  friend Directive;  // which writes and fills
+
   void pass_on(std::string_view part) {
     if (stream_ != nullptr) stream_->write(part);
     else if (text.is_empty_text()) text = Value(part);
@@ -97,45 +85,22 @@ class Printf {
     return true;
   }
 
-  // A width or precision. Past C's int, the conversion prints nothing.
-  int64_t take_count(std::string_view& format) {
-    if (format.starts_with('*'))
-      return format.remove_prefix(1), std::clamp<int64_t>(integer_argument(true), -INT32_MAX, INT32_MAX);
-    int64_t count = 0;
-    for (; !format.empty() && is_digit(format[0]); format.remove_prefix(1))
-      count = std::min<int64_t>(count * 10 + (format[0] - '0'), INT32_MAX);
-    return count;
-  }
-
   bool convert(std::string_view& format) {
     charge(price::kItem);
     const std::string_view whole = format;
-    Conversion how;
-    for (; !format.empty() && is_flag(format[0]); format.remove_prefix(1)) {
-      how.left |= format[0] == '-';
-      how.zeros |= format[0] == '0';
-      how.alternate |= format[0] == '#';
-      if (format[0] == '+' || (format[0] == ' ' && how.sign == 0)) how.sign = format[0];
-    }
-    const int64_t width = take_count(format);
-    how.left |= width < 0;
-    how.width = static_cast<size_t>(std::abs(width));
-    if (format.starts_with('.')) {
-      format.remove_prefix(1);
-      how.precision = take_count(format);
-    }
-    while (!format.empty() && is_size_letter(format[0])) format.remove_prefix(1);
+    Directive how = Directive::take(format, [&] { return integer_argument(true); });
+    skip_size_letters(format);
     if (format.empty()) return process_.fail("`%{}': missing format character", whole), false;
-    const char letter = format[0];
+    how.letter = format[0];
     format.remove_prefix(1);
-    switch (letter) {
-      case 's': return string(how, Text(next_argument())), true;
+    switch (how.letter) {
+      case 's': how.write_text(*this, Text(next_argument())); break;
       case 'd':
-      case 'i':
+      case 'i': how.write_signed(*this, integer_argument(true)); break;
       case 'u':
       case 'o':
       case 'x':
-      case 'X': return integer(how, letter), true;
+      case 'X': how.write_integer(*this, static_cast<uint64_t>(integer_argument(false))); break;
       case 'e':
       case 'E':
       case 'f':
@@ -143,44 +108,31 @@ class Printf {
       case 'g':
       case 'G':
       case 'a':
-      case 'A': return real(how, letter), true;
+      case 'A': how.write_float(*this, real_argument()); break;
       case 'c': {
         const Text argument(next_argument());
-        how.precision = -1;
-        return string(how, argument.empty() ? std::string_view("\0", 1) : argument.substr(0, 1)), true;
+        how.write_padded(*this, argument.empty() ? std::string_view("\0", 1) : argument.substr(0, 1));
+        break;
       }
       case 'b':
       case 'q':
-      case 'Q': return escaped(how, letter);
-      case '(': return time(how, format), true;
-      default: return process_.fail("`{}': invalid format character", letter), false;
+      case 'Q': return escaped(how);
+      case '(': time(how, format); break;
+      default: process_.fail("`{}': invalid format character", how.letter); return false;
     }
+    return true;
   }
 
-  void padded(const Conversion& how, std::string_view prefix, size_t zeros, std::string_view body) {
-    const size_t padding = how.width - std::min(how.width, prefix.size() + zeros + body.size());
-    if (!how.left && !how.zeros) fill(padding, ' ');
-    if (!prefix.empty()) write(prefix);
-    fill(zeros + (how.zeros && !how.left ? padding : 0), '0');
-    write(body);
-    if (how.left) fill(padding, ' ');
-  }
-
-  void string(Conversion how, std::string_view body) {
-    how.zeros = false;
-    padded(how, {}, 0, how.precision >= 0 ? body.substr(0, static_cast<size_t>(how.precision)) : body);
-  }
-
-  bool escaped(Conversion how, char letter) {
+  bool escaped(Directive how) {
     std::string_view argument = next_argument().str();
-    if (letter == 'Q' && how.precision >= 0)
+    if (how.letter == 'Q' && how.precision >= 0)
       argument = argument.substr(0, static_cast<size_t>(std::exchange(how.precision, -1)));
     String body;
     bool go_on = true;
-    if (letter == 'b') go_on = decode_escapes(argument, EscapeStyle::Percent, body);
+    if (how.letter == 'b') go_on = decode_escapes(argument, EscapeStyle::Percent, body);
     else if (process_.shell != nullptr) quote_backslash(argument, body, utf8_);
     else body = needs_quoting(argument) ? in_shell_quotes(argument) : String(argument);  // the utility, as GNU has it
-    string(how, body);
+    how.write_text(*this, body);
     return go_on;
   }
 
@@ -191,14 +143,14 @@ class Printf {
     return first.valid() ? first.code : first.code - kInvalidByte;
   }
 
-  void check_number(std::string_view argument, size_t used) {
+  void check_number(std::string_view argument, size_t used, bool out_of_range) {
     if (used < argument.size()) {
       const bool based = argument.size() > 1 && argument[0] == '0';
       process_.fail("{}: invalid {}number", argument,
                     based && is_digit(argument[1]) ? "octal "
                     : based && argument[1] == 'x'  ? "hex "
                                                    : "");
-    } else if (errno == ERANGE) {
+    } else if (out_of_range) {
       process_.warn("warning: {}: Numerical result out of range", argument);
     }
   }
@@ -213,58 +165,21 @@ class Printf {
     errno = 0;
     const int64_t number = is_signed ? std::strtoll(digits.c_str(), &end, 0)
                                      : static_cast<int64_t>(std::strtoull(digits.c_str(), &end, 0));
-    check_number(digits, static_cast<size_t>(end - digits.c_str()));
+    check_number(digits, static_cast<size_t>(end - digits.c_str()), errno == ERANGE);
     return number;
   }
 
-  void integer(Conversion how, char letter) {
-    const bool is_signed = letter == 'd' || letter == 'i';
-    const int64_t number = integer_argument(is_signed);
-    const bool negative = is_signed && number < 0;
-    const uint64_t magnitude = negative ? 0 - static_cast<uint64_t>(number) : static_cast<uint64_t>(number);
-    char digits[24];
-    char* end = letter == 'o'             ? std::to_chars(digits, std::end(digits), magnitude, 8).ptr
-                : to_lower(letter) == 'x' ? std::to_chars(digits, std::end(digits), magnitude, 16).ptr
-                                          : std::to_chars(digits, std::end(digits), magnitude).ptr;
-    if (letter == 'X') std::transform(digits, end, digits, to_upper);
-    const std::string_view body(digits, how.precision == 0 && number == 0 ? digits : end);
-    size_t zeros = how.precision > 0
-                       ? static_cast<size_t>(how.precision) - std::min(body.size(), static_cast<size_t>(how.precision))
-                       : 0;
-    if (how.alternate && letter == 'o' && zeros == 0 && !body.starts_with('0')) zeros = 1;
-    std::string_view prefix = negative ? "-" : std::string_view(&how.sign, is_signed && how.sign != 0 ? 1 : 0);
-    if (how.alternate && number != 0 && to_lower(letter) == 'x') prefix = letter == 'x' ? "0x" : "0X";
-    how.zeros &= how.precision < 0;
-    padded(how, prefix, zeros, body);
-  }
-
-  long double real_argument() {
-    const String digits(next_argument().str());
-    if (const std::optional<int64_t> code = character_code(digits)) return static_cast<long double>(*code);
-    charge(10 * price::kItem + current_meter->fuel_for(digits.size(), price::kCompile));
-    char* end = nullptr;
-    errno = 0;
-    const long double number = extended(std::strtold(digits.c_str(), &end));
-    check_number(digits, static_cast<size_t>(end - digits.c_str()));
+  Real real_argument() {
+    const std::string_view digits = next_argument().str();
+    if (const std::optional<int64_t> code = character_code(digits)) return static_cast<Real>(*code);
+    std::string_view rest = digits;
+    bool out_of_range = false;
+    const Real number = take_real(rest, &out_of_range).value_or(0);
+    check_number(digits, digits.size() - rest.size(), out_of_range);
     return number;
   }
 
-  void real(Conversion how, char letter) {
-    const long double number = real_argument();
-    int exponent = 0;
-    if (std::isfinite(number)) std::frexp(number, &exponent);
-    // The C library works digit by digit on a number as long as the exponent.
-    const size_t size = static_cast<size_t>(std::max<int64_t>(how.precision, 0) + std::abs(exponent) / 3) + 48;
-    charge(static_cast<int64_t>(size) * (2 + std::abs(exponent) / 256));
-    const MemoryHold library_buffers(5 * size);
-    String body(size, '\0');
-    body.resize(
-        print_extended(body.data(), size, std::fabs(number), letter, static_cast<int>(how.precision), how.alternate));
-    how.zeros &= std::isfinite(number);
-    padded(how, std::signbit(number) ? "-" : std::string_view(&how.sign, how.sign != 0 ? 1 : 0), 0, body);
-  }
-
-  void time(const Conversion& how, std::string_view& format) {
+  void time(const Directive& how, std::string_view& format) {
     size_t end = 0;
     for (int depth = 1; end < format.size() && (depth += (format[end] == '(') - (format[end] == ')')) > 0;) ++end;
     charge_bytes(end, price::kByteLoop);
@@ -279,7 +194,7 @@ class Printf {
                                           : Moment{seconds};
     constexpr size_t kBashBuffer = 128;
     const String body = format_time(process_, end == 0 ? "%X" : format.substr(0, end), moment);
-    string(how, body.size() < kBashBuffer ? std::string_view(body) : "");
+    how.write_text(*this, body.size() < kBashBuffer ? std::string_view(body) : "");
     format.remove_prefix(end + 2);
   }
 

@@ -1,41 +1,41 @@
 #include "builtins/support/extended.h"
 
 #include <algorithm>
-#include <cstdint>
-#include <cstdio>
+#include <limits>
 
-#include "runtime/base/format.h"
+#include "runtime/base/read_float.h"
 #include "runtime/base/text.h"
 
 namespace fuelsh {
-namespace {
 
-// x86 puts four bits before the point, so that 1 is 0x8p-3.
-String hexadecimal(long double magnitude, int precision, bool alternate) {
-  constexpr int kPlaces = kExtendedBits / 4 - 1;
-  int exponent = 0;
-  const long double mantissa = std::frexp(magnitude, &exponent);
-  if (magnitude != 0) exponent -= 4;
-  const int kept = precision < 0 ? kPlaces : std::min(precision, kPlaces);
-  long double bits = std::rint(std::ldexp(mantissa, 4 + 4 * kept));
-  if (bits == std::ldexp(1.0L, 4 + 4 * kept)) bits /= 16, exponent += 4;
-  String digits = formatted("{:0{}x}", static_cast<uint64_t>(bits), kept + 1);
-  digits.resize(precision < 0 ? std::max<size_t>(digits.find_last_not_of('0') + 1, 1) : size_t{1} + precision, '0');
-  if (digits.size() > 1 || alternate) digits.insert(1, 1, '.');
-  return formatted("0x{}p{:+}", digits, exponent);
+void charge_base_conversion(size_t digits) { charge(static_cast<int64_t>(40 + digits * 4 + digits * digits / 64)); }
+
+std::optional<Real> take_real(std::string_view& text, bool* out_of_range) {
+  std::string_view rest = text;
+  charge_bytes(rest.size(), price::kByteLoop);
+  while (!rest.empty() && is_space(rest[0])) rest.remove_prefix(1);
+  const bool negative = rest.starts_with('-');
+  if (negative || rest.starts_with('+')) rest.remove_prefix(1);
+  if (rest.empty() || rest[0] == '-') return std::nullopt;
+  const size_t first_digit = rest.size() > 3 && rest[2] == '.' ? 3 : 2;
+  const bool hex = rest.size() > 2 && rest[0] == '0' && to_lower(rest[1]) == 'x' && hex_value(rest[first_digit]) >= 0;
+  if (hex) rest.remove_prefix(2);
+  Real number = 0;
+  const String digits(rest);  // for long double, libstdc++ may read up to a NUL whatever the range says
+  const auto [end, error] = read_float(digits.data(), digits.data() + digits.size(), number,
+                                       hex ? std::chars_format::hex : std::chars_format::general);
+  if (error == std::errc::invalid_argument) return std::nullopt;
+  const std::string_view used(rest.data(), static_cast<size_t>(end - digits.data()));
+  if (error != std::errc()) number = contains(used, '-') ? 0 : std::numeric_limits<Real>::infinity();
+  charge_base_conversion(error != std::errc() ? 1000 : std::min<size_t>(used.size(), 5000) + decimal_magnitude(number) / 4);
+  if (out_of_range != nullptr) *out_of_range = error != std::errc();
+  text = rest.substr(used.size());
+  return extended(negative ? -number : number);
 }
 
-}  // namespace
-
-size_t print_extended(char* out, size_t room, long double magnitude, char letter, int precision, bool alternate) {
-  if (!kLongDoubleIsExtended && to_lower(letter) == 'a' && std::isfinite(magnitude)) {
-    const Unmetered as_the_c_library;
-    String text = hexadecimal(magnitude, precision, alternate);
-    if (letter == 'A') std::ranges::transform(text, text.begin(), to_upper);
-    return text.copy(out, room);
-  }
-  const char format[] = {'%', alternate ? '#' : '-', '.', '*', 'L', letter, '\0'};
-  return static_cast<size_t>(std::max(std::snprintf(out, room, format, precision, magnitude), 0));
+std::optional<Real> parse_real(std::string_view text) {
+  const std::optional<Real> number = take_real(text);
+  return text.empty() ? number : std::nullopt;
 }
 
 }  // namespace fuelsh

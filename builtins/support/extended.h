@@ -5,8 +5,12 @@
 #include <cfloat>
 #include <cmath>
 #include <cstddef>
+#include <optional>
+#include <string_view>
 
 namespace fuelsh {
+
+using Real = long double;
 
 inline constexpr int kExtendedBits = 64;
 inline constexpr bool kLongDoubleIsExtended = LDBL_MANT_DIG == kExtendedBits;
@@ -19,7 +23,16 @@ inline long double extended(long double number) {
   return std::ldexp(std::rint(std::ldexp(mantissa, kExtendedBits)), exponent - kExtendedBits);
 }
 
-// As snprintf with %.*Lf and its like, for a number without a sign. A negative precision is none. Gives the length.
-size_t print_extended(char* out, size_t room, long double magnitude, char letter, int precision, bool alternate);
+// A bound on how many digits lie between the point and the number's first.
+inline size_t decimal_magnitude(auto number) {
+  return std::isfinite(number) && number != 0 ? static_cast<size_t>(std::abs(std::ilogb(number))) / 3 + 1 : 1;
+}
+// Converting between bases takes time in the square of the digits that it needs.
+void charge_base_conversion(size_t digits);
+
+// As strtold in the C locale: consumes the number that `text` starts with, if there is one.
+std::optional<Real> take_real(std::string_view& text, bool* out_of_range = nullptr);
+// The whole text must be the number.
+std::optional<Real> parse_real(std::string_view text);
 
 }  // namespace fuelsh

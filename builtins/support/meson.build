@@ -1,9 +1,11 @@
 builtins_sources += files(
   'civil.cpp',
   'date_tokens.cpp',
+  'directive.cpp',
   'extended.cpp',
   'file_mode.cpp',
   'flags.cpp',
+  'float_digits.cpp',
   'format_time.cpp',
   'parse_date.cpp',
   'sizes.cpp',

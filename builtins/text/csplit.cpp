@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "builtins/text/common.h"
-#include "builtins/text/real.h"
+#include "builtins/support/directive.h"
 #include "builtins/text/scan.h"
 
 namespace fuelsh {
@@ -42,28 +42,18 @@ class Suffix {
   }
 
   String render(uint64_t number) const {
-    const char letter = format_.letter;
-    String text = letter == 'o'   ? formatted("{:o}", number)
-                  : letter == 'x' ? formatted("{:x}", number)
-                  : letter == 'X' ? formatted("{:X}", number)
-                                  : formatted("{}", number);
-    text.insert(0, gap(text, static_cast<size_t>(std::max(format_.precision, 0))), '0');
-    String lead;
-    if (contains(format_.flags, '#') && number != 0 && contains("oxX", letter))
-      lead = letter == 'o' ? String{'0'} : String{'0', letter};
-    const size_t missing = gap(lead + text, format_.width);
-    if (contains(format_.flags, '-')) text.append(missing, ' ');
-    else if (contains(format_.flags, '0') && format_.precision < 0) lead.append(missing, '0');
-    else lead.insert(0, missing, ' ');
-    return format_.before + lead + text + format_.after;
+    // A name that is too long is too long by any amount.
+    constexpr int kTooLong = Files::kLongestPath + 1;
+    Directive directive = format_.directive;
+    directive.width = std::min<size_t>(directive.width, kTooLong);
+    directive.precision = std::min(directive.precision, kTooLong);
+    StringSink name{format_.before};
+    directive.write_integer(name, number);
+    return name.text + format_.after;
   }
 
  private:
-  static size_t gap(std::string_view text, size_t width) {
-    return std::min(width - std::min(width, text.size()), Files::kLongestPath + 1);
-  }
-
-  RealFormat format_;
+  SingleFormat format_;
 };
 
 struct Cut {

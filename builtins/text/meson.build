@@ -23,7 +23,6 @@ builtins_sources += files(
   'paragraph.cpp',
   'paste.cpp',
   'positions.cpp',
-  'real.cpp',
   'rev.cpp',
   'seq.cpp',
   'shuf.cpp',

@@ -4,7 +4,7 @@
 #include "builtins/support/extended.h"
 #include "builtins/text/common.h"
 #include "builtins/text/positions.h"
-#include "builtins/text/real.h"
+#include "builtins/support/directive.h"
 
 namespace fuelsh {
 namespace {
@@ -102,16 +102,16 @@ Real power_of_ten(int exponent) {
 
 class Converter {
  public:
-  Converter(Process& process, const NumfmtOptions& options, RealFormat format, Positions fields)
+  Converter(Process& process, const NumfmtOptions& options, SingleFormat format, Positions fields)
       : process_(process),
         options_(options),
         out_(process.out()),
         format_(std::move(format)),
         fields_(std::move(fields)),
         padding_(options.padding) {
-    const bool left = contains(format_.flags, '-');
-    if (contains(format_.flags, '0') && !left) zero_width_ = format_.width;
-    else if (format_.width != 0) padding_ = static_cast<int64_t>(format_.width) * (left ? -1 : 1);
+    const Directive& asked = format_.directive;
+    if (asked.zeros && !asked.left) zero_width_ = asked.width;
+    else if (asked.width != 0) padding_ = static_cast<int64_t>(asked.width) * (asked.left ? -1 : 1);
   }
 
   // False once it has given up.
@@ -225,16 +225,15 @@ class Converter {
 
   String render(Quantity quantity, String& result) const {
     Real value = quantity.value;
-    const int asked = format_.precision;
-    RealFormat digits{
-        .flags = "0", .width = zero_width_, .precision = asked >= 0 ? asked : quantity.places, .letter = 'f'};
+    const int asked = format_.directive.precision;
+    Directive digits{.width = zero_width_, .precision = asked >= 0 ? asked : quantity.places, .letter = 'f', .zeros = true};
     const auto too_large = [&](std::string_view why) {
-      return formatted("value too large to be printed: '{}' ({})", RealFormat().render(value), why);
+      return formatted("value too large to be printed: '{}' ({})", format_float({.letter = 'g'}, value), why);
     };
     if (options_.to == Scale::None) {
       if (std::max<Real>(std::fabs(value), 1) * power_of_ten(std::min(digits.precision, 30)) >= 1e19L)
         return too_large("consider using --to");
-      result = digits.render(rounded(value, digits.precision));
+      result = format_float(digits, rounded(value, digits.precision));
       return {};
     }
     if (std::fabs(value) >= 1e27L) return too_large("cannot handle values > 999Y");
@@ -245,7 +244,7 @@ class Converter {
     for (; std::fabs(value) >= base; value = extended(value / base)) ++power;
     if (power > std::ssize(kPrefixes)) return too_large("cannot handle values > 999Y");
     digits.precision = asked >= 0 ? asked : value != 0 && std::fabs(value) < 10 && power > 0 ? 1 : 0;
-    result = digits.render(value);
+    result = format_float(digits, value);
     if (power > 0)
       result.append(1, kPrefixes[static_cast<size_t>(power - 1)]).append(options_.to == Scale::IecI ? "i" : "");
     return {};
@@ -254,7 +253,7 @@ class Converter {
   Process& process_;
   const NumfmtOptions& options_;
   Writer& out_;
-  RealFormat format_;
+  SingleFormat format_;
   Positions fields_;
   int64_t padding_;
   size_t zero_width_ = 0;
@@ -266,7 +265,7 @@ Status run_numfmt(Process& process, const NumfmtOptions& options, Operands numbe
   std::optional<Positions> fields =
       parse_positions(process, options.fields == "-" ? "1-" : options.fields.value_or("1"), true);
   if (!fields) return process.status();
-  RealFormat format;
+  SingleFormat format;
   if (const String problem = options.format ? format.parse(*options.format, "f") : ""; !problem.empty()) {
     return process.fail("format {} {}", quoted(process, *options.format), problem);
   }

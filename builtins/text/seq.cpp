@@ -3,7 +3,7 @@
 
 #include "builtins/support/extended.h"
 #include "builtins/text/common.h"
-#include "builtins/text/real.h"
+#include "builtins/support/directive.h"
 
 namespace fuelsh {
 namespace {
@@ -131,26 +131,22 @@ std::optional<Operand> read_operand(Process& process, std::string_view text) {
   return Operand{*value, whole, static_cast<int>(std::clamp<int64_t>(places - shift, 0, INT32_MAX))};
 }
 
-RealFormat default_format(const Operand& first, const Operand& step, const Operand& last, bool equal_width) {
-  RealFormat format;
+SingleFormat default_format(const Operand& first, const Operand& step, const Operand& last, bool equal_width) {
+  SingleFormat format;
   if (first.precision < 0 || step.precision < 0 || last.precision < 0) return format;
-  format.letter = 'f';
-  format.precision = std::max(first.precision, step.precision);
-  if (equal_width) {
-    format.flags = "0";
-    format.width = static_cast<size_t>(std::max(first.whole_width, last.whole_width) + format.precision +
-                                       (format.precision > 0 ? 1 : 0));
-  }
+  const int places = std::max(first.precision, step.precision);
+  const int64_t width = std::max(first.whole_width, last.whole_width) + places + (places > 0 ? 1 : 0);
+  format.directive = {.width = equal_width ? static_cast<size_t>(width) : 0, .precision = places, .letter = 'f', .zeros = true};
   return format;
 }
 
-void print_reals(Writer& out, const RealFormat& format, std::string_view separator, Real first, Real step, Real last) {
+void print_reals(Writer& out, const SingleFormat& format, std::string_view separator, Real first, Real step, Real last) {
   const auto past_end = [&](Real number) { return step > 0 ? number > last : number < last; };
   if (past_end(first)) return;
   String previous;
   for (uint64_t index = 0; !failed(out.error()); ++index) {
     const Real number = index == 0 ? first : extended(first + extended(static_cast<Real>(index) * step));
-    String text = format.render(number);
+    String text = format_float(format.directive, number);
     // Rounding may push the last number just past the end: `seq 0 0.000001 0.000003` still prints it.
     if (past_end(number) && (parse_real(trim_space(text)) != last || text == previous)) break;
     if (index > 0) out.write(separator);
@@ -170,7 +166,7 @@ Status run_seq(Process& process, const SeqOptions& options, Operands operands) {
   if (operands.size() > 1) range.first = operands[0];
   if (operands.size() > 2) range.step = operands[1];
   const std::string_view separator = options.separator.value_or("\n");
-  RealFormat format;
+  SingleFormat format;
   if (options.format) {
     const String problem = format.parse(*options.format, "aefgAEFG");
     if (!problem.empty()) return process.fail("format {} {}", quoted(process, *options.format), problem);

@@ -5,7 +5,7 @@
 
 #include "builtins/support/version_order.h"
 #include "builtins/text/common.h"
-#include "builtins/text/real.h"
+#include "builtins/support/extended.h"
 #include "builtins/text/scan.h"
 
 namespace fuelsh {

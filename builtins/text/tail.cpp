@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "builtins/text/ends.h"
-#include "builtins/text/real.h"
+#include "builtins/support/extended.h"
 
 namespace fuelsh {
 namespace {

@@ -1,5 +1,5 @@
 // -printf.
-#include "builtins/files/directives.h"
+#include "builtins/support/directive.h"
 #include "builtins/files/facts.h"
 #include "builtins/files/find/search.h"
 #include "builtins/support/calendar.h"
@@ -39,9 +39,7 @@ String text_field(Search& search, char letter, char time_letter) {
     case 'b': return formatted("{}", disk_usage(stat) / kSectorSize);
     case 'k': return formatted("{}", disk_usage(stat) / 1024);
     case 's': return formatted("{}", stat.size);
-    case 'S':
-      return formatted("{:g}",
-                       stat.size == 0 ? 1.0 : static_cast<double>(disk_usage(stat)) / static_cast<double>(stat.size));
+    case 'S': return format_float({.letter = 'g'}, stat.size == 0 ? 1.0 : static_cast<double>(disk_usage(stat)) / static_cast<double>(stat.size));
     case 'D': return formatted("{}", kDeviceNumber);
     case 'F': return String(kFileSystemType);
     case 'i': return formatted("{}", stat.inode);
@@ -68,12 +66,12 @@ String text_field(Search& search, char letter, char time_letter) {
 
 // `format` starts just after the %.
 void print_directive(Search& search, Writer& out, std::string_view& format) {
-  const FieldFormat field = FieldFormat::take(format);
+  const Directive field = Directive::take(format);
   if (format.empty()) return;
   const char letter = format[0];
   const bool timed = contains(kTimeLetters, letter) && format.size() > 1;
-  if (letter == 'd') field.write_number(out, search.walk->depth());
-  else if (letter == 'm') field.write_number(out, search.stat().mode, 8);
+  if (letter == 'd') field.with_letter('d').write_integer(out, search.walk->depth());
+  else if (letter == 'm') field.with_letter('o').write_integer(out, search.stat().mode);
   else if (timed || contains(kPlainLetters, letter))
     field.write_text(out, text_field(search, letter, timed ? format[1] : '\0'));
   else out.print("%{}", letter);
@@ -94,7 +92,7 @@ bool check_format(Search& search, std::string_view format) {
       if (!starts_escape(format)) search.process.warn("warning: unrecognized escape `\\{}'", format.substr(0, 1));
       continue;
     }
-    FieldFormat::take(format);
+    Directive::take(format);
     if (format.empty()) search.process.fail("error: % at end of format string");
     else if (contains("BZ", format[0])) search.process.lack(formatted("-printf %{}", format[0]));
     else if (!contains(kPlainLetters, format[0]) && !contains(kTimeLetters, format[0]))
