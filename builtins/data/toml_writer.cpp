@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 
 #include "builtins/data/formats.h"
 #include "builtins/jq/json_printer.h"
@@ -21,10 +22,24 @@ bool is_table_array(const Json& value) {
   return value.is_array() && value.size() > 0 && std::ranges::all_of(value.items(), &Json::is_object);
 }
 
+String scalar_text(const Json& value) {
+  if (!value.is_number()) return jq::to_json(value);
+  const double number = value.number();
+  if (std::isnan(number)) return "nan";
+  if (std::isinf(number)) return number < 0 ? "-inf" : "inf";
+  String text = jq::to_json(value);
+  // TOML's integers have 64 bits. One that was given digit for digit keeps them all the same.
+  if (!value.is_literal() && std::abs(number) >= 0x1p63 && !contains(text, 'e')) text += ".0";
+  return text;
+}
+
 // False on a null in an array, which TOML cannot hold.
 bool write_inline(String& out, const Json& value) {
   charge(price::kAllocation);
-  if (!value.is_container()) return out += jq::to_json(value), !value.is_null();
+  if (!value.is_container()) {
+    out += scalar_text(value);
+    return !value.is_null();
+  }
   out += value.is_array() ? "[" : "{";
   for (size_t i = 0; i < value.size(); ++i) {
     out += value.is_array() || i == 0 ? " " : ", ";

@@ -147,12 +147,16 @@ class Composer {
 
 Json parse_in_base(std::string_view digits, int base) {
   uint64_t number = 0;
+  double rounded = 0;
+  bool exact = true;
   for (const char c : digits) {
-    if (hex_value(c) < 0 || hex_value(c) >= base || __builtin_mul_overflow(number, base, &number))
-      return Json::nothing();
+    if (hex_value(c) < 0 || hex_value(c) >= base) return Json::nothing();
+    exact &= !__builtin_mul_overflow(number, base, &number);
     number += static_cast<uint64_t>(hex_value(c));
+    rounded = rounded * base + hex_value(c);
   }
-  return digits.empty() ? Json::nothing() : jq::parse_number(formatted("{}", number));
+  if (digits.empty()) return Json::nothing();
+  return exact ? jq::parse_number(formatted("{}", number)) : Json(rounded);
 }
 
 Json as_float(double number) {

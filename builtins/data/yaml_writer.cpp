@@ -1,5 +1,6 @@
 // Block-style YAML, laid out as Debian's yq does.
 #include <algorithm>
+#include <cmath>
 
 #include "builtins/data/formats.h"
 #include "builtins/jq/json_printer.h"
@@ -14,15 +15,21 @@ using jq::Json;
 
 bool only(std::string_view text, std::string_view allowed) { return text.find_first_not_of(allowed) == kNowhere; }
 
-// Whether YAML 1.1 would read a string without quotes as something else, where 1.2 would not.
-bool is_special_in_1_1(std::string_view text) {
-  static constexpr std::string_view kWords[] = {"yes", "Yes", "YES", "no",  "No",  "NO", "on",
-                                                "On",  "ON",  "off", "Off", "OFF", "=",  "<<"};
-  if (std::ranges::find(kWords, text) != std::end(kWords)) return true;
-  const std::string_view body = text.substr(contains("+-", text[0]) ? 1 : 0);
-  if (body.empty() || !is_digit(body[0])) return false;
-  const bool date = text.size() >= 10 && text[4] == '-' && text[7] == '-' && only(text, "0123456789-:.+TtZ ");
-  if (date || (body.starts_with("0b") && only(body.substr(2), "01_"))) return true;
+// 2001-12-14, or 2001-1-2 with a time. This also takes in some text that only resembles one.
+bool is_timestamp(std::string_view text) {
+  if (text.size() < 10 || text[4] != '-' || !all_digits(text.substr(0, 4)) || !is_digit(text[5])) return false;
+  return (text[6] == '-' || text[7] == '-') && only(text, "0123456789-:.+TtZ ");
+}
+
+// Digits, with any underscores, a point and an exponent, or in base 60, as in 1:30:00.
+bool is_decimal_in_1_1(std::string_view body) {
+  const size_t mark = body.find_first_of("eE");
+  if (mark != kNowhere) {
+    const std::string_view exponent = body.substr(mark + 1);
+    if (exponent.size() < 2 || !contains("+-", exponent[0]) || !all_digits(exponent.substr(1))) return false;
+    body = body.substr(0, mark);
+  }
+  if (body.empty() || body == "." || body[0] == '_' || body[0] == ':') return false;
   if (!only(body, "0123456789_:.") || std::ranges::count(body, '.') > 1) return false;
   for (size_t at = 0; (at = body.find(':', at)) != kNowhere; ++at) {
     const std::string_view part = body.substr(at + 1, body.find_first_of(":.", at + 1) - at - 1);
@@ -31,8 +38,20 @@ bool is_special_in_1_1(std::string_view text) {
   return true;
 }
 
+// Whether YAML 1.1 would read a string without quotes as something else, where 1.2 would not.
+bool is_special_in_1_1(std::string_view text) {
+  static constexpr std::string_view kWords[] = {"yes", "Yes", "YES", "no",  "No",  "NO", "on",
+                                                "On",  "ON",  "off", "Off", "OFF", "="};
+  if (std::ranges::find(kWords, text) != std::end(kWords) || is_timestamp(text)) return true;
+  const std::string_view body = text.substr(contains("+-", text[0]) ? 1 : 0);
+  if (body.size() > 2 && body.starts_with("0b")) return only(body.substr(2), "01_");
+  if (body.size() > 2 && body.starts_with("0x")) return only(body.substr(2), "0123456789abcdefABCDEF_");
+  return is_decimal_in_1_1(body);
+}
+
 bool looks_like_syntax(std::string_view text) {
-  if (text.starts_with("---") || text.starts_with("...") || contains("#,[]{}&*!|>'\"%@` ", text[0])) return true;
+  if (text == "<<" || text.starts_with("---") || text.starts_with("...") || contains("#,[]{}&*!|>'\"%@` ", text[0]))
+    return true;
   if (contains("?-", text[0]) && (text.size() == 1 || text[1] == ' ')) return true;
   return contains(": ", text.back()) || text.find(": ") != kNowhere || text.find(" #") != kNowhere ||
          contains(text, '\n');
@@ -107,6 +126,8 @@ class Emitter {
 
   // A float needs a point to be read as one.
   void number(const Json& value) {
+    if (std::isnan(value.number())) return write(".nan");
+    if (std::isinf(value.number())) return write(value.number() < 0 ? "-.inf" : ".inf");
     String text(jq::NumberText(value).view());
     if (contains(text, 'E')) text = jq::NumberText(Json(value.number())).view();
     if (contains(text, 'e') && !contains(text, '.')) text.insert(text.find('e'), ".0");
