@@ -1,6 +1,7 @@
 #include "builtins/jq/json.h"
 
 #include <algorithm>
+#include <memory>
 
 #include "runtime/base/fresh_memory.h"
 #include "runtime/base/unicode.h"
@@ -15,7 +16,7 @@ size_t bucket_count(size_t capacity) { return capacity > kScannedMembers ? std::
 
 }  // namespace
 
-size_t Json::block_bytes(uint32_t tag, size_t capacity) {
+size_t Json::block_bytes(Tag tag, size_t capacity) {
   if (tag < kArray) return sizeof(Block) + capacity;
   if (tag != kObject) return sizeof(Block) + capacity * sizeof(Json);
   return sizeof(Block) + capacity * sizeof(Member) + bucket_count(capacity) * sizeof(uint32_t);
@@ -26,7 +27,7 @@ Json Json::with_block(Tag tag, size_t capacity) {
   const size_t bytes = block_bytes(tag, capacity);
   void* memory = allocate_priced(bytes);
   owe(price::kAllocation + static_cast<int64_t>(bytes / 16));
-  ::new (memory) Block{1, 0, static_cast<uint32_t>(capacity), tag};
+  ::new (memory) Block{1, 0, static_cast<uint32_t>(capacity), tag, false};
   return {tag, reinterpret_cast<uintptr_t>(memory)};
 }
 
@@ -61,7 +62,7 @@ Json::Json(std::string_view text) {
     *this = short_string(padded, text.size());
   } else {
     *this = with_block(kLong, text.size());
-    block()->size = static_cast<uint32_t>(text.copy(payload<char>(), text.size()));
+    grow_by(text.copy(payload<char>(), text.size()));
   }
 }
 
@@ -112,7 +113,7 @@ Json Json::gather_array(std::span<Json> items) {
   Json value = array(items.size());
   Json* to = value.payload<Json>();
   for (Json& item : items) ::new (to++) Json(std::move(item));
-  value.block()->size = static_cast<uint32_t>(items.size());
+  value.grow_by(items.size());
   return value;
 }
 
@@ -123,8 +124,12 @@ Json Json::gather_object(std::span<Json> pairs) {
   for (size_t i = 0; i < pairs.size(); i += 2) {
     Json& key = pairs[i];
     const uint64_t bit = uint64_t{1} << (key.counted() ? 0 : (key.low_ ^ key.high_) * 0x9E3779B97F4A7C15 >> 58);
-    if (hashed || (seen & bit) != 0) value.edit(key) = std::move(pairs[i + 1]);
-    else ::new (value.payload<Member>() + value.block()->size++) Member{std::move(key), std::move(pairs[i + 1])};
+    if (hashed || (seen & bit) != 0) {
+      value.edit(key) = std::move(pairs[i + 1]);
+    } else {
+      ::new (value.payload<Member>() + value.size()) Member{std::move(key), std::move(pairs[i + 1])};
+      value.grow_by(1);
+    }
     seen |= bit;
   }
   return value;
@@ -168,9 +173,10 @@ uint32_t& Json::bucket(const Json& key) const {
 const Json* Json::find(const Json& key) const {
   if (block()->capacity > kScannedMembers) {
     const uint32_t position = bucket(key);
-    return position != 0 ? &payload<Member>()[position - 1].value : nullptr;
+    const bool seen = position != 0 && (position <= size() || block()->has_holes);
+    return seen ? &payload<Member>()[position - 1].value : nullptr;
   }
-  for (const Member& member : members()) {
+  for (const Member& member : std::span(payload<Member>(), size())) {
     if (key.same_string(member.key)) return &member.value;
   }
   return nullptr;
@@ -181,20 +187,52 @@ Json Json::get(std::string_view key) const {
   return value != nullptr ? *value : Json();
 }
 
+Json Json::slice(size_t start, size_t count) const {
+  // A small part is copied, so that it does not keep the rest alive.
+  if (count < block()->size / 2 || offset() + start > kLargestOffset) {
+    Json part = array(count);
+    std::uninitialized_copy_n(first_item() + start, count, part.first_item());
+    part.grow_by(count);
+    return part;
+  }
+  Json part = *this;
+  part.high_ = uint64_t{kArray} << kTagShift | uint64_t{offset() + start} << kOffsetShift | count;
+  return part;
+}
+
+void Json::fill_buckets() const {
+  if (block()->capacity <= kScannedMembers) return;
+  for (uint32_t i = 0; i < block()->size; ++i) bucket(payload<Member>()[i].key) = i + 1;
+}
+
+void Json::close_holes() const {
+  const std::span<Member> all(payload<Member>(), block()->size);
+  const size_t buckets = bucket_count(block()->capacity);
+  owe(static_cast<int64_t>(all.size() + buckets / 16));
+  std::destroy(std::remove_if(all.begin(), all.end(), [](const Member& member) { return member.key.is_null(); }),
+               all.end());
+  block()->size = static_cast<uint32_t>(size());
+  block()->has_holes = false;
+  std::fill_n(reinterpret_cast<uint32_t*>(payload<Member>() + block()->capacity), buckets, 0);
+  fill_buckets();
+}
+
+// Only for an array's sole holder.
+void Json::drop_items_from(size_t size) {
+  while (block()->size > offset() + size) payload<Json>()[--block()->size].~Json();
+  high_ -= this->size() - size;
+}
+
 void Json::move_to_own_block(size_t size) {
   const size_t used = this->size();
+  if (is_array() && block()->refs == 1 && offset() + size <= block()->capacity) return drop_items_from(used);
   const size_t capacity = size > used ? std::max(size, used + used / 2 + 3) : used;
-  Json fresh = is_object() ? object(capacity) : with_block(static_cast<Tag>(tag()), capacity);
-  fresh.block()->size = static_cast<uint32_t>(used);
-  if (tag() == kLong) {
-    std::memcpy(fresh.payload<char>(), payload<char>(), used);
-  } else {
-    const size_t slots = is_object() ? 2 * used : used;
-    for (size_t i = 0; i < slots; ++i) ::new (fresh.payload<Json>() + i) Json(payload<Json>()[i]);
-  }
-  if (is_object() && capacity > kScannedMembers) {
-    for (uint32_t i = 0; i < used; ++i) fresh.bucket(members()[i].key) = i + 1;
-  }
+  Json fresh = is_object() ? object(capacity) : with_block(block()->tag, capacity);
+  if (tag() == kLong) std::memcpy(fresh.payload<char>(), payload<char>(), used);
+  else if (is_object()) std::uninitialized_copy_n(members().data(), used, fresh.payload<Member>());
+  else std::uninitialized_copy_n(first_item(), used, fresh.first_item());
+  fresh.grow_by(used);
+  if (is_object()) fresh.fill_buckets();
   *this = std::move(fresh);
 }
 
@@ -207,39 +245,91 @@ void Json::append(std::string_view more) {
   }
   if (tag() != kLong) {
     Json fresh = with_block(kLong, used + more.size() + kShortest);
-    fresh.block()->size = static_cast<uint32_t>(text().copy(fresh.payload<char>(), used));
+    fresh.grow_by(text().copy(fresh.payload<char>(), used));
     *this = std::move(fresh);
   }
-  own(used + more.size());
+  if (!can_grow_to(used + more.size())) move_to_own_block(used + more.size());
   owe_bytes(more.size(), price::kCopy);
-  block()->size += static_cast<uint32_t>(more.copy(payload<char>() + used, more.size()));
+  grow_by(more.copy(payload<char>() + used, more.size()));
 }
 
 void Json::push(Json item) {
   own(size() + 1);
-  ::new (payload<Json>() + block()->size++) Json(std::move(item));
+  ::new (first_item() + size()) Json(std::move(item));
+  grow_by(1);
+}
+
+// True too when finding out would go deeper or take longer than allowed.
+bool Json::may_hold(const Block* wanted, int depth, size_t& budget) const {
+  if (!is_container()) return false;
+  const size_t slots = size_t{block()->size} * (is_object() ? 2 : 1);
+  if (block() == wanted || depth == 0 || slots > budget) return true;
+  budget -= slots;
+  owe(static_cast<int64_t>(slots));
+  return std::any_of(payload<Json>(), payload<Json>() + slots,
+                     [&](const Json& inner) { return inner.may_hold(wanted, depth - 1, budget); });
+}
+
+// A block that came to hold itself, as in `. + [.]`, would never be freed. Looking costs no more than a copy would.
+bool Json::can_share_growth(const Json& more) const {
+  constexpr int kDeepestLook = 32;
+  size_t budget = size();
+  return block()->refs > 1 && can_grow_to(size() + more.size()) && !more.may_hold(block(), kDeepestLook, budget);
+}
+
+void Json::extend(const Json& more) {
+  if (more.size() == 0) return;
+  const bool shared_growth = can_share_growth(more);
+  if (is_array()) {
+    if (!shared_growth) own(size() + more.size());
+    std::uninitialized_copy_n(more.first_item(), more.size(), first_item() + size());
+    return grow_by(more.size());
+  }
+  for (const auto& [key, value] : more.members()) {
+    const bool at_end = shared_growth && can_grow_to(size() + 1) && find(key) == nullptr;
+    (at_end ? add_member(key) : edit(key)) = value;
+  }
 }
 
 void Json::resize(size_t size) {
   own(size);
-  while (block()->size < size) ::new (payload<Json>() + block()->size++) Json();
-  while (block()->size > size) payload<Json>()[--block()->size].~Json();
+  if (size < this->size()) return drop_items_from(size);
+  std::uninitialized_value_construct(first_item() + this->size(), first_item() + size);
+  grow_by(size - this->size());
 }
 
 std::span<Json> Json::edit_items() {
   own(size());
-  return {payload<Json>(), size()};
+  return {first_item(), size()};
+}
+
+Json& Json::add_member(const Json& key) {
+  if (block()->capacity > kScannedMembers) bucket(key) = block()->size + 1;
+  Member* member = ::new (payload<Member>() + block()->size) Member{key, Json()};
+  grow_by(1);
+  return member->value;
 }
 
 Json& Json::edit(const Json& key) {
   if (const Json* found = find(key)) {
-    const ptrdiff_t slot = found - payload<Json>();
-    own(size());
-    return payload<Json>()[slot];
+    if (block()->refs == 1) return *const_cast<Json*>(found);
+    move_to_own_block(size());
+    return *const_cast<Json*>(find(key));
   }
-  own(size() + 1);
-  if (block()->capacity > kScannedMembers) bucket(key) = block()->size + 1;
-  return (::new (payload<Member>() + block()->size++) Member{key, Json()})->value;
+  const bool has_room = block()->has_holes ? block()->size < block()->capacity : can_grow_to(size() + 1);
+  if (block()->refs != 1 || !has_room) move_to_own_block(size() + 1);
+  return add_member(key);
+}
+
+void Json::erase(const Json& key) {
+  if (find(key) == nullptr) return;
+  if (block()->refs != 1 || !(block()->has_holes || can_grow_to(size()))) move_to_own_block(size());
+  Member* const first = payload<Member>();
+  first[(find(key) - payload<Json>()) / 2] = Member();
+  --high_;
+  block()->has_holes = true;
+  if (block()->capacity <= kScannedMembers) close_holes();
+  else if (size() < block()->capacity / 4) move_to_own_block(size());
 }
 
 }  // namespace fuelsh::jq

@@ -15,7 +15,11 @@ enum class Kind : uint8_t { Null, False, True, Number, String, Array, Object };
 
 struct Member;
 
-// Whatever changes a value copies its block first, unless nobody else holds it.
+// Whatever changes a value copies its block first, unless nobody else holds it. But a value knows its own length, and
+// so whoever holds the end of a block adds to it in place, unseen by those who hold less. That keeps this linear,
+// although the old object still holds the list while it grows:
+//
+//     reduce inputs as $x ({list: []}; {list: (.list + [$x])})
 class Json {
  public:
   Json() = default;
@@ -85,26 +89,30 @@ class Json {
   std::string_view digits() const { return {payload<char>() + sizeof(double), block()->size}; }
   // A short string's view points into this object.
   std::string_view text() const {
-    if (tag() == kLong) return {payload<char>(), block()->size};
+    if (tag() == kLong) return {payload<char>(), size()};
     return {reinterpret_cast<const char*>(this), tag()};
   }
   const Json& error() const { return *payload<Json>(); }
-  size_t size() const { return block()->size; }
-  std::span<const Json> items() const { return {payload<Json>(), size()}; }
+  size_t size() const { return static_cast<uint32_t>(high_); }
+  std::span<const Json> items() const { return {first_item(), size()}; }
   std::span<const Member> members() const;
-  const Json& operator[](size_t index) const { return payload<Json>()[index]; }
+  const Json& operator[](size_t index) const { return first_item()[index]; }
   // A container's value at a position.
-  const Json& element(size_t index) const { return payload<Json>()[is_array() ? index : 2 * index + 1]; }
+  const Json& element(size_t index) const;
+  Json slice(size_t start, size_t count) const;
   const Json* find(const Json& key) const;
   Json get(std::string_view key) const;
 
   void append(std::string_view more);
   void push(Json item);
+  // Adds an array's items to an array, or an object's members to an object.
+  void extend(const Json& more);
   void resize(size_t size);
   std::span<Json> edit_items();
   // The value under a key, which is added with null if it is new.
   Json& edit(const Json& key);
   void set(std::string_view key, Json value) { edit(Json(key)) = std::move(value); }
+  void erase(const Json& key);
 
  private:
   enum Tag : uint8_t {
@@ -122,10 +130,14 @@ class Json {
   };
   struct Block {
     uint32_t refs;
-    uint32_t size;
+    uint32_t size;  // how much is filled, which may be more than one holder sees
     uint32_t capacity;
-    uint32_t tag;
+    Tag tag;
+    bool has_holes;  // erased members have null keys; each holder then sees all the others
   };
+  // The high word is the tag, where an array starts in its block, and the length.
+  static constexpr int kOffsetShift = 32;
+  static constexpr size_t kLargestOffset = (1 << 24) - 1;
   static constexpr int kTagShift = 56;
   static constexpr uint64_t kNullBits = uint64_t{kNull} << kTagShift;
 
@@ -138,15 +150,32 @@ class Json {
     return reinterpret_cast<T*>(block() + 1);
   }
 
-  static size_t block_bytes(uint32_t tag, size_t capacity);
+  size_t offset() const { return high_ >> kOffsetShift & kLargestOffset; }
+  Json* first_item() const { return payload<Json>() + offset(); }
+  // Only at the end of the block.
+  void grow_by(size_t count) {
+    block()->size += static_cast<uint32_t>(count);
+    high_ += count;
+  }
+  bool can_grow_to(size_t size) const {
+    return offset() + this->size() == block()->size && offset() + size <= block()->capacity;
+  }
+
+  static size_t block_bytes(Tag tag, size_t capacity);
   static Json with_block(Tag tag, size_t capacity);
   static void destroy(Block* dead);
   bool same_long(const Json& other) const;
   void own(size_t size) {
-    if (block()->refs != 1 || block()->capacity < size) move_to_own_block(size);
+    if (block()->refs != 1 || !can_grow_to(size)) move_to_own_block(size);
   }
   void move_to_own_block(size_t size);
+  void drop_items_from(size_t size);
+  bool may_hold(const Block* wanted, int depth, size_t& budget) const;
+  bool can_share_growth(const Json& more) const;
   uint32_t& bucket(const Json& key) const;
+  void fill_buckets() const;
+  void close_holes() const;
+  Json& add_member(const Json& key);
 
   uint64_t low_ = 0;
   uint64_t high_ = kNullBits;
@@ -157,6 +186,12 @@ struct Member {
   Json value;
 };
 
-inline std::span<const Member> Json::members() const { return {payload<Member>(), size()}; }
+inline std::span<const Member> Json::members() const {
+  if (block()->has_holes) [[unlikely]]
+    close_holes();
+  return {payload<Member>(), size()};
+}
+
+inline const Json& Json::element(size_t index) const { return is_array() ? (*this)[index] : members()[index].value; }
 
 }  // namespace fuelsh::jq

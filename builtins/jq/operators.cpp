@@ -219,12 +219,9 @@ Json add(Json left, const Json& right) {
   if (left.kind() != right.kind() || left.is_boolean()) return type_error(left, right, "cannot be added");
   if (left.is_string()) {
     left.append(right.text());
-  } else if (left.is_array()) {
-    charge(static_cast<int64_t>(right.size()));
-    for (const Json& item : right.items()) left.push(item);
   } else {
-    charge(static_cast<int64_t>(right.size()) * price::kItem);
-    for (const Member& member : right.members()) left.edit(member.key) = member.value;
+    charge(static_cast<int64_t>(right.size()) * (left.is_array() ? price::kStep : price::kItem));
+    left.extend(right);
   }
   return left;
 }

@@ -59,9 +59,7 @@ Json take_slice(const Json& value, const Json& key) {
     const std::string_view rest = value.text().substr(skip_characters(value.text(), slice->start));
     return Json(rest.substr(0, skip_characters(rest, count)));
   }
-  Json part = Json::array(count);
-  push_all(part, value.items().subspan(slice->start, count));
-  return part;
+  return value.slice(slice->start, count);
 }
 
 Json find_runs(const Json& array, const Json& run) {
@@ -130,7 +128,7 @@ Json assign(Json& value, std::span<const Json> path, Json part) {
   return {};
 }
 
-// Marks what goes, and then closes the gaps in one pass.
+// In an array it marks what goes, and then closes the gaps in one pass.
 Json delete_keys(Json value, const Json& keys) {
   if (value.is_null() || keys.size() == 0) return value;
   if (!value.is_container()) return fail(formatted("Cannot delete fields from {}", value.type_name()));
@@ -143,18 +141,18 @@ Json delete_keys(Json value, const Json& keys) {
     } else if (value.is_array() ? !key.is_number() : !key.is_string()) {
       const std::string_view part = value.is_array() ? "element" : "field";
       return fail(formatted("Cannot delete {} {} of {}", key.type_name(), part, value.type_name()));
+    } else if (value.is_object()) {
+      charge(2 * price::kItem);
+      value.erase(key);
     } else if (Json* place = existing_place(value, key)) {
       *place = Json::nothing();
     }
   }
-  charge(static_cast<int64_t>(value.size()) * price::kItem);
-  Json rest = value.is_array() ? Json::array(value.size()) : Json::object(value.size());
-  for (size_t i = 0; i < value.size(); ++i) {
-    if (value.element(i).is_nothing()) continue;
-    if (value.is_array()) rest.push(value[i]);
-    else rest.edit(value.members()[i].key) = value.element(i);
-  }
-  return rest;
+  if (value.is_object()) return value;
+  charge(static_cast<int64_t>(value.size()));
+  const std::span<Json> items = value.edit_items();
+  value.resize(items.size() - std::ranges::remove_if(items, &Json::is_nothing).size());
+  return value;
 }
 
 // The paths are sorted, longer than `depth`, and agree up to there.
@@ -167,6 +165,8 @@ Json delete_below(Json value, std::span<const Json> paths, size_t depth) {
     if (paths[0].size() == depth + 1) {
       keys.push(key);
     } else if (Json part = index(value, key); !part.is_null()) {
+      // With one holder, the part is changed in place.
+      if (Json* place = existing_place(value, key)) *place = Json();
       if (!part.failed()) part = descend([&] { return delete_below(std::move(part), paths.first(count), depth + 1); });
       if (part.failed()) return part;
       if (Json outcome = assign(value, {&key, 1}, std::move(part)); outcome.failed()) return outcome;
