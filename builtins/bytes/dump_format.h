@@ -10,8 +10,8 @@ namespace fuelsh {
 struct DumpPiece {
   String text;
   Directive directive;  // its letter is 0 if there is none
-  char extension = 0;  // what follows '_': a or A for offsets; c, p or u for characters
-  size_t size = 0;  // how many bytes it takes
+  char extension = 0;   // what follows '_': a or A for offsets; c, p or u for characters
+  size_t size = 0;      // how many bytes it takes
 };
 
 struct DumpUnit {

@@ -76,8 +76,8 @@ class BlockPrinter {
       for (size_t left = unit.count; left > 0; --left) {
         for (const DumpPiece& piece : unit.pieces) {
           charge(price::kItem);
-          const bool trims =
-              left == 1 && unit.count > 1 && piece.directive.letter == 0 && !piece.text.empty() && is_space(piece.text.back());
+          const bool trims = left == 1 && unit.count > 1 && piece.directive.letter == 0 && !piece.text.empty() &&
+                             is_space(piece.text.back());
           out_.write({piece.text.data(), piece.text.size() - (trims ? 1 : 0)});
           const std::string_view bytes = block.substr(0, piece.size);
           if (block.empty() && is_short) piece.directive.write_padded(out_, "");
@@ -118,15 +118,14 @@ class BlockPrinter {
     const std::string_view name = piece.extension == 'c' ? c_escape(byte) : byte == '\n' ? "lf" : control_name(byte);
     charge(3 * price::kItem);
     piece.directive.write_padded(out_, !name.empty()            ? String(name)
-           : piece.extension == 'c' ? formatted("{:03o}", byte)
-                                    : formatted("{:x}", byte));
+                                       : piece.extension == 'c' ? formatted("{:03o}", byte)
+                                                                : formatted("{:x}", byte));
   }
 
   void convert(const DumpPiece& piece, std::string_view bytes, uint64_t offset) {
     if (piece.size == 0) return integer(piece, offset, false);
     if (piece.directive.letter == 'c') return character(piece, bytes);
-    if (piece.directive.letter == 's')
-      return piece.directive.write_text(out_, bytes.substr(0, bytes.find('\0')));
+    if (piece.directive.letter == 's') return piece.directive.write_text(out_, bytes.substr(0, bytes.find('\0')));
     const uint64_t bits = little_endian(bytes);
     if (contains("eEfgG", piece.directive.letter)) return floating(piece, bits);
     const bool negative = contains("di", piece.directive.letter) && sign_extended(bits, piece.size) < 0;

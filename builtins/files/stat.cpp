@@ -1,7 +1,7 @@
 #include "builtins/files/dialogue.h"
-#include "builtins/support/directive.h"
 #include "builtins/files/facts.h"
 #include "builtins/support/calendar.h"
+#include "builtins/support/directive.h"
 #include "builtins/support/file_mode.h"
 #include "runtime/base/escapes.h"
 

@@ -27,7 +27,8 @@ std::optional<Real> take_real(std::string_view& text, bool* out_of_range) {
   if (error == std::errc::invalid_argument) return std::nullopt;
   const std::string_view used(rest.data(), static_cast<size_t>(end - digits.data()));
   if (error != std::errc()) number = contains(used, '-') ? 0 : std::numeric_limits<Real>::infinity();
-  charge_base_conversion(error != std::errc() ? 1000 : std::min<size_t>(used.size(), 5000) + decimal_magnitude(number) / 4);
+  charge_base_conversion(error != std::errc() ? 1000
+                                              : std::min<size_t>(used.size(), 5000) + decimal_magnitude(number) / 4);
   if (out_of_range != nullptr) *out_of_range = error != std::errc();
   text = rest.substr(used.size());
   return extended(negative ? -number : number);

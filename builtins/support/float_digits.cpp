@@ -144,8 +144,8 @@ void FloatDigits::spell(Float magnitude, char letter, int precision, bool altern
     const size_t size = charge_for_digits(magnitude, style, places) + places + kPointAndExponent;
     if (size > sizeof nearby_) larger_.resize(size);
     const std::span<char> room = larger_.empty() ? std::span<char>(nearby_) : larger_;
-    char* end =
-        alternate ? write_alternate(room, magnitude, style, precision) : write_styled(room, magnitude, style, precision);
+    char* end = alternate ? write_alternate(room, magnitude, style, precision)
+                          : write_styled(room, magnitude, style, precision);
     if (is_upper(letter)) std::transform(room.data(), end, room.data(), to_upper);
     view_ = {room.data(), end};
   }

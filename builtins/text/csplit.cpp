@@ -1,7 +1,7 @@
 #include <algorithm>
 
-#include "builtins/text/common.h"
 #include "builtins/support/directive.h"
+#include "builtins/text/common.h"
 #include "builtins/text/scan.h"
 
 namespace fuelsh {

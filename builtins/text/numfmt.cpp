@@ -1,10 +1,10 @@
 #include <algorithm>
 #include <cmath>
 
+#include "builtins/support/directive.h"
 #include "builtins/support/extended.h"
 #include "builtins/text/common.h"
 #include "builtins/text/positions.h"
-#include "builtins/support/directive.h"
 
 namespace fuelsh {
 namespace {
@@ -226,7 +226,8 @@ class Converter {
   String render(Quantity quantity, String& result) const {
     Real value = quantity.value;
     const int asked = format_.directive.precision;
-    Directive digits{.width = zero_width_, .precision = asked >= 0 ? asked : quantity.places, .letter = 'f', .zeros = true};
+    Directive digits{
+        .width = zero_width_, .precision = asked >= 0 ? asked : quantity.places, .letter = 'f', .zeros = true};
     const auto too_large = [&](std::string_view why) {
       return formatted("value too large to be printed: '{}' ({})", format_float({.letter = 'g'}, value), why);
     };

@@ -1,9 +1,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "builtins/support/directive.h"
 #include "builtins/support/extended.h"
 #include "builtins/text/common.h"
-#include "builtins/support/directive.h"
 
 namespace fuelsh {
 namespace {
@@ -136,11 +136,13 @@ SingleFormat default_format(const Operand& first, const Operand& step, const Ope
   if (first.precision < 0 || step.precision < 0 || last.precision < 0) return format;
   const int places = std::max(first.precision, step.precision);
   const int64_t width = std::max(first.whole_width, last.whole_width) + places + (places > 0 ? 1 : 0);
-  format.directive = {.width = equal_width ? static_cast<size_t>(width) : 0, .precision = places, .letter = 'f', .zeros = true};
+  format.directive = {
+      .width = equal_width ? static_cast<size_t>(width) : 0, .precision = places, .letter = 'f', .zeros = true};
   return format;
 }
 
-void print_reals(Writer& out, const SingleFormat& format, std::string_view separator, Real first, Real step, Real last) {
+void print_reals(Writer& out, const SingleFormat& format, std::string_view separator, Real first, Real step,
+                 Real last) {
   const auto past_end = [&](Real number) { return step > 0 ? number > last : number < last; };
   if (past_end(first)) return;
   String previous;

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "builtins/support/extended.h"
 #include "builtins/support/version_order.h"
 #include "builtins/text/common.h"
-#include "builtins/support/extended.h"
 #include "builtins/text/scan.h"
 
 namespace fuelsh {

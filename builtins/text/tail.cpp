@@ -1,7 +1,7 @@
 #include <algorithm>
 
-#include "builtins/text/ends.h"
 #include "builtins/support/extended.h"
+#include "builtins/text/ends.h"
 
 namespace fuelsh {
 namespace {

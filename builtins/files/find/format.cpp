@@ -1,8 +1,8 @@
 // -printf.
-#include "builtins/support/directive.h"
 #include "builtins/files/facts.h"
 #include "builtins/files/find/search.h"
 #include "builtins/support/calendar.h"
+#include "builtins/support/directive.h"
 #include "builtins/support/file_mode.h"
 #include "runtime/base/escapes.h"
 
@@ -39,7 +39,10 @@ String text_field(Search& search, char letter, char time_letter) {
     case 'b': return formatted("{}", disk_usage(stat) / kSectorSize);
     case 'k': return formatted("{}", disk_usage(stat) / 1024);
     case 's': return formatted("{}", stat.size);
-    case 'S': return format_float({.letter = 'g'}, stat.size == 0 ? 1.0 : static_cast<double>(disk_usage(stat)) / static_cast<double>(stat.size));
+    case 'S':
+      return format_float(
+          {.letter = 'g'},
+          stat.size == 0 ? 1.0 : static_cast<double>(disk_usage(stat)) / static_cast<double>(stat.size));
     case 'D': return formatted("{}", kDeviceNumber);
     case 'F': return String(kFileSystemType);
     case 'i': return formatted("{}", stat.inode);
