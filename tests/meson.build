@@ -3,6 +3,8 @@ spec = declare_dependency(link_with: spec_library, dependencies: api)
 
 spec_runner = executable('spec_runner', 'spec/runner.cpp', dependencies: spec)
 test('spec cases', spec_runner, args: [meson.project_source_root() / 'spec_cases'], timeout: 300)
+ordeals = static_library('ordeals', 'fuzz/ordeals.cpp', dependencies: api)
+executable('soak', 'fuzz/soak.cpp', link_with: ordeals, dependencies: spec, build_by_default: false)
 
 test_sources = files(
   'api_test.cpp',
@@ -10,8 +12,10 @@ test_sources = files(
   'fork_test.cpp',
   'command_test.cpp',
   'fuzz/targets.cpp',
+  'limits_test.cpp',
   'metering_test.cpp',
   'mount_test.cpp',
+  'neighbours_test.cpp',
   'project_test.cpp',
   'regex_test.cpp',
   'runaway_test.cpp',
@@ -34,6 +38,7 @@ unit_tests = executable(
   test_sources,
   cpp_pch: '../precompiled/tests.h',
   link_whole: test_main,
+  link_with: ordeals,
   dependencies: [spec, cli, catch2],
   override_options: ['optimization=0'],
 )

@@ -6,8 +6,7 @@
 #include <thread>
 
 #include "compiler/compile.h"
-#include "host/api/world.h"
-#include "runtime/process/image.h"
+#include "tests/fuzz/ordeals.h"
 #include "tests/support.h"
 
 namespace fuelsh::test {
@@ -50,54 +49,17 @@ void check_same_as_cold(const std::vector<Outcome>& outcomes) {
   }
 }
 
-// A sandbox whose meter can still be read once everything inside it is gone.
-class WatchedSandbox {
- public:
-  Outcome run(const std::string& script, const Limits& limits) { return sandbox_.run(script, {.limits = limits}); }
-
-  int64_t destroy_and_count_leaked_bytes() {
-    World& world = Internals::world(sandbox_);
-    const MeterScope scope(world.meter);
-    world.inside.reset();
-    return static_cast<int64_t>(world.meter.memory_held());
-  }
-
- private:
-  Sandbox sandbox_;
-};
-
-struct Resource {
-  std::string name;
-  uint64_t Limits::* limit;
-  uint64_t Outcome::* used;
-};
-
-// What is wrong with a run that has less than it needs, or nothing.
-std::string starve(const std::string& script, const Resource& resource, uint64_t amount) {
-  Limits limits = kSpecLimits;
-  limits.*resource.limit = amount;
-  WatchedSandbox sandbox;
-  const Outcome outcome = sandbox.run(script, limits);
-  if (trap_kind(outcome) != resource.name || outcome.status != 125) return "no such trap: " + summary(outcome);
-  if (outcome.*resource.used > amount) return "it passed the limit: " + summary(outcome);
-  // The script may have set options or traps that change what this does, but not that it runs.
-  if (const Outcome next = sandbox.run("next=$((6 * 7))", kSpecLimits); next.trap) return "then: " + summary(next);
-  const int64_t leaked = sandbox.destroy_and_count_leaked_bytes();
-  return leaked == 0 ? "" : "it leaked " + std::to_string(leaked) + " bytes";
-}
-
 // Zero, and one random amount in each of `bands` equal parts of what the script needs.
-void sweep(const std::string& script, const Resource& resource, uint64_t bands) {
-  WatchedSandbox sandbox;
-  const Outcome whole = sandbox.run(script, kSpecLimits);
-  CHECK(sandbox.destroy_and_count_leaked_bytes() == 0);
+void sweep(const std::string& script, const fuzz::Resource& resource, uint64_t bands) {
+  Outcome whole;
+  CHECK(fuzz::run_whole(script, whole) == "");
   if (whole.trap) return;
   std::mt19937_64 random(script.size());
   const uint64_t width = std::max<uint64_t>(whole.*resource.used / bands, 1);
   for (uint64_t band = 0; band <= bands; ++band) {
     const uint64_t amount = band == 0 ? 0 : (band - 1) * width + random() % width;
     if (amount >= whole.*resource.used) return;
-    const std::string problem = starve(script, resource, amount);
+    const std::string problem = fuzz::starve(script, resource, amount);
     if (problem.empty()) continue;
     FAIL_CHECK("with " << resource.name << " " << amount << " of " << whole.*resource.used << ", " << problem);
     return;
@@ -121,9 +83,7 @@ TEST_CASE("results do not depend on other threads", "[threads]") {
 }
 
 TEST_CASE("too little fuel or memory ends in a clean trap, leaks nothing and leaves the sandbox usable") {
-  const Resource resources[] = {{"fuel", &Limits::fuel, &Outcome::fuel},
-                                {"memory", &Limits::memory, &Outcome::peak_memory}};
-  for (const Resource& resource : resources) {
+  for (const fuzz::Resource& resource : {fuzz::kFuel, fuzz::kMemory}) {
     for (const spec::Case& each : spec_cases()) {
       INFO(each.file << ": " << each.name);
       sweep(each.script, resource, 16);
@@ -131,6 +91,28 @@ TEST_CASE("too little fuel or memory ends in a clean trap, leaks nothing and lea
     sweep(R"sh(declare -A m; f() { local a=("$@"); m[$1]=$(cat <<< "${a[*]^^}"); }
                for w in one two; do f $w more; done > log; eval 'echo "${m[@]}"' | cat & cat <(echo x); wait)sh",
           resource, 5000);
+  }
+}
+
+TEST_CASE("any allocation may be the one that fails") {
+  std::mt19937_64 random(5);
+  for (size_t index = 0; index < spec_cases().size(); ++index) {
+    const spec::Case& each = spec_cases()[index];
+    const uint64_t point = random() % (cold_outcomes()[index].fuel + 1);
+    const size_t room = random() % (size_t{1} << random() % 12);
+    INFO(each.file << ": " << each.name << ", with " << room << " bytes at fuel " << point);
+    CHECK(fuzz::squeeze(each.script, point, room) == "");
+  }
+}
+
+TEST_CASE("tasks and threads may switch at any charge", "[threads]") {
+  std::mt19937_64 random(6);
+  for (size_t index = 0; index < spec_cases().size(); index += 1 + random() % 8) {
+    const spec::Case& each = spec_cases()[index];
+    const uint64_t first = random() % (cold_outcomes()[index].fuel + 1);
+    INFO(each.file << ": " << each.name << ", moved from fuel " << first);
+    Outcome outcome;
+    CHECK(fuzz::stress(each, first, 4, outcome) == "");
   }
 }
 

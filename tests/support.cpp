@@ -45,9 +45,19 @@ const std::vector<spec::Case>& spec_cases() {
   return cases;
 }
 
+std::string command_path() {
+  return std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path() / "fuelsh";
+}
+
 Outcome run_command(std::vector<std::string> arguments, const std::string& input) {
-  std::string program = std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path() / "fuelsh";
-  std::vector<char*> words = {program.data()};
+  arguments.insert(arguments.begin(), command_path());
+  return run_program(std::move(arguments), input);
+}
+
+Outcome run_program(std::vector<std::string> arguments, const std::string& input) {
+  const std::string& program = arguments.front();
+  std::vector<char*> words;
+  words.reserve(arguments.size() + 1);
   for (std::string& argument : arguments) words.push_back(argument.data());
   words.push_back(nullptr);
 
@@ -61,7 +71,7 @@ Outcome run_command(std::vector<std::string> arguments, const std::string& input
   cli::write_fully(streams[0], input, "the command's input");
   lseek(streams[0], 0, SEEK_SET);
   pid_t child = 0;
-  const int error = posix_spawn(&child, program.c_str(), &actions, nullptr, words.data(), environ);
+  const int error = posix_spawnp(&child, program.c_str(), &actions, nullptr, words.data(), environ);
   posix_spawn_file_actions_destroy(&actions);
   int ended = 0;
   if (error != 0 || waitpid(child, &ended, 0) < 0) throw Error("cannot run " + program);

@@ -17,7 +17,10 @@ const std::vector<spec::Case>& spec_cases();
 // For running them many times over: the few that want more fuel must trap in the same way each time.
 inline constexpr Limits kSpecLimits{.fuel = 3'000'000};
 
-// Runs the fuelsh command of this build. Only the status and the output are filled in.
+// Runs one of the host's programs. Only the status and the output are filled in.
+Outcome run_program(std::vector<std::string> arguments, const std::string& input = "");
+// The fuelsh command of this build.
+std::string command_path();
 Outcome run_command(std::vector<std::string> arguments, const std::string& input = "");
 
 // Fails if the file differs from `text`. Under `./dev regen` it first rewrites the file.

@@ -1,7 +1,6 @@
 #include "host/batch/limits.h"
 
 #include <charconv>
-#include <cmath>
 #include <ctime>
 
 #include "runtime/base/read_float.h"
@@ -19,7 +18,7 @@ uint64_t parse_limit(std::string_view text, LimitInfo::Unit unit) {
   double scaled = amount * (in_seconds ? 1e9 : 1);
   for (size_t step = 0; step < power; ++step) scaled *= unit == LimitInfo::Unit::Size ? 1024 : 1000;
   if (error != std::errc() || (stop != end && power == 0) || !(amount >= 0) ||
-      (!in_seconds && power == 0 && scaled != std::floor(scaled))) {
+      (!in_seconds && power == 0 && scaled < 0x1p63 && scaled != static_cast<double>(static_cast<int64_t>(scaled)))) {
     throw Error("'" + std::string(text.substr(0, 40)) + "' is not " +
                 (in_seconds ? "a number of seconds" : "a whole number") + " (k, M or G may follow) or 'unlimited'");
   }

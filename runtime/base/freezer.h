@@ -1,6 +1,9 @@
 // Freezes objects so that threads can share them, and thaws them again so that they can be freed.
 #pragma once
 
+#include <utility>
+#include <vector>
+
 #include "runtime/base/value.h"
 
 namespace fuelsh {
@@ -33,7 +36,8 @@ class Freezer {
 
  private:
   Term term_;
-  Vector<std::pair<const Counted*, uint32_t>> counts_;
+  // Smaller than the objects that it lists. Counting it would make a fork of a nearly full sandbox useless to both.
+  std::vector<std::pair<const Counted*, uint32_t>> counts_;  // lint: uncounted
 };
 
 }  // namespace fuelsh

@@ -1,0 +1,117 @@
+"""Looks for scripts that take more time or memory than they pay for, or that end the process.
+
+Each runs in a process of its own. Its CPU time for a unit of fuel is compared with a plain loop's, and its resident
+memory and the size of its result with its limits.
+"""
+import argparse
+import itertools
+import json
+import os
+import resource
+import subprocess
+import sys
+import tempfile
+import time
+from random import Random
+from typing import NamedTuple
+
+from costly_scripts import Generator
+
+MEMORY, OUTPUT = 32 << 20, 64 << 10
+MOST_RESIDENT = 2 * MEMORY + (16 << 20)
+LONGEST_RESULT = 6 * OUTPUT + (512 << 10)  # JSON may spend six bytes on one
+MOST_CPU_SECONDS = 20
+PLAIN_LOOP = "while ((++i)); do :; done"
+
+
+class Cost(NamedTuple):
+    problem: str
+    fuel: int = 0
+    seconds: float = 0
+    resident: int = 0
+
+
+def measure(fuelsh: str, script: str, fuel: int) -> Cost:
+    job = {"script": script, "limits": {"fuel": fuel, "memory": MEMORY, "output": OUTPUT}}
+    with tempfile.TemporaryFile() as errors, subprocess.Popen(
+        [fuelsh, "batch", "-j1", "--timeout", "unlimited", "-"],
+        stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=errors,
+    ) as process:
+        assert process.stdin and process.stdout
+        resource.prlimit(process.pid, resource.RLIMIT_CPU, (MOST_CPU_SECONDS, MOST_CPU_SECONDS))
+        with process.stdin:
+            process.stdin.write(json.dumps(job).encode() + b"\n")
+        line = process.stdout.read()
+        _, status, usage = os.wait4(process.pid, 0)
+        process.returncode = os.waitstatus_to_exitcode(status)
+        errors.seek(0)
+        if process.returncode != 0:
+            return Cost(f"the process ended with {process.returncode}: {errors.read(4000).decode(errors='replace')}")
+    result = json.loads(line)
+    problem = ""
+    if result["fuel"] > fuel or result["peak_memory"] > MEMORY:
+        problem = "it passed a limit"
+    elif len(line) > LONGEST_RESULT:
+        problem = f"its result has {len(line)} bytes"
+    return Cost(problem, result["fuel"], usage.ru_utime + usage.ru_stime, usage.ru_maxrss << 10)
+
+
+class Oracle:
+    def __init__(self, options: argparse.Namespace) -> None:
+        self.options = options
+        self.idle = min(measure(options.fuelsh, ":", options.fuel) for _ in range(3))
+        if self.idle.problem:
+            sys.exit(f"cost_fuzzer: an empty script failed: {self.idle.problem}")
+        if options.spread and not options.sanitized:
+            self.plain = min(self.rate(measure(options.fuelsh, PLAIN_LOOP, 5 * options.fuel)) for _ in range(3))
+
+    def rate(self, cost: Cost) -> float:
+        """A run that ends early counts as half a full one, so that unpaid work shows and noise does not."""
+        return (cost.seconds - self.idle.seconds) / max(cost.fuel, int(self.options.fuel) // 2)
+
+    def problem(self, script: str) -> str:
+        cost = measure(self.options.fuelsh, script, self.options.fuel)
+        if cost.problem or self.options.sanitized:
+            return cost.problem
+        if cost.resident - self.idle.resident > MOST_RESIDENT:
+            return f"{cost.resident >> 20} MiB resident"
+        if not self.options.spread or self.rate(cost) <= self.options.spread * self.plain:
+            return ""
+        again = measure(self.options.fuelsh, script, self.options.fuel)  # in case the machine was busy
+        rate = min(self.rate(cost), self.rate(again))
+        if rate <= self.options.spread * self.plain:
+            return again.problem
+        return f"{rate / self.plain:.0f}x a plain loop ({rate * 1e9:.0f} ns a unit, {cost.fuel} units)"
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("fuelsh")
+    parser.add_argument("--seconds", type=float, default=600)
+    parser.add_argument("--scripts", type=int, help="stop after this many")
+    parser.add_argument("--seed", type=int, default=int(time.time()) * 1000, help="of the first script")
+    parser.add_argument("--fuel", type=int, default=4_000_000, help="for each script")
+    parser.add_argument("--spread", type=float, default=20, help="times a plain loop; 0 leaves time unjudged")
+    parser.add_argument("--sanitized", action="store_true", help="judge neither time nor resident memory")
+    options = parser.parse_args()
+
+    inventory = subprocess.run([options.fuelsh, "builtins", "--json"], stdout=subprocess.PIPE, check=True).stdout
+    generator, oracle = Generator(json.loads(inventory)), Oracle(options)
+    deadline, passed, failed, shown = time.monotonic() + options.seconds, 0, 0, set()
+    for seed in itertools.islice(itertools.count(options.seed), options.scripts):
+        if time.monotonic() > deadline:
+            break
+        script = generator.script(Random(seed))
+        if script.subject in shown:
+            continue
+        if problem := oracle.problem(script.text):
+            shown.add(script.subject)
+            print(f"FAILED with --seed {seed} --scripts 1: {problem}\n{script.text}\n", flush=True)
+        failed += bool(problem)
+        passed += not problem
+    print(f"{passed} passed, {failed} failed")
+    return int(failed > 0)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
