@@ -9,6 +9,7 @@ runtime_library = static_library(
     'base/arena.cpp',
     'base/base64.cpp',
     'base/bytes.cpp',
+    'base/characters.cpp',
     'base/escapes.cpp',
     web ? ['base/fiber_asyncify.cpp'] : ['base/fiber.cpp', 'base/stack_pool.cpp'],
     'base/format.cpp',

@@ -1,17 +1,26 @@
 #include "runtime/base/bytes.h"
 
 #include <algorithm>
+#include <cstdlib>
 #include <cstring>
 
 #include "runtime/base/fresh_memory.h"
 
 namespace fuelsh {
+namespace {
+
+size_t size_for(size_t capacity) {
+  return sizeof(Buffer) + (capacity < Buffer::kIndexedSize ? capacity : (capacity + 15) / 8 * 8);
+}
+
+}  // namespace
 
 Ref<Buffer> Buffer::with_capacity(size_t capacity) {
   if (capacity > static_cast<size_t>(Meter::kUnlimited)) trap(TrapKind::Memory);
   owe(price::kAllocation);
-  Ref<Buffer> buffer(new (allocate_priced(sizeof(Buffer) + capacity)) Buffer);
+  Ref<Buffer> buffer(new (allocate_priced(size_for(capacity))) Buffer);
   buffer->capacity = capacity;
+  if (capacity >= kIndexedSize) buffer->index() = nullptr;
   return buffer;
 }
 
@@ -19,13 +28,24 @@ Buffer* Buffer::enlarged(size_t size) {
   if (size <= capacity) return this;
   if (size > static_cast<size_t>(Meter::kUnlimited)) trap(TrapKind::Memory);
   const size_t wanted = std::max(size, next_large_size(capacity));
-  auto* moved = static_cast<Buffer*>(enlarge(this, sizeof(Buffer) + capacity, sizeof(Buffer) + wanted));
+  drop_index();
+  auto* moved = static_cast<Buffer*>(enlarge(this, size_for(capacity), size_for(wanted)));
   // Over all its growth, each byte is in two blocks at most, on average.
   const size_t added = wanted - std::exchange(moved->capacity, wanted);
+  moved->index() = nullptr;
   owe(price::kAllocation);
   owe_bytes(2 * added, price::kFreshMemory);
   owe_bytes(added, price::kCopy);
   return moved;
+}
+
+void Buffer::drop_index() {
+  if (capacity >= kIndexedSize && index() != nullptr) std::free(std::exchange(index(), nullptr));  // lint: uncounted
+}
+
+void Buffer::destroy(Buffer* buffer) {
+  buffer->drop_index();
+  deallocate(buffer, size_for(buffer->capacity));
 }
 
 void Bytes::move_to_buffer_of(size_t capacity) {
@@ -63,6 +83,7 @@ void Bytes::append(std::string_view text) {
 char* Bytes::edit() {
   if (!buffer_ || !buffer_->unique()) move_to_buffer_of(size());
   buffer_->ascii_prefix = 0;
+  buffer_->drop_index();
   return const_cast<char*>(view_.data());
 }
 

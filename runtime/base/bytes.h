@@ -10,6 +10,8 @@ namespace fuelsh {
 // Bytes below `used` do not change while the buffer is shared. So whoever holds the end may append in place, however
 // many others hold a part.
 struct Buffer : Counted {
+  static constexpr size_t kIndexedSize = 512;  // from this capacity on, there is an index()
+
   uint32_t ascii_prefix = 0;  // how much is known to be ASCII
   size_t used = 0;
   size_t capacity = 0;
@@ -17,9 +19,12 @@ struct Buffer : Counted {
   static Ref<Buffer> with_capacity(size_t capacity);
   // Gives one that `can_enlarge` room for `size` bytes, and some to spare. It may move.
   [[nodiscard]] Buffer* enlarged(size_t size);
-  static void destroy(Buffer* buffer) { deallocate(buffer, sizeof(Buffer) + buffer->capacity); }
+  static void destroy(Buffer* buffer);
 
   char* data() { return reinterpret_cast<char*>(this + 1); }
+  // Of its characters (characters.h), or null. The pointer is kept after the bytes.
+  uint64_t*& index() { return reinterpret_cast<uint64_t**>(data())[(capacity + sizeof(void*) - 1) / sizeof(void*)]; }
+  void drop_index();
   bool can_append(const char* end, size_t count) {
     return end == data() + used && capacity - used >= count && !frozen();
   }
@@ -29,6 +34,7 @@ struct Buffer : Counted {
   }
   // For its only holder, who has no use for what follows.
   void keep_only(size_t size) {
+    if (size < used) drop_index();
     used = size;
     if (ascii_prefix > size) ascii_prefix = static_cast<uint32_t>(size);
   }

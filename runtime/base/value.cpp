@@ -49,11 +49,12 @@ bool Value::is_ascii() const {
   if (tag() <= kInlineCapacity) return ((low_ | (high_ & kLengthMask)) & 0x8080808080808080) == 0;
   if (tag() != kLong) return true;
   const std::string_view text = view();
-  const size_t known = buffer()->ascii_prefix;
+  // Each byte is looked at once, which making the string paid for. Threads that share it learn the same.
+  const size_t known = __atomic_load_n(&buffer()->ascii_prefix, __ATOMIC_RELAXED);
   if (known >= text.size()) return true;
   const size_t more = ascii_prefix_length(text.substr(known));
-  owe_bytes(more, price::kScan);
-  if (!buffer()->frozen()) buffer()->ascii_prefix = static_cast<uint32_t>(std::min<size_t>(known + more, UINT32_MAX));
+  const auto now_known = static_cast<uint32_t>(std::min<size_t>(known + more, UINT32_MAX));
+  if (more > 0) __atomic_store_n(&buffer()->ascii_prefix, now_known, __ATOMIC_RELAXED);
   return known + more == text.size();
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "runtime/base/characters.h"
 #include "runtime/base/escapes.h"
 #include "runtime/base/version.h"
 
@@ -26,12 +27,7 @@ void append_replacement(std::string_view replacement, std::string_view match, bo
 
 }  // namespace
 
-size_t length_of(const Value& value, bool utf8) {
-  const Text text(value);
-  if (!utf8 || value.is_ascii()) return text.size();
-  charge_bytes(text.size(), price::kHeavy);
-  return count_characters(text);
-}
+size_t length_of(const Value& value, bool utf8) { return Characters(value, utf8).count(); }
 
 Value trim(const Value& value, const Pattern& pattern, bool at_end, bool longest) {
   const Text text(value);
@@ -69,17 +65,13 @@ Value replace(const Value& value, const Pattern& pattern, std::string_view repla
 }
 
 std::optional<Value> substring(const Value& value, int64_t offset, std::optional<int64_t> length, bool utf8) {
-  const Text text(value);
-  const bool bytes = !utf8 || value.is_ascii();
-  const auto size = static_cast<int64_t>(bytes ? text.size() : length_of(value, utf8));
+  const Characters text(value, utf8);
+  const auto size = static_cast<int64_t>(text.count());
   if (offset < 0) offset += size;
   if (offset < 0 || offset > size) return Value();
   const int64_t end = !length ? size : *length < 0 ? size + *length : offset + std::min(*length, size - offset);
   if (end < offset) return std::nullopt;
-  const auto count = static_cast<size_t>(end - offset);
-  if (bytes) return Value(text.substr(static_cast<size_t>(offset), count));
-  const std::string_view rest = text.substr(skip_characters(text, static_cast<size_t>(offset)));
-  return Value(rest.substr(0, skip_characters(rest, count)));
+  return Value(text.part(static_cast<size_t>(offset), static_cast<size_t>(end - offset)));
 }
 
 Value change_case(const Value& value, const Pattern& pattern, char how, bool all) {

@@ -1,0 +1,34 @@
+// A string's UTF-8 characters by number, in constant time and for a price that stops growing at one block.
+//
+// A long string's buffer gets an index when it is first needed: how many characters start before each block. Making it
+// is about as quick as copying the bytes, which has been paid for, so no bill shows whether it was there already.
+#pragma once
+
+#include "runtime/base/value.h"
+
+namespace fuelsh {
+
+class Characters {
+ public:
+  // With `utf8` off, each byte is a character. The value must outlive this.
+  Characters(const Value& value, bool utf8);
+
+  size_t count() const { return narrow_ ? text_.size() : count_wide(); }
+  // At most `most` characters, from the `first`, which is no more than the count.
+  std::string_view part(size_t first, size_t most) const {
+    return narrow_ ? text_.substr(first, most) : wide_part(first, most);
+  }
+
+ private:
+  size_t count_wide() const;
+  std::string_view wide_part(size_t first, size_t most) const;
+  size_t offset_of(size_t character) const;
+  size_t characters_before(size_t block) const;
+
+  Text text_;
+  bool narrow_;
+  size_t blocks_ = 0;  // that the index covers
+  const uint64_t* index_ = nullptr;
+};
+
+}  // namespace fuelsh
