@@ -24,6 +24,8 @@ runtime_library = static_library(
     'base/this_thread.cpp',
     'base/unicode.cpp',
     'base/value.cpp',
+    'expand/automaton.cpp',
+    'expand/brackets.cpp',
     'expand/extglob.cpp',
     'expand/fields.cpp',
     'expand/glob.cpp',

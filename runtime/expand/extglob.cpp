@@ -20,12 +20,18 @@ Positions united(const Positions& first, const Positions& second) {
 
 }  // namespace
 
-Pattern::Positions Pattern::advance(size_t first, size_t last, std::string_view text, Positions from) const {
+Pattern::Positions Pattern::advance(size_t first, size_t last, Subject subject, Positions from) const {
+  const std::string_view text = subject.text;
   for (size_t index = first; index < last && !from.empty();) {
     const Atom& atom = atoms_[index];
     charge(price::kItem + static_cast<int64_t>(from.size()));
+    const bool wild = atom.kind == Atom::kGroup ? atom.group == '!' : atom.kind != Atom::kCharacter;
+    if (wild && subject.hidden && from[0] == 0) {
+      from.erase(from.begin());
+      continue;
+    }
     if (atom.kind == Atom::kGroup) {
-      from = descend([&] { return advance_group(index, text, from); });
+      from = descend([&] { return advance_group(index, subject, from); });
       index = atom.extent;
       continue;
     }
@@ -48,7 +54,7 @@ Pattern::Positions Pattern::advance(size_t first, size_t last, std::string_view 
 }
 
 // One occurrence of any of the group's alternatives.
-Pattern::Positions Pattern::advance_alternatives(size_t index, std::string_view text, const Positions& from) const {
+Pattern::Positions Pattern::advance_alternatives(size_t index, Subject subject, const Positions& from) const {
   Positions reached;
   const size_t end = atoms_[index].extent;
   for (size_t start = index + 1, at = start;;) {
@@ -57,20 +63,21 @@ Pattern::Positions Pattern::advance_alternatives(size_t index, std::string_view 
       at = atoms_[at].kind == Atom::kGroup ? atoms_[at].extent : at + 1;
       continue;
     }
-    reached = united(reached, advance(start, at, text, from));
+    reached = united(reached, advance(start, at, subject, from));
     if (at == end) return reached;
     start = ++at;
   }
 }
 
-Pattern::Positions Pattern::advance_group(size_t index, std::string_view text, const Positions& from) const {
+Pattern::Positions Pattern::advance_group(size_t index, Subject subject, const Positions& from) const {
+  const std::string_view text = subject.text;
   const char kind = atoms_[index].group;
-  if (kind == '@') return advance_alternatives(index, text, from);
-  if (kind == '?') return united(from, advance_alternatives(index, text, from));
+  if (kind == '@') return advance_alternatives(index, subject, from);
+  if (kind == '?') return united(from, advance_alternatives(index, subject, from));
   Positions reached;
   if (kind == '!') {
     for (const size_t start : from) {
-      const Positions excluded = advance_alternatives(index, text, {start});
+      const Positions excluded = advance_alternatives(index, subject, {start});
       charge(2 * static_cast<int64_t>(text.size() - start));
       Positions others;
       for (size_t at = start; at <= text.size(); at = next_character(text, at)) {
@@ -82,7 +89,7 @@ Pattern::Positions Pattern::advance_group(size_t index, std::string_view text, c
   }
   if (kind == '*') reached = from;
   for (Positions frontier = from; !frontier.empty();) {
-    frontier = advance_alternatives(index, text, frontier);
+    frontier = advance_alternatives(index, subject, frontier);
     charge(price::kItem * static_cast<int64_t>(frontier.size()));
     std::erase_if(frontier, [&](size_t at) { return std::ranges::binary_search(reached, at); });
     if (frontier.empty()) break;

@@ -7,25 +7,6 @@
 namespace fuelsh {
 namespace {
 
-// A colon inside brackets, as in [[:alpha:]], does not separate.
-Vector<std::string_view> split_pattern(std::string_view text, char separator) {
-  Vector<std::string_view> pieces;
-  size_t start = 0;
-  int depth = 0;
-  for (size_t at = 0; at < text.size(); ++at) {
-    const char c = text[at];
-    if (c == '\\' && !text.substr(at + 1).starts_with('/')) ++at;
-    else if (separator == ':' && c == '[') ++depth;
-    else if (separator == ':' && c == ']' && depth > 0) --depth;
-    else if (c == separator && depth == 0) {
-      pieces.push_back(text.substr(start, at - start));
-      start = at + 1;
-    }
-  }
-  pieces.push_back(text.substr(start));
-  return pieces;
-}
-
 class Globber {
  public:
   explicit Globber(Shell& shell)
@@ -36,16 +17,25 @@ class Globber {
   Vector<String> expand(std::string_view pattern) {
     const Vector<std::string_view> components = split_pattern(pattern, '/');
     Vector<String> paths(1);  // each ends in a slash, or is empty
+    bool literal = true;      // they were spelled out
     for (size_t index = 0; index < components.size(); ++index) {
       const std::string_view component = components[index];
       const bool last = index + 1 == components.size();
       Vector<String> next;
       if (component == "**" && shell_.option(ShellOption::GlobStar)) {
+        const bool spelled_out = std::exchange(literal, false);
         if (!last && components[index + 1] == "**") continue;
-        for (const String& directory : paths) add_tree(directory, last, next);
+        const bool lists_links = index + 2 == components.size() && components.back().empty();
+        for (const String& directory : paths) {
+          if (!last) next.push_back(directory);
+          else if (!directory.empty() && files_.stat(directory))  // a/** starts with a/, but */** with a
+            next.push_back(directory.substr(0, directory.size() - (spelled_out ? 0 : 1)));
+          add_tree(directory, last, lists_links, next);
+        }
       } else if (is_pattern(component, options_.extglob)) {
+        literal = false;
         const Pattern matcher(component, options_);
-        for (const String& directory : paths) add_matches(directory, matcher, component, last, next);
+        for (const String& directory : paths) add_matches(directory, matcher, last, next);
       } else {
         const String name = without_backslashes(component);
         for (String& path : paths) {
@@ -77,31 +67,27 @@ class Globber {
     else if (type == FileType::Directory || type == FileType::Symlink) out.push_back(std::move(path += '/'));
   }
 
-  void add_matches(const String& directory, const Pattern& matcher, std::string_view component, bool last,
-                   Vector<String>& out) {
-    owe_bytes(component.size(), price::kScan);
-    const bool names_dot = component.starts_with('.') || component.starts_with("\\.") ||
-                           (component.substr(1).starts_with('(') && !component.starts_with('!') &&
-                            (component.substr(2).starts_with('.') || find_text(component, "|.") != kNowhere));
-    Vector<DirectoryEntry> entries = list(directory);
-    if (component.starts_with('.') && !shell_.option(ShellOption::GlobSkipDots) && files_.stat(directory + '.')) {
-      entries.insert(entries.begin(), {{".", FileType::Directory}, {"..", FileType::Directory}});
+  void add_matches(const String& directory, const Pattern& matcher, bool last, Vector<String>& out) {
+    for (const std::string_view dots : {".", ".."}) {
+      if (!shell_.option(ShellOption::GlobSkipDots) && matcher.matches_hidden(dots) && files_.stat(directory + '.'))
+        add(String(directory).append(dots), FileType::Directory, last, out);
     }
-    for (const DirectoryEntry& entry : entries) {
-      if (entry.name.starts_with('.') && !names_dot && !shell_.option(ShellOption::DotGlob)) continue;
-      if (matcher.matches(entry.name)) add(directory + entry.name, entry.type, last, out);
+    for (const DirectoryEntry& entry : list(directory)) {
+      const bool hidden = entry.name.starts_with('.') && !shell_.option(ShellOption::DotGlob);
+      if (hidden ? matcher.matches_hidden(entry.name) : matcher.matches(entry.name))
+        add(directory + entry.name, entry.type, last, out);
     }
   }
 
   // ** stands for any number of directories; at the end, for their files too.
-  void add_tree(const String& root, bool last, Vector<String>& out) {
-    if (!last || (!root.empty() && files_.stat(root))) out.push_back(root);
+  void add_tree(const String& root, bool last, bool lists_links, Vector<String>& out) {
     for (Vector<String> pending{root}; !pending.empty();) {
       const String directory = std::move(pending.back());
       pending.pop_back();
       for (const DirectoryEntry& entry : list(directory)) {
         if (entry.name.starts_with('.') && !shell_.option(ShellOption::DotGlob)) continue;
-        if (last || entry.type == FileType::Directory) add(directory + entry.name, entry.type, last, out);
+        if (last || lists_links || entry.type == FileType::Directory)
+          add(directory + entry.name, entry.type, last, out);
         if (entry.type == FileType::Directory) pending.push_back(directory + entry.name + '/');
       }
     }
@@ -128,6 +114,28 @@ class Globber {
 };
 
 }  // namespace
+
+Vector<std::string_view> split_pattern(std::string_view text, char separator) {
+  Vector<std::string_view> pieces;
+  size_t start = 0;
+  int depth = 0;
+  owe_bytes(text.size(), price::kByteLoop);
+  for (size_t at = 0; at < text.size(); ++at) {
+    const char c = text[at];
+    if (c == '\\' && separator == '/' && text.substr(at + 1).starts_with('/')) {
+      pieces.push_back(text.substr(start, at - start));
+      start = ++at + 1;
+    } else if (c == '\\') ++at;
+    else if (separator == ':' && (c == '[' || c == '(')) ++depth;
+    else if (separator == ':' && (c == ']' || c == ')') && depth > 0) --depth;
+    else if (c == separator && depth == 0) {
+      pieces.push_back(text.substr(start, at - start));
+      start = at + 1;
+    }
+  }
+  pieces.push_back(text.substr(start));
+  return pieces;
+}
 
 Vector<String> glob(Shell& shell, std::string_view pattern) { return Globber(shell).expand(pattern); }
 

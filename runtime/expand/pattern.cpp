@@ -4,62 +4,58 @@
 #include <cstring>
 
 #include "runtime/base/recursion.h"
+#include "runtime/expand/brackets.h"
 
 namespace fuelsh {
 namespace {
 
-// Reads the bracket expression that `text` starts with, calling on_range(low, high) and on_class(kind) for its members.
-// Gives its length, or 0 if it is not closed.
-template <class OnRange, class OnClass>
-size_t read_set(std::string_view text, bool utf8, OnRange on_range, OnClass on_class) {
-  size_t at = text.size() > 1 && (text[1] == '!' || text[1] == '^') ? 2 : 1;
-  const auto bracketed = [&](char mark) {
-    if (at + 2 >= text.size() || text[at] != '[' || text[at + 1] != mark) return kNowhere;
-    const char closer[] = {mark, ']'};
-    return text.substr(0, at + 32).find({closer, 2}, at + 2);
-  };
-  const auto take = [&] {
-    if (const size_t end = std::min(bracketed('.'), bracketed('=')); end != kNowhere) {
-      const char32_t code = decode_character(text.substr(at + 2), utf8).code;
-      at = end + 2;
-      return code;
-    }
-    if (text[at] == '\\' && at + 1 < text.size()) ++at;
-    const Character next = decode_character(text.substr(at), utf8);
-    at += next.length;
-    return next.code;
-  };
-  for (const size_t start = at; at < text.size();) {
-    owe(price::kStep);
-    if (text[at] == ']' && at != start) return at + 1;
-    if (const size_t end = bracketed(':'); end != kNowhere) {
-      if (const std::optional<CharClass> kind = char_class_named(text.substr(at + 2, end - at - 2))) on_class(*kind);
-      at = end + 2;
-      continue;
-    }
-    const char32_t low = take();
-    const bool range = at + 1 < text.size() && text[at] == '-' && text[at + 1] != ']';
-    if (range) ++at;
-    on_range(low, range ? take() : low);
-  }
-  return 0;
-}
-
 size_t set_length(std::string_view text) {
-  return read_set(text, false, [](char32_t, char32_t) {}, [](CharClass) {});
+  return read_brackets(text, false, [](char32_t, char32_t) {}, [](CharClass) {});
 }
 
-bool is_negated(std::string_view set) { return set[1] == '!' || set[1] == '^'; }
+// Most text has few places that start as the needle does. Where they are many, each is paid for until the search that
+// is linear at any rate is the cheaper.
+size_t find_literal(std::string_view text, std::string_view needle, size_t from) {
+  if (needle.size() > text.size() - from) return charge(price::kStep), kNowhere;
+  const std::string_view starts = text.substr(0, text.size() - needle.size() + 1);
+  int64_t fuel = 0;
+  size_t at = from;
+  for (; (at = starts.find(needle[0], at)) != kNowhere; ++at) {
+    fuel += price::kStep;
+    if (needle.size() == 1) break;
+    if (text[at + needle.size() - 1] == needle.back()) {
+      fuel += current_meter->fuel_for(needle.size(), price::kCopy);
+      if (std::memcmp(text.data() + at, needle.data(), needle.size()) == 0) break;
+    }
+    if (static_cast<size_t>(fuel) > 2 * (at - from) + 64) {
+      const size_t start = std::exchange(at, find_text(text, needle, at));
+      fuel += current_meter->fuel_for(std::min(at, text.size()) - start + needle.size(), price::kHeavy);
+      break;
+    }
+  }
+  charge(price::kStep + fuel + current_meter->fuel_for(std::min(at, text.size()) - from + 1, price::kScan));
+  return at;
+}
 
 bool opens_group(std::string_view text, size_t at) {
-  if (at + 1 >= text.size() || text[at + 1] != '(' || !contains("?*+@!", text[at])) return false;
+  return at + 1 < text.size() && text[at + 1] == '(' && contains("?*+@!", text[at]);
+}
+
+bool is_closed(std::string_view group) {
   int depth = 0;
-  for (size_t i = at + 1; i < text.size(); ++i) {
+  for (size_t at = 0; at < group.size(); ++at) {
     charge(price::kStep);
-    if (text[i] == '\\') ++i;
-    else if (text[i] == '[') i += std::max<size_t>(set_length(text.substr(i)), 1) - 1;
-    else if (text[i] == '(') ++depth;
-    else if (text[i] == ')' && --depth == 0) return true;
+    if (group[at] == '\\') {
+      ++at;
+    } else if (group[at] == '[') {
+      const size_t length = set_length(group.substr(at));
+      if (length == 0) return false;
+      at += length - 1;
+    } else if (group[at] == '(') {
+      ++depth;
+    } else if (group[at] == ')' && --depth == 0) {
+      return true;
+    }
   }
   return false;
 }
@@ -91,6 +87,7 @@ Pattern::Pattern(std::string_view source, PatternOptions options) : source_(sour
   atoms_.reserve(source.size());
   parse(0, false);
   if (std::ranges::find(atoms_, Atom::kGroup, &Atom::kind) == atoms_.end()) make_segments();
+  else make_automaton();
 }
 
 // Gives the offset after the group's closing parenthesis.
@@ -99,6 +96,10 @@ size_t Pattern::parse(size_t at, bool in_group) {
   for (int plain_depth = 0; at < text.size();) {
     const char c = text[at];
     if (options_.extglob && opens_group(text, at)) {
+      if (!in_group && !is_closed(text.substr(at))) {  // then nothing more is special
+        while (at < text.size()) at = add_character(at);
+        break;
+      }
       const size_t index = atoms_.size();
       atoms_.push_back({Atom::kGroup, c});
       at = descend([&] { return parse(at + 2, true); });
@@ -127,19 +128,23 @@ size_t Pattern::parse(size_t at, bool in_group) {
         if (in_class(code, kind)) add(code);
       }
     };
-    if (const size_t length = c == '[' ? read_set(text.substr(at), options_.utf8, add_range, add_class) : 0) {
+    if (const size_t length = c == '[' ? read_brackets(text.substr(at), options_.utf8, add_range, add_class) : 0) {
       if (is_negated(text.substr(at))) atom.ascii[0] = ~atom.ascii[0], atom.ascii[1] = ~atom.ascii[1];
       atoms_.push_back(atom);
       at += length;
       continue;
     }
-    charge(price::kStep);
-    if (c == '\\' && at + 1 < text.size()) ++at;
-    const Character next = decode_character(text.substr(at), options_.utf8);
-    atoms_.push_back({.kind = Atom::kCharacter, .code = options_.ignore_case ? lower_case(next.code) : next.code});
-    at += next.length;
+    at = add_character(at);
   }
   return at;
+}
+
+size_t Pattern::add_character(size_t at) {
+  charge(price::kStep);
+  if (source_[at] == '\\' && at + 1 < source_.size()) ++at;
+  const Character next = decode_character(std::string_view(source_).substr(at), options_.utf8);
+  atoms_.push_back({.kind = Atom::kCharacter, .code = options_.ignore_case ? lower_case(next.code) : next.code});
+  return at + next.length;
 }
 
 void Pattern::make_segments() {
@@ -160,7 +165,7 @@ void Pattern::make_segments() {
 
 bool Pattern::accepts(const Atom& atom, char32_t code) const {
   if (atom.kind == Atom::kCharacter) return atom.code == (options_.ignore_case ? lower_case(code) : code);
-  if (atom.kind == Atom::kAny) return true;
+  if (atom.kind != Atom::kSet) return true;
   if (code < 128) return ((atom.ascii[code / 64] >> (code % 64)) & 1) != 0;
   charge(price::kStep);  // settles what reading the set has owed
   const std::string_view set = std::string_view(source_).substr(atom.extent);
@@ -169,7 +174,7 @@ bool Pattern::accepts(const Atom& atom, char32_t code) const {
     const auto within = [&](char32_t each) { return each >= low && each <= high; };
     found |= within(code) || (options_.ignore_case && (within(lower_case(code)) || within(upper_case(code))));
   };
-  read_set(set, options_.utf8, try_range, [&](CharClass kind) { found |= in_class(code, kind); });
+  read_brackets(set, options_.utf8, try_range, [&](CharClass kind) { found |= in_class(code, kind); });
   return found != is_negated(set);
 }
 
@@ -213,10 +218,7 @@ size_t Pattern::start_of(const Segment& segment, std::string_view text, size_t e
 Pattern::Match Pattern::find_first(const Segment& segment, std::string_view text, size_t from) const {
   if (segment.literal) {
     if (segment.literal_size == 0) return owe(price::kStep), Match{from, from};
-    const size_t found = segment.literal_size == 1 ? text.find(literal_of(segment)[0], from)
-                                                   : find_text(text, literal_of(segment), from);
-    charge(2 * price::kStep +
-           current_meter->fuel_for(std::min(found, text.size()) - from + segment.literal_size, price::kScan));
+    const size_t found = find_literal(text, literal_of(segment), from);
     return found != kNowhere ? Match{found, found + segment.literal_size} : Match{};
   }
   for (; from < text.size(); from = next_character(text, from)) {
@@ -257,9 +259,17 @@ bool Pattern::matches(std::string_view text) const {
   return tail != kNowhere && tail >= head && skip_middle(text.substr(0, tail), head) != kNowhere;
 }
 
+bool Pattern::matches_hidden(std::string_view name) const {
+  if (atoms_.empty() || (atoms_[0].kind != Atom::kGroup && atoms_[0].kind != Atom::kCharacter)) return false;
+  if (atoms_[0].kind == Atom::kCharacter) return matches(name);
+  const Positions ends = advance(0, atoms_.size(), {name, true}, {0});
+  return !ends.empty() && ends.back() == name.size();
+}
+
 size_t Pattern::prefix_end(std::string_view text, bool longest) const {
   if (segments_.empty()) {
-    const Positions ends = ends_from(text, 0);
+    if (!links_.empty()) return run(text, 0, kForwards, longest);
+    const Positions ends = advance(0, atoms_.size(), {text}, {0});
     return ends.empty() ? kNowhere : longest ? ends.back() : ends.front();
   }
   const size_t from = skip_middle(text, end_of(segments_[0], text, 0));
@@ -269,6 +279,7 @@ size_t Pattern::prefix_end(std::string_view text, bool longest) const {
 
 size_t Pattern::suffix_start(std::string_view text, bool longest) const {
   if (segments_.empty()) {
+    if (!links_.empty()) return run(text, text.size(), kBackwards, longest);
     size_t best = kNowhere;
     for (size_t start = 0; start <= text.size() && !(longest && best != kNowhere);
          start = next_character(text, start)) {
@@ -288,7 +299,7 @@ size_t Pattern::suffix_start(std::string_view text, bool longest) const {
 Pattern::Match Pattern::search(std::string_view text, size_t from) const {
   if (segments_.empty()) {
     for (; from <= text.size(); from = next_character(text, from)) {
-      if (const Positions ends = ends_from(text, from); !ends.empty()) return {from, ends.back()};
+      if (const size_t size = prefix_end(text.substr(from), true); size != kNowhere) return {from, from + size};
     }
     return {};
   }

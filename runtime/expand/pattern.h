@@ -1,6 +1,7 @@
 // Shell patterns: *, ?, [...] and extglob's groups. Matching is metered, and never exponential.
 #pragma once
 
+#include <array>
 #include <optional>
 
 #include "runtime/base/ref.h"
@@ -34,6 +35,8 @@ class Pattern : public Counted {
   bool empty() const { return source_.empty(); }
 
   bool matches(std::string_view text) const;
+  // For a file name that starts with a dot, which no wildcard may match or pass over.
+  bool matches_hidden(std::string_view name) const;
   // Where the shortest or longest matching prefix ends, or the suffix starts; kNowhere if there is none.
   size_t prefix_end(std::string_view text, bool longest) const;
   size_t suffix_start(std::string_view text, bool longest) const;
@@ -60,8 +63,24 @@ class Pattern : public Counted {
   };
 
   using Positions = Vector<size_t>;
+  struct Subject {
+    std::string_view text;
+    bool hidden = false;
+  };
+
+  // A bit for each atom.
+  using States = uint64_t;
+  static constexpr size_t kMostStates = 64;
+  enum Direction : uint8_t { kForwards, kBackwards };
+  // The states that a match of some atoms can start and end in.
+  struct Ends {
+    States first = 0;
+    States last = 0;
+    bool optional = false;  // they match the empty string too
+  };
 
   size_t parse(size_t at, bool in_group);
+  size_t add_character(size_t at);
   void make_segments();
   bool accepts(const Atom& atom, char32_t code) const;
   std::string_view literal_of(const Segment& segment) const {
@@ -74,11 +93,16 @@ class Pattern : public Counted {
   Match find_last(const Segment& segment, std::string_view text, size_t from) const;
   size_t skip_middle(std::string_view text, size_t from) const;
 
-  // extglob.cpp: with groups, matching follows every position that the text could be at.
-  Positions advance(size_t first, size_t last, std::string_view text, Positions from) const;
-  Positions advance_group(size_t index, std::string_view text, const Positions& from) const;
-  Positions advance_alternatives(size_t index, std::string_view text, const Positions& from) const;
-  Positions ends_from(std::string_view text, size_t start) const { return advance(0, atoms_.size(), text, {start}); }
+  // automaton.cpp: for groups, unless there are very many atoms or a !( ) is only part of the pattern.
+  void make_automaton();
+  Ends link_choices(size_t first, size_t last);
+  void link(States from, States to);
+  size_t run(std::string_view text, size_t at, Direction direction, bool longest) const;
+
+  // extglob.cpp: for any groups, by following every position that the text could be at.
+  Positions advance(size_t first, size_t last, Subject subject, Positions from) const;
+  Positions advance_group(size_t index, Subject subject, const Positions& from) const;
+  Positions advance_alternatives(size_t index, Subject subject, const Positions& from) const;
   size_t next_character(std::string_view text, size_t at) const {
     return at + (at < text.size() ? decode_character(text.substr(at), options_.utf8).length : 1);
   }
@@ -86,7 +110,10 @@ class Pattern : public Counted {
   String source_;
   String literals_;
   Vector<Atom> atoms_;
-  Vector<Segment> segments_;  // one more than there are stars; none if there are groups
+  Vector<Segment> segments_;             // one more than there are stars; none if there are groups
+  Vector<std::array<States, 2>> links_;  // for each state, those after and before it; none if there is no automaton
+  Ends whole_;
+  bool negated_ = false;  // the pattern is !( )
   PatternOptions options_;
 };
 
