@@ -9,6 +9,7 @@ bool TreeWalk::next() {
   Tree& tree = files_.tree();
   Level& level = levels_.back();
   const bool descends = visit_ == Visit::Enter && !skipped_;
+  if (level.stat.inode == 0) return leave();  // a working directory that was removed
   // find . -name d -exec rm -r {} \; fails for want of -prune.
   if (!tree.holds(level.stat.inode, level.serial)) return descends ? arrive(Errno::NotFound) : leave();
   if (descends) {
@@ -53,7 +54,7 @@ bool TreeWalk::arrive(Result<Stat> found) {
   visit_ = !found ? Visit::Error : stat_.is_directory() ? Visit::Enter : Visit::File;
   skipped_ = false;
   if (visit_ == Visit::Enter) {
-    const uint64_t serial = files_.tree()[stat_.inode].serial;
+    const uint64_t serial = stat_.inode != 0 ? files_.tree()[stat_.inode].serial : 0;
     levels_.push_back({stat_, serial, path_.size(), name_start_, names_.size(), names_.size()});
   }
   return true;

@@ -41,6 +41,8 @@ Result<InodeNumber> Files::create(const Place& place, FileType type, uint32_t mo
 
 Result<Stat> Files::stat(std::string_view path, Follow follow) {
   const Result<Place> place = existing(path, follow);
+  if (!place && path == "." && is_gone(cwd.inode, cwd.serial))
+    return Stat{.type = FileType::Directory, .mode = 0755, .links = 0};
   if (!place) return place.error();
   if (place->descriptor >= 0) return owner_.stat_descriptor(place->descriptor);
   return tree_[place->inode].stat;
@@ -72,7 +74,8 @@ Errno Files::change_directory(std::string_view path) {
   const Result<Place> place = existing(path, Follow::Yes);
   if (!place) return place.error();
   if (!tree_[place->inode].stat.is_directory()) return Errno::NotDirectory;
-  cwd = {place->inode, tree_[place->inode].serial};
+  const Inode& entered = tree_[place->inode];
+  cwd = {place->inode, entered.serial, entered.parent, tree_[entered.parent].serial};
   return Errno::Ok;
 }
 

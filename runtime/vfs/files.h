@@ -26,10 +26,12 @@ struct DirectoryEntry {
   FileType type;
 };
 
-// It may be removed while a process is in it.
+// It may be removed while a process is in it. Then it seems empty, and ".." leads where it did when it was entered.
 struct WorkingDirectory {
   InodeNumber inode;
   uint64_t serial;
+  InodeNumber parent = 0;
+  uint64_t parent_serial = 0;
 };
 
 class Files {
@@ -93,6 +95,7 @@ class Files {
  private:
   // Lets no other task run, so a place found just before stays true.
   Result<Place> locate_at_once(std::string_view path, Follow follow);
+  bool is_gone(InodeNumber directory, uint64_t serial) const;
   Result<Place> walk(InodeNumber start, std::string_view path, Follow follow, int& links_left);
   Errno step(Place& place, bool follow, int& links_left);
   Result<Place> existing(std::string_view path, Follow follow);

@@ -28,12 +28,19 @@ Result<Files::Place> Files::locate(std::string_view path, Follow follow) {
   return locate_at_once(path, follow);
 }
 
+// A descriptor can keep a removed directory alive, after its parent is gone.
+bool Files::is_gone(InodeNumber directory, uint64_t serial) const {
+  return !tree_.holds(directory, serial) || tree_[directory].stat.links == 0;
+}
+
 Result<Files::Place> Files::locate_at_once(std::string_view path, Follow follow) {
-  // A descriptor can keep a removed directory alive, after its parent is gone.
-  if (!path.starts_with('/') && (!tree_.holds(cwd.inode, cwd.serial) || tree_[cwd.inode].stat.links == 0))
-    return Errno::NotFound;
   int links_left = kMostLinks;
-  return walk(cwd.inode, path, follow, links_left);
+  if (path.starts_with('/') || !is_gone(cwd.inode, cwd.serial)) return walk(cwd.inode, path, follow, links_left);
+  owe_bytes(path.size(), price::kByteLoop);
+  std::string_view first = take_component(path);
+  while (first == ".") first = take_component(path);
+  if (first != ".." || is_gone(cwd.parent, cwd.parent_serial)) return Errno::NotFound;
+  return walk(cwd.parent, path.empty() ? "." : path, follow, links_left);
 }
 
 Result<Files::Place> Files::walk(InodeNumber start, std::string_view path, Follow follow, int& links_left) {
