@@ -16,6 +16,7 @@ enum class Grammar : uint8_t {
   Template,  // expanded as a here-document is: PS4 and ${x@P}
   Subscript,
   Elements,  // the inside of an array literal that reached `declare` as a string
+  Pairs,     // the same for an associative array, whose words are not split
 };
 
 struct Bytecode {

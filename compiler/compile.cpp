@@ -95,12 +95,12 @@ BytecodePointer find_or_compile(std::string_view source, Grammar grammar, const 
   return program;
 }
 
-// The text was parsed once already, though perhaps with aliases that are needed to make sense of it.
+// The text was parsed once already, so an error only means that it is part of a command.
 template <class Print>
 String reparse(std::string_view source, Print print) {
   charge_bytes(source.size(), price::kCompile);
   Arena arena;
-  const ParseState state{.extglob = true, .max_nesting = Meter::kUnlimited};
+  const ParseState state{.extglob = true, .max_nesting = Meter::kUnlimited, .for_printing = true};
   String printed;
   const std::optional<SyntaxError> error = caught<SyntaxError>([&] {
     const ast::Command* command = Parser(source, 1, state, arena).parse_all()->as<ast::Sequence>().items.first;

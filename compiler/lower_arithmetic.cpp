@@ -18,6 +18,11 @@ Op op_for(Operator op, Op first) { return static_cast<Op>(static_cast<int>(first
 
 bool can_fail(Operator op) { return op == Operator::Divide || op == Operator::Remainder || op == Operator::Power; }
 
+int64_t open_brackets(std::string_view text, int64_t depth) {
+  for (const char c : text) depth += static_cast<int>(c == '[') - static_cast<int>(c == ']' && depth > 0);
+  return depth;
+}
+
 String error_message(std::string_view text, const ParsedArithmetic& parsed) {
   const size_t start = std::min(text.find_first_not_of(" \t\n"), text.size());
   const auto abridged = [](std::string_view part) {
@@ -30,11 +35,18 @@ String error_message(std::string_view text, const ParsedArithmetic& parsed) {
 
 }  // namespace
 
+Source Lowering::text_of(Part part) {
+  part.next = nullptr;
+  Word alone;
+  alone.parts.push(&part);
+  return text(&alone);
+}
+
 Lowering::Formula Lowering::formula_of(const Word& word) {
   if (word.parts.empty()) return {};
   if (word.parts.size == 1 && word.parts.first->kind == PartKind::Literal) return {.text = word.parts.first->text};
   if (word.parts.size > kMostHoles) {
-    const Source whole[] = {text(&word)};
+    const Source whole[] = {text_with_keys(word, true)};
     return {.text = {&kHole, 1}, .holes = arena_.copy<Source>(whole)};
   }
   const bool effects = has_effects(&word);
@@ -42,16 +54,12 @@ Lowering::Formula Lowering::formula_of(const Word& word) {
   Vector<Source> holes;
   bool in_subscript = false;
   for (const Part& part : word.parts) {
-    if (part.kind == PartKind::Literal) {
+    if (part.kind == PartKind::Literal && !part.quoted_key) {
       pattern += part.text;
       in_subscript |= contains(part.text, '[');
       continue;
     }
-    Part alone = part;
-    alone.next = nullptr;
-    Word single;
-    single.parts.push(&alone);
-    const Source value = text(&single);
+    const Source value = text_of(part);
     // A subscript is read in the middle of the expression, which may have changed the variable by then.
     const bool changeable = value.kind() == Source::kVariable && (in_subscript || (effects && part.next != nullptr));
     holes.push_back(changeable ? in_register(value) : value);
@@ -106,14 +114,35 @@ void Lowering::load_holes(const Expression& node, Formula& formula, Label fallba
   for (const Expression& operand : node.operands) descend([&] { load_holes(operand, formula, fallback, mode); });
 }
 
-Reg Lowering::splice(const Formula& formula, Reg into) {
-  Sink sink{.reg = into};
+// A word that is arithmetic once it is expanded, as in [[ m[$k] -eq 1 ]]. Its keys are escaped as `splice` has them.
+Source Lowering::text_with_keys(const Word& word, bool all_quoted) {
+  if (word.parts.size < 2 || !contains(word.source, '[')) return text(&word);
+  Sink sink{.use = TextUse::Key, .reg = out_.reg()};
+  int64_t depth = 0;
+  for (Part part : word.parts) {
+    const RegScope registers(out_);
+    if (part.kind == PartKind::ProcessIn && depth > 0) {  // a[i<(n+1)]
+      put(out_.constant(formatted("<({})", part.text)), {PartKind::Literal}, sink);
+      continue;
+    }
+    const bool spelled = part.kind == PartKind::Literal && (all_quoted ? !part.quoted_key : !part.quoted);
+    if (spelled) depth = open_brackets(part.text, depth);
+    put(text_of(part), {PartKind::Literal, !spelled && depth > 0}, sink);
+  }
+  return sink.reg;
+}
+
+// The evaluator expands subscripts, so what went into one is escaped: in m[$k], $k may be `$(cmd)` or `]`.
+Reg Lowering::splice(const Formula& formula, Reg into, bool arithmetic) {
+  Sink sink{.use = TextUse::Key, .reg = into};
   std::string_view rest = formula.text;
+  int64_t depth = 0;
   for (size_t index = 0;; ++index) {
     const std::string_view literal = rest.substr(0, rest.find(kHole));
     if (!literal.empty()) put(out_.constant(literal), {PartKind::Literal}, sink);
     if (index == formula.holes.size()) break;
-    put(formula.holes[index], {PartKind::Literal}, sink);
+    depth = open_brackets(literal, depth);
+    put(formula.holes[index], {PartKind::Literal, arithmetic && depth > 0}, sink);
     rest.remove_prefix(literal.size() + 1);
   }
   start(sink);
@@ -125,7 +154,7 @@ void Lowering::emit_fallback(const Fallback& fallback) {
   out_.place(fallback.entry);
   out_.add_site(fallback.site);
   const uint32_t begin = out_.here();
-  splice(fallback.formula, fallback.text);
+  splice(fallback.formula, fallback.text, !fallback.associative);
   if (fallback.result)
     out_.emit(Op::Evaluate, *fallback.result, Source(fallback.text), {}, fallback.traced ? mode::kTraced : 0);
   if (fallback.recovery) recoveries_.push_back({begin, out_.here(), *fallback.recovery});
@@ -174,14 +203,25 @@ Source Lowering::subscript(Formula formula, std::string_view array) {
   const Reg key = out_.reg();
   const RegScope registers(out_);
   const ParsedArithmetic parsed = parse_arithmetic_text(formula.text, state_.max_nesting, arena_);
-  if (parsed.root == nullptr || !holes_are_tokens(formula)) return splice(formula, key);
-  const Fallback fallback{out_.label(), out_.label(), formula, key, std::nullopt, false, out_.tested, site_, recovery_};
+  const bool compiles = parsed.root != nullptr && holes_are_tokens(formula);
+  const bool nests = !formula.holes.empty() && contains(formula.text, '[');  // a[m[$k]] is spliced in two ways
+  if (!compiles && !nests) return splice(formula, key);
+  Fallback fallback{out_.label(), out_.label(), formula, key, std::nullopt, false, out_.tested, site_, recovery_, true};
   fallbacks_.push_back(fallback);
-  Vector<IntReg> numbers(formula.holes.size());
-  formula.numbers = numbers;
   out_.emit(Op::JumpIfAssoc, {}, out_.name(array), fallback.entry);
-  load_holes(*parsed.root, formula, fallback.entry, 0);
-  out_.emit(Op::BoxInt, key, operand(*parsed.root, formula, out_.int_reg()));
+  if (nests) {
+    fallback.entry = out_.label();
+    fallback.associative = false;
+    fallbacks_.push_back(fallback);
+  }
+  if (compiles) {
+    Vector<IntReg> numbers(formula.holes.size());
+    formula.numbers = numbers;
+    load_holes(*parsed.root, formula, fallback.entry, 0);
+    out_.emit(Op::BoxInt, key, operand(*parsed.root, formula, out_.int_reg()));
+  } else {
+    out_.jump(Op::Jump, fallback.entry);
+  }
   out_.place(fallback.resume);
   return key;
 }

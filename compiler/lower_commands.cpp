@@ -1,6 +1,5 @@
 // Lists, pipelines and compound commands.
 #include "compiler/lowering.h"
-#include "frontend/printer.h"
 #include "runtime/base/format.h"
 
 namespace fuelsh {
@@ -15,8 +14,6 @@ bool is_literal_pattern(const Word& word) {
   }
   return true;
 }
-
-bool has_here_document(std::string_view source) { return find_text(source, "<<") != kNowhere; }
 
 }  // namespace
 
@@ -292,9 +289,10 @@ void Lowering::function(const Block& node) {
     fail(formatted("`{}': not a valid identifier", node.name), mode::kCommand);
     return check_status();
   }
-  // The source will not parse the same way again if it used aliases, or if a here-document's body lies beyond it.
-  const bool self_contained = !node.used_aliases && !has_here_document(node.source);
-  const Bytecode::Span definition = self_contained ? out_.span(node.source) : out_.span(print_command(*node.body));
+  String completed(node.late_documents.empty() ? "" : node.source);
+  for (const Redirect* document : node.late_documents)
+    append_format(completed, "\n{}{}", document->target->source, document->delimiter);
+  const Bytecode::Span definition = out_.span(completed.empty() ? node.source : completed);
   program_.functions.push_back({static_cast<uint32_t>(defer(node.body)), node.line, definition});
   out_.emit(Op::Define, {}, out_.name(node.name), static_cast<int32_t>(program_.functions.size() - 1));
 }
@@ -325,8 +323,10 @@ void Lowering::condition(const Condition& node, IntReg result, bool negated) {
       const TextUse use = node.test == BinaryTest::Regex ? TextUse::Regex
                           : is_equality(node.test)       ? TextUse::Glob
                                                          : TextUse::Plain;
-      const Source left = before(text(node.left), node.right);
-      return out_.emit(Op::CondBinary, result, left, text(node.right, use), negation | static_cast<uint8_t>(node.test));
+      const bool numeric = is_numeric(node.test);
+      const Source left = before(numeric ? text_with_keys(*node.left) : text(node.left), node.right);
+      return out_.emit(Op::CondBinary, result, left, numeric ? text_with_keys(*node.right) : text(node.right, use),
+                       negation | static_cast<uint8_t>(node.test));
     }
     case ConditionKind::Not:
     case ConditionKind::Group:

@@ -117,8 +117,10 @@ Source Lowering::parameter(const Parameter& node) {
 
   Source reference;
   const bool slices = node.op == ParameterOp::Slice;
-  const Reg result = in_register(load(node, mode::kKeepUnset | (slices ? mode::kWithZero : 0),
-                                      node.op == ParameterOp::Transform ? &reference : nullptr));
+  const bool attributes = node.op == ParameterOp::Transform && node.letter == 'a';  // which applies set -u itself
+  const Reg result =
+      in_register(load(node, mode::kKeepUnset | (slices ? mode::kWithZero : 0) | (attributes ? mode::kAllowUnset : 0),
+                       node.op == ParameterOp::Transform ? &reference : nullptr));
   const RegScope registers(out_);
   if (slices) {
     const IntReg offset = arithmetic(*node.first);
@@ -148,7 +150,10 @@ void Lowering::choice(const Part& part, Sink& sink) {
   const bool was_started = sink.started;
   const auto put_word = [&] {
     const bool outer = std::exchange(sink.split_literals, true);
-    if (part.quoted && node.first->parts.empty()) put(out_.constant(""), {PartKind::Literal, true}, sink);
+    // "${x:-}" and "${x:-$@}" make a field, even where "$@" makes none.
+    const bool has_list = may_be_list(part);
+    if (part.quoted && (node.first->parts.empty() || (sink.fields && has_list)))
+      put(out_.constant(""), {PartKind::Literal, true, part.beside_list && !has_list}, sink);
     parts(*node.first, sink);
     sink.split_literals = outer;
     start(sink);

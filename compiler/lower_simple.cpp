@@ -24,6 +24,13 @@ bool is_lone_scalar(const Word& word) {
          part.parameter->list_kind() == 0 && part.parameter->form != ParameterForm::Indirect;
 }
 
+// NAME[...] with its brackets unquoted, and quotes or expansions between them.
+bool is_element(const Word& word) {
+  const std::string_view subscript = word.source.substr(name_length(word.source));
+  return word.parts.size > 1 && subscript.size() < word.source.size() && subscript.starts_with('[') &&
+         find_closer(subscript) == subscript.size() - 1;
+}
+
 }  // namespace
 
 void Lowering::simple(const Simple& node) {
@@ -38,7 +45,8 @@ void Lowering::simple(const Simple& node) {
   const std::string_view name = node.words.empty() ? "" : literal_name(*node.words.first);
   if (name.empty()) out_.emit(Op::BeginBare);
   for (const Word& word : node.words) {
-    if (name.empty() || &word != node.words.first) fields(word);
+    if (name == "unset" && is_element(word)) unset_argument(word);
+    else if (name.empty() || &word != node.words.first) fields(word);
   }
 
   // In `x=1 cmd >$x` the redirection sees the old x, and in `x=$(a) cmd 2>f` the substitution the old stderr.
@@ -149,7 +157,7 @@ void Lowering::assignment(const Assignment& node, uint8_t mode) {
     const IntReg mark = out_.int_reg();
     const Reg list = out_.reg();
     out_.emit(Op::MarkFields, mark);
-    elements(node.elements);
+    array_literal(node);
     out_.emit(Op::TakeFields, list, mark);
     return out_.emit(Op::StoreArray, list, out_.name(node.name), out_.constant(node.source), mode);
   }
@@ -201,10 +209,53 @@ void Lowering::declaration_argument(const Assignment& node) {
     const IntReg mark = out_.int_reg();
     out_.emit(Op::MarkFields, mark);
     out_.emit(Op::Push, {}, Source(sink.reg));
-    elements(node.elements);
+    array_literal(node);
     out_.emit(Op::TakeFields, sink.reg, mark, {}, mode::kCompound);
   }
   out_.emit(Op::Push, {}, Source(sink.reg));
+}
+
+// unset expands the subscripts that it is given, but not that of m["$k"], which would run the key as code.
+void Lowering::unset_argument(const Word& word) {
+  const RegScope registers(out_);
+  const IntReg mark = out_.int_reg();
+  out_.emit(Op::MarkFields, mark);
+  fields(word);
+  out_.emit(Op::ProtectKey, mark, out_.name("unset"));
+}
+
+// The words of m=($k $v) are not split if m is associative, which may be known only when it runs.
+void Lowering::array_literal(const Assignment& node) {
+  if (node.kind == ArrayKind::Associative) return pairs(node.elements);
+  bool differs = false;
+  for (const Element& element : node.elements) differs |= element.key != nullptr || !is_one_field(*element.value);
+  if (node.kind == ArrayKind::Indexed || !differs || node.elements.first->key != nullptr)
+    return elements(node.elements);
+  const Label associative = out_.label();
+  const Label done = out_.label();
+  out_.emit(Op::JumpIfAssoc, {}, out_.name(node.name), associative);
+  elements(node.elements);
+  out_.jump(Op::Jump, done);
+  out_.place(associative);
+  const size_t start = node.source.find('(') + 1;
+  out_.emit(Op::PushPairs, {}, out_.constant(node.source.substr(start, node.source.size() - start - 1)));
+  out_.place(done);
+}
+
+void Lowering::pairs(const Chain<Element>& list) {
+  if (list.empty() || list.first->key != nullptr) return elements(list);
+  for (const Element& element : list) {
+    const RegScope registers(out_);
+    Sink sink{.reg = out_.reg()};
+    if (element.key != nullptr) {  // only the first element decides whether there are subscripts
+      put(out_.constant("["), {PartKind::Literal}, sink);
+      parts(*element.key, sink);
+      put(out_.constant(element.append ? "]+=" : "]="), {PartKind::Literal}, sink);
+    }
+    parts(*element.value, sink);
+    start(sink);
+    out_.emit(Op::Push, {}, Source(sink.reg));
+  }
 }
 
 void Lowering::elements(const Chain<Element>& list) {

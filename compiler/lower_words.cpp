@@ -79,7 +79,8 @@ Source Lowering::before(Source value, const Word* later) {
 void Lowering::fields(const Word& word) {
   if (!expands_braces(word))
     return word.assignment != nullptr ? declaration_argument(*word.assignment) : unbraced_fields(word);
-  if (word.bare() == word.source && !contains(word.source, '~') && !contains(word.source, '$')) {
+  if (word.bare() == word.source && !contains(word.source, '~') && !contains(word.source, '$') &&
+      !has_range_through_quotes(word.source)) {
     return out_.emit(Op::PushBraces, {}, out_.constant(word.source));  // at run time: {1..1000000} is not code
   }
   const auto reparsed = [&](std::string_view source) {
@@ -87,7 +88,7 @@ void Lowering::fields(const Word& word) {
     Word* each = nullptr;
     // {Z..a} makes a lone backquote.
     caught<SyntaxError>(
-        [&] { each = Parser(arena_.copy(source), site_.line, state_, arena_).parse_word(WordMode::Command); });
+        [&] { each = Parser(arena_.copy(source), site_.line, state_, arena_).parse_word(WordMode::Whole); });
     if (each == nullptr) return fail("bad substitution: no closing \"`\"");
     each->has_braces = false;
     if (!each->parts.empty()) unbraced_fields(*each);
@@ -156,6 +157,11 @@ void Lowering::put(Source value, const Part& part, Sink& sink) {
     FieldMode how = part.beside_list ? FieldMode::BesideList : FieldMode::Quoted;
     if (!part.quoted)
       how = part.kind == PartKind::Literal && !sink.split_literals ? FieldMode::Literal : FieldMode::Split;
+    if (const Parameter* list = part.parameter; how == FieldMode::Split && sink.split_literals && list != nullptr &&
+                                                list->list_kind() == '@' && list->form == ParameterForm::Value &&
+                                                list->op == ParameterOp::None) {
+      how = FieldMode::OperandList;
+    }
     return out_.emit(Op::FieldPart, {}, value, {}, static_cast<uint8_t>(how));
   }
   if (may_be_list(part)) out_.emit(Op::Join, in_register(value));

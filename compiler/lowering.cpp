@@ -26,7 +26,8 @@ void Lowering::lower(Grammar grammar) {
   for (size_t index = 0; index < pending_.size(); ++index) {
     const PendingChunk chunk = pending_[index];
     out_.begin_chunk(index + 1);
-    set_site(chunk.line, {});
+    one_line_ = chunk.one_line;
+    set_site(site_.line = chunk.line, {});
     in_simple_task_ = chunk.simple_task;
     if (chunk.body != nullptr) {
       command(*chunk.body);
@@ -51,28 +52,30 @@ size_t Lowering::lower_lines(bool first_only) {
     const size_t start = parser.offset();
     const int line = parser.line();
     const Command* commands = nullptr;
-    const std::optional<SyntaxError> error = caught<SyntaxError>([&] { commands = parser.parse_line(); });
+    std::optional<SyntaxError> error = caught<SyntaxError>([&] { commands = parser.parse_line(); });
     if (commands == nullptr && !error) break;
+    if (error) parser.recover(*error);
 
     const Label next = out_.label();
     set_site(line, source_.substr(start, parser.offset() - start));
     out_.emit(Op::Line, {}, static_cast<int32_t>(start), next);
+    for (const Parser::Warning& warning : std::exchange(parser.warnings, {})) {
+      set_site(warning.line, {});
+      fail("warning: " + warning.message, mode::kWarning);
+    }
+    program_.incomplete = error ? error->incomplete : parser.cut_short;
     if (error) {
       set_site(error->line, {});
-      out_.emit(Op::SyntaxError, {}, out_.constant(error->message), static_cast<int32_t>(error->offset));
-      out_.place(next);
+      if (!error->evidence.empty()) error->message.append("\n").append(error->evidence);
+      out_.emit(Op::SyntaxError, {}, out_.constant(error->message), static_cast<int32_t>(error->after));
       program_.has_syntax_error = true;
-      program_.incomplete = error->incomplete;
-      return source_.size();
+      if (error->after != AfterError::SkipLine) {
+        out_.place(next);
+        return source_.size();
+      }
+    } else {
+      command(*commands);
     }
-    if (parser.unended_line != 0) {
-      program_.incomplete = true;
-      set_site(parser.line() - static_cast<int>(source_.ends_with('\n')), {});
-      fail(formatted("warning: here-document at line {} delimited by end-of-file (wanted `{}')",
-                     std::exchange(parser.unended_line, 0), parser.unended_delimiter),
-           mode::kWarning);
-    }
-    command(*commands);
     out_.place(next);
     more = !first_only;
   }
@@ -89,7 +92,7 @@ void Lowering::lower_text(Grammar grammar) {
   Chain<Element> list;
   const Word* word = nullptr;
   const std::optional<SyntaxError> error = caught<SyntaxError>([&] {
-    if (grammar == Grammar::Elements) list = parser.parse_elements('\0');
+    if (grammar == Grammar::Elements || grammar == Grammar::Pairs) list = parser.parse_elements('\0');
     else word = parser.parse_word(grammar == Grammar::Template ? WordMode::HereDocument : WordMode::Subscript);
   });
   if (error) return fail(error->message);
@@ -97,7 +100,8 @@ void Lowering::lower_text(Grammar grammar) {
   const IntReg mark = out_.int_reg();
   const Reg result = out_.reg();
   out_.emit(Op::MarkFields, mark);
-  elements(list);
+  if (grammar == Grammar::Pairs) pairs(list);
+  else elements(list);
   out_.emit(Op::TakeFields, result, mark);
   out_.emit(Op::Result, {}, Source(result));
 }
@@ -111,6 +115,7 @@ void Lowering::end_chunk() {
 // Chunks are lowered one after another, so that each one's code is contiguous and nesting costs no stack.
 int32_t Lowering::defer(const Command* body, std::string_view text) {
   pending_.push_back({body, site_.line, text});
+  pending_.back().one_line = one_line_ || (!text.empty() && !contains(text, '\n'));
   program_.chunks.emplace_back();
   return static_cast<int32_t>(pending_.size());
 }
@@ -126,7 +131,7 @@ int32_t Lowering::defer_task(const Command& body) {
 }
 
 void Lowering::set_site(int line, std::string_view source, std::string_view trace) {
-  site_ = {0, line, out_.span(source), out_.span(trace)};
+  site_ = {0, one_line_ ? site_.line : line, out_.span(source), out_.span(trace)};
   out_.add_site(site_);
 }
 

@@ -48,13 +48,15 @@ class Lowering {
     bool tested = false;
     Bytecode::Site site;
     std::optional<Label> recovery;
+    bool associative = false;  // the text is a key, and no arithmetic
   };
 
   struct PendingChunk {
     const ast::Command* body;
     int line;
-    std::string_view text;  // to be run by eval, when there is no body
+    std::string_view text;  // of a substitution; run by eval when there is no body
     bool simple_task = false;
+    bool one_line = false;
   };
 
   struct PendingRecovery {
@@ -99,7 +101,10 @@ class Lowering {
   void assignment(const ast::Assignment& node, uint8_t mode);
   void temporary_assignments(const ast::Simple& node);
   void declaration_argument(const ast::Assignment& node);
+  void unset_argument(const ast::Word& word);
+  void array_literal(const ast::Assignment& node);
   void elements(const ast::Chain<ast::Element>& list);
+  void pairs(const ast::Chain<ast::Element>& list);
   Source redirect_target(const ast::Redirect& node);
   void redirect(const ast::Redirect& node, Source target);
 
@@ -131,7 +136,9 @@ class Lowering {
   Source subscript(const ast::Word& word, std::string_view array);
   Source subscript(Formula formula, std::string_view array);
   Source element_key(const ast::Expression& node, const Formula& formula);
-  Reg splice(const Formula& formula, Reg into);
+  Source text_of(ast::Part part);
+  Source text_with_keys(const ast::Word& word, bool all_quoted = false);
+  Reg splice(const Formula& formula, Reg into, bool arithmetic = true);
   static bool holes_are_tokens(const Formula& formula);
   void load_holes(const ast::Expression& node, Formula& formula, Label fallback, uint8_t mode);
   void emit_fallback(const Fallback& fallback);
@@ -151,6 +158,7 @@ class Lowering {
   Vector<PendingRecovery> recoveries_;
   Bytecode::Site site_{};
   bool in_simple_task_ = false;    // the chunk is one simple command, whose traps its parent runs
+  bool one_line_ = false;          // the chunk is a $( ) on one line, which has the number of its command
   std::optional<Label> recovery_;  // where the (( )) that is being lowered goes on an error
 };
 

@@ -94,8 +94,9 @@ inline constexpr uint8_t kKeyExpanded = 32;  // [[ -v m[$k] ]] does not expand t
 
 // FieldPart's mode.
 enum class FieldMode : uint8_t {
-  Literal,  // may hold globs
-  Split,    // may hold globs and separators
+  Literal,      // may hold globs
+  Split,        // may hold globs and separators
+  OperandList,  // the $@ of ${x:-$@}
   Quoted,
   BesideList,  // quoted, but makes no field by being there
 };

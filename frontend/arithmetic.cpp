@@ -2,8 +2,9 @@
 
 #include <algorithm>
 
-#include "frontend/scanner.h"
+#include "runtime/base/closer.h"
 #include "runtime/base/recursion.h"
+#include "runtime/base/text.h"
 
 namespace fuelsh {
 namespace {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string_view>
 
 #include "runtime/base/test_operators.h"
@@ -54,6 +55,7 @@ struct Part {
   PartKind kind;
   bool quoted = false;
   bool beside_list = false;  // in the same quotes as $@: "$empty$@" can still be no word at all
+  bool quoted_key = false;   // in arithmetic, where all parts count as quoted: this one really is, in a subscript
   std::string_view text;
   Parameter* parameter = nullptr;
   Command* body = nullptr;
@@ -117,12 +119,15 @@ struct Element {
   Element* next = nullptr;
 };
 
+enum class ArrayKind : uint8_t { Unknown, Indexed, Associative };
+
 struct Assignment {
   std::string_view name;
   std::string_view source;
   Word* subscript = nullptr;
   bool append = false;
-  Word* value = nullptr;  // null for NAME=(...)
+  ArrayKind kind = ArrayKind::Unknown;  // as the options of declare have it
+  Word* value = nullptr;                // null for NAME=(...)
   Chain<Element> elements;
   Assignment* next = nullptr;
 };
@@ -143,10 +148,11 @@ enum class RedirectKind : uint8_t {
 
 struct Redirect {
   RedirectKind kind;
-  int fd = -1;                // -1 for the operator's own
-  std::string_view variable;  // {name}>file
-  Word* target = nullptr;     // for a here-document, its body
-  Word* delimiter = nullptr;
+  int fd = -1;                 // -1 for the operator's own
+  std::string_view variable;   // {name}>file
+  Word* target = nullptr;      // for a here-document, its body
+  std::string_view delimiter;  // without its quotes
+  bool literal = false;        // it had some
   bool strip_tabs = false;
   Redirect* next = nullptr;
 
@@ -226,7 +232,7 @@ struct Pipeline : Sequence {
 struct Block : Command {
   Command* body = nullptr;
   std::string_view name;
-  bool used_aliases = false;
+  std::span<Redirect* const> late_documents;  // here-documents of a function whose bodies come after its end
 };
 
 struct Branch {

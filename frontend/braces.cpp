@@ -2,8 +2,9 @@
 
 #include <algorithm>
 
-#include "frontend/scanner.h"
+#include "runtime/base/closer.h"
 #include "runtime/base/recursion.h"
+#include "runtime/base/text.h"
 
 namespace fuelsh {
 namespace {
@@ -122,7 +123,7 @@ class Expander {
     const auto last = static_cast<uint64_t>(range.last);
     const size_t mark = word_.size();
     for (uint64_t left = up ? last - value : value - last;; left -= range.step) {
-      append_item(static_cast<int64_t>(value), range);
+      append_item(static_cast<int64_t>(value), range, rest.text.empty());
       descend([&] { expand(rest.text, rest.then); });
       word_.resize(mark);
       if (left < range.step) return;
@@ -130,9 +131,11 @@ class Expander {
     }
   }
 
-  void append_item(int64_t value, const Range& range) {
+  void append_item(int64_t value, const Range& range, bool ends_word) {
     if (range.letters) {
-      if (value != '\\') word_ += static_cast<char>(value);
+      if (ends_word && value == '`') word_ += '\\';
+      if (ends_word && value == '\\') word_ += "''";
+      else word_ += static_cast<char>(value);
       return;
     }
     const Decimal digits(value);
@@ -149,6 +152,16 @@ class Expander {
 }  // namespace
 
 bool has_brace_expansion(std::string_view source) { return find_group(source).open != kNowhere; }
+
+bool has_range_through_quotes(std::string_view source) {
+  charge_bytes(source.size(), price::kByteLoop);
+  for (size_t at = source.find("..", 1); at != kNowhere && at + 2 < source.size(); at = source.find("..", at + 1)) {
+    const char first = source[at - 1];
+    const char last = source[at + 2];
+    if (is_alpha(first) && is_alpha(last) && is_upper(first) != is_upper(last)) return true;
+  }
+  return false;
+}
 
 void expand_braces(std::string_view source, FunctionRef<void(std::string_view)> each) {
   Expander(each).expand(source, nullptr);

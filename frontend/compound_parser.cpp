@@ -1,5 +1,6 @@
 // Compound commands and function definitions.
 #include "frontend/parser.h"
+#include "runtime/base/format.h"
 
 namespace fuelsh {
 
@@ -27,7 +28,7 @@ bool Parser::at_compound() {
 bool Parser::at_arithmetic() const {
   if (!in_.rest().starts_with("((")) return false;
   const size_t closer = find_closer(in_.rest().substr(1));
-  return closer == kNowhere || in_.peek(closer + 2) == ')';
+  return closer == kNowhere || in_.peek(closer + 2) == ')' || (in_.in_alias() && in_.peek(closer + 2) == '\0');
 }
 
 Command* Parser::parse_compound() {
@@ -86,8 +87,7 @@ Command* Parser::parse_loop(bool until) {
 }
 
 Command* Parser::parse_do_group(bool allow_braces) {
-  skip_newlines();
-  expand_aliases();
+  skip_to_command();
   const bool braces = allow_braces && take_keyword("{");
   if (!braces) expect_keyword("do");
   Command* body = parse_body();
@@ -111,9 +111,23 @@ Command* Parser::parse_for(bool select) {
 
 Command* Parser::parse_arithmetic_for() {
   auto* loop = begin<ArithmeticFor>(CommandKind::ArithmeticFor);
-  loop->start = parse_arithmetic(WordMode::Arithmetic, ";");
-  loop->test = parse_arithmetic(WordMode::Arithmetic, ";");
-  loop->step = parse_arithmetic(WordMode::Arithmetic, "))");
+  const Scanner::Mark start = in_.mark();
+  const size_t opened = in_.offset();
+  Vector<Word*> clauses;
+  do {
+    clauses.push_back(parse_word(WordMode::Arithmetic));
+  } while (in_.take(";"));
+  if (in_.at_end()) in_.fail_unclosed(')', opened);
+  if (!in_.take("))")) in_.fail("syntax error: `))' expected");
+  if (clauses.size() != 3) {
+    Scanner::fail({.message = clauses.size() < 3 ? "syntax error: arithmetic expression required"
+                                                 : "syntax error: `;' unexpected",
+                   .evidence = formatted("syntax error: `(({}'", in_.since(start)),
+                   .line = loop->line});
+  }
+  loop->start = clauses[0];
+  loop->test = clauses[1];
+  loop->step = clauses[2];
   in_.skip_blanks();
   in_.take(";");
   loop->body = parse_do_group(true);
@@ -149,33 +163,33 @@ Command* Parser::parse_function(std::string_view name, int line, bool has_keywor
   function->name = name;
   function->line = line;
   in_.skip_blanks();
-  if (const char* open = in_.position(); in_.take("(")) {
-    while (is_blank(in_.peek())) in_.advance();
-    if (!in_.take(")")) {
-      // `function f (body)` has no empty pair.
-      if (!has_keyword) in_.fail_unexpected();
-      in_.move_to(open);
-    }
+  // `function f (body)` has no empty pair.
+  if (in_.peek() == '(' && (!has_keyword || in_.peek(in_.rest().find_first_not_of(" \t", 1)) == ')')) {
+    in_.advance();
+    in_.skip_blanks();
+    if (!in_.take(")")) in_.fail_near_token();
   }
-  const int aliases_before = in_.aliases_expanded() - static_cast<int>(in_.in_alias());
-  skip_newlines();
-  expand_aliases();
+  skip_to_command();
   if (!at_compound() || in_.peek_bare_word() == "function") in_.fail_unexpected();
+  const size_t earlier_documents = here_documents_.size();
   function->body = parse_command();
-  function->used_aliases = in_.aliases_expanded() != aliases_before;
+  owe(std::ssize(here_documents_));
+  function->late_documents =
+      arena_.copy<Redirect*>(std::span(here_documents_).subspan(std::min(earlier_documents, here_documents_.size())));
   return function;
 }
 
 Command* Parser::parse_coproc() {
   auto* coproc = begin<Block>(CommandKind::Coproc);
   coproc->name = "COPROC";
-  in_.skip_blanks();
+  expand_aliases();
   if (const std::string_view name = in_.peek_bare_word(); is_name(name) && !at_compound()) {
     // A name is one only before a compound command.
+    const Scanner::Mark start = in_.mark();
     in_.advance(name.size());
     while (is_blank(in_.peek())) in_.advance();
     if (at_compound()) coproc->name = name;
-    else in_.move_to(name.data());
+    else in_.rewind(start);
   }
   coproc->body = parse_command();
   return coproc;

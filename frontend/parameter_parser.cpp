@@ -17,7 +17,8 @@ size_t parameter_length(std::string_view text) {
 }  // namespace
 
 Part* Parser::parse_braced_parameter(bool quoted) {
-  const char* start = in_.position();
+  const size_t opened = in_.offset();
+  const Scanner::Mark start = in_.mark();
   in_.advance();
   Part* part = make_part(PartKind::Parameter);
   part->parameter = arena_.make<Parameter>();
@@ -25,7 +26,7 @@ Part* Parser::parse_braced_parameter(bool quoted) {
   if (valid && in_.take("}")) return part;
   // Not a syntax error: it fails only if it is expanded.
   parse_word(WordMode::Operand);
-  if (!in_.take("}")) in_.fail_unclosed('}');
+  if (!in_.take("}")) in_.fail_unclosed('}', opened);
   return make_part(PartKind::Invalid, arena_.copy(formatted("${}: bad substitution", in_.since(start))));
 }
 
@@ -36,7 +37,7 @@ bool Parser::parse_parameter_name(Parameter& parameter) {
   const bool special = following == 1 && !is_name_char(after[0]);
   if (in_.peek() == '#' && following > 0 && (!special || after.substr(1).starts_with('}'))) {
     parameter.form = ParameterForm::Length;
-  } else if (in_.peek() == '!' && following > 0 && (!special || contains("#?@*", after[0]))) {
+  } else if (in_.peek() == '!' && following > 0 && (!special || contains(state_.posix ? "@*" : "#?@*", after[0]))) {
     parameter.form = ParameterForm::Indirect;
   }
   if (parameter.form != ParameterForm::Value) in_.advance();
@@ -54,13 +55,14 @@ bool Parser::parse_parameter_name(Parameter& parameter) {
     parameter.all = inside;
     if (indirect && in_.peek() == '}') parameter.form = ParameterForm::Keys;
   } else if (in_.take("[")) {
-    const char* start = in_.position();
+    const Scanner::Mark start = in_.mark();
     parameter.subscript = parse_word(WordMode::Subscript);
     if (!in_.take("]")) {
       charge_bytes(in_.since(start).size(), price::kCompile);  // it is read again
-      in_.move_to(start);
+      in_.rewind(start);
       return false;
     }
+    in_.join_token();
     return !parameter.subscript->source.empty();
   }
   return true;
@@ -69,6 +71,7 @@ bool Parser::parse_parameter_name(Parameter& parameter) {
 bool Parser::parse_parameter_operator(Parameter& parameter, bool quoted) {
   if (in_.peek() == '}') return true;
   if (parameter.form == ParameterForm::Length || in_.at_end()) return false;
+  if (parameter.name == "#" && in_.peek(1) == '}') return false;  // ${#+} is taken for a length
   parameter.colon = in_.take(":");
   const char c = in_.peek();
   if (const size_t test = std::string_view("-=?+").find(c); test != kNowhere) {

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "frontend/printer.h"
 #include "runtime/base/format.h"
 #include "runtime/base/keywords.h"
 
@@ -31,7 +32,16 @@ void fail_too_deep(Scanner& scanner, int64_t limit) {
   scanner.fail(formatted("syntax error: nested more than {} deep (raise it with --max-nesting)", limit));
 }
 
+void Parser::recover(SyntaxError& error) {
+  if (open_substitutions_ > 0 && !error.incomplete) error.after = AfterError::Exit;
+  if (error.after == AfterError::SkipLine && state_.posix) error.after = AfterError::Exit;
+  in_.skip_line();
+  here_documents_.clear();
+  depth_ = open_substitutions_ = 0;
+}
+
 Command* Parser::parse_line() {
+  in_.forget_marks();
   skip_newlines();
   if (in_.at_end()) return nullptr;
   Command* list = parse_list(true);
@@ -67,6 +77,11 @@ void Parser::expand_aliases() {
   in_.take_alias_blank();
 }
 
+// An alias may stand for nothing, and so bring more newlines to skip.
+void Parser::skip_to_command() {
+  for (expand_aliases(); in_.peek() == '\n'; expand_aliases()) take_newline();
+}
+
 // After an alias that ends in a blank, any word may be an alias.
 void Parser::skip_to_word() {
   in_.skip_blanks();
@@ -91,8 +106,7 @@ bool Parser::at_word() const {
 
 Word* Parser::expect_word(WordMode mode) {
   skip_to_word();
-  if (in_.at_end()) in_.fail("syntax error near unexpected token `newline'");
-  if (!at_word()) in_.fail_unexpected();
+  if (!at_word()) in_.fail_near_token();
   return parse_word(mode);
 }
 
@@ -143,7 +157,7 @@ Command* Parser::parse_and_or() {
       chain->items.push(command);
     }
     command->separator = both ? Separator::And : Separator::Or;
-    skip_newlines();
+    skip_to_command();
     command = parse_pipeline();
     chain->items.push(command);
   }
@@ -177,8 +191,7 @@ Command* Parser::parse_pipeline() {
       one->parts.push(make_part(PartKind::Literal, one->source = "1"));
       command->redirects.push(arena_.make<Redirect>(RedirectKind::CopyOutput, 2, "", one));
     }
-    skip_newlines();
-    expand_aliases();
+    skip_to_command();
   }
 }
 
@@ -186,7 +199,7 @@ Command* Parser::parse_command() {
   charge(price::kItem);
   const bool outer_substitutes = std::exchange(substitutes_, false);
   const bool outer_processes = std::exchange(substitutes_processes_, false);
-  const char* start = in_.source_position();
+  const Scanner::Mark start = in_.mark();
   Command* command = nullptr;
   if (at_compound()) {
     command = nested([&] { return parse_compound(); });
@@ -194,7 +207,7 @@ Command* Parser::parse_command() {
   } else {
     command = parse_simple();
   }
-  command->source = {start, static_cast<size_t>(in_.source_position() - start)};
+  command->source = in_.since(start);
   command->substitutes = std::exchange(substitutes_, outer_substitutes);
   command->substitutes_processes = std::exchange(substitutes_processes_, outer_processes);
   return command;
@@ -207,6 +220,7 @@ Command* Parser::parse_simple() {
   }
   auto* simple = begin<Simple>(CommandKind::Simple);
   std::string_view name;
+  ArrayKind declared = ArrayKind::Unknown;
   for (int count = 0;; ++count) {
     in_.skip_blanks();
     if (state_.aliases != nullptr && count > 0 && (in_.take_alias_blank() || simple->words.empty())) expand_aliases();
@@ -218,8 +232,14 @@ Command* Parser::parse_simple() {
     if (Assignment* assignment = simple->words.empty() ? parse_assignment(true) : nullptr) {
       simple->assignments.push(assignment);
     } else {
-      simple->words.push(parse_argument(name));
-      if (simple->words.size == 1) name = simple->words.first->bare();
+      Word* word = parse_argument(name);
+      simple->words.push(word);
+      if (word->assignment != nullptr) word->assignment->kind = declared;
+      if (simple->words.size == 1 && (name = word->bare()) == "local") declared = ArrayKind::Indexed;
+      if (word->bare().starts_with('-') && is_declaration_command(name)) {
+        if (contains(word->bare(), 'a')) declared = ArrayKind::Indexed;
+        if (contains(word->bare(), 'A')) declared = ArrayKind::Associative;
+      }
     }
     // bash numbers a command by where it has read to once it knows that it is one.
     if (count == 0 || (count == 1 && simple->words.size == 2)) simple->line = in_.line();
@@ -229,27 +249,24 @@ Command* Parser::parse_simple() {
   return nested([&] { return parse_function(simple->words.first->source, simple->line, false); });
 }
 
-// Each level of nesting doubles the reading, so it is paid for again.
-Word* Parser::parse_again_as_text(const char* start) {
-  const std::string_view text = in_.since(start);
+// Where (...) is not an array literal after all, its words are joined and read as one. Each level of nesting doubles
+// the reading, so it is paid for again.
+Word* Parser::parse_list_as_text(std::string_view before, const Chain<Element>& elements) {
+  String text = formatted("{}({})", before, print_elements(elements));
+  if (at_word()) text += parse_word(WordMode::Command)->source;
   charge_bytes(text.size(), price::kCompile);
-  return Parser(text, in_.line(), state_, arena_, depth_).parse_word(WordMode::HereDocument);
+  return Parser(arena_.copy(text), in_.line(), state_, arena_, depth_).parse_word(WordMode::Whole);
 }
 
 Word* Parser::parse_argument(std::string_view command_name) {
   const bool declares = is_declaration_command(command_name);
   if (!declares && command_name != "eval" && command_name != "let") return parse_word(WordMode::Command);
-  const char* start = in_.position();
   const size_t length = name_length(in_.rest());
-  const bool compound =
-      length > 0 && (in_.rest().substr(length).starts_with("=(") || in_.rest().substr(length).starts_with("+=("));
-  if (compound && !declares) {  // let x=(1+2) and eval a=(1 2) get the text
-    in_.advance(in_.rest().find('('));
-    const size_t closer = find_closer(in_.rest());
-    if (closer == kNowhere) in_.fail_unclosed(')');
-    in_.advance(closer + 1);
-    while (at_word()) parse_word(WordMode::Command);
-    return parse_again_as_text(start);
+  const std::string_view sign = in_.rest().substr(length, 3);
+  if (!declares && length > 0 && (sign.starts_with("=(") || sign == "+=(")) {  // let x=(1+2) and eval a=(1 2)
+    const std::string_view before = in_.rest().substr(0, length + sign.find('('));
+    in_.advance(before.size() + 1);
+    return parse_list_as_text(before, nested([&] { return parse_elements(')'); }));
   }
   Assignment* assignment = declares ? parse_assignment(false) : nullptr;
   if (assignment == nullptr) return parse_word(WordMode::Command);
@@ -267,7 +284,7 @@ Assignment* Parser::parse_assignment(bool allow_blanks) {
   size_t end = length;
   if (text.substr(end).starts_with('[')) {
     const size_t closer = find_closer(text.substr(end));
-    if (closer == kNowhere && allow_blanks) in_.fail_unclosed(']');
+    if (closer == kNowhere && allow_blanks) in_.fail_unclosed(']', in_.offset());
     if (closer == kNowhere) return nullptr;
     const std::string_view subscript = text.substr(end, closer);
     if (!allow_blanks && contains(subscript, ' ') && subscript.find_first_of("\"'$\\") == kNowhere) return nullptr;
@@ -275,37 +292,36 @@ Assignment* Parser::parse_assignment(bool allow_blanks) {
   }
   if (!text.substr(end).starts_with('=') && !text.substr(end).starts_with("+=")) return nullptr;
 
+  const Scanner::Mark start = in_.mark();
   auto* assignment = arena_.make<Assignment>();
   assignment->name = text.substr(0, length);
   in_.advance(length);
   if (in_.take("[")) {
     assignment->subscript = parse_word(WordMode::Subscript);
-    in_.advance();
+    if (!in_.take("]")) in_.fail_unexpected();
+    in_.join_token();
   }
   assignment->append = in_.take("+");
   if (!in_.take("=")) in_.fail_unexpected();
-  if (const char* open = in_.position(); in_.take("(")) {
+  if (const Scanner::Mark open = in_.mark(); in_.take("(")) {
     assignment->elements = nested([&] { return parse_elements(')'); });
-    in_.advance();
-    if (at_word()) {  // a=(1 2)x is a string
-      while (at_word()) parse_word(WordMode::Command);
-      assignment->value = parse_again_as_text(open);
-    }
+    if (at_word()) assignment->value = parse_list_as_text("", assignment->elements);  // a=(1 2)x is a string
   } else {
     assignment->value = arena_.make<Word>();
     parse_parts(*assignment->value, WordMode::Command);
     assignment->value->source = in_.since(open);
-    mark_tildes(*assignment->value, true);
+    mark_tildes(*assignment->value, Tildes::InAssignment);
   }
-  assignment->source = in_.since(text.data());
+  assignment->source = in_.since(start);
   return assignment;
 }
 
 Chain<Element> Parser::parse_elements(char closer) {
+  const size_t opened = in_.offset();
   Chain<Element> elements;
   for (skip_newlines(); in_.peek() != closer; skip_newlines()) {
-    if (in_.at_end()) in_.fail_unclosed(')');
-    if (!at_word()) in_.fail_unexpected();
+    if (in_.at_end()) in_.fail_unclosed(')', opened, AfterError::SkipLine);
+    if (!at_word()) in_.fail_near_token(AfterError::SkipLine);
     auto* element = arena_.make<Element>();
     elements.push(element);
     const size_t bracket = in_.peek() == '[' ? find_closer(in_.rest()) : kNowhere;
@@ -313,14 +329,14 @@ Chain<Element> Parser::parse_elements(char closer) {
     if (after.starts_with('=') || after.starts_with("+=")) {
       in_.advance();
       element->key = parse_word(WordMode::Subscript);
-      in_.advance();
+      if (!in_.take("]")) in_.fail_unexpected();
       element->append = in_.take("+");
       if (!in_.take("=")) in_.fail_unexpected();
     }
     element->value = parse_word(WordMode::Command);
-    if (element->key != nullptr) mark_tildes(*element->value, true);
-    if (in_.peek() == '(') in_.fail_unexpected();
+    if (element->key != nullptr) mark_tildes(*element->value, Tildes::InAssignment);
   }
+  in_.take(")");
   return elements;
 }
 

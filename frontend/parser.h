@@ -11,9 +11,11 @@ namespace fuelsh {
 // Each says which characters are special and what ends the word.
 enum class WordMode : uint8_t {
   Command,
+  Whole,    // text that is known to be one word, so that its blanks and parentheses are plain
   Pattern,  // right of == in [[ ]], where extglob is always on
   Regex,    // right of =~
   DoubleQuoted,
+  NestedQuotes,       // in "${x:-"..."}", where a backslash escapes anything
   HereDocument,       // to the end of the input
   Operand,            // in ${x:-...} and ${x#...}
   QuotedOperand,      // in "${x:-...}", where single quotes are plain characters
@@ -29,22 +31,29 @@ enum class WordMode : uint8_t {
 class Parser {
  public:
   Parser(std::string_view source, int first_line, const ParseState& state, Arena& arena, int64_t depth = 0)
-      : in_(source, first_line), state_(state), arena_(arena), depth_(depth) {}
+      : in_(source, first_line, arena), state_(state), arena_(arena), depth_(depth) {}
+
+  struct Warning {
+    int line;
+    String message;
+  };
 
   // The commands up to the end of a line, as bash reads them before it runs any. Null at the end.
   ast::Command* parse_line();
   // All the lines as one list, which may be empty.
   ast::Command* parse_all();
   ast::Word* parse_word(WordMode mode);
-  // The inside of NAME=(...), to the end of the input.
+  // The inside of NAME=(...), and its `closer`: a parenthesis, or NUL for the end of the input.
   ast::Chain<ast::Element> parse_elements(char closer);
+
+  // Gets ready for parse_line after an error, and settles what follows that.
+  void recover(SyntaxError& error);
 
   size_t offset() const { return in_.offset(); }
   int line() { return in_.line(); }
-  bool at_end() const { return in_.at_end(); }
-  // A here-document that the input's end cut short: its delimiter and first line.
-  std::string_view unended_delimiter;
-  int unended_line = 0;
+
+  Vector<Warning> warnings;
+  bool cut_short = false;  // the input ended inside a here-document
 
  private:
   template <class F>
@@ -71,6 +80,7 @@ class Parser {
   ast::Command* parse_simple();
   bool at_list_end();
   void expand_aliases();
+  void skip_to_command();
   void skip_to_word();
   void skip_newlines();
   void take_newline();
@@ -80,7 +90,7 @@ class Parser {
   bool at_word() const;
   ast::Assignment* parse_assignment(bool allow_blanks);
   ast::Word* parse_argument(std::string_view command_name);
-  ast::Word* parse_again_as_text(const char* start);
+  ast::Word* parse_list_as_text(std::string_view before, const ast::Chain<ast::Element>& elements);
 
   // compound_parser.cpp
   ast::Command* parse_compound();
@@ -100,7 +110,8 @@ class Parser {
   ast::Command* parse_test();
   ast::Condition* parse_conditions(ast::ConditionKind kind);
   ast::Condition* parse_condition();
-  ast::Word* expect_condition_word(WordMode mode, std::string_view role);
+  ast::Word* expect_condition_word(WordMode mode, std::string_view complaint);
+  [[noreturn]] void fail_in_test(std::string_view with_token, std::string_view without);
 
   // redirect_parser.cpp
   bool parse_redirect(ast::Command& command);
@@ -111,15 +122,18 @@ class Parser {
   struct WordBuilder;
   void parse_parts(ast::Word& word, WordMode mode);
   bool ends_word(WordMode mode, char c, WordBuilder& builder);
+  bool at_quoted_key() const;
+  void parse_quoted_key(WordBuilder& builder);
   void parse_backslash(WordBuilder& builder, WordMode mode);
   void parse_single_quotes(WordBuilder& builder, WordMode mode);
-  void parse_double_quotes(ast::Word& word);
+  void parse_double_quotes(ast::Word& word, WordMode mode);
   void parse_dollar(WordBuilder& builder, WordMode mode);
-  void parse_dollar_quotes(WordBuilder& builder);
+  void parse_dollar_quotes(WordBuilder& builder, WordMode mode, Scanner::Mark dollar);
   ast::Part* parse_substitution(ast::PartKind kind);
   ast::Part* parse_backquotes(bool in_double_quotes);
   ast::Word* parse_arithmetic(WordMode mode, std::string_view closer);
-  void mark_tildes(ast::Word& word, bool assignment);
+  enum class Tildes : uint8_t { AtStart, InWord, InAssignment };
+  void mark_tildes(ast::Word& word, Tildes where);
   ast::Part* make_part(ast::PartKind kind, std::string_view text = {});
 
   // parameter_parser.cpp
@@ -133,6 +147,7 @@ class Parser {
   int64_t depth_;
   Vector<ast::Redirect*> here_documents_;
   int open_substitutions_ = 0;
+  bool in_here_document_ = false;
   // What the words of the command being parsed hold.
   bool substitutes_ = false;
   bool substitutes_processes_ = false;

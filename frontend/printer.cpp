@@ -1,6 +1,8 @@
 #include "frontend/printer.h"
 
+#include "runtime/base/escapes.h"
 #include "runtime/base/format.h"
+#include "runtime/base/override.h"
 #include "runtime/base/recursion.h"
 
 namespace fuelsh {
@@ -11,10 +13,11 @@ using namespace ast;
 class Printer {
  public:
   String out;
+  bool keeps_newlines = false;
 
   void function(std::string_view name, const Command& body) {
     append_format(out, "{} () ", name);
-    in_function_ = true;
+    const Override inside(in_function_, true);
     newline();
     if (body.kind == CommandKind::Group) return command(body);
     out += "{ ";
@@ -25,6 +28,7 @@ class Printer {
 
   void command(const Command& node) {
     descend([&] { bare_command(node); });
+    if (!node.redirects.empty()) after_document_ = false;
     for (const Redirect& each : node.redirects) {
       const bool first = node.kind == CommandKind::Simple && node.as<Simple>().words.empty() &&
                          node.as<Simple>().assignments.empty() && &each == node.redirects.first;
@@ -35,16 +39,14 @@ class Printer {
 
   // True if there were any.
   bool flush_here_documents() {
-    for (const Redirect* document : documents_) {
-      append_format(out, "\n{}", document->target->source);
-      for (const char c : document->delimiter->source) {
-        if (!contains("'\"\\", c)) out += c;
-      }
-    }
     if (documents_.empty()) return false;
-    documents_.clear();
+    for (const Redirect* document : std::exchange(documents_, {})) {
+      out += '\n';
+      text(document->target->source);
+      text(document->delimiter);
+    }
     out += '\n';
-    return true;
+    return after_document_ = true;
   }
 
  private:
@@ -83,27 +85,24 @@ class Printer {
 
   void assignment(const Assignment& node) {
     if (node.value != nullptr) return text(node.source);
-    append_format(out, "{}{}=(", node.name, node.append ? "+" : "");
-    for (const Element& element : node.elements) {
-      if (element.key != nullptr) append_format(out, "[{}]{}=", element.key->source, element.append ? "+" : "");
-      text(element.value->source);
-      if (element.next != nullptr) out += ' ';
-    }
-    out += ')';
+    append_format(out, "{}{}=({})", node.name, node.append ? "+" : "", print_elements(node.elements));
   }
 
   void redirect(const Redirect& node) {
     constexpr std::string_view kSpellings[] = {"< ", "> ",  ">> ",  ">| ", "<> ", "<&",
                                                ">&", "&> ", "&>> ", "<<",  "<<< "};
     const bool copies = node.kind == RedirectKind::CopyInput || node.kind == RedirectKind::CopyOutput;
-    const bool numbered = copies && (all_digits(node.target->source) || node.target->source == "-");
+    std::string_view number = node.target->source;
+    if (number.ends_with('-')) number.remove_suffix(1);
+    const bool numbered = copies && (all_digits(number) || node.target->source == "-");
+    const int unwritten = node.kind == RedirectKind::ReadWrite ? 1 : Redirect{node.kind}.descriptor();
     if (!node.variable.empty()) append_format(out, "{{{}}}", node.variable);
-    else if (numbered || node.descriptor() != Redirect{node.kind}.descriptor())
-      append_format(out, "{}", node.descriptor());
+    else if (numbered || node.descriptor() != unwritten) append_format(out, "{}", node.descriptor());
     out += numbered && node.target->source == "-" ? ">&" : kSpellings[static_cast<size_t>(node.kind)];
     if (node.kind != RedirectKind::HereDocument) return text(node.target->source);
     if (node.strip_tabs) out += '-';
-    text(node.delimiter->source);
+    if (node.literal) quote_verbatim(node.delimiter, out);
+    else text(node.delimiter);
     documents_.push_back(&node);
   }
 
@@ -129,15 +128,26 @@ class Printer {
       if (item.separator == Separator::Background) out += " &";
       if (item.next == nullptr) break;
       if (node.kind == CommandKind::List && item.separator != Separator::Background) {
-        semicolon();
-        if (in_function_) newline();
-        else out += ' ';
+        separator(item, &item == node.items.first);
         continue;
       }
       if (node.kind == CommandKind::Pipeline) out += " |";
-      if (node.kind == CommandKind::AndOr) out += item.separator == Separator::And ? " &&" : " ||";
-      out += flush_here_documents() ? "  " : " ";
+      if (node.kind == CommandKind::AndOr) out += item.separator == Separator::And ? " && " : " || ";
+      if (flush_here_documents()) out += ' ';
+      if (node.kind != CommandKind::AndOr) out += ' ';
     }
+  }
+
+  // bash drops the first semicolon that is due after a here-document, however much later that is. A document of the
+  // list's first command drops the next as well.
+  void separator(const Command& item, bool first) {
+    const bool breaks = keeps_newlines && item.separator == Separator::Newline;
+    const bool flushed = flush_here_documents();
+    const bool dropped = std::exchange(after_document_, flushed && first && !item.redirects.empty());
+    if (!dropped || (!in_function_ && !flushed && !breaks)) out += breaks ? '\n' : ';';
+    if (in_function_) newline();
+    else if (!breaks) out += ' ';
+    else if (dropped) out += '\n';
   }
 
   // bash shows elif as an if inside else.
@@ -258,6 +268,7 @@ class Printer {
   Vector<const Redirect*> documents_;
   size_t depth_ = 0;
   bool in_function_ = false;
+  bool after_document_ = false;
 };
 
 }  // namespace
@@ -267,6 +278,26 @@ String print_function(std::string_view name, const Command& body) {
   printer.function(name, body);
   printer.flush_here_documents();
   return std::move(printer.out);
+}
+
+String print_substitution(const Command& body) {
+  Printer printer;
+  printer.keeps_newlines = true;
+  printer.command(body);
+  printer.flush_here_documents();
+  if (printer.out.starts_with('(')) printer.out.insert(0, " ");  // or it would be $((
+  return std::move(printer.out);
+}
+
+String print_elements(const Chain<Element>& elements) {
+  String out;
+  for (const Element& element : elements) {
+    if (element.key != nullptr) append_format(out, "[{}]{}=", element.key->source, element.append ? "+" : "");
+    out += element.value->source;
+    if (element.next != nullptr) out += ' ';
+  }
+  charge_bytes(out.size(), price::kCopy);
+  return out;
 }
 
 String print_command(const Command& command) {

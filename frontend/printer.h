@@ -8,5 +8,9 @@ namespace fuelsh {
 
 String print_function(std::string_view name, const ast::Command& body);
 String print_command(const ast::Command& command);
+// The inside of $( ), which keeps its newlines.
+String print_substitution(const ast::Command& body);
+// The inside of NAME=( ).
+String print_elements(const ast::Chain<ast::Element>& elements);
 
 }  // namespace fuelsh

@@ -2,6 +2,7 @@
 #include "frontend/parser.h"
 
 #include "runtime/base/caught.h"
+#include "runtime/base/format.h"
 
 namespace fuelsh {
 
@@ -41,10 +42,18 @@ String unquoted_delimiter(std::string_view source) {
     const char next = at + 1 < source.size() ? source[at + 1] : '\0';
     if (c == quote) quote = 0;
     else if (quote == 0 && (c == '\'' || c == '"')) quote = c;
+    else if (c == '\\' && next == '\n' && quote != '\'') ++at;
     else if (c == '\\' && next != 0 && (quote == 0 || (quote == '"' && contains("$`\"\\", next)))) text += source[++at];
     else if (c != '$' || quote != 0 || (next != '\'' && next != '"')) text += c;
   }
   return text;
+}
+
+bool has_quotes(std::string_view source) {
+  for (size_t at = 0; (at = source.find_first_of("'\"\\", at)) != kNowhere; at += 2) {
+    if (!source.substr(at).starts_with("\\\n")) return true;
+  }
+  return false;
 }
 
 bool ends_in_continuation(std::string_view line) { return (line.size() - 1 - line.find_last_not_of('\\')) % 2 == 1; }
@@ -76,7 +85,9 @@ bool Parser::parse_redirect(Command& command) {
     return true;
   }
   redirect->strip_tabs = in_.take("-");
-  redirect->delimiter = expect_word();
+  const std::string_view delimiter = expect_word()->source;
+  redirect->delimiter = arena_.copy(unquoted_delimiter(delimiter));
+  redirect->literal = has_quotes(delimiter);
   redirect->target = arena_.make<Word>();
   here_documents_.push_back(redirect);
   return true;
@@ -87,16 +98,23 @@ void Parser::read_here_documents() {
 }
 
 void Parser::read_here_document(Redirect& redirect) {
-  const bool literal = redirect.delimiter->source.find_first_of("'\"\\") != kNowhere;
-  const String delimiter = unquoted_delimiter(redirect.delimiter->source);
+  const bool literal = redirect.literal;
+  const std::string_view delimiter = redirect.delimiter;
   const int first_line = in_.line();
   String body;
   size_t line_start = 0;
   bool ended = false;
+  const auto warn_of_end = [&](int line) {
+    warnings.push_back({line, formatted("here-document at line {} delimited by end-of-file (wanted `{}')",
+                                        std::max(first_line - 1, 1), delimiter)});
+  };
   for (std::string_view line; !ended && in_.take_line(line);) {
-    while (redirect.strip_tabs && line_start == body.size() && line.starts_with('\t')) line.remove_prefix(1);
-    if (open_substitutions_ > 0 && line.starts_with(delimiter) && line.substr(delimiter.size()).starts_with(')')) {
-      in_.move_to(line.data() + delimiter.size());  // bash lets `EOF)` close both
+    while (redirect.strip_tabs && line_start == body.size() && line.starts_with('\t') && line != delimiter)
+      line.remove_prefix(1);
+    if (open_substitutions_ > 0 && line_start == body.size() && line.starts_with(delimiter) &&
+        contains(line.substr(delimiter.size()), ')')) {
+      in_.return_to(line.data() + delimiter.size());  // bash lets `EOF)` close both
+      warn_of_end(in_.line());
       line = delimiter;
     }
     const bool continued = !literal && ends_in_continuation(line);
@@ -108,8 +126,8 @@ void Parser::read_here_document(Redirect& redirect) {
     line_start = body.size();
   }
   if (!ended) {
-    unended_delimiter = arena_.copy(delimiter);
-    unended_line = first_line - 1;
+    cut_short = true;
+    warn_of_end(in_.line_of_end() - 1);
   }
   Word& word = *redirect.target;
   word.source = arena_.copy(body);

@@ -5,28 +5,127 @@
 #include "runtime/base/format.h"
 
 namespace fuelsh {
+namespace {
 
-Scanner::Scanner(std::string_view source, int first_line)
+constexpr size_t kMostShown = 2000;
+
+// Where the token at the end of `line` starts, taking operators and the words that they touch as one.
+size_t last_token_start(std::string_view line) {
+  size_t start = line.size();
+  for (; start > 0 && !contains(" \t'\"`\\", line[start - 1]); --start) {
+    if (line[start - 1] == '#' && start > 1 && is_metacharacter(line[start - 2])) return line.size();  // a comment
+  }
+  owe_bytes(line.size() - start, price::kByteLoop);
+  return start;
+}
+
+}  // namespace
+
+Scanner::Scanner(std::string_view source, int first_line, Arena& arena)
     : source_(source),
+      arena_(arena),
       begin_(source.data()),
       at_(begin_),
       end_(at_ + source.size()),
-      counted_to_(at_),
+      whole_until_(at_),
+      run_(at_),
       line_(first_line) {}
 
-void Scanner::leave_alias() {
-  alias_blank_ = alias_blank_ || is_blank(end_[-1]);
-  begin_ = outer_.back().begin;
-  at_ = outer_.back().at;
-  end_ = outer_.back().end;
+void Scanner::end_run(const char* next) {
+  if (at_ != run_) runs_.emplace_back(run_, at_);
+  run_start_ = mark();
+  run_ = at_ = next;
+}
+
+std::string_view Scanner::gather(Mark start) {
+  const size_t size = mark() - start;
+  charge_bytes(size, price::kCopy);
+  char* text = static_cast<char*>(arena_.take(size));
+  size_t left = run_start_ - start;
+  std::copy(run_, at_, text + left);
+  for (auto run = runs_.rbegin(); left > 0; ++run) {
+    owe(price::kStep);
+    const size_t part = std::min(left, run->size());
+    left -= part;
+    run->copy(text + left, part, run->size() - part);
+  }
+  return {text, size};
+}
+
+void Scanner::rewrite(Mark start, std::string_view text) {
+  end_run(at_);
+  while (run_start_ > start) {
+    const size_t part = std::min(run_start_ - start, runs_.back().size());
+    run_start_ -= part;
+    runs_.back().remove_suffix(part);
+    if (runs_.back().empty()) runs_.pop_back();
+  }
+  runs_.push_back(arena_.copy(text));
+  run_start_ += text.size();
+}
+
+bool Scanner::rewind(Mark start) {
+  if (start >= run_start_) at_ = run_ + (start - run_start_);
+  return start >= run_start_;
+}
+
+// The text that the piece stands for has been passed, and the run before that ended.
+void Scanner::enter_piece(std::string_view text, std::string_view alias) {
+  outer_.push_back({begin_, at_, end_, whole_until_, alias});
+  open_aliases_ += static_cast<int>(!alias.empty());
+  begin_ = at_ = run_ = whole_until_ = text.data();
+  end_ = at_ + text.size();
+}
+
+void Scanner::leave_piece() {
+  const Suspended& outer = outer_.back();
+  open_aliases_ -= static_cast<int>(!outer.alias.empty());
+  end_run(outer.at);
+  begin_ = outer.begin;
+  end_ = outer.end;
+  whole_until_ = outer.whole_until;
   outer_.pop_back();
+}
+
+bool Scanner::leave_pieces(bool aliases_too) {
+  while (at_ == end_ && !outer_.empty() && (aliases_too || outer_.back().alias.empty())) leave_piece();
+  return at_ != end_;
+}
+
+void Scanner::join_if_cut() {
+  // A token is cut if the line ends in it with a backslash, and the next line goes on without a blank.
+  const auto cut_token = [&](std::string_view line) {
+    const bool cut = line.size() > 2 && line.ends_with("\\\n") && !is_blank(peek(line.size()));
+    return cut ? last_token_start(line.substr(0, line.size() - 2)) : line.size();
+  };
+  const auto next_line = [&] { return rest().substr(0, std::min(rest().find('\n'), rest().size() - 1) + 1); };
+  std::string_view line = next_line();
+  if (const size_t start = cut_token(line); start > 0 || line.empty()) {
+    whole_until_ = at_ + (start + 2 < line.size() ? start : line.size());
+    return;
+  }
+  end_run(at_);
+  String joined;
+  do {
+    charge(price::kItem + current_meter->fuel_for(line.size(), price::kScan));
+    joined += line.substr(0, line.size() - 2);
+    run_ = at_ += line.size();
+    leave_pieces(false);
+    line = next_line();
+  } while (line == "\\\n" || (!line.empty() && line[0] != '#' && cut_token(line) == 0));
+  if (line.ends_with('\n') && !line.ends_with("\\\n")) line.remove_suffix(1);
+  at_ += line.size();
+  enter_piece(arena_.copy(joined += line), {});
 }
 
 void Scanner::skip_blanks() {
   for (bool comment = false;;) {
     if (at_ == end_) {
-      if (!in_alias()) return;
-      leave_alias();
+      if (outer_.empty()) return;
+      const bool alias = !outer_.back().alias.empty();
+      alias_blank_ = alias_blank_ || (alias && is_blank(end_[-1]));
+      leave_piece();
+      if (alias && !is_blank(peek())) rewrite(mark(), " ");
     } else if (comment || *at_ == '#') {
       at_ = std::find(at_, end_, '\n');
       if (at_ != end_) return;
@@ -34,7 +133,7 @@ void Scanner::skip_blanks() {
     } else if (is_blank(*at_)) {
       ++at_;
     } else if (*at_ != '\\' || !take("\\\n")) {
-      return;
+      return join_token();
     }
   }
 }
@@ -54,8 +153,17 @@ std::string_view Scanner::peek_token() const {
        {";;&", "<<<", "<<-", "&>>", ";;", ";&", "&&", "||", "|&", "<<", ">>", "<&", ">&", "<>", ">|", "&>"}) {
     if (rest().starts_with(token)) return token;
   }
-  const char* stop = is_metacharacter(*at_) ? at_ + 1 : std::find_if(at_, end_, is_metacharacter);
-  return {at_, static_cast<size_t>(stop - at_)};
+  const std::string_view text = rest().substr(0, kMostShown);
+  size_t size = 0;
+  for (; size < text.size() && !is_metacharacter(text[size]); ++size) {
+    const bool substitution = text.substr(size).starts_with("$(") || text.substr(size).starts_with("${");
+    if (text[size] == '\\') ++size;
+    else if (substitution || contains("'\"`", text[size])) {
+      size += static_cast<size_t>(substitution);
+      size += std::min(find_closer(text.substr(size)), text.size());
+    }
+  }
+  return text.substr(0, std::max<size_t>(size, 1));
 }
 
 bool Scanner::expand_alias(const StringMap<Value>& aliases) {
@@ -66,72 +174,67 @@ bool Scanner::expand_alias(const StringMap<Value>& aliases) {
   charge(price::kItem * static_cast<int64_t>(outer_.size() + 1));
   if (std::ranges::find(outer_, name, &Suspended::alias) != outer_.end()) return false;
   charge_bytes(text.size(), price::kCompile);
-  at_ += name.size();
-  ++aliases_expanded_;
-  if (text.empty()) return true;
-  outer_.push_back({begin_, at_, end_, name});
-  begin_ = at_ = text.data();
-  end_ = at_ + text.size();
+  end_run(at_ + name.size());
+  if (!text.empty()) enter_piece(text, name);
   return true;
 }
 
-int Scanner::line() {
-  const char* target = source_position();
-  if (target >= counted_to_) line_ += static_cast<int>(std::count(counted_to_, target, '\n'));
-  else line_ -= static_cast<int>(std::count(target, counted_to_, '\n'));
-  counted_to_ = target;
+int Scanner::line_at(size_t offset) {
+  const char* counted = source_.data() + counted_to_;
+  const char* target = source_.data() + offset;
+  if (target >= counted) line_ += static_cast<int>(std::count(counted, target, '\n'));
+  else line_ -= static_cast<int>(std::count(target, counted, '\n'));
+  counted_to_ = offset;
   return line_;
 }
 
 bool Scanner::take_line(std::string_view& line) {
-  while (at_end() && in_alias()) leave_alias();
-  if (at_end()) return false;
+  if (!read_on(true)) return false;
   line = rest().substr(0, rest().find('\n'));
   at_ += std::min(line.size() + 1, rest().size());
   return true;
 }
 
-void Scanner::fail(std::string_view message, bool incomplete) {
+void Scanner::skip_line() {
+  while (!outer_.empty()) leave_piece();
+  alias_blank_ = false;
+  std::string_view skipped;
+  take_line(skipped);
+}
+
+std::string_view Scanner::line_in_hand() const {
+  const size_t most_before = std::min(kMostShown, static_cast<size_t>(at_ - begin_));
+  const std::string_view before(at_ - most_before, at_);
+  const std::string_view after = rest().substr(0, kMostShown);
+  return {before.data() + (before.rfind('\n') + 1), at_ + std::min(after.find('\n'), after.size())};
+}
+
+void Scanner::fail(SyntaxError error) {
   owe(price::kUnwind);
-  throw SyntaxError{String(message), line(), offset(), incomplete};
+  throw std::move(error);
+}
+
+void Scanner::fail(std::string_view message, AfterError after) {
+  fail({.message = String(message), .line = line(), .after = after});
 }
 
 void Scanner::fail_unexpected() {
-  if (at_end()) {
-    if (!source_.ends_with('\n')) ++line_;
-    fail("syntax error: unexpected end of file", true);
-  }
-  fail(formatted("syntax error near unexpected token `{}'", peek_token().substr(0, 200)));
+  if (read_on(true)) fail_near_token();
+  fail({.message = "syntax error: unexpected end of file", .line = line_of_end(), .incomplete = true});
 }
 
-void Scanner::fail_unclosed(char closer) {
-  fail(formatted("unexpected EOF while looking for matching `{}'", closer), true);
+void Scanner::fail_near_token(AfterError after) {
+  fail({.message = formatted("syntax error near unexpected token `{}'", peek_token()),
+        .evidence = formatted("`{}'", line_in_hand()),
+        .line = line(),
+        .after = after});
 }
 
-size_t find_closer(std::string_view text) {
-  const auto closer_of = [](char c) { return c == '(' ? ')' : c == '[' ? ']' : c == '{' ? '}' : c; };
-  String open(1, closer_of(text[0]));
-  size_t at = 1;
-  for (; at < text.size(); ++at) {
-    const char c = text[at];
-    const char wanted = open.back();
-    if (c == wanted) {
-      open.pop_back();
-      if (open.empty()) break;
-    } else if (wanted == '\'') {
-      continue;
-    } else if (c == '\\') {
-      ++at;
-    } else if (wanted == '`') {
-      continue;
-    } else if (c == '$' && at + 1 < text.size() && (text[at + 1] == '(' || text[at + 1] == '{')) {
-      open += closer_of(text[++at]);
-    } else if (c == '`' || (wanted != '"' && (c == '"' || c == '\'' || closer_of(c) == wanted))) {
-      open += closer_of(c);
-    }
-  }
-  charge_bytes(at, price::kHeavy);
-  return open.empty() ? at : kNowhere;
+void Scanner::fail_unclosed(char closer, size_t opened, AfterError after) {
+  fail({.message = formatted("unexpected EOF while looking for matching `{}'", closer),
+        .line = line_at(opened),
+        .incomplete = true,
+        .after = after});
 }
 
 }  // namespace fuelsh

@@ -19,8 +19,11 @@ bool may_hold_extglob(std::string_view text) {
   return false;
 }
 
-// POSIX mode changes only what a single quote does in "${x:-...}".
-bool may_depend_on_posix(std::string_view text) { return contains(text, '{') && contains(text, '\''); }
+// POSIX mode changes only what a single quote does in "${x:-...}", and what ${!#} and ${!?} are.
+bool may_depend_on_posix(std::string_view text) {
+  return contains(text, '{') &&
+         (contains(text, '\'') || find_text(text, "!#") != kNowhere || find_text(text, "!?") != kNowhere);
+}
 
 bool same_call(const Survey::Call& left, const Survey::Call& right) {
   return std::ranges::equal(left.words, right.words, [](const Survey::Argument& one, const Survey::Argument& other) {

@@ -39,12 +39,7 @@ bool gives_one_field(const Part& part) {
 // Braces work on the source, so {$,}{x@P} and {Z..a} make syntax that was not there. Plain text and names cannot.
 bool braces_may_make_syntax(const Word& word) {
   const std::string_view source = word.source;
-  charge_bytes(source.size(), price::kByteLoop);
-  for (size_t at = source.find("..", 1); at != kNowhere && at + 2 < source.size(); at = source.find("..", at + 1)) {
-    const char first = source[at - 1];
-    const char last = source[at + 2];
-    if (is_alpha(first) && is_alpha(last) && is_upper(first) != is_upper(last)) return true;
-  }
+  if (has_range_through_quotes(source)) return true;
   for (const Part& part : word.parts) {
     const Parameter* parameter = part.parameter;
     const bool plain = parameter != nullptr
@@ -114,7 +109,7 @@ void Survey::expand_alternatives(const Word& word) {
   const auto walk_alternative = [&](std::string_view source) {
     if (++count > kMostAlternatives) throw SyntaxError();  // the only way to stop the expansion
     charge_bytes(source.size(), price::kCompile);
-    const Word* alternative = Parser(arena_.copy(source), line_, state_, arena_).parse_word(WordMode::Command);
+    const Word* alternative = Parser(arena_.copy(source), line_, state_, arena_).parse_word(WordMode::Whole);
     for (const Part& part : alternative->parts) {
       if (is_new(part)) descend([&] { expand(part); });
     }

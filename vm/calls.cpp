@@ -172,9 +172,7 @@ Status Vm::command_not_found(Arguments command) {
     return subshell.run_process([&] { subshell.set_status(subshell.call_profiled(*handler, nullptr, words)); });
   }
   const std::string_view name = command[0].view();
-  String shown;
-  if (name.find_first_of("\r\n\t") != kNowhere) quote_single(name, shown);
-  error("{}: command not found", shown.empty() ? name : shown);
+  error("{}: command not found", printable_name(name));
   if (name.ends_with('\r')) error("{}", kCarriageReturnHint);
   process.machine().note_unsupported(name, "unknown command");
   return kNotFound;

@@ -1,5 +1,6 @@
 // Gathering a command's arguments, and assigning.
 #include "frontend/braces.h"
+#include "runtime/base/escapes.h"
 #include "vm/fast_paths.h"
 
 namespace fuelsh {
@@ -50,6 +51,26 @@ void op_PushBraces(Vm& vm, Frame& frame, const Instruction& in) {
   else add(source.view());
 }
 
+void op_PushPairs(Vm& vm, Frame& frame, const Instruction& in) {
+  const Value pairs = vm.expand_elements(vm.get(frame, in.b).str(), true);
+  if (pairs.is_list()) pairs.as<Array>().for_each_value([&](const Value& item) { frame.fields.push(item); });
+}
+
+void op_ProtectKey(Vm& vm, Frame& frame, const Instruction& in) {
+  const auto mark = static_cast<size_t>(frame.integers[in.a]);
+  if (frame.fields.size() != mark + 1 || vm.find_function(slot_in(in.b)) != nullptr ||
+      vm.option(ShellOption::AssocExpandOnce)) {
+    return;
+  }
+  Value& field = frame.fields.from(mark)[0];
+  const std::string_view text = field.str();
+  const size_t key = name_length(text) + 1;
+  if (!text.substr(key - 1).starts_with('[') || !text.ends_with(']')) return;  // it matched a file
+  String escaped(text.substr(0, key));
+  append_literal(text.substr(key, text.size() - key - 1), TextUse::Key, escaped);
+  field = Value(escaped += ']');
+}
+
 void op_PushKeyMark(Vm& /*vm*/, Frame& frame, const Instruction& in) {
   frame.fields.push(Value::key_mark(in.has(mode::kAppend)));
 }
@@ -63,6 +84,7 @@ void op_FieldPart(Vm& vm, Frame& frame, const Instruction& in) {
   Value value = vm.take(frame, in.b);
   if (how == FieldMode::Literal) vm.word.add_literal(value.str());
   else if (how == FieldMode::Split) vm.word.add_unquoted(value, frame.fields);
+  else if (how == FieldMode::OperandList) vm.word.add_operand_list(value, frame.fields);
   else vm.word.add_quoted(value, how == FieldMode::Quoted, frame.fields);
 }
 

@@ -31,14 +31,8 @@ Value slice_of_list(const Value& subject, int64_t offset, int64_t length) {
   return array_value(list, static_cast<Value::Tag>(subject.tag()));
 }
 
-Value quoted(const Value& value) {
-  String text;
-  quote_single(Text(value), text);
-  return Value(text);
-}
-
 // ${a[@]@K} and ${a[@]@k}: the keys and the values in turn.
-Value keys_and_values(Vm& vm, Slot slot, bool as_words) {
+Value keys_and_values(Vm& vm, Slot slot, bool as_words, Value::Tag tag) {
   const Ref<Array> keys = vm.keys_of(slot);
   const Ref<Array> list = make<Array>();
   String text;
@@ -53,7 +47,7 @@ Value keys_and_values(Vm& vm, Slot slot, bool as_words) {
     text += ' ';
   });
   if (!text.empty() && !vm.variable(slot).has(Variable::kAssociative)) text.pop_back();
-  return as_words ? array_value(list) : Value(text);
+  return as_words ? array_value(list, tag) : Value(text);
 }
 
 // ${x@A}: a command that would make it again.
@@ -164,18 +158,26 @@ void op_Transform(Vm& vm, Frame& frame, const Instruction& in) {
     subject = assignment_of(vm, slot, subject);
   } else if (letter == 'a') {
     const Value letters(slot ? vm.attribute_letters(*slot) : String());
-    if (subject.is_unset()) subject.clear();
+    const Value whole = slot ? vm.whole(*slot) : Value::unset();
+    const bool has_elements =
+        whole.tag() == Value::kAssoc ? whole.as<Assoc>().size() > 0 : whole.is_list() && whole.as<Array>().size() > 0;
+    if (subject.is_unset()) subject = vm.checked(subject, name.view(), has_elements ? mode::kAllowUnset : 0);
+    if (subject.is_list() && whole.is_unset() && !letters.is_empty_text()) subject.clear();  // declared, and no more
     apply(subject, [&](const Value& /*item*/) { return Value(letters); });
   } else if (to_upper(letter) == 'K' && subject.is_list() && slot && vm.variable(*slot).has(Variable::kArrayFlags)) {
-    subject = keys_and_values(vm, *slot, letter == 'k');
+    subject = keys_and_values(vm, *slot, letter == 'k', static_cast<Value::Tag>(subject.tag()));
   } else if (letter == 'Q' || to_upper(letter) == 'K') {
-    apply(subject, quoted);
+    apply(subject, [&](const Value& item) {
+      String text;
+      quote_single(Text(item), text, vm.state.utf8);
+      return Value(text);
+    });
   } else if (letter == 'P') {
     apply(subject, [&](const Value& item) { return expand_prompt(vm, Text(item)); });
   } else if (letter == 'E') {
-    apply(subject, [](const Value& item) {
+    apply(subject, [&](const Value& item) {
       String text;
-      decode_escapes(Text(item), EscapeStyle::Dollar, text);
+      decode_escapes(Text(item), EscapeStyle::Dollar, text, vm.state.utf8);
       return Value(text.c_str());
     });
   } else {

@@ -65,7 +65,9 @@ void show_menu(Vm& vm, std::span<const Value> items) {
     charge_bytes(item.view().size(), price::kHeavy);
     width = std::max(width, count_characters(Text(item)) + digits + 4);
   }
-  size_t rows = (items.size() - 1) / std::max<size_t>(80 / width, 1) + 1;
+  const int64_t asked = parse_integer(vm.read(vm.slot_of("COLUMNS")).str()).value_or(0);
+  const size_t columns = asked > 0 && asked <= INT32_MAX ? static_cast<size_t>(asked) : 80;
+  size_t rows = (items.size() - 1) / std::max<size_t>(columns / width, 1) + 1;
   if (rows == 1) rows = items.size();
   for (size_t row = 0; row < rows; ++row) {
     String line;

@@ -4,6 +4,7 @@
 #include "frontend/arithmetic.h"
 #include "runtime/base/override.h"
 #include "runtime/base/recursion.h"
+#include "runtime/state/history.h"
 #include "vm/ops.h"
 
 namespace fuelsh {
@@ -12,23 +13,6 @@ namespace {
 constexpr int kDeepestArithmetic = 1024;
 
 int count_lines(std::string_view text) { return static_cast<int>(std::ranges::count(text, '\n')); }
-
-// The caret goes under the character, whatever tabs and wide characters come before it.
-void show_position(Vm& vm, std::string_view heading, std::string_view source, size_t offset) {
-  constexpr size_t kMostShown = 200;
-  const size_t line_start = offset == 0 ? 0 : source.rfind('\n', offset - 1) + 1;
-  const size_t start = std::max(line_start, offset - std::min(offset, kMostShown));
-  const std::string_view line = source.substr(start, std::min(source.find('\n', offset), offset + kMostShown) - start);
-  if (trim_space(line).empty()) return;
-  String caret(count_characters(heading) + 1, ' ');
-  for (std::string_view before = line.substr(0, offset - start); !before.empty();) {
-    const Character next = decode_utf8(before);
-    caret.append(next.code == '\t' ? 1 : static_cast<size_t>(display_width(next.code)), next.code == '\t' ? '\t' : ' ');
-    before.remove_prefix(next.length);
-  }
-  const size_t column = count_characters(source.substr(line_start, offset - line_start)) + 1;
-  vm.process.write_error(formatted("{}`{}'\n{}^ column {}\n", heading, line, caret, column));
-}
 
 }  // namespace
 
@@ -192,9 +176,11 @@ void op_Line(Vm& vm, Frame& frame, const Instruction& in) {
   frame.next_line = &in + in.c;
   if (vm.option(ShellOption::NoExec) && !vm.state.interactive && (&in)[1].op != Op::SyntaxError)
     vm.flow = Flow::SkipLine;
-  if (!vm.option(ShellOption::Verbose)) return;
+  if (!vm.option(ShellOption::Verbose) && !vm.option(ShellOption::History)) return;
   const std::string_view text = frame.unit.program->text(frame.site()->command);
-  vm.process.write_error(text.ends_with('\n') ? String(text) : String(text) + '\n');
+  if (vm.option(ShellOption::History) && frame.outer == nullptr) record_command(vm, text);
+  if (vm.option(ShellOption::Verbose))
+    vm.process.write_error(text.ends_with('\n') ? String(text) : String(text) + '\n');
 }
 
 void op_SyntaxError(Vm& vm, Frame& frame, const Instruction& in) {
@@ -202,11 +188,17 @@ void op_SyntaxError(Vm& vm, Frame& frame, const Instruction& in) {
   const Text name(frame.origin.file.is_empty_text() ? vm.state.name : frame.origin.file);
   const String heading = formatted("{}: {}{}line {}: ", name.view(), frame.origin.label,
                                    frame.origin.label.empty() ? "" : ": ", frame.line());
-  vm.process.write_error(formatted("{}{}\n", heading, vm.get(frame, in.b).str()));
-  show_position(vm, heading, source, static_cast<size_t>(in.c));
+  Value message = vm.get(frame, in.b);
+  const size_t evidence = message.str().rfind('\n');
+  vm.process.write_error(formatted("{}{}\n", heading, message.view().substr(0, evidence)));
+  if (evidence != kNowhere) vm.process.write_error(formatted("{}{}\n", heading, message.view().substr(evidence + 1)));
+  const auto after = static_cast<AfterError>(in.c);
+  if (after == AfterError::SkipLine) return vm.set_status(1);
   charge_bytes(source.size(), price::kScan);
   if (find_text(source, "\r\n") != kNowhere) vm.process.write_error(heading + String(kCarriageReturnHint) + '\n');
-  vm.set_status(2);
+  if (after == AfterError::Exit && vm.state.source_flag == 'c' && vm.state.subshell_depth == 0) return vm.fatal(127);
+  if (after == AfterError::Exit && frame.outer != nullptr) return vm.fatal(1);
+  if (after != AfterError::StopKeepingStatus || frame.outer != nullptr) vm.set_status(2);
   vm.flow = Flow::SyntaxError;
 }
 

@@ -61,7 +61,9 @@ class Vm final : public Shell, Locator, MessagePrefix {
   std::optional<int64_t> evaluate(const Value& expression) override;
   Value expand_subscript(std::string_view text) override { return run_fragment(text, Grammar::Subscript); }
   Value expand_template(std::string_view text) override { return run_fragment(text, Grammar::Template); }
-  Value expand_elements(std::string_view text) override { return run_fragment(text, Grammar::Elements); }
+  Value expand_elements(std::string_view text, bool associative) override {
+    return run_fragment(text, associative ? Grammar::Pairs : Grammar::Elements);
+  }
   Status eval(std::string_view text) override;
   Status source(std::string_view text, std::string_view path, Arguments arguments) override;
 

@@ -1,4 +1,4 @@
-// compgen, and the builtins that mean little without a prompt: help, history, complete and their kin.
+// compgen, and the builtins that mean little without a prompt: help, complete and their kin.
 #include <algorithm>
 
 #include "builtins/shell/listings.h"
@@ -51,7 +51,7 @@ class Completions {
       spaced += !escaped && separators.length_at(list, at) != 0 ? ' ' : list[at];
     }
     const OptionOverride no_glob(shell_.state.options, ShellOption::NoGlob, true);
-    const Value items = shell_.expand_elements(spaced);
+    const Value items = shell_.expand_elements(spaced, false);
     if (items.is_list()) items.as<Array>().for_each_value([&](const Value& item) { add(Text(item)); });
   }
 
@@ -178,53 +178,6 @@ Status run_help(Shell& shell, Arguments arguments) {
   return found ? 0 : shell.process.fail("no help topics match `{}'", flags.operands.back().view());
 }
 
-// A script's own commands are never recorded, as in bash; it can keep a list by hand.
-
-Status history_file(Shell& shell, const Flags& flags, History& history) {
-  Value path = flags.operands.empty() ? shell.read(shell.slot_of("HISTFILE")) : flags.operands[0];
-  if (flags['r'] || flags['n']) {
-    Result<Reader> file = shell.process.open_reader(path.str());
-    for (std::string_view line; file && file->line(line);) history.lines.emplace_back(line);
-    history.saved = history.lines.size();
-    return file ? 0 : 1;
-  }
-  Result<Writer> file = shell.process.open_writer(path.str(), flags['a'] ? Open::Append : Open::Truncate);
-  if (!file) return shell.process.fail("{}: cannot create: {}", path.view(), describe(file.error()));
-  for (size_t index = flags['a'] ? history.saved : 0; index < history.lines.size(); ++index)
-    file->line(Value(history.lines[index]).view());
-  history.saved = history.lines.size();
-  return failed(file->flush()) ? 1 : 0;
-}
-
-Status run_history(Shell& shell, Arguments arguments) {
-  const Flags flags(shell, arguments, "acd:nprsw");
-  if (!flags) return kUsageStatus;
-  History& history = shell.process.machine().history.edit();
-  Vector<Value>& lines = history.lines;
-  charge(static_cast<int64_t>(lines.size()));
-  if (flags['c']) lines.clear(), history.saved = 0;
-  if (flags['p']) return shell.process.lack("history expansion (L-SHELL-001)");
-  if (flags['a'] || flags['n'] || flags['r'] || flags['w']) return history_file(shell, flags, history);
-  if (flags['s'] && !flags.operands.empty()) {
-    lines.emplace_back(flags.operands[0].str());
-    for (const Value& word : flags.operands.subspan(1)) lines.back().append(" "), lines.back().append(word);
-  } else if (const auto text = flags.value('d')) {
-    const int64_t position = parse_integer(*text).value_or(0);
-    const int64_t index = position < 0 ? std::ssize(lines) + position : position - 1;
-    if (index < 0 || index >= std::ssize(lines)) return shell.process.fail("{}: history position out of range", *text);
-    lines.erase(lines.begin() + index);
-  }
-  if (flags.any()) return 0;
-  const std::optional<int64_t> count =
-      flags.operands.empty() ? std::ssize(lines) : parse_integer(flags.operands[0].str());
-  if (!count) return shell.process.fail("{}: numeric argument required", flags.operands[0].view());
-  for (size_t index = lines.size() - std::min(lines.size(), static_cast<size_t>(*count)); index < lines.size();
-       ++index) {
-    shell.process.out().print("{:5}  {}\n", index + 1, lines[index].view());
-  }
-  return 0;
-}
-
 constexpr std::string_view kPromptOnly = "not supported: it needs bash's own prompt";
 
 }  // namespace
@@ -238,10 +191,6 @@ extern constexpr Builtin kComplete{
     "accept a completion, which is never used"};
 extern constexpr Builtin kCompopt{"compopt", run_prompt_only, "", kPromptOnly};
 extern constexpr Builtin kBind{"bind", run_prompt_only, "", kPromptOnly};
-extern constexpr Builtin kFc{"fc", run_prompt_only, "", kPromptOnly};
 extern constexpr Builtin kHelp{"help", run_help, "[-dms] [pattern ...]", "explain builtins"};
-extern constexpr Builtin kHistory{"history", run_history,
-                                  "[-c] [-d offset] [n] or history -anrw [filename] or history -s arg [arg...]",
-                                  "keep a list of commands"};
 
 }  // namespace fuelsh

@@ -207,7 +207,8 @@ class Declaration {
                                 (target.key.is_unset() || (on_ & Variable::kArrayFlags) != 0);
     if (!may_be_literal || !text.starts_with('(') || !text.ends_with(')'))
       return shell_.assign(target, Value::parsed(text), declared.append);
-    const Value items = shell_.expand_elements(text.substr(1, text.size() - 2));
+    const Value items = shell_.expand_elements(text.substr(1, text.size() - 2),
+                                               shell_.variable(target.slot).has(Variable::kAssociative));
     return items.is_list() && shell_.assign_array(target.slot, items.as<Array>().items(), declared.append);
   }
 

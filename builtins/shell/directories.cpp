@@ -3,6 +3,7 @@
 
 #include "builtins/support/flags.h"
 #include "builtins/support/utility.h"
+#include "runtime/base/escapes.h"
 #include "runtime/process/spawn.h"
 
 namespace fuelsh {
@@ -21,7 +22,11 @@ Errno enter(Shell& shell, std::string_view path, bool physical) {
                   : files.stat(normalize_path(absolute.substr(0, at)))->is_directory();
   }
   if (!by_text || failed(files.change_directory(logical))) {
-    if (const Errno error = files.change_directory(path.empty() ? "." : path); failed(error)) return error;
+    const Errno error = files.change_directory(path.empty() ? "." : path);
+    // Of the folders above one that was removed, only the nearest is remembered.
+    if (failed(error) &&
+        (!path.starts_with("..") || files.current_directory() || failed(files.change_directory(logical))))
+      return error;
     logical = *files.current_directory();
   }
   const Value old = shell.read(slot::kPwd);
@@ -37,9 +42,11 @@ Status change_directory(Shell& shell, std::string_view path, bool physical, bool
   const std::string_view first = path.substr(0, path.find('/'));
   Errno error = Errno::NotFound;
   if (!search.str().empty() && !first.empty() && first != "." && first != "..") {
+    std::string_view entries = search.view();
     for_each_in_path(search.view(), path, [&](const String& candidate) {
       error = enter(shell, candidate, physical);
-      announce |= !failed(error) && !candidate.starts_with("./");
+      announce |= !failed(error) && !entries.empty() && !entries.starts_with(':');
+      entries.remove_prefix(std::min(entries.find(':'), entries.size() - 1) + 1);
       return failed(error);
     });
   }
@@ -49,7 +56,7 @@ Status change_directory(Shell& shell, std::string_view path, bool physical, bool
         named.is_scalar() && !failed(enter(shell, named.str(), physical)))
       error = Errno::Ok, announce = true;
   }
-  if (failed(error)) return shell.process.fail("{}: {}", path, describe(error));
+  if (failed(error)) return shell.process.fail("{}: {}", printable_name(path), describe(error));
   if (announce) shell.process.out().line(shell.state.directory.view());
   return shell.process.status();
 }
@@ -84,18 +91,23 @@ Status run_pwd(Shell& shell, Arguments arguments) {
 }
 
 struct PwdOptions {
-  bool logical = false;
+  std::optional<bool> logical;
 };
 constexpr Option<PwdOptions> kPwdOptions[] = {
-    {'L', "logical", &PwdOptions::logical, "use PWD if it leads here"},
+    {'L', "logical", set_to<&PwdOptions::logical, true>, "use PWD if it leads here"},
     {'P', "physical", set_to<&PwdOptions::logical, false>, "show the path without links"},
 };
 
-Status run_pwd_utility(Process& process, const PwdOptions& options, Operands /*ignored*/) {
-  const std::optional<String> claimed = options.logical ? process.getenv("PWD") : std::nullopt;
-  if (!claimed || process.files.stat(*claimed)->inode != process.files.stat(".")->inode)
+Status run_pwd_utility(Process& process, const PwdOptions& options, Operands operands) {
+  if (!operands.empty()) process.warn("ignoring non-option arguments");
+  const bool logical = options.logical.value_or(process.getenv("POSIXLY_CORRECT").has_value());
+  const String claimed = logical ? process.getenv("PWD").value_or("") : "";
+  const auto has_part = [&](std::string_view part) { return find_text(claimed + '/', part) != kNowhere; };
+  if (!claimed.starts_with('/') || has_part("/./") || has_part("/../") ||
+      process.files.stat(claimed)->inode != process.files.stat(".")->inode) {
     return print_physical_directory(process);
-  process.out().line(*claimed);
+  }
+  process.out().line(claimed);
   return 0;
 }
 
@@ -129,13 +141,13 @@ class Stack {
   }
 
   // Enters the first entry unless -n was given, keeps the rest, and shows them.
-  Status commit(bool enters) {
+  Status commit(bool enters, bool shows = true) {
     if (enters && !(*this)['n'] &&
         change_directory(shell_, Value(entries[0]).str(), shell_.option(ShellOption::Physical), false) != 0)
       return 1;
     entries[0] = shell_.state.directory;
     shell_.state.directory_stack.edit().assign(entries.rbegin(), entries.rend() - 1);
-    for (size_t index = 0; index < entries.size(); ++index)
+    for (size_t index = 0; shows && index < entries.size(); ++index)
       shell_.process.out().line(shown(index), index + 1 < entries.size() ? ' ' : '\n');
     return 0;
   }
@@ -168,6 +180,7 @@ Status run_pushd(Shell& shell, Arguments arguments) {
     entries.insert(entries.begin() + (stack['n'] ? 1 : 0),
                    stack.operands[0] == "-" ? shell.read(slot::kOldpwd) : Value(stack.operands[0]));
   } else if (!stack.has_position()) {
+    if (stack['n']) return 0;
     if (entries.size() == 1) return shell.process.fail("no other directory");
     std::swap(entries[0], entries[1]);
   } else if (const std::optional<size_t> position = stack.position()) {
@@ -175,7 +188,7 @@ Status run_pushd(Shell& shell, Arguments arguments) {
   } else {
     return 1;
   }
-  return stack.commit(true);
+  return stack.commit(true, !stack['n'] || !stack.operands.empty());
 }
 
 Status run_popd(Shell& shell, Arguments arguments) {

@@ -1,5 +1,6 @@
 // The builtins that steer: they end things, or run other code.
 #include "builtins/support/flags.h"
+#include "runtime/base/escapes.h"
 #include "runtime/base/override.h"
 #include "runtime/process/spawn.h"
 
@@ -153,11 +154,33 @@ Status run_exec(Shell& shell, Arguments arguments) {
   return failure;
 }
 
+// The expression has been expanded once, so the keys of associative arrays in it are plain text.
+Value with_literal_keys(Shell& shell, const Value& expression) {
+  const Text whole(expression);
+  charge_bytes(whole.size(), price::kHeavy);
+  String result;
+  for (std::string_view text = whole; !text.empty();) {
+    const std::string_view token = text.substr(0, std::max<size_t>(name_length(text), 1));
+    result += token;
+    text.remove_prefix(token.size());
+    const std::optional<Slot> slot = text.starts_with('[') ? shell.find_slot(token) : std::nullopt;
+    Reference array{slot.value_or(0)};
+    if (!slot || !shell.follow(array) || !shell.variable(array.slot).has(Variable::kAssociative)) continue;
+    size_t end = 0;
+    for (int depth = 0; end < text.size() && (depth += (text[end] == '[') - (text[end] == ']')) > 0;) ++end;
+    append_literal(text.substr(1, end - 1), TextUse::Key, result += '[');
+    text.remove_prefix(end);
+  }
+  return Value(result);
+}
+
 Status run_let(Shell& shell, Arguments arguments) {
   if (operands_of(arguments).empty()) return shell.process.fail("expression expected");
   int64_t last = 0;
   for (const Value& expression : operands_of(arguments)) {
-    last = shell.evaluate(expression).value_or(0);
+    last =
+        shell.evaluate(shell.option(ShellOption::AssocExpandOnce) ? with_literal_keys(shell, expression) : expression)
+            .value_or(0);
     if (shell.flow != Flow::None) break;
   }
   if (shell.flow == Flow::ArithmeticError) shell.flow = Flow::None;

@@ -62,7 +62,11 @@ bool describe_command(Shell& shell, std::string_view name, const Query& query) {
   }
   const HashedCommand* hashed =
       !query.all && shell.state.hashed.get() != nullptr ? shell.state.hashed.get()->find(name) : nullptr;
-  if (hashed != nullptr) return say("file", formatted("hashed ({})", hashed->path.view()), hashed->path.view()), true;
+  if (hashed != nullptr) {
+    say("file", formatted("hashed ({})", hashed->path.view()), hashed->path.view());
+    ++shell.state.hashed.edit()[name].hits;
+    return true;
+  }
   Files& files = shell.process.files;
   const auto try_file = [&](const String& path) { return !files.stat(path)->is_program() || say("file", path, path); };
   Value search = query.default_path ? Value(kDefaultPath) : shell.read(slot::kPath);

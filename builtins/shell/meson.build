@@ -5,6 +5,7 @@ builtins_sources += files(
   'directories.cpp',
   'echo.cpp',
   'flow.cpp',
+  'history.cpp',
   'listings.cpp',
   'lookup.cpp',
   'printf.cpp',

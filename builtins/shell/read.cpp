@@ -114,7 +114,7 @@ class LineSplitter {
     const size_t start = at_;
     if (Value only = field(); done()) return only;
     size_t end = text_.size();
-    while (end > start && is_whitespace(end - 1)) --end;
+    while (end > start + 1 && separators_.is_whitespace(text_[end - 1])) --end;  // even if it was escaped
     return Value(text_.substr(start, end - start));
   }
 

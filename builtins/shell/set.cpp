@@ -1,6 +1,7 @@
 // set, shopt and getopts.
 #include "builtins/shell/listings.h"
 #include "builtins/support/flags.h"
+#include "runtime/state/history.h"
 
 namespace fuelsh {
 namespace {
@@ -14,6 +15,7 @@ void show_option(Shell& shell, const ShellOptionInfo& info, bool as_command) {
 }
 
 void change_option(Shell& shell, ShellOption which, bool on) {
+  if (on && which == ShellOption::History) start_history(shell);
   if (on && which == ShellOption::HistExpand)
     shell.process.machine().note_unsupported("set", "history expansion (L-SHELL-001)");
   if (on && which == ShellOption::Keyword) shell.process.machine().note_unsupported("set", "-k (L-SHELL-002)");

@@ -1,5 +1,6 @@
 #include "runtime/base/escapes.h"
 
+#include "runtime/base/format.h"
 #include "runtime/base/text.h"
 #include "runtime/base/unicode.h"
 
@@ -30,10 +31,10 @@ void append_code_point(String& out, uint32_t code) {
   for (int i = trailing - 1; i >= 0; --i) out += static_cast<char>(0x80 | ((code >> (6 * i)) & 0x3F));
 }
 
-bool printable(std::string_view text) {
+bool printable(std::string_view text, bool utf8 = true) {
   owe_bytes(text.size(), price::kHeavy);
   while (!text.empty()) {
-    const Character next = decode_utf8(text);
+    const Character next = decode_character(text, utf8);
     if (!in_class(next.code, CharClass::Print)) return false;
     text.remove_prefix(next.length);
   }
@@ -69,7 +70,7 @@ bool special_at(std::string_view text, size_t at) {
 
 }  // namespace
 
-bool decode_escape(std::string_view& text, EscapeStyle style, String& out) {
+bool decode_escape(std::string_view& text, EscapeStyle style, String& out, bool utf8) {
   if (text.empty()) {
     out += '\\';
     return true;
@@ -87,10 +88,16 @@ bool decode_escape(std::string_view& text, EscapeStyle style, String& out) {
     out += kControls[control];
   } else if (letter == '\\' || (!echo_like && contains("'\"?", letter))) {
     out += letter;
+  } else if (letter == 'x' && style == EscapeStyle::Dollar && text.starts_with('{')) {
+    text.remove_prefix(1);
+    take_digits(text, 16, text.size(), number);
+    if (text.starts_with('}')) text.remove_prefix(1);
+    out += static_cast<char>(number);
   } else if (letter == 'x' && take_digits(text, 16, 2, number)) {
     out += static_cast<char>(number);
   } else if ((letter == 'u' || letter == 'U') && take_digits(text, 16, letter == 'u' ? 4 : 8, number)) {
-    append_code_point(out, number);
+    if (utf8 || number < 0x80) append_code_point(out, number);
+    else append_format(out, "\\{}{:0{}X}", number > 0xFFFF ? 'U' : 'u', number, number > 0xFFFF ? 8 : 4);
   } else if (letter == 'c' && echo_like) {
     return false;
   } else if (letter == 'c' && style == EscapeStyle::Dollar && !text.empty()) {
@@ -102,13 +109,13 @@ bool decode_escape(std::string_view& text, EscapeStyle style, String& out) {
   return true;
 }
 
-bool decode_escapes(std::string_view text, EscapeStyle style, String& out) {
+bool decode_escapes(std::string_view text, EscapeStyle style, String& out, bool utf8) {
   owe_bytes(text.size(), price::kByteLoop);
   for (size_t slash = text.find('\\'); slash != kNowhere; slash = text.find('\\')) {
     owe(price::kItem);
     out += text.substr(0, slash);
     text.remove_prefix(slash + 1);
-    if (!decode_escape(text, style, out)) return false;
+    if (!decode_escape(text, style, out, utf8)) return false;
   }
   out += text;
   return true;
@@ -128,13 +135,13 @@ void quote_verbatim(std::string_view text, String& out) {
   out += '\'';
 }
 
-void quote_single(std::string_view text, String& out) {
-  if (printable(text)) quote_verbatim(text, out);
-  else quote_dollar(text, out);
+void quote_single(std::string_view text, String& out, bool utf8) {
+  if (printable(text, utf8)) quote_verbatim(text, out);
+  else quote_dollar(text, out, utf8);
 }
 
-void quote_double(std::string_view text, String& out) {
-  if (!printable(text)) return quote_dollar(text, out);
+void quote_double(std::string_view text, String& out, bool utf8) {
+  if (!printable(text, utf8)) return quote_dollar(text, out, utf8);
   out += '"';
   for (const char c : text) {
     if (c == '"' || c == '\\' || c == '$' || c == '`') out += '\\';
@@ -144,9 +151,8 @@ void quote_double(std::string_view text, String& out) {
 }
 
 void quote_backslash(std::string_view text, String& out, bool utf8) {
-  if (!utf8 && !is_ascii(text)) return quote_dollar(text, out, false);
   if (text.empty()) out += "''";
-  if (!printable(text)) return quote_dollar(text, out);
+  if (!printable(text, utf8)) return quote_dollar(text, out, utf8);
   for (size_t at = 0; at < text.size(); ++at) {
     if (text[at] == ',' || special_at(text, at)) out += '\\';
     out += text[at];
@@ -160,8 +166,15 @@ bool needs_quoting(std::string_view text) {
   return text.empty() || !printable(text);
 }
 
+String printable_name(std::string_view name) {
+  if (printable(name)) return String(name);
+  String quoted;
+  quote_dollar(name, quoted);
+  return quoted;
+}
+
 void append_literal(std::string_view text, TextUse use, String& out) {
-  constexpr std::string_view kSpecial[] = {"", "\\*?[]()|!@+-^", "\\.[]()*+?{}|^$", "\\&"};
+  constexpr std::string_view kSpecial[] = {"", "\\*?[]()|!@+-^/", "\\.[]()*+?{}|^$", "\\&", "\\[]$`~'\""};
   const std::string_view special = kSpecial[static_cast<size_t>(use)];
   owe_bytes(text.size(), special.empty() ? price::kCopy : price::kByteLoop);
   size_t copied = 0;

@@ -121,6 +121,16 @@ void WordBuilder::add_unquoted(const Value& value, FieldList& out) {
   });
 }
 
+void WordBuilder::add_operand_list(const Value& value, FieldList& out) {
+  const Separators separators(shell_);
+  if (value.tag() != Value::kArray || separators.empty() || separators.first() == " ") return add_unquoted(value, out);
+  bool first = true;
+  value.as<Array>().for_each_value([&](const Value& item) {
+    if (!std::exchange(first, false)) split(" ", separators, out);
+    add_quoted_text(Text(item));
+  });
+}
+
 void WordBuilder::split_whole_word(const Value& value, FieldList& out) {
   const Text text(value);
   if (value.is_list() || (!shell_.option(ShellOption::NoGlob) && has_glob_character(text))) {

@@ -51,6 +51,8 @@ class WordBuilder {
 
   void add_literal(std::string_view text);
   void add_unquoted(const Value& value, FieldList& out);
+  // The same for the $@ of ${x:-$@}, which bash joins with blanks and does not split, unless IFS starts with one.
+  void add_operand_list(const Value& value, FieldList& out);
   void add_quoted(const Value& value, bool makes_field, FieldList& out);
   void finish(FieldList& out);
   // The same as add_unquoted and finish, and quicker.

@@ -27,7 +27,7 @@ class Separators {
   // The length of the separator at `at`, or 0.
   size_t length_at(std::string_view text, size_t at) const {
     if (!has_byte(text[at])) return 0;
-    return index(text[at]) < 0x80 || !utf8_ ? 1 : multibyte_length(text.substr(at));
+    return index(text[at]) < 0x80 || !utf8_ ? 1 : multibyte_length(text, at);
   }
   // Where the next separator starts, or the end.
   size_t find(std::string_view text, size_t at) const {
@@ -40,7 +40,11 @@ class Separators {
  private:
   static unsigned index(char c) { return static_cast<unsigned char>(c); }
   bool has_byte(char c) const { return ((bytes_[index(c) / 64] >> (index(c) % 64)) & 1) != 0; }
-  [[gnu::noinline]] size_t multibyte_length(std::string_view text) const {
+  [[gnu::noinline]] size_t multibyte_length(std::string_view text, size_t at) const {
+    for (size_t back = 1; back <= std::min<size_t>(at, 3); ++back) {
+      if (decode_utf8(text.substr(at - back)).length > back) return 0;  // the middle of a character
+    }
+    text.remove_prefix(at);
     const Character next = decode_utf8(text);
     charge_bytes(text_.view().size(), next.valid() ? price::kScan : price::kByteLoop);
     const bool found =

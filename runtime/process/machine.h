@@ -36,6 +36,8 @@ struct Identity {
 struct History {
   Vector<Value> lines;
   size_t saved = 0;
+  int64_t first_number = 1;
+  bool ends_with_current = false;  // the last line is the command that is running
 };
 
 class Machine {

@@ -154,7 +154,7 @@ class Shell : public Environment {
   virtual std::optional<int64_t> evaluate(const Value& expression) = 0;
   virtual Value expand_subscript(std::string_view text) = 0;
   virtual Value expand_template(std::string_view text) = 0;
-  virtual Value expand_elements(std::string_view text) = 0;
+  virtual Value expand_elements(std::string_view text, bool associative) = 0;
   virtual Status eval(std::string_view text) = 0;
   virtual Status source(std::string_view text, std::string_view path, Arguments arguments) = 0;
   virtual Status run(Arguments command, Lookup lookup) = 0;

@@ -1,4 +1,5 @@
 // Reading, assigning and unsetting variables, with all that their attributes ask for.
+#include "runtime/base/closer.h"
 #include "runtime/base/unicode.h"
 #include "runtime/expand/fields.h"
 #include "runtime/state/shell.h"
@@ -44,9 +45,10 @@ std::optional<Reference> Shell::parse_reference(std::string_view text) {
   Reference reference{slot_of(text.substr(0, length))};
   const std::string_view subscript = text.substr(length + 1, text.size() - length - 2);
   if (subscript == "@" || subscript == "*") reference.all = subscript[0];
-  else if (subscript.find_first_of("$`'\"\\") == kNowhere) reference.key = Value(subscript);
+  else if (subscript.find_first_of("$`'\"\\[]") == kNowhere) reference.key = Value(subscript);
   else if (option(ShellOption::AssocExpandOnce) && variable(reference.slot).has(Variable::kAssociative))
     reference.key = Value(subscript);
+  else if (find_closer(text.substr(length)) != subscript.size() + 1) return std::nullopt;
   else reference.key = expand_subscript(subscript);
   return flow == Flow::None ? std::optional(std::move(reference)) : std::nullopt;
 }
