@@ -9,6 +9,7 @@ builtins_sources += files(
   'listings.cpp',
   'lookup.cpp',
   'printf.cpp',
+  'printf_program.cpp',
   'process.cpp',
   'read.cpp',
   'set.cpp',

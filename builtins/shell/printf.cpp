@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "builtins/shell/printf_program.h"
 #include "builtins/support/calendar.h"
 #include "builtins/support/directive.h"
 #include "builtins/support/extended.h"
@@ -20,21 +21,27 @@ class Printf {
       : process_(process), stream_(stream), rest_(arguments), utf8_(utf8) {}
 
   Status run(std::string_view format) {
+    bool stopped = false;
     for (size_t before = SIZE_MAX; rest_.size() < before && (before == SIZE_MAX || !rest_.empty());) {
       before = rest_.size();
-      if (!one_pass(format)) break;
+      pass_start_ = passed_on_ + pending_size_;
+      stopped = !one_pass(format);
+      if (stopped) break;
     }
     spill();
+    if (shell == nullptr && !stopped && !rest_.empty())
+      process_.warn("warning: ignoring excess arguments, starting with {}", in_locale_quotes(process_, rest_[0].str()));
     return process_.status();
   }
 
   Value text;
-  Nanoseconds shell_start = 0;
+  Shell* shell = nullptr;  // for the builtin
 
  private:
   friend Directive;  // which writes and fills
 
   void pass_on(std::string_view part) {
+    passed_on_ += part.size();
     if (stream_ != nullptr) stream_->write(part);
     else if (text.is_empty_text()) text = Value(part);
     else text.append(part);
@@ -76,7 +83,8 @@ class Printf {
         format.remove_prefix(1);
       } else if (mark == '\\') {
         String decoded;
-        decode_escape(format, EscapeStyle::Format, decoded);
+        if (shell != nullptr) decode_escape(format, EscapeStyle::Format, decoded, utf8_);
+        else if (!decode_program_escape(process_, format, EscapeStyle::Format, decoded)) return false;
         write(decoded);
       } else if (!convert(format)) {
         return false;
@@ -88,8 +96,11 @@ class Printf {
   bool convert(std::string_view& format) {
     charge(price::kItem);
     const std::string_view whole = format;
+    if (shell == nullptr && format.starts_with('I')) format.remove_prefix(1);  // the locale's own digits
     Directive how = Directive::take(format, [&] { return integer_argument(true); });
     skip_size_letters(format);
+    if (shell == nullptr && !check_program_directive(process_, whole.substr(0, whole.size() - format.size() + 1), how))
+      return false;
     if (format.empty()) return process_.fail("`%{}': missing format character", whole), false;
     how.letter = format[0];
     format.remove_prefix(1);
@@ -118,8 +129,21 @@ class Printf {
       case 'q':
       case 'Q': return escaped(how);
       case '(': time(how, format); break;
+      case 'n': return store_count();
       default: process_.fail("`{}': invalid format character", how.letter); return false;
     }
+    return true;
+  }
+
+  // %n: how many bytes this use of the format has made.
+  bool store_count() {
+    const std::string_view name = next_argument().str();
+    if (name.empty()) return true;
+    if (!is_name(name)) {
+      process_.fail("`{}': not a valid identifier", name);
+      return false;
+    }
+    shell->assign(shell->slot_of(name), Value::of(static_cast<int64_t>(passed_on_ + pending_size_ - pass_start_)));
     return true;
   }
 
@@ -129,8 +153,9 @@ class Printf {
       argument = argument.substr(0, static_cast<size_t>(std::exchange(how.precision, -1)));
     String body;
     bool go_on = true;
-    if (how.letter == 'b') go_on = decode_escapes(argument, EscapeStyle::Percent, body);
-    else if (process_.shell != nullptr) quote_backslash(argument, body, utf8_);
+    if (how.letter == 'b' && shell == nullptr) go_on = decode_program_escapes(process_, argument, body);
+    else if (how.letter == 'b') go_on = decode_escapes(argument, EscapeStyle::Percent, body, utf8_);
+    else if (shell != nullptr) quote_backslash(argument, body, utf8_);
     else body = needs_quoting(argument) ? in_shell_quotes(argument) : String(argument);  // the utility, as GNU has it
     how.write_text(*this, body);
     return go_on;
@@ -139,11 +164,17 @@ class Printf {
   // 'a is the code of a.
   std::optional<int64_t> character_code(std::string_view argument) const {
     if (!argument.starts_with('\'') && !argument.starts_with('"')) return std::nullopt;
+    if (shell == nullptr && argument.size() == 1) return std::nullopt;
     const Character first = argument.size() > 1 ? decode_character(argument.substr(1), utf8_) : Character{0, 0};
+    if (shell == nullptr && argument.size() > first.length + 1 && !process_.getenv("POSIXLY_CORRECT")) {
+      process_.warn("warning: {}: character(s) following character constant have been ignored",
+                    argument.substr(first.length + 1));
+    }
     return first.valid() ? first.code : first.code - kInvalidByte;
   }
 
   void check_number(std::string_view argument, size_t used, bool out_of_range) {
+    if (shell == nullptr) return check_program_number(process_, argument, used, out_of_range);
     if (used < argument.size()) {
       const bool based = argument.size() > 1 && argument[0] == '0';
       process_.fail("{}: invalid {}number", argument,
@@ -190,7 +221,7 @@ class Printf {
     }
     const int64_t seconds = rest_.empty() ? -1 : integer_argument(true);
     const Moment moment = seconds == -1   ? Moment::at(process_.now())
-                          : seconds == -2 ? Moment::at(shell_start)
+                          : seconds == -2 ? Moment::at(shell->state.seconds_origin)
                                           : Moment{seconds};
     constexpr size_t kBashBuffer = 128;
     const String body = format_time(process_, end == 0 ? "%X" : format.substr(0, end), moment);
@@ -206,6 +237,8 @@ class Printf {
   // Most formats make only a little, from many pieces.
   char pending_[256];
   size_t pending_size_ = 0;
+  uint64_t passed_on_ = 0;
+  uint64_t pass_start_ = 0;
 };
 
 Status run_printf(Shell& shell, Arguments arguments) {
@@ -216,7 +249,7 @@ Status run_printf(Shell& shell, Arguments arguments) {
   if (name && !target) return shell.process.warn("`{}': not a valid identifier", *name), kUsageStatus;
   if (flags.operands.empty()) return builtin_usage(shell);
   Printf printer(shell.process, name ? nullptr : &shell.process.out(), flags.operands.subspan(1), shell.state.utf8);
-  printer.shell_start = shell.state.seconds_origin;
+  printer.shell = &shell;
   const Status status = printer.run(flags.operands[0].str());
   if (!target) return status;
   const size_t nul = printer.text.view().find('\0');
