@@ -4,7 +4,16 @@ project(
   version: '0.1.0',
   license: 'MIT',
   meson_version: '>=1.0.1',
-  default_options: ['cpp_std=gnu++20', 'debug=false', 'optimization=2', 'b_ndebug=true',  'warning_level=2'],
+  default_options: [
+    'cpp_std=gnu++20',
+    'debug=false',
+    'optimization=2',
+    'b_ndebug=true',
+    'warning_level=2',
+    # Reading the same headers and making the same templates for each file would be most of the build.
+    'unity=on',
+    'unity_size=16',
+  ],
 )
 
 cxx = meson.get_compiler('cpp')
@@ -29,10 +38,6 @@ add_project_arguments(
   sanitizers.contains('thread') ? ['-DFUELSH_TSAN'] : [],
   language: 'cpp',
 )
-if cxx.get_id() != 'gcc'
-  # Without the time stamp ccache can reuse what was compiled with a precompiled header.
-  add_project_arguments('-Xclang', '-fno-pch-timestamp', '-fpch-instantiate-templates', language: 'cpp')
-endif
 if not web
   add_project_link_arguments(cxx.get_supported_link_arguments('-fuse-ld=mold', '-Wl,--gc-sections'), language: 'cpp')
 endif
@@ -58,6 +63,7 @@ fuelsh = executable(
   'host/cli/main.cpp',
   system_heap ? [] : ['host/cli/lazy_libm.cpp'],
   dependencies: cli,
+  override_options: ['unity=off'],
   link_args: system_heap ? [] : ['-static-libstdc++', '-static-libgcc', '-no-pie', '-Wl,-z,keep-text-section-prefix'],
   install: true,
 )

@@ -1,8 +1,10 @@
-# Each family adds its sources.
-builtins_sources = files('commands.cpp')
+# Each family lists its sources, and is compiled apart from the others, so that they may use the same private names.
+families = []
 foreach family : ['support', 'archive', 'awk', 'bytes', 'data', 'diff', 'files', 'jq', 'math', 'net', 'search', 'sed', 'shell', 'system', 'text']
+  builtins_sources = []
   subdir(family)
+  families += static_library(family, builtins_sources, dependencies: runtime)
 endforeach
 
-builtins_library = static_library('builtins', builtins_sources, dependencies: runtime, cpp_pch: '../precompiled/builtins.h')
-builtins = declare_dependency(link_with: builtins_library, dependencies: runtime)
+builtins_library = static_library('builtins', 'commands.cpp', dependencies: runtime)
+builtins = declare_dependency(link_with: [builtins_library, families], dependencies: runtime)

@@ -13,6 +13,5 @@ compiler_library = static_library(
     'bytecode.cpp',
   ),
   dependencies: [frontend],
-  cpp_pch: '../precompiled/base.h',
 )
 compiler = declare_dependency(link_with: compiler_library, dependencies: [frontend])

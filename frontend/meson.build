@@ -19,6 +19,5 @@ frontend_library = static_library(
     'word_parser.cpp',
   ),
   dependencies: [runtime],
-  cpp_pch: '../precompiled/base.h',
 )
 frontend = declare_dependency(link_with: frontend_library, dependencies: [runtime])

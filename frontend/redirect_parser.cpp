@@ -10,13 +10,13 @@ using namespace ast;
 
 namespace {
 
-struct Operator {
+struct RedirectOperator {
   std::string_view text;
   RedirectKind kind;
 };
 
 // Longest first.
-constexpr Operator kOperators[] = {
+constexpr RedirectOperator kRedirections[] = {
     {"<<<", RedirectKind::HereString}, {"&>>", RedirectKind::BothAppend}, {"<<", RedirectKind::HereDocument},
     {">>", RedirectKind::Append},      {">&", RedirectKind::CopyOutput},  {"<&", RedirectKind::CopyInput},
     {"&>", RedirectKind::Both},        {"<>", RedirectKind::ReadWrite},   {">|", RedirectKind::Clobber},
@@ -66,9 +66,9 @@ bool Parser::parse_redirect(Command& command) {
   const std::string_view prefix = in_.rest().substr(0, prefix_length(in_.rest()));
   const std::string_view text = in_.rest().substr(prefix.size());
   if (text.starts_with("<(") || text.starts_with(">(") || (!prefix.empty() && text.starts_with('&'))) return false;
-  const Operator* found = kOperators;
-  while (found != std::end(kOperators) && !text.starts_with(found->text)) ++found;
-  if (found == std::end(kOperators)) return false;
+  const RedirectOperator* found = kRedirections;
+  while (found != std::end(kRedirections) && !text.starts_with(found->text)) ++found;
+  if (found == std::end(kRedirections)) return false;
 
   auto* redirect = arena_.make<Redirect>(found->kind);
   if (prefix.starts_with('{')) {

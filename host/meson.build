@@ -8,7 +8,7 @@ foreach part : ['api', 'batch', 'inspect', 'profile', 'net', 'cli']
   subdir(part)
 endforeach
 
-api_library = static_library('api', api_sources, dependencies: api_dependencies, cpp_pch: '../precompiled/host.h')
+api_library = static_library('api', api_sources, dependencies: api_dependencies)
 subdir('python')
 if get_option('python')
   subdir_done()
@@ -27,7 +27,6 @@ cli_library = static_library(
   'cli',
   cli_sources,
   dependencies: [api, dependency('libedit').partial_dependency(includes: true)],
-  cpp_pch: '../precompiled/host.h',
 )
 cli = declare_dependency(link_with: cli_library, dependencies: api)
 

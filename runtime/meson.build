@@ -59,6 +59,5 @@ runtime_library = static_library(
     'vfs/tree.cpp',
   ),
   dependencies: runtime_dependencies,
-  cpp_pch: '../precompiled/runtime.h',
 )
 runtime = declare_dependency(link_with: runtime_library, dependencies: runtime_dependencies)

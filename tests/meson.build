@@ -36,7 +36,6 @@ test_main = static_library('test_main', 'main.cpp', dependencies: catch2, overri
 unit_tests = executable(
   'unit_tests',
   test_sources,
-  cpp_pch: '../precompiled/tests.h',
   link_whole: test_main,
   link_with: ordeals,
   dependencies: [spec, cli, catch2],

@@ -8,8 +8,6 @@ build_packages=(
 )
 [[ $(uname -m) != x86_64 ]] || build_packages+=(libhyperscan-dev)
 installed_something=false
-# Without this, ccache keeps nothing that was compiled with a precompiled header.
-export CCACHE_SLOPPINESS=pch_defines,time_macros
 # Otherwise ccache preprocesses each file that it misses, which can take as long as compiling it.
 export CCACHE_DEPEND=1
 

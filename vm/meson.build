@@ -1,9 +1,10 @@
+# Apart from the rest, so that a benchmark can link another in its place.
+dispatch_library = static_library('dispatch', 'dispatch.cpp', dependencies: compiler)
 vm_library = static_library(
   'vm',
   files(
     'calls.cpp',
     'computed.cpp',
-    'dispatch.cpp',
     'engine.cpp',
     'ops_arithmetic.cpp',
     'ops_fields.cpp',
@@ -19,6 +20,5 @@ vm_library = static_library(
     'unwind.cpp',
   ),
   dependencies: [compiler],
-  cpp_pch: '../precompiled/vm.h',
 )
-vm = declare_dependency(link_with: vm_library, dependencies: [compiler])
+vm = declare_dependency(link_with: [vm_library, dispatch_library], dependencies: [compiler])

@@ -101,7 +101,7 @@ bool more_verbose(TarOptions& options, Process& /*process*/, std::string_view /*
 }
 
 template <Compression Kind>
-constexpr Option<TarOptions>::Handler kCompress = set_to<&TarOptions::compression, Kind>;
+constexpr Option<TarOptions>::Handler kByCompress = set_to<&TarOptions::compression, Kind>;
 template <OldFiles Policy>
 constexpr Option<TarOptions>::Handler kOldFiles = set_to<&TarOptions::old_files, Policy>;
 
@@ -118,10 +118,10 @@ constexpr Option<TarOptions> kTarOptions[] = {
     {'f', "file", &TarOptions::archive, "ARCHIVE", "the archive, rather than stdin or stdout"},
     {'C', "directory", change_directory, "DIR", "the names that follow are inside DIR"},
     {'v', "verbose", more_verbose, "name each member; twice for its details"},
-    {'z', "gzip", kCompress<Compression::Gzip>, "through gzip"},
-    {0, "gunzip", kCompress<Compression::Gzip>, "the same"},
-    {'j', "bzip2", kCompress<Compression::Bzip2>, "through bzip2"},
-    {'J', "xz", kCompress<Compression::Xz>, "through xz"},
+    {'z', "gzip", kByCompress<Compression::Gzip>, "through gzip"},
+    {0, "gunzip", kByCompress<Compression::Gzip>, "the same"},
+    {'j', "bzip2", kByCompress<Compression::Bzip2>, "through bzip2"},
+    {'J', "xz", kByCompress<Compression::Xz>, "through xz"},
     {'a', "auto-compress", &TarOptions::by_suffix, "let the archive's name choose"},
     {'I', "use-compress-program", choose_program, "PROGRAM", "gzip, bzip2 or xz"},
     {'H', "format", choose_format, "FORMAT", "gnu, ustar or pax"},

@@ -10,9 +10,9 @@ namespace {
 constexpr Status kWarned = 1;
 constexpr Status kDamaged = 2;
 constexpr Status kNoArchive = 9;
-constexpr Status kBadArguments = 10;
+constexpr Status kUnzipBadArguments = 10;
 constexpr Status kNoMatch = 11;
-constexpr Status kCannotWrite = 50;
+constexpr Status kUnzipCannotWrite = 50;
 
 enum class Purpose : uint8_t { Extract, List, Names, Test, Pipe, Show, Comment };
 enum class Overwrite : uint8_t { Ask, Always, Never };
@@ -230,7 +230,8 @@ class Unzipper {
       error = entry.is_folder()    ? create_folder(entry, path, mode)
               : entry.is_symlink() ? create_link(entry, path)
                                    : create_file(entry, path, mode);
-    if (failed(error)) complain(kCannotWrite, formatted("error:  cannot create {}\n        {}", path, describe(error)));
+    if (failed(error))
+      complain(kUnzipCannotWrite, formatted("error:  cannot create {}\n        {}", path, describe(error)));
   }
 
   Errno create_folder(const ZipEntry& entry, std::string_view path, uint32_t mode) {
@@ -291,6 +292,6 @@ Status run_unzip(const Utility& self, Process& process, Operands arguments) {
 
 extern constexpr Utility kUnzip{
     "unzip",   "ARCHIVE [PATTERN]...",        "list, test or extract a zip archive",
-    run_unzip, option_table<kUnzipOptions>(), {.compatible = "Info-ZIP UnZip 6.0", .usage_status = kBadArguments}};
+    run_unzip, option_table<kUnzipOptions>(), {.compatible = "Info-ZIP UnZip 6.0", .usage_status = kUnzipBadArguments}};
 
 }  // namespace fuelsh

@@ -39,7 +39,7 @@ bool add_pattern(ZipOptions& options, Process& /*process*/, std::string_view tex
   return true;
 }
 
-bool set_level(ZipOptions& options, Process& /*process*/, std::string_view digits) {
+bool set_zip_level(ZipOptions& options, Process& /*process*/, std::string_view digits) {
   options.level = digits.back() - '0';
   return true;
 }
@@ -58,7 +58,7 @@ constexpr Option<ZipOptions> kZipOptions[] = {
     {'@', "names-stdin", &ZipOptions::names_from_stdin, "read more names from stdin"},
     {'x', "exclude", add_pattern<&ZipOptions::excluded>, "PATTERN...", "leave out what matches"},
     {'i', "include", add_pattern<&ZipOptions::included>, "PATTERN...", "take only what matches"},
-    {'#', "", set_level, "LEVEL", "how hard to compress, from 0 to 9"},
+    {'#', "", set_zip_level, "LEVEL", "how hard to compress, from 0 to 9"},
     {'g', "grow", kNoEffect},
     {'b', "temp-path", kNoEffect, "DIR"},
     {'c', "entry-comments", kLacking},

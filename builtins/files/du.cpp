@@ -51,7 +51,7 @@ bool set_threshold(DuOptions& options, Process& process, std::string_view text) 
   return size.has_value();
 }
 
-bool set_time(DuOptions& options, Process& process, std::string_view word) {
+bool set_du_time(DuOptions& options, Process& process, std::string_view word) {
   const std::optional<size_t> choice =
       choose(process, "--time", word.empty() ? "mtime" : word, {"mtime", "ctime", "status", "atime", "access", "use"});
   if (choice) options.time = *choice == 0 ? &Stat::modified : *choice < 3 ? &Stat::changed : &Stat::accessed;
@@ -102,7 +102,7 @@ constexpr Option<DuOptions> kDuOptions[] = {
     {'S', "separate-dirs", &DuOptions::separate, "leave subdirectories out of a directory's size"},
     {0, "si", set_unit<1, 1000>, "as -h, in powers of 1000"},
     {'t', "threshold", set_threshold, "SIZE", "show only what is this large; or with a minus, this small"},
-    {0, "time", set_time, "[WORD]", "show the newest mtime, atime or ctime within"},
+    {0, "time", set_du_time, "[WORD]", "show the newest mtime, atime or ctime within"},
     {0, "time-style", set_time_style, "STYLE", "full-iso, long-iso, iso or +FORMAT"},
     {'x', "one-file-system", kNoEffect},
 };

@@ -18,15 +18,15 @@ struct StatOptions {
 };
 
 template <bool Escapes>
-bool set_format(StatOptions& options, Process& /*process*/, std::string_view format) {
+bool set_stat_format(StatOptions& options, Process& /*process*/, std::string_view format) {
   options.format = format;
   options.escapes = Escapes;
   return true;
 }
 
 constexpr Option<StatOptions> kStatOptions[] = {
-    {'c', "format", set_format<false>, "FORMAT", "print FORMAT, such as '%n %s', and a newline"},
-    {0, "printf", set_format<true>, "FORMAT", "the same, with backslash escapes and no newline"},
+    {'c', "format", set_stat_format<false>, "FORMAT", "print FORMAT, such as '%n %s', and a newline"},
+    {0, "printf", set_stat_format<true>, "FORMAT", "the same, with backslash escapes and no newline"},
     {'L', "dereference", &StatOptions::follow, "follow links"},
     {'t', "terse", &StatOptions::terse, "print the numbers on one line"},
     {'f', "file-system", kLacking},

@@ -46,7 +46,7 @@ struct TreeOptions {
   bool json = false;
 };
 
-bool set_order(TreeOptions& options, Process& process, std::string_view word) {
+bool set_tree_order(TreeOptions& options, Process& process, std::string_view word) {
   return choose_into(options.order, process, "--sort", word, {"name", "version", "size", "mtime", "ctime"});
 }
 
@@ -80,7 +80,7 @@ constexpr Option<TreeOptions> kTreeOptions[] = {
     {'c', "", set_to<&TreeOptions::order, Order::Changed>, "use the time of the last change of status"},
     {'U', "", set_to<&TreeOptions::order, Order::None>, "do not sort"},
     {'r', "", &TreeOptions::reverse, "reverse the order"},
-    {0, "sort", set_order, "WORD", "name, version, size, mtime or ctime"},
+    {0, "sort", set_tree_order, "WORD", "name, version, size, mtime or ctime"},
     {0, "dirsfirst", set_to<&TreeOptions::group_order, 1>, "put directories before files"},
     {0, "filesfirst", set_to<&TreeOptions::group_order, -1>, "put files before directories"},
     {'J', "", &TreeOptions::json, "write JSON"},

@@ -155,7 +155,7 @@ Json from_entries(Invocation& call) {
   return object;
 }
 
-constexpr Native kNatives[] = {
+constexpr Native kCollectionNatives[] = {
     {"length", 0, length},
     {"not", 0, [](Invocation& call) { return Json::boolean(!call.input.truthy()); }},
     {"type", 0, [](Invocation& call) { return Json(call.input.type_name()); }},
@@ -181,6 +181,6 @@ constexpr Native kNatives[] = {
 
 }  // namespace
 
-std::span<const Native> collection_natives() { return kNatives; }
+std::span<const Native> collection_natives() { return kCollectionNatives; }
 
 }  // namespace fuelsh::jq

@@ -40,7 +40,7 @@ Json program_origin(Invocation& call) {
 
 Json yes(Invocation& /*call*/) { return Json::boolean(true); }
 
-constexpr Native kNatives[] = {
+constexpr Native kHostNatives[] = {
     {"input", 0, input},
     {"_has_input", 0, [](Invocation& call) { return Json::boolean(call.host.has_input()); }},
     {"input_filename", 0, [](Invocation& call) { return call.host.input_name(); }},
@@ -70,6 +70,6 @@ Json environment_of(Host& host) {
   return variables;
 }
 
-std::span<const Native> host_natives() { return kNatives; }
+std::span<const Native> host_natives() { return kHostNatives; }
 
 }  // namespace fuelsh::jq

@@ -68,7 +68,7 @@ Json absolute(Invocation& call) {
   return call.input.kind() < Kind::Number ? negate(call.input) : call.input;
 }
 
-constexpr Native kNatives[] = {
+constexpr Native kMathNatives[] = {
     {"_negate", 0, [](Invocation& call) { return negate(call.input); }},
     {"abs", 0, absolute},
     {"infinite", 0, [](Invocation& /*call*/) { return Json(HUGE_VAL); }},
@@ -141,6 +141,6 @@ constexpr Native kNatives[] = {
 
 }  // namespace
 
-std::span<const Native> math_natives() { return kNatives; }
+std::span<const Native> math_natives() { return kMathNatives; }
 
 }  // namespace fuelsh::jq

@@ -157,7 +157,7 @@ Json test(Invocation& call) {
   return parts.failed() ? parts : test_with(call, parts[0], parts[1]);
 }
 
-constexpr Native kNatives[] = {
+constexpr Native kRegexNatives[] = {
     {"test", 1, test},        {"test", 2, [](Invocation& call) { return test_with(call, call.a, call.b); }},
     {"_matches", 2, matches}, {"_cut", 2, cut},
     {"_weave", 2, weave},     {"_regex_and_flags", 1, regex_and_flags},
@@ -165,6 +165,6 @@ constexpr Native kNatives[] = {
 
 }  // namespace
 
-std::span<const Native> regex_natives() { return kNatives; }
+std::span<const Native> regex_natives() { return kRegexNatives; }
 
 }  // namespace fuelsh::jq

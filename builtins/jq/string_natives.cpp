@@ -143,7 +143,7 @@ Json string_indices(Invocation& call) {
   return positions;
 }
 
-constexpr Native kNatives[] = {
+constexpr Native kStringNatives[] = {
     {"tostring", 0, [](Invocation& call) { return to_text(call.input); }},
     {"tojson", 0, [](Invocation& call) { return Json(to_json(call.input)); }},
     {"format", 1, [](Invocation& call) { return apply_format(call.input, call.a); }},
@@ -175,6 +175,6 @@ Json to_text(const Json& value) {
   return value.is_string() ? value : Json(to_json(value));
 }
 
-std::span<const Native> string_natives() { return kNatives; }
+std::span<const Native> string_natives() { return kStringNatives; }
 
 }  // namespace fuelsh::jq

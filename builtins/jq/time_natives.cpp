@@ -91,7 +91,7 @@ Json now(Invocation& call) {
   return Json(static_cast<double>(microseconds) / 1e6);
 }
 
-constexpr Native kNatives[] = {
+constexpr Native kTimeNatives[] = {
     {"now", 0, now},          {"gmtime", 0, break_down<Zone::Utc>}, {"localtime", 0, break_down<Zone::Local>},
     {"mktime", 0, make_time}, {"strftime", 1, format<Zone::Utc>},   {"strflocaltime", 1, format<Zone::Local>},
     {"strptime", 1, parse},
@@ -99,6 +99,6 @@ constexpr Native kNatives[] = {
 
 }  // namespace
 
-std::span<const Native> time_natives() { return kNatives; }
+std::span<const Native> time_natives() { return kTimeNatives; }
 
 }  // namespace fuelsh::jq

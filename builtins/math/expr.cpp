@@ -22,7 +22,7 @@ bool is_null(std::string_view text) {
 String text_of(size_t number) { return String(Decimal(static_cast<int64_t>(number)).view()); }
 
 // From 1 for the loosest; 0 for a word that is no operator.
-int precedence_of(std::string_view word) {
+int expr_precedence(std::string_view word) {
   if (word == "<=" || word == ">=" || word == "==" || word == "!=") return 3;
   const size_t index = word.size() == 1 ? std::string_view("|&<>=+-*/%:").find(word[0]) : kNowhere;
   return index != kNowhere ? "12333445556"[index] - '0' : 0;
@@ -57,11 +57,11 @@ class Evaluator {
 
   String expression(int loosest, bool live) {
     String left = operand(live);
-    while (!rest_.empty() && precedence_of(rest_[0]) >= loosest) {
+    while (!rest_.empty() && expr_precedence(rest_[0]) >= loosest) {
       const std::string_view name = take();
       charge_bytes(left.size(), price::kByteLoop);
       const bool decided = name == "|" ? !is_null(left) : name == "&" && is_null(left);
-      const String right = expression(precedence_of(name) + 1, live && !decided);
+      const String right = expression(expr_precedence(name) + 1, live && !decided);
       if (live && process_.status() == 0) left = apply(name, left, right);
     }
     return left;
@@ -134,7 +134,7 @@ class Evaluator {
     const bool numeric = is_integer(left) && is_integer(right);
     const Number a = numeric ? Number::parse(left) : 0;
     const Number b = numeric ? Number::parse(right) : 0;
-    if (precedence_of(name) == precedence_of("=")) {
+    if (expr_precedence(name) == expr_precedence("=")) {
       const std::strong_ordering order = numeric ? a <=> b : left <=> right;
       return (name == "!=" ? order != 0 : contains(name, order < 0 ? '<' : order > 0 ? '>' : '=')) ? "1" : "0";
     }

@@ -29,7 +29,7 @@ bool set_largest_file(R& options, Process& process, std::string_view text) {
   return true;
 }
 
-bool add_pattern(R& options, Process& /*process*/, std::string_view text) {
+bool add_rg_pattern(R& options, Process& /*process*/, std::string_view text) {
   options.patterns.add(text);
   return true;
 }
@@ -55,7 +55,7 @@ bool set_order(R& options, Process& process, std::string_view key) {
   return true;
 }
 
-bool set_colour(R& options, Process& process, std::string_view when) {
+bool set_rg_colour(R& options, Process& process, std::string_view when) {
   options.colour = when == "always" || when == "ansi";
   return options.colour || when == "never" || when == "auto" || invalid(process, "choice for --color", when);
 }
@@ -82,7 +82,7 @@ bool drop_context_separator(R& options, Process& /*process*/, std::string_view /
 }
 
 constexpr Option<R> kRgOptions[] = {
-    {'e', "regexp", add_pattern, "PATTERN", "add a pattern"},
+    {'e', "regexp", add_rg_pattern, "PATTERN", "add a pattern"},
     {'f', "file", read_patterns, "FILE", "add the patterns in FILE"},
     {'F', "fixed-strings", &R::fixed, "read patterns as plain text"},
     {'i', "ignore-case", set_to<&R::letter_case, R::Case::Insensitive>, "let letters match in either case"},
@@ -160,7 +160,7 @@ constexpr Option<R> kRgOptions[] = {
     {'M', "max-columns", set_count<&R::widest>, "N", "write a note in place of a line longer than N bytes"},
     {0, "trim", &R::trim, "drop the white space that a line starts with"},
     {'0', "null", &R::nul_after_name, "end file names with NUL"},
-    {0, "color", set_colour, "WHEN", "highlight: always, never or auto"},
+    {0, "color", set_rg_colour, "WHEN", "highlight: always, never or auto"},
     {'p', "pretty", set_pretty, "--color always, --heading and -n together"},
     {0, "line-buffered", &R::line_buffered, "pass each line on at once"},
     {0, "no-messages", &R::no_messages, "say nothing of files that cannot be read"},
@@ -250,7 +250,7 @@ std::string_view objection_to(std::string_view pattern, const R& options) {
   return {};
 }
 
-CompiledRegex compile_patterns(Process& process, const R& options) {
+CompiledRegex compile_rg_patterns(Process& process, const R& options) {
   const Operands patterns = options.patterns.patterns();
   for (const std::string_view pattern : patterns) {
     if (const std::string_view why = objection_to(pattern, options); !why.empty()) return {nullptr, String(why)};
@@ -339,7 +339,7 @@ Status run_rg(Process& process, R& options, Operands operands) {
     options.patterns.add(operands[0]);
     operands = operands.subspan(1);
   }
-  const CompiledRegex compiled = compile_patterns(process, options);
+  const CompiledRegex compiled = compile_rg_patterns(process, options);
   if (!compiled.regex) return process.fail("regex parse error: {}", compiled.error);
   static constexpr std::string_view kStandardInput[] = {"-"};
   if (operands.empty() && !options.list_files && stdin_is_readable(process)) operands = kStandardInput;

@@ -30,7 +30,7 @@ std::optional<int64_t> count_in(Shell& shell, Arguments arguments, int64_t usual
 }
 
 template <Status Fixed>
-Status run_fixed(Shell& /*shell*/, Arguments /*arguments*/) {
+Status run_with_status(Shell& /*shell*/, Arguments /*arguments*/) {
   return Fixed;
 }
 
@@ -189,9 +189,9 @@ Status run_let(Shell& shell, Arguments arguments) {
 
 }  // namespace
 
-extern constexpr Builtin kColon{":", run_fixed<0>, "", "do nothing, successfully", Builtin::kSpecial};
-extern constexpr Builtin kTrue{"true", run_fixed<0>, "", "succeed"};
-extern constexpr Builtin kFalse{"false", run_fixed<1>, "", "fail"};
+extern constexpr Builtin kColon{":", run_with_status<0>, "", "do nothing, successfully", Builtin::kSpecial};
+extern constexpr Builtin kTrue{"true", run_with_status<0>, "", "succeed"};
+extern constexpr Builtin kFalse{"false", run_with_status<1>, "", "fail"};
 extern constexpr Builtin kBreak{"break", run_loop_exit<Flow::Break>, "[n]", "leave n loops", Builtin::kSpecial};
 extern constexpr Builtin kContinue{"continue", run_loop_exit<Flow::Continue>, "[n]",
                                    "start the next round of the nth loop out", Builtin::kSpecial};

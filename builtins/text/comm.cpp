@@ -25,7 +25,7 @@ constexpr Option<CommOptions> kCommOptions[] = {
     {'z', "zero-terminated", &CommOptions::zero, kZeroHelp},
 };
 
-struct Side {
+struct CommSide {
   Reader reader;
   String line;
   String previous;
@@ -36,10 +36,10 @@ Status run_comm(Process& process, const CommOptions& options, Operands paths) {
   if (!has_two_operands(process, paths)) return process.status();
   const char newline = line_end(options.zero);
   const std::string_view delimiter = options.delimiter == "" ? kNulByte : options.delimiter.value_or("\t");
-  Side sides[2];
+  CommSide sides[2];
   OrderWatch watch(options.check);
   const auto advance = [&](int file) {
-    Side& side = sides[file];
+    CommSide& side = sides[file];
     std::string_view line;
     side.open = side.reader.line(line, newline);
     charge(price::kItem);

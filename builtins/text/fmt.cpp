@@ -14,14 +14,14 @@ struct FmtOptions {
   OptionValue goal;
 };
 
-bool set_width(FmtOptions& options, Process& /*process*/, std::string_view text) {
+bool set_fmt_width(FmtOptions& options, Process& /*process*/, std::string_view text) {
   options.width = text;
   return true;
 }
 
 constexpr Option<FmtOptions> kFmtOptions[] = {
     {'w', "width", &FmtOptions::width, "N", "the widest line (75)"},
-    {'#', "", set_width, "the same as -w NUMBER"},
+    {'#', "", set_fmt_width, "the same as -w NUMBER"},
     {'g', "goal", &FmtOptions::goal, "N", "the width to aim at (93% of the widest)"},
     {'c', "crown-margin", &FmtOptions::crown, "indent as a paragraph's first two lines do"},
     {'t', "tagged-paragraph", &FmtOptions::tagged, "as -c, where the two differ"},

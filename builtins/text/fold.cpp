@@ -11,13 +11,13 @@ struct FoldOptions {
   uint64_t width = 80;
 };
 
-bool set_width(FoldOptions& options, Process& process, std::string_view text) {
+bool set_fold_width(FoldOptions& options, Process& process, std::string_view text) {
   return read_count(process, text, "invalid number of columns", 1, options.width);
 }
 
 constexpr Option<FoldOptions> kFoldOptions[] = {
-    {'w', "width", set_width, "N", "break at N columns, not 80"},
-    {'#', "", set_width, "the same as -w NUMBER"},
+    {'w', "width", set_fold_width, "N", "break at N columns, not 80"},
+    {'#', "", set_fold_width, "the same as -w NUMBER"},
     {'b', "bytes", &FoldOptions::bytes, "count bytes, not columns"},
     {'s', "spaces", &FoldOptions::at_blanks, "break after a blank where there is one"},
 };

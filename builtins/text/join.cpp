@@ -44,7 +44,7 @@ bool show_unpaired(JoinOptions& options, Process& process, std::string_view file
   return process.status() == 0;
 }
 
-bool set_separator(JoinOptions& options, Process& process, std::string_view text) {
+bool set_join_separator(JoinOptions& options, Process& process, std::string_view text) {
   if (text.size() > 1 && text != "\\0") process.fail("multi-character tab {}", quoted(process, text));
   options.separator = text.empty() ? '\n' : text.size() == 1 ? text[0] : '\0';
   return process.status() == 0;
@@ -71,7 +71,7 @@ bool add_format(JoinOptions& options, Process& process, std::string_view list) {
 }
 
 constexpr Option<JoinOptions> kJoinOptions[] = {
-    {'t', "", set_separator, "BYTE", "what separates fields, in and out"},
+    {'t', "", set_join_separator, "BYTE", "what separates fields, in and out"},
     {'1', "", set_key<0>, "FIELD", "join on this field of FILE1"},
     {'2', "", set_key<1>, "FIELD", "join on this field of FILE2"},
     {'j', "", set_key<0, 1>, "FIELD", "join on this field of both"},

@@ -50,7 +50,7 @@ bool set_blank_run(NlOptions& options, Process& process, std::string_view text) 
   return read_count(process, text, "invalid line number of blank lines", 1, options.blank_run);
 }
 
-bool set_width(NlOptions& options, Process& process, std::string_view text) {
+bool set_number_width(NlOptions& options, Process& process, std::string_view text) {
   return read_count(process, text, "invalid line number field width", 1, options.width);
 }
 
@@ -63,7 +63,7 @@ constexpr Option<NlOptions> kNlOptions[] = {
      "what starts a footer, doubled a body, tripled a header (\\:)"},
     {'n', "number-format", &NlOptions::format, "FORMAT", "left (ln), right (rn) or right with zeros (rz)"},
     {'s', "number-separator", &NlOptions::separator, "STRING", "put STRING after the number, not a tab"},
-    {'w', "number-width", set_width, "N", "give numbers N columns"},
+    {'w', "number-width", set_number_width, "N", "give numbers N columns"},
     {'v', "starting-line-number", set_integer<&NlOptions::start>, "N", "start each section at N"},
     {'i', "line-increment", set_integer<&NlOptions::increment>, "N", "count in steps of N"},
     {'l', "join-blank-lines", set_blank_run, "N", "count N empty lines in a row as one"},

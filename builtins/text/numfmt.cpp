@@ -33,23 +33,23 @@ struct NumfmtOptions {
 };
 
 template <class Enum>
-bool store(Enum& target, std::optional<size_t> choice) {
+bool store_setting(Enum& target, std::optional<size_t> choice) {
   if (choice) target = static_cast<Enum>(*choice);
   return choice.has_value();
 }
 
 bool set_from(NumfmtOptions& options, Process& process, std::string_view text) {
-  return store(options.from, choose(process, "from", text, {"none", "si", "iec", "iec-i", "auto"}));
+  return store_setting(options.from, choose(process, "from", text, {"none", "si", "iec", "iec-i", "auto"}));
 }
 bool set_scale(NumfmtOptions& options, Process& process, std::string_view text) {
-  return store(options.to, choose(process, "to", text, {"none", "si", "iec", "iec-i"}));
+  return store_setting(options.to, choose(process, "to", text, {"none", "si", "iec", "iec-i"}));
 }
 bool set_rounding(NumfmtOptions& options, Process& process, std::string_view text) {
-  return store(options.rounding,
-               choose(process, "round", text, {"up", "down", "from-zero", "towards-zero", "nearest"}));
+  return store_setting(options.rounding,
+                       choose(process, "round", text, {"up", "down", "from-zero", "towards-zero", "nearest"}));
 }
 bool set_on_invalid(NumfmtOptions& options, Process& process, std::string_view text) {
-  return store(options.on_invalid, choose(process, "invalid", text, {"abort", "fail", "warn", "ignore"}));
+  return store_setting(options.on_invalid, choose(process, "invalid", text, {"abort", "fail", "warn", "ignore"}));
 }
 
 // Here K is 1000, and Ki 1024.
@@ -100,9 +100,9 @@ Real power_of_ten(int exponent) {
   return power;
 }
 
-class Converter {
+class NumberConverter {
  public:
-  Converter(Process& process, const NumfmtOptions& options, SingleFormat format, Positions fields)
+  NumberConverter(Process& process, const NumfmtOptions& options, SingleFormat format, Positions fields)
       : process_(process),
         options_(options),
         out_(process.out()),
@@ -271,7 +271,7 @@ Status run_numfmt(Process& process, const NumfmtOptions& options, Operands numbe
     return process.fail("format {} {}", quoted(process, *options.format), problem);
   }
   process.failure_status = 2;
-  Converter converter(process, options, std::move(format), std::move(*fields));
+  NumberConverter converter(process, options, std::move(format), std::move(*fields));
   const char newline = line_end(options.zero);
   Writer& out = process.out();
   for (const std::string_view number : numbers) {

@@ -59,7 +59,7 @@ bool set_suffix_length(SplitOptions& options, Process& process, std::string_view
   return read_count(process, text, "invalid suffix length", 0, options.suffix_length);
 }
 
-bool set_separator(SplitOptions& options, Process& process, std::string_view text) {
+bool set_record_separator(SplitOptions& options, Process& process, std::string_view text) {
   if (text.empty()) process.fail("empty record separator");
   else if (text.size() > 1 && text != "\\0") process.fail("multi-character separator {}", quoted(process, text));
   else options.newline = text.size() == 1 ? text[0] : '\0';
@@ -80,7 +80,7 @@ constexpr Option<SplitOptions> kSplitOptions[] = {
     {0, "additional-suffix", &SplitOptions::extension, "TEXT", "end each name with TEXT"},
     {'e', "elide-empty-files", &SplitOptions::drop_empty, "with -n, make no empty pieces"},
     {0, "filter", &SplitOptions::filter, "COMMAND", "give each piece to COMMAND, with its name in $FILE"},
-    {'t', "separator", set_separator, "BYTE", "what ends a line, if not a newline"},
+    {'t', "separator", set_record_separator, "BYTE", "what ends a line, if not a newline"},
     {'u', "unbuffered", kNoEffect},
     {0, "verbose", &SplitOptions::verbose, "name each piece as it is made"},
 };

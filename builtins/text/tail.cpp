@@ -19,7 +19,7 @@ struct TailOptions {
 };
 
 template <bool InBytes>
-bool set_extent(TailOptions& options, Process& process, std::string_view text) {
+bool set_tail_extent(TailOptions& options, Process& process, std::string_view text) {
   return options.extent.read(process, text, InBytes, '+');
 }
 
@@ -49,8 +49,8 @@ bool set_pause(TailOptions& options, Process& process, std::string_view text) {
 }
 
 constexpr Option<TailOptions> kTailOptions[] = {
-    {'n', "lines", set_extent<false>, "NUM", "the last NUM lines (10), or with +NUM all from line NUM"},
-    {'c', "bytes", set_extent<true>, "NUM", "the same in bytes"},
+    {'n', "lines", set_tail_extent<false>, "NUM", "the last NUM lines (10), or with +NUM all from line NUM"},
+    {'c', "bytes", set_tail_extent<true>, "NUM", "the same in bytes"},
     {'f', "", set_to<&TailOptions::following, Following::Descriptor>, "keep printing as the files grow"},
     {0, "follow", set_following, "[HOW]", "the same; HOW is descriptor, or name to follow a replaced file"},
     {'F', "", follow_name_and_retry, "--follow=name and --retry together"},
@@ -175,7 +175,7 @@ Status run_tail(Process& process, TailOptions& options, Operands paths) {
 }
 
 // The old form takes one file at most.
-Vector<String> respell(Operands arguments) {
+Vector<String> respell_tail(Operands arguments) {
   const bool alone = arguments.size() == 1 || (arguments.size() <= 3 && arguments[1] == "--") ||
                      (arguments.size() == 2 && (arguments[1] == "-" || !arguments[1].starts_with('-')));
   return alone ? modern_spelling(arguments[0], "f") : Vector<String>();
@@ -184,6 +184,6 @@ Vector<String> respell(Operands arguments) {
 }  // namespace
 
 extern constexpr Utility kTail =
-    utility_with_old_form<run_tail, kTailOptions, respell>("tail", "print the end of files");
+    utility_with_old_form<run_tail, kTailOptions, respell_tail>("tail", "print the end of files");
 
 }  // namespace fuelsh

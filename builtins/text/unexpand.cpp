@@ -11,7 +11,7 @@ struct UnexpandOptions {
 };
 
 template <bool ImpliesAll>
-bool add_stops(UnexpandOptions& options, Process& process, std::string_view list) {
+bool add_unexpand_stops(UnexpandOptions& options, Process& process, std::string_view list) {
   options.all |= ImpliesAll;
   return options.stops.add(process, list);
 }
@@ -19,8 +19,8 @@ bool add_stops(UnexpandOptions& options, Process& process, std::string_view list
 constexpr Option<UnexpandOptions> kUnexpandOptions[] = {
     {'a', "all", &UnexpandOptions::all, "change all blanks, not just those before a line's text"},
     {0, "first-only", &UnexpandOptions::only_leading, "undo -a, and the -a that -t implies"},
-    {'t', "tabs", add_stops<true>, "LIST", kTabsHelp},
-    {'#', "", add_stops<false>, "the same as -t NUMBER --first-only"},
+    {'t', "tabs", add_unexpand_stops<true>, "LIST", kTabsHelp},
+    {'#', "", add_unexpand_stops<false>, "the same as -t NUMBER --first-only"},
 };
 
 class Unexpander {

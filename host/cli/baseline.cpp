@@ -16,7 +16,7 @@
 namespace fuelsh::cli {
 namespace {
 
-constexpr std::string_view kFormat = "fuelsh-bench";
+constexpr std::string_view kBaselineFormat = "fuelsh-bench";
 constexpr uint64_t kFormatVersion = 1;
 constexpr size_t kLargestFile = 16 << 20;
 
@@ -74,7 +74,7 @@ Baseline parse(std::string_view text) {
   }
   JsonReader reader(text);
   const Fields file(reader);
-  if (file.text("format") != kFormat) throw Error("its \"format\" is not " + std::string(kFormat));
+  if (file.text("format") != kBaselineFormat) throw Error("its \"format\" is not " + std::string(kBaselineFormat));
   if (const uint64_t format_version = file.count("version"); format_version != kFormatVersion) {
     throw Error("its format has version " + std::to_string(format_version) + ", and this fuelsh reads version " +
                 std::to_string(kFormatVersion));
@@ -95,8 +95,8 @@ Baseline parse(std::string_view text) {
   return baseline;
 }
 
-std::string print(const Baseline& baseline) {
-  std::string text = "{\n  \"format\": \"" + std::string(kFormat) +
+std::string baseline_text(const Baseline& baseline) {
+  std::string text = "{\n  \"format\": \"" + std::string(kBaselineFormat) +
                      "\",\n  \"version\": " + std::to_string(kFormatVersion) +
                      ",\n  \"fuel_version\": " + std::to_string(fuel_version()) + ",\n  \"scripts\": [";
   for (const auto& [name, cost] : baseline) {
@@ -121,7 +121,7 @@ Baseline read_baseline(const std::string& path) {
 void require_replaceable(const std::string& path) {
   struct stat status = {};
   if (stat(path.c_str(), &status) != 0) return;
-  if (S_ISREG(status.st_mode) && (status.st_size == 0 || read_start(path).find(kFormat) != kNowhere)) return;
+  if (S_ISREG(status.st_mode) && (status.st_size == 0 || read_start(path).find(kBaselineFormat) != kNowhere)) return;
   throw Error("--save: " + path + " is not a baseline, and is left as it is");
 }
 
@@ -136,7 +136,7 @@ void write_baseline(const std::string& path, const Baseline& baseline) {
   require(fd >= 0);
   try {
     if (struct stat old = {}; stat(target.c_str(), &old) == 0) require(fchmod(fd, old.st_mode & 0777) == 0);
-    write_fully(fd, print(baseline), path);
+    write_fully(fd, baseline_text(baseline), path);
     require(fsync(fd) == 0 && std::rename(draft.c_str(), target.c_str()) == 0);
   } catch (const Error&) {
     close(fd);

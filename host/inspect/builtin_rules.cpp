@@ -6,7 +6,7 @@
 namespace fuelsh::inspect {
 namespace {
 
-struct Invocation {
+struct BuiltinInvocation {
   Survey& survey;
   Words words;
   bool direct;
@@ -22,22 +22,22 @@ struct Invocation {
   void run_operands(const GivenOptions& given) const { survey.call_wrapped(given.from_first_operand); }
 };
 
-void runs_text(const Invocation& call) { call.hidden(kRunsUnlisted); }
-void may_abandon(const Invocation& call) { call.survey.may_abandon(); }
+void runs_text(const BuiltinInvocation& call) { call.hidden(kRunsUnlisted); }
+void may_abandon(const BuiltinInvocation& call) { call.survey.may_abandon(); }
 
-void alias(const Invocation& call) {
+void alias(const BuiltinInvocation& call) {
   const auto defines = [](const Argument& word) { return !word.literal || contains(word.start, '='); };
   if (std::ranges::any_of(call.words, defines)) call.hidden("can make a later word stand for other commands");
 }
 
-void builtin(const Invocation& call) { call.run_operands(call.read("")); }
+void builtin(const BuiltinInvocation& call) { call.run_operands(call.read("")); }
 
-void command(const Invocation& call) {
+void command(const BuiltinInvocation& call) {
   const GivenOptions given = call.read("pvV");
   if (!given.has('v') && !given.has('V')) call.run_operands(given);
 }
 
-void compgen(const Invocation& call) {
+void compgen(const BuiltinInvocation& call) {
   const GivenOptions given = call.read("abcdefgjksuvo:A:G:W:F:C:X:P:S:");
   for (const GivenOptions::Option& option : given.options) {
     const bool plain = option.value.literal && option.value.start.find_first_of("$`<>[{") == kNowhere;
@@ -45,7 +45,7 @@ void compgen(const Invocation& call) {
   }
 }
 
-void declare(const Invocation& call) {
+void declare(const BuiltinInvocation& call) {
   const bool may_shadow = call.name() != "export" && call.name() != "readonly";
   const GivenOptions given = call.read(may_shadow ? "+aAcfFgiIlnprtux" : "aAfnp");
   const auto assigns = [](const Argument& word) { return word.word->assignment != nullptr; };
@@ -66,42 +66,42 @@ void declare(const Invocation& call) {
                                        .certain = certain});
 }
 
-void enable(const Invocation& call) {
+void enable(const BuiltinInvocation& call) {
   if (!call.read("adnpsf:").operands.empty()) call.hidden("changes what a builtin's name stands for");
 }
 
-void exec(const Invocation& call) { call.run_operands(call.read("cla:")); }
+void exec(const BuiltinInvocation& call) { call.run_operands(call.read("cla:")); }
 
-void getopts(const Invocation& call) {
+void getopts(const BuiltinInvocation& call) {
   const GivenOptions given = call.read("");
   if (!given.operands.empty() && !given.operands[0].single) call.survey.assign_named(given.operands[0]);
   if (given.operands.size() > 1) call.survey.assign_named(given.operands[1]);
 }
 
-void hash(const Invocation& call) {
+void hash(const BuiltinInvocation& call) {
   if (call.read("dlp:rt").has('p')) call.hidden("makes a command's name stand for another program");
 }
 
-void let(const Invocation& call) {
+void let(const BuiltinInvocation& call) {
   for (const Argument& expression : call.words.subspan(1)) call.survey.let(expression);
 }
 
-void mapfile(const Invocation& call) {
+void mapfile(const BuiltinInvocation& call) {
   const GivenOptions given = call.read("td:n:O:s:u:C:c:");
   if (given.has('C')) runs_text(call);
   for (const Argument& name : given.operands) call.survey.assign_named(name, true);
 }
 
-void printf(const Invocation& call) { call.assign_values(call.read("v:"), 'v'); }
+void printf(const BuiltinInvocation& call) { call.assign_values(call.read("v:"), 'v'); }
 
-void read(const Invocation& call) {
+void read(const BuiltinInvocation& call) {
   const GivenOptions given = call.read("ersa:d:i:n:N:p:t:u:");
   call.assign_values(given, 'a', true);
   for (const Argument& name : given.operands) call.survey.assign_named(name);
 }
 
 // Any word may be the -v that reads a subscript in the next.
-void test(const Invocation& call) {
+void test(const BuiltinInvocation& call) {
   bool after_v = false;
   for (const Argument& word : call.words.subspan(1)) {
     if (!word.single) {
@@ -117,27 +117,27 @@ void test(const Invocation& call) {
   }
 }
 
-void trap(const Invocation& call) {
+void trap(const BuiltinInvocation& call) {
   const GivenOptions given = call.read("lp");
   if (given.has('l') || given.has('p') || given.operands.empty()) return;
   const Argument& action = given.operands[0];
   if (!action.is("") && !action.is("-") && (given.operands.size() > 1 || !action.single)) runs_text(call);
 }
 
-void unset(const Invocation& call) {
+void unset(const BuiltinInvocation& call) {
   const GivenOptions given = call.read("fnv");
   if (given.has('f')) return;
   for (const Argument& name : given.operands) call.survey.unset_named(name);
 }
 
-void wait(const Invocation& call) { call.assign_values(call.read("fnp:"), 'p'); }
+void wait(const BuiltinInvocation& call) { call.assign_values(call.read("fnp:"), 'p'); }
 
-struct Rule {
+struct BuiltinRule {
   std::string_view name;
-  void (*apply)(const Invocation& call);
+  void (*apply)(const BuiltinInvocation& call);
 };
 
-constexpr Rule kRules[] = {
+constexpr BuiltinRule kBuiltinRules[] = {
     {".", runs_text},
     {"[", test},
     {"alias", alias},
@@ -175,8 +175,8 @@ constexpr Rule kRules[] = {
 }  // namespace
 
 bool apply_builtin_rules(Survey& survey, Words words, bool direct) {
-  const Rule* rule = std::ranges::find(kRules, words[0].start, &Rule::name);
-  if (rule == std::end(kRules)) return false;
+  const BuiltinRule* rule = std::ranges::find(kBuiltinRules, words[0].start, &BuiltinRule::name);
+  if (rule == std::end(kBuiltinRules)) return false;
   rule->apply({survey, words, direct});
   return true;
 }

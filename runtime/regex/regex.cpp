@@ -11,7 +11,7 @@ namespace {
 constexpr size_t kFewStrings = 4;
 
 // Whether the pattern matches its own text and nothing else, so that it need not be parsed.
-bool is_fixed(std::string_view pattern, const RegexOptions& options) {
+bool is_fixed_text(std::string_view pattern, const RegexOptions& options) {
   charge_bytes(pattern.size(), price::kHeavy);
   if (options.free_spacing || (options.ignore_case && options.syntax == RegexSyntax::Perl)) return false;
   if (options.by_line && contains(pattern, '\n')) return false;
@@ -53,7 +53,7 @@ CompiledRegex compile_any_of(Machine& machine, std::span<const std::string_view>
                              const RegexOptions& options) {
   charge(price::kFileOperation);
   const bool fixed =
-      std::ranges::all_of(patterns, [&](std::string_view pattern) { return is_fixed(pattern, options); });
+      std::ranges::all_of(patterns, [&](std::string_view pattern) { return is_fixed_text(pattern, options); });
   if (fixed && patterns.size() == 1 && !options.whole_word && !options.whole_line) {
     return {re::literal_regex(patterns[0], options.ignore_case), {}};
   }

@@ -10,16 +10,16 @@ struct PatchOptions : patch::Settings {
   bool binary = false;
 };
 
-bool parse_count(Process& process, std::string_view text, std::string_view what, patch::Index& count) {
+bool parse_patch_count(Process& process, std::string_view text, std::string_view what, patch::Index& count) {
   count = parse_integer(text).value_or(-1);
   if (count < 0) process.fail("**** {} {} is {}", what, text, parse_integer(text) ? "negative" : "not a number");
   return count >= 0;
 }
 bool set_strip(PatchOptions& options, Process& process, std::string_view text) {
-  return parse_count(process, text, "strip count", options.strip);
+  return parse_patch_count(process, text, "strip count", options.strip);
 }
 bool set_fuzz(PatchOptions& options, Process& process, std::string_view text) {
-  return parse_count(process, text, "fuzz factor", options.fuzz);
+  return parse_patch_count(process, text, "fuzz factor", options.fuzz);
 }
 
 constexpr Option<PatchOptions> kPatchOptions[] = {

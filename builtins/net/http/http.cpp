@@ -29,37 +29,39 @@ struct HttpOptions {
   bool ignore_stdin = false;
   bool offline = false;
 };
-using O = HttpOptions;
 
 template <char Part>
-bool print_only(O& options, Process& /*process*/, std::string_view /*value*/) {
+bool print_only(HttpOptions& options, Process& /*process*/, std::string_view /*value*/) {
   options.print = Part == 'h' ? "h" : "b";
   return true;
 }
 
-constexpr Option<O> kOptions[] = {
-    {'j', "json", set_to<&O::style, BodyStyle::Json, O>, "send the data items as JSON (the default)"},
-    {'f', "form", set_to<&O::style, BodyStyle::Form, O>, "send them as a form"},
-    {0, "multipart", set_to<&O::style, BodyStyle::Multipart, O>, "send them as parts, even with no file"},
-    {0, "raw", &O::raw, "TEXT", "send this as the body"},
-    {'I', "ignore-stdin", &O::ignore_stdin, "do not take the body from stdin"},
-    {'a', "auth", &O::login, "USER:PASSWORD", "log in with this, or with a token"},
-    {'A', "auth-type", &O::login_type, "TYPE", "basic or bearer"},
-    {'p', "print", &O::print, "PARTS", "H and B, the request's headers and body; h and b, the response's"},
+constexpr Option<HttpOptions> kHttpOptionRows[] = {
+    {'j', "json", set_to<&HttpOptions::style, BodyStyle::Json, HttpOptions>,
+     "send the data items as JSON (the default)"},
+    {'f', "form", set_to<&HttpOptions::style, BodyStyle::Form, HttpOptions>, "send them as a form"},
+    {0, "multipart", set_to<&HttpOptions::style, BodyStyle::Multipart, HttpOptions>,
+     "send them as parts, even with no file"},
+    {0, "raw", &HttpOptions::raw, "TEXT", "send this as the body"},
+    {'I', "ignore-stdin", &HttpOptions::ignore_stdin, "do not take the body from stdin"},
+    {'a', "auth", &HttpOptions::login, "USER:PASSWORD", "log in with this, or with a token"},
+    {'A', "auth-type", &HttpOptions::login_type, "TYPE", "basic or bearer"},
+    {'p', "print", &HttpOptions::print, "PARTS", "H and B, the request's headers and body; h and b, the response's"},
     {'h', "headers", print_only<'h'>, "print only the response's headers"},
     {'b', "body", print_only<'b'>, "print only its body"},
-    {'v', "verbose", &O::verbose, "print all of both, for each redirect too"},
-    {0, "all", &O::all, "print each redirect too"},
-    {0, "pretty", &O::pretty, "STYLE", "format or all sorts headers and indents JSON; none does not"},
-    {'q', "quiet", &O::quiet, "print nothing"},
-    {'o', "output", &O::output, "FILE", "print there"},
-    {'d', "download", &O::download, "save the body in a file, and print the headers on stderr"},
-    {'F', "follow", &O::follow, "follow redirects"},
-    {0, "max-redirects", set_count<&O::max_redirects, O>, "N", "follow fewer than N (30)"},
-    {0, "check-status", &O::check_status, "exit with 3, 4 or 5 for a status of 3xx, 4xx or 5xx"},
-    {0, "timeout", set_seconds<&O::timeout, O>, "SECONDS", "give up a request after this long (1 to 600)"},
-    {0, "default-scheme", &O::default_scheme, "SCHEME", "for a URL that has none"},
-    {0, "offline", &O::offline, "print the request, and do not send it"},
+    {'v', "verbose", &HttpOptions::verbose, "print all of both, for each redirect too"},
+    {0, "all", &HttpOptions::all, "print each redirect too"},
+    {0, "pretty", &HttpOptions::pretty, "STYLE", "format or all sorts headers and indents JSON; none does not"},
+    {'q', "quiet", &HttpOptions::quiet, "print nothing"},
+    {'o', "output", &HttpOptions::output, "FILE", "print there"},
+    {'d', "download", &HttpOptions::download, "save the body in a file, and print the headers on stderr"},
+    {'F', "follow", &HttpOptions::follow, "follow redirects"},
+    {0, "max-redirects", set_count<&HttpOptions::max_redirects, HttpOptions>, "N", "follow fewer than N (30)"},
+    {0, "check-status", &HttpOptions::check_status, "exit with 3, 4 or 5 for a status of 3xx, 4xx or 5xx"},
+    {0, "timeout", set_seconds<&HttpOptions::timeout, HttpOptions>, "SECONDS",
+     "give up a request after this long (1 to 600)"},
+    {0, "default-scheme", &HttpOptions::default_scheme, "SCHEME", "for a URL that has none"},
+    {0, "offline", &HttpOptions::offline, "print the request, and do not send it"},
     {0, "chunked", kNoEffect},
     {0, "ignore-netrc", kNoEffect},
     {'S', "stream", kNoEffect},
@@ -129,7 +131,7 @@ bool check_url(Process& process, const ParsedUrl& parsed) {
   return parsed || (process.fail("error: invalid URL: {}", parsed.problem), false);
 }
 
-bool describe_request(Process& process, const O& options, Operands words, Request& request) {
+bool describe_request(Process& process, const HttpOptions& options, Operands words, Request& request) {
   const bool has_method = words.size() > 1 && !words[0].empty() && std::ranges::all_of(words[0], is_alpha);
   ParsedUrl parsed = parse_url(whole_url(words[has_method], options.default_scheme.value_or("http")));
   if (!check_url(process, parsed)) return false;
@@ -152,7 +154,7 @@ bool describe_request(Process& process, const O& options, Operands words, Reques
   return true;
 }
 
-Status converse(Process& process, const O& options, Transfer& transfer, Printer& printer) {
+Status converse(Process& process, const HttpOptions& options, Transfer& transfer, Printer& printer) {
   const Response& response = transfer.response;
   for (;;) {
     transfer.prepare();
@@ -177,7 +179,7 @@ Status converse(Process& process, const O& options, Transfer& transfer, Printer&
 }
 
 // With stdout redirected, that is the file.
-Status save_download(Process& process, const O& options, const Url& url, const Response& response) {
+Status save_download(Process& process, const HttpOptions& options, const Url& url, const Response& response) {
   String path(options.output.value_or("-"));
   if (!options.output && is_terminal(process, 1)) {
     if ((path = suggested_name(response)).empty()) path = url.path == "/" ? "index" : base_name(url.path);
@@ -189,7 +191,7 @@ Status save_download(Process& process, const O& options, const Url& url, const R
 
 Status run_http(Process& process, Operands arguments) {
   LenientParser parser(kHttp, kDialect, process, arguments);
-  O options;
+  HttpOptions options;
   Vector<std::string_view> words;
   if (const std::optional<Status> status = parser.parse(options, words)) return *status;
   if (words.empty()) return usage_error(process, "a URL is required");
@@ -227,6 +229,6 @@ Status run_http(Process& process, Operands arguments) {
 constinit const Utility kHttp = raw_utility<net::run_http>(
     "http", "[METHOD] URL [ITEM]...",
     "send an HTTP request; an ITEM is Name:value, name==query, name=text, name:=json or name@file",
-    {.compatible = "HTTPie 3.2.1"}, option_table<net::kOptions>());
+    {.compatible = "HTTPie 3.2.1"}, option_table<net::kHttpOptionRows>());
 
 }  // namespace fuelsh

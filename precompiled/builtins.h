@@ -1,2 +1,0 @@
-#include "builtins/support/utility.h"
-#include "precompiled/base.h"

@@ -1,3 +1,0 @@
-#include <catch2/catch.hpp>
-
-#include "tests/support.h"

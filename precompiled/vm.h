@@ -1,2 +1,0 @@
-#include "precompiled/base.h"
-#include "vm/ops.h"
