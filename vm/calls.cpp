@@ -10,7 +10,6 @@
 namespace fuelsh {
 namespace {
 
-constexpr uint8_t kFunctionTraps = trap_bit(kDebugTrap) | trap_bit(kErrorTrap) | trap_bit(kReturnTrap);
 // The price of a builtin covers reading this many bytes of arguments.
 constexpr size_t kLongArguments = 128;
 
@@ -27,16 +26,16 @@ void assign_compounds(Vm& vm, Arguments command) {
     if (word.tag() != Value::kCompound) continue;
     const Value compound = std::exchange(word, Value(compound_name(word)));
     const std::span<const Value> items = compound.as<Array>().items();
-    vm.assign_array(vm.slot_of(word.view()), items.subspan(1), items[0].view().ends_with("+="));
+    vm.variables.assign_array(vm.slot_of(word.view()), items.subspan(1), items[0].view().ends_with("+="));
   }
 }
 
 }  // namespace
 
 void Vm::call(std::optional<Slot> slot, Arguments command, uint8_t call_mode) {
-  if (state.watching && tracing() && (call_mode & mode::kAlreadyTraced) == 0) trace_words(command);
+  if (tracing() && (call_mode & mode::kAlreadyTraced) == 0) tracer.words(command);
   Value last = command.back().tag() == Value::kCompound ? Value(compound_name(command.back())) : command.back();
-  call_is_scoped_ = (call_mode & mode::kScoped) != 0;
+  scopes.begin_command((call_mode & mode::kScoped) != 0);
   const Status status = dispatch_command(slot, command, Lookup::Anything, true);
   if (flow != Flow::Exit && flow != Flow::Abandon) finish_command(status & 255, LastArgument::Stored);
   state.last_argument = std::move(last);
@@ -49,10 +48,10 @@ Status Vm::run(Arguments command, Lookup lookup) {
 
 Status Vm::dispatch_command(std::optional<Slot> slot, Arguments command, Lookup lookup, bool may_replace) {
   if (slot) {
-    const Builtin* builtin = lookup == Lookup::ProgramOnly ? nullptr : find_builtin(*slot);
+    const Builtin* builtin = lookup == Lookup::ProgramOnly ? nullptr : commands.find_builtin(*slot);
     const bool special = builtin != nullptr && (builtin->flags & Builtin::kSpecial) != 0 &&
                          option(ShellOption::Posix) && lookup == Lookup::Anything;
-    const bool function = lookup == Lookup::Anything && !special && find_function(*slot) != nullptr;
+    const bool function = lookup == Lookup::Anything && !special && commands.find_function(*slot) != nullptr;
     if ((function || builtin == nullptr) && names[*slot].builtin != nullptr) [[unlikely]] {
       assign_compounds(*this, command);
       if (flow != Flow::None) return 1;
@@ -63,10 +62,10 @@ Status Vm::dispatch_command(std::optional<Slot> slot, Arguments command, Lookup 
         return observed ? call_observed(*slot, builtin, command) : call_builtin(*builtin, command);
       };
       if (!special) return call_it();
-      const bool scoped = call_is_scoped_;
+      const bool scoped = scopes.command_is_scoped();
       const Status status = call_it();
-      if (scoped) keep_temporaries = true;
-      if (std::exchange(usage_failed, false) && !frame->is_tested()) fatal(status);
+      if (scoped) scopes.keep_temporaries();
+      if (take_misuse() && !frame->is_tested()) fatal(status);
       return status;
     }
   }
@@ -104,66 +103,48 @@ Status Vm::call_builtin(const Builtin& builtin, Arguments command) {
   if (bytes > kLongArguments) [[unlikely]]
     charge_bytes(bytes, price::kScan);
   process.begin(builtin.name);
-  usage_failed = false;
+  take_misuse();
   return process.conclude(builtin.run(*this, command));
 }
 
 Status Vm::call_function(Slot slot, Arguments command) {
   charge(price::kFunction);
   if (const Value& limit = variable(slot::kFuncnest).value; !limit.is_unset()) [[unlikely]] {
-    if (int64_t most = 0; limit.to_integer(most) && most > 0 && function_depth_ >= most) {
+    if (int64_t most = 0; limit.to_integer(most) && most > 0 && scopes.function_depth() >= most) {
       error("{}: maximum function nesting level exceeded ({})", name_of(slot), most);
       abandon();
       return 1;
     }
   }
   const DepthGuard depth(process.scheduler());
-  const Ref<FunctionBody> held = state.functions[slot].body;  // it may redefine itself
+  const Function& entry = state.commands.functions[slot];
+  const Ref<FunctionBody> held = entry.body;  // it may redefine itself
   const auto& function = static_cast<const CompiledFunction&>(*held);
   const Override arguments(state.arguments, {command.subspan(1)});
   const Override loop_depth(state.loop_depth, 0);
-  const Override function_depth(function_depth_, function_depth_ + 1);
-  const Override scope(state.scope, state.scope + 1);
-  const Override function_scope(state.function_scope, state.scope);
-  const size_t outer_locals = locals_.size();
-  const size_t outer_options = saved_options.size();
-
-  uint8_t hidden_traps = state.active_traps & kFunctionTraps;
-  if (hidden_traps != 0) [[unlikely]] {
-    if (option(ShellOption::FuncTrace) || (state.functions[slot].flags & Function::kTraced) != 0)
-      hidden_traps &= trap_bit(kErrorTrap);
-    if (option(ShellOption::ErrTrace)) hidden_traps &= static_cast<uint8_t>(~trap_bit(kErrorTrap));
-  }
-  const HiddenTraps hidden(*this, hidden_traps);
+  Scopes::Call scope(scopes);
+  const HiddenTraps hidden(
+      *this, state.traps.active() == 0 ? 0 : trap_runner.hidden_from_function(entry.has(Function::kTraced)));
   {
     Frame running(frame, *function.unit, function.unit->program->chunks[function.entry->chunk], function.origin);
     running.callee = slot;
-    if ((state.active_traps & trap_bit(kDebugTrap)) != 0) [[unlikely]] {
-      const auto call_text = [&] {
-        const Override caller(frame, running.outer);
-        return current_command();
-      };
-      const Override shown(trapped_command_, call_text());
-      run_trap(kDebugTrap);
-    }
+    if (state.traps.is_active(kDebugTrap)) [[unlikely]]
+      trap_runner.enter_function();
     if (flow == Flow::None) with_stack_room([&] { execute(running); });
-    if (status() != 0 && !running.called_in_test && find_trap(kErrorTrap) != nullptr)
-      failed_command_ = current_command();
+    if (status() != 0 && !running.called_in_test) trap_runner.note_failure_in_function();
     if (flow == Flow::Return) flow = Flow::None;
-    if ((state.active_traps & trap_bit(kReturnTrap)) != 0 && flow == Flow::None) {
-      run_trap(kReturnTrap);
+    if (state.traps.is_active(kReturnTrap) && flow == Flow::None) {
+      trap_runner.run(kReturnTrap);
       if (flow == Flow::Return) flow = Flow::None;
     }
   }
-  if (locals_.size() > outer_locals) pop_locals(outer_locals, state.scope);
-  if (saved_options.size() > outer_options) [[unlikely]]
-    restore_options(outer_options);
+  scope.finish();
   return status();
 }
 
 Status Vm::command_not_found(Arguments command) {
   const std::optional<Slot> handler = names.find("command_not_found_handle");
-  if (handler && find_function(*handler) != nullptr) {
+  if (handler && commands.find_function(*handler) != nullptr) {
     Vector<Value> words{names[*handler].name};
     words.insert(words.end(), command.begin(), command.end());
     const DepthGuard depth(process.scheduler());
@@ -185,7 +166,7 @@ Status Vm::call_program(Arguments command, Lookup lookup, bool may_replace) {
   for (Value& each : command) words.push_back(each.str());
   const std::optional<String> path = lookup == Lookup::DefaultPath
                                          ? fuelsh::find_program(process.files, kDefaultPath, words[0])
-                                         : find_program(words[0], true);
+                                         : commands.find_program(words[0], true);
   if (!path) return command_not_found(command);
 
   Errno failure = Errno::Ok;
@@ -195,7 +176,7 @@ Status Vm::call_program(Arguments command, Lookup lookup, bool may_replace) {
     return *status;
   };
   Status status = 0;
-  if (may_replace && state.active_traps == 0 && process.signals.caught == 0 && is_last_in_process(*frame)) {
+  if (may_replace && state.traps.active() == 0 && process.signals.caught == 0 && is_last_in_process(*frame)) {
     const Override<const MessagePrefix*> prefix(process.shell, nullptr);
     status = start(process);
   } else {
@@ -218,7 +199,7 @@ void op_Call(Vm& vm, Frame& frame, const Instruction& in) {
 void op_CallFirst(Vm& vm, Frame& frame, const Instruction& in) {
   const Arguments command = frame.fields.from(1);
   if (command.empty()) {  // `x=1 $empty` is only an assignment
-    vm.keep_temporaries = in.has(mode::kScoped);
+    if (in.has(mode::kScoped)) vm.scopes.keep_temporaries();
     return op_EndBare(vm, frame, in);
   }
   vm.call(vm.names.find(command[0].str()), command, in.mode());
@@ -229,7 +210,7 @@ void op_Trace(Vm& vm, Frame& frame, const Instruction& in) {
   if (!vm.tracing()) return;
   Value& name = frame.fields.from(0)[0];
   name = vm.get(frame, in.b);
-  vm.trace_words(frame.fields.from(name.is_empty_text() ? 1 : 0));
+  vm.tracer.words(frame.fields.from(name.is_empty_text() ? 1 : 0));
 }
 
 void op_Fixed(Vm& vm, Frame& frame, const Instruction& in) { op_Call(vm, frame, in); }
@@ -238,12 +219,13 @@ void op_Local(Vm& vm, Frame& frame, const Instruction& in) {
   const std::span<const Slot> slots =
       std::span(frame.unit.slots).subspan(static_cast<size_t>(in.b), static_cast<size_t>(in.c));
   const auto has_value = [&](size_t index) { return ((in.a >> index) & 1) != 0; };
-  bool plain = !vm.state.watching && vm.state.function_scope == vm.state.scope && vm.state.scope > 0;
+  bool plain =
+      !vm.state.cautions.any() && vm.scopes.function_scope() == vm.scopes.innermost() && vm.scopes.innermost() > 0;
   for (const Slot slot : slots) plain &= !vm.variable(slot).has(Variable::kAssignHooks & ~Variable::kWatched);
   Value* value = frame.fields.from(1).data();
   if (plain) {
     for (size_t index = 0; index < slots.size(); ++index) {
-      vm.declare_local(slots[index]);
+      vm.scopes.declare_local(slots[index]);
       if (!has_value(index)) continue;
       if (slots[index] < slot::kWatchedEnd) vm.assign(slots[index], std::move(*value++));
       else vm.state.variables.edit(slots[index]).value = std::move(*value++);
@@ -264,7 +246,8 @@ void op_Local(Vm& vm, Frame& frame, const Instruction& in) {
 
 void op_Define(Vm& vm, Frame& frame, const Instruction& in) {
   const Slot slot = slot_in(in.b);
-  if (const Function* old = vm.find_function(slot); old != nullptr && (old->flags & Function::kReadOnly) != 0) {
+  if (const Function* old = vm.commands.find_function(slot);
+      old != nullptr && (old->flags & Function::kReadOnly) != 0) {
     vm.error("{}: readonly function", vm.name_of(slot));
     return vm.set_status(1);
   }
@@ -280,9 +263,8 @@ void op_Define(Vm& vm, Frame& frame, const Instruction& in) {
   function->file = !frame.origin.file.is_empty_text() ? frame.origin.file
                                                       : Value(vm.state.source_flag == 'c' ? "environment" : "main");
   function->origin = {function->file, frame.origin.line_base};
-  Function& entry = vm.edit_function(slot);
-  entry.body = function;
-  if (vm.option(ShellOption::AllExport)) entry.flags |= Function::kExported;
+  vm.commands.set_function(slot, function);
+  if (vm.option(ShellOption::AllExport)) vm.commands.change_flags(slot, Function::kExported, 0);
   vm.state.last.status = 0;
 }
 

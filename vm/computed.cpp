@@ -54,7 +54,7 @@ String Vm::message_prefix() const {
 }
 
 Value Vm::call_array(Slot slot) const {
-  if (slot == slot::kFuncname && function_depth_ == 0) return Value::unset();
+  if (slot == slot::kFuncname && scopes.function_depth() == 0) return Value::unset();
   const Ref<Array> list = make<Array>();
   for (const CallSite& site : call_sites()) {
     list->push(slot == slot::kFuncname ? site.function : slot == slot::kBashSource ? site.file : Value::of(site.line));
@@ -62,28 +62,27 @@ Value Vm::call_array(Slot slot) const {
   return array_value(list);
 }
 
-Value Vm::current_command() const {
-  if (!trapped_command_.is_unset()) return trapped_command_;
-  const Frame* commands = frame;
-  while (commands != nullptr && commands->is_fragment) commands = commands->outer;
-  const Bytecode::Site* site = commands != nullptr ? commands->site() : nullptr;
+Value Vm::running_command() const {
+  const Frame* running = frame;
+  while (running != nullptr && running->is_fragment) running = running->outer;
+  const Bytecode::Site* site = running != nullptr ? running->site() : nullptr;
   if (site == nullptr) return {};
-  const std::string_view source = commands->unit.program->text(site->command);
+  const std::string_view source = running->unit.program->text(site->command);
   if (site->arithmetic) return Value(formatted("(({}))", source));
   return Value(site->command.extra ? String(source) : reprint_command(source));
 }
 
 // The generator that bash uses, so that RANDOM=42 gives the same numbers.
 int64_t Vm::next_random() {
-  if (!std::exchange(random_seeded, true))
-    state.random_seed = static_cast<uint32_t>(process.machine().random.next() >> 33);
-  const int32_t previous = state.last_random;
-  while (state.last_random == previous) {
-    const uint64_t seed = state.random_seed != 0 ? state.random_seed : 123459876;
-    state.random_seed = static_cast<uint32_t>(seed * 16807 % 2147483647);
-    state.last_random = static_cast<int32_t>(((state.random_seed >> 16) ^ (state.random_seed & 0xFFFF)) & 0x7FFF);
+  if (!std::exchange(state.random.seeded, true))
+    state.random.seed = static_cast<uint32_t>(process.machine().random.next() >> 33);
+  const int32_t previous = state.random.last;
+  while (state.random.last == previous) {
+    const uint64_t seed = state.random.seed != 0 ? state.random.seed : 123459876;
+    state.random.seed = static_cast<uint32_t>(seed * 16807 % 2147483647);
+    state.random.last = static_cast<int32_t>(((state.random.seed >> 16) ^ (state.random.seed & 0xFFFF)) & 0x7FFF);
   }
-  return state.last_random;
+  return state.random.last;
 }
 
 Value Vm::computed_value(Slot slot) {
@@ -107,7 +106,7 @@ Value Vm::computed_value(Slot slot) {
     case slot::kBashpid: return Value::of(process.pid());
     case slot::kPpid: return Value::of(state.parent_pid);
     case slot::kBashSubshell: return Value::of(state.subshell_depth);
-    case slot::kBashCommand: return current_command();
+    case slot::kBashCommand: return trap_runner.command();
     case slot::kBashArgv0: return state.name;
     case slot::kBashExecutionString: return state.command_string;
     case slot::kBashArgc:
@@ -120,9 +119,8 @@ Value Vm::computed_value(Slot slot) {
     case slot::kBashLineno: return call_array(slot);
     case slot::kShellopts:
     case slot::kBashopts: return Value(option_names(slot == slot::kBashopts));
-    case slot::kBashAliases: return table_of(state.aliases.get(), [](const Value& text) { return text; });
-    case slot::kBashCmds:
-      return table_of(state.hashed.get(), [](const HashedCommand& command) { return command.path; });
+    case slot::kBashAliases: return table_of(commands.aliases(), [](const Value& text) { return text; });
+    case slot::kBashCmds: return table_of(commands.hashed(), [](const HashedCommand& command) { return command.path; });
     case slot::kPipestatus:
       if (state.last.pipe_status == LastCommand::kPipeline) return state.pipe_statuses;
       list->push(Value::of(state.last.pipe_status));
@@ -141,9 +139,9 @@ Value Vm::computed_value(Slot slot) {
 void Vm::assign_computed(const Reference& reference, const Value& value) {
   int64_t number = 0;
   if (reference.slot == slot::kRandom) {
-    state.random_seed = static_cast<uint32_t>(evaluate(value).value_or(0));
-    state.last_random = 0;
-    random_seeded = true;
+    state.random.seed = static_cast<uint32_t>(evaluate(value).value_or(0));
+    state.random.last = 0;
+    state.random.seeded = true;
   } else if (reference.slot == slot::kSeconds) {
     value.to_integer(number);
     state.seconds_origin =
@@ -151,10 +149,9 @@ void Vm::assign_computed(const Reference& reference, const Value& value) {
   } else if (reference.slot == slot::kBashArgv0) {
     state.name = value;
   } else if (reference.slot == slot::kBashAliases && reference.key.is_scalar()) {
-    state.aliases.edit()[Text(reference.key)] = Value(Text(value).view());
-    ++state.alias_version;
+    commands.set_alias(Text(reference.key), Text(value));
   } else if (reference.slot == slot::kBashCmds && reference.key.is_scalar()) {
-    state.hashed.edit()[Text(reference.key)] = {Value(Text(value).view())};
+    commands.hash(Text(reference.key), {Value(Text(value).view())});
   }
 }
 

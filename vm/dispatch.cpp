@@ -50,13 +50,13 @@ void before_profiled_command(Vm& vm, Frame& running) {
   } while (false)
 
 // What ran may have changed the options, or begun a break, a return or an error.
-#define RESUME(distance)                        \
-  do {                                          \
-    if (flow != Flow::None) [[unlikely]]        \
-      goto unwinding;                           \
-    table = state.watching ? kWatched : kQuick; \
-    unpaid = pc += (distance);                  \
-    DISPATCH();                                 \
+#define RESUME(distance)                              \
+  do {                                                \
+    if (flow != Flow::None) [[unlikely]]              \
+      goto unwinding;                                 \
+    table = state.cautions.any() ? kWatched : kQuick; \
+    unpaid = pc += (distance);                        \
+    DISPATCH();                                       \
   } while (false)
 
 #define CALL_Inline(name)
@@ -124,7 +124,7 @@ void Vm::dispatch(Frame& running) {
   int64_t* const integers = running.integers;
   const Instruction* pc = running.pc;
   const Instruction* unpaid = pc;
-  const void* const* table = state.watching ? kWatched : kQuick;
+  const void* const* table = state.cautions.any() ? kWatched : kQuick;
   int32_t distance = 0;
   Turn turn = Turn::Next;
   DISPATCH();
@@ -141,7 +141,7 @@ watch:
 unwinding:
   unpaid = pc = unwind(running);
   if (pc == nullptr) return;
-  table = state.watching ? kWatched : kQuick;
+  table = state.cautions.any() ? kWatched : kQuick;
   DISPATCH();
 
 run_End:

@@ -15,6 +15,8 @@ vm_library = static_library(
     'ops_tests.cpp',
     'scripts.cpp',
     'startup.cpp',
+    'tracer.cpp',
+    'trap_runner.cpp',
     'traps.cpp',
     'unit.cpp',
     'unwind.cpp',

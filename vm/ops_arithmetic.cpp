@@ -44,13 +44,13 @@ void op_IntLoad(Vm& vm, Frame& frame, const Instruction& in) {
 }
 
 void op_IntLoadElement(Vm& vm, Frame& frame, const Instruction& in) {
-  frame.integers[in.a] = number_in(vm, slot_in(in.b), vm.read({slot_in(in.b), vm.get(frame, in.c)}));
+  frame.integers[in.a] = number_in(vm, slot_in(in.b), vm.variables.read({slot_in(in.b), vm.get(frame, in.c)}));
 }
 
 void op_IntStore(Vm& vm, Frame& frame, const Instruction& in) {
   const Value number = Value::of(frame.integers[in.a]);
   if (in.has(mode::kInExpression)) return store_number(vm, slot_in(in.b), number.integer());
-  if (vm.tracing()) vm.trace_assignment(vm.name_of(slot_in(in.b)), false, number);
+  if (vm.tracing()) vm.tracer.assignment(vm.name_of(slot_in(in.b)), false, number);
   if (!vm.assign(slot_in(in.b), number)) return vm.abandon();
   if (in.has(mode::kEndsCommand)) vm.finish_command(0, LastArgument::Empty);
 }
@@ -74,13 +74,13 @@ bool op_Hole(Vm& vm, Frame& frame, const Instruction& in) {
 
 void op_Evaluate(Vm& vm, Frame& frame, const Instruction& in) {
   Value text = vm.take(frame, in.b);
-  if (in.has(mode::kTraced) && vm.tracing()) vm.trace(formatted("(( {} ))", text.str()));
+  if (in.has(mode::kTraced) && vm.tracing()) vm.tracer.line(formatted("(( {} ))", text.str()));
   if (vm.flow == Flow::None) frame.integers[in.a] = vm.evaluate(text).value_or(0);
 }
 
 bool op_JumpIfAssoc(Vm& vm, Frame& /*frame*/, const Instruction& in) {
   Reference reference{slot_in(in.b)};
-  return vm.follow(reference) && vm.variable(reference.slot).has(Variable::kAssociative);
+  return vm.variables.follow(reference) && vm.variable(reference.slot).has(Variable::kAssociative);
 }
 
 void op_Divide(Vm& vm, Frame& frame, const Instruction& in) {

@@ -11,10 +11,10 @@ void store(Vm& vm, const Instruction& in, Reference target, Value value) {
   const bool command = !in.has(mode::kInExpression);
   if (command && vm.tracing()) {
     const std::string_view name = vm.name_of(target.slot);
-    vm.trace_assignment(target.key.is_unset() ? String(name) : formatted("{}[{}]", name, Text(target.key).view()),
-                        in.has(mode::kAppend), value);
+    vm.tracer.assignment(target.key.is_unset() ? String(name) : formatted("{}[{}]", name, Text(target.key).view()),
+                         in.has(mode::kAppend), value);
   }
-  if (!vm.assign(std::move(target), std::move(value), in.has(mode::kAppend)))
+  if (!vm.variables.assign(std::move(target), std::move(value), in.has(mode::kAppend)))
     return command ? vm.abandon() : vm.arithmetic_error();
   end_assignment(vm, in);
 }
@@ -58,7 +58,7 @@ void op_PushPairs(Vm& vm, Frame& frame, const Instruction& in) {
 
 void op_ProtectKey(Vm& vm, Frame& frame, const Instruction& in) {
   const auto mark = static_cast<size_t>(frame.integers[in.a]);
-  if (frame.fields.size() != mark + 1 || vm.find_function(slot_in(in.b)) != nullptr ||
+  if (frame.fields.size() != mark + 1 || vm.commands.find_function(slot_in(in.b)) != nullptr ||
       vm.option(ShellOption::AssocExpandOnce)) {
     return;
   }
@@ -114,7 +114,7 @@ void op_TakeTarget(Vm& vm, Frame& frame, const Instruction& in) {
 
 void op_Store(Vm& vm, Frame& frame, const Instruction& in) {
   Value value = vm.take(frame, in.c);
-  Variable* plain = in.has(mode::kAppend) && !vm.state.watching ? plain_variable(vm, in.b) : nullptr;
+  Variable* plain = in.has(mode::kAppend) && !vm.state.cautions.any() ? plain_variable(vm, in.b) : nullptr;
   if (plain == nullptr || plain->value.is_unset() || vm.flow != Flow::None)
     return store(vm, in, {slot_in(in.b)}, std::move(value));
   plain->value.append(value);
@@ -124,7 +124,7 @@ void op_Store(Vm& vm, Frame& frame, const Instruction& in) {
 void op_StoreElement(Vm& vm, Frame& frame, const Instruction& in) {
   Value value = vm.take(frame, in.c);
   Value& key = frame.registers[in.a];
-  Variable* array = vm.state.watching || in.has(mode::kAppend) || vm.flow != Flow::None
+  Variable* array = vm.state.cautions.any() || in.has(mode::kAppend) || vm.flow != Flow::None
                         ? nullptr
                         : vm.state.variables.owned(slot_in(in.b));
   const uint32_t kind = array != nullptr && !array->value.is_unset() ? array->flags & Variable::kAssignHooks : 0;
@@ -140,8 +140,8 @@ void op_StoreElement(Vm& vm, Frame& frame, const Instruction& in) {
 
 void op_StoreArray(Vm& vm, Frame& frame, const Instruction& in) {
   const Value items = std::move(frame.registers[in.a]);
-  if (vm.tracing()) vm.trace(vm.get(frame, in.c).str());
-  if (!vm.assign_array(slot_in(in.b), items.as<Array>().items(), in.has(mode::kAppend))) return vm.abandon();
+  if (vm.tracing()) vm.tracer.line(vm.get(frame, in.c).str());
+  if (!vm.variables.assign_array(slot_in(in.b), items.as<Array>().items(), in.has(mode::kAppend))) return vm.abandon();
   end_assignment(vm, in);
 }
 
@@ -149,11 +149,11 @@ void op_StoreTemporary(Vm& vm, Frame& frame, const Instruction& in) {
   Value value = vm.take(frame, in.c);
   if (in.has(mode::kOpensScope)) {
     vm.undo.push_back({Undo::kTemporaryScope});
-    ++vm.state.scope;
+    vm.scopes.open_temporaries();
   }
   Reference target{slot_in(in.b)};
-  if (vm.variable(target.slot).has(Variable::kNameRef)) vm.follow(target);
-  if (vm.tracing()) vm.trace_assignment(vm.name_of(target.slot), in.has(mode::kAppend), value);
+  if (vm.variable(target.slot).has(Variable::kNameRef)) vm.variables.follow(target);
+  if (vm.tracing()) vm.tracer.assignment(vm.name_of(target.slot), in.has(mode::kAppend), value);
   if (vm.variable(target.slot).has(Variable::kReadOnly)) {  // the command still runs
     vm.error("{}: readonly variable", vm.name_of(target.slot));
     if (vm.option(ShellOption::Posix)) vm.abandon();
@@ -163,8 +163,7 @@ void op_StoreTemporary(Vm& vm, Frame& frame, const Instruction& in) {
     Value joined = vm.read(target.slot);
     if (joined.is_scalar()) joined.append(value), value = std::move(joined);
   }
-  vm.undo.push_back({Undo::kTemporary, target.slot});
-  vm.push_temporary(target.slot, std::move(value));
+  vm.scopes.push_temporary(target.slot, std::move(value));
 }
 
 void op_BeginBare(Vm& vm, Frame& /*frame*/, const Instruction& /*in*/) { vm.substituted = false; }

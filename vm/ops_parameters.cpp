@@ -32,7 +32,7 @@ Value::Tag list_tag(const Instruction& in) { return in.c == '*' ? Value::kStarLi
 Value home_of(Vm& vm, std::string_view user) {
   if (user == "+" || user == "-") return vm.read(user == "+" ? slot::kPwd : slot::kOldpwd);
   if (const std::optional<int64_t> index = parse_integer(user)) {
-    const Ref<Array> stack = vm.values_of(slot::kDirstack);
+    const Ref<Array> stack = vm.variables.values_of(slot::kDirstack);
     const Value* entry = stack->find(user[0] == '-' ? static_cast<int64_t>(stack->size()) - 1 + *index : *index);
     return entry != nullptr ? *entry : Value::unset();
   }
@@ -90,7 +90,7 @@ void op_LoadElement(Vm& vm, Frame& frame, const Instruction& in) {
   Value key = vm.get(frame, in.c);
   const Value& container = vm.variable(slot_in(in.b)).value;
   const Value* found = container.tag() == Value::kAssoc ? container.as<Assoc>().find(key.str()) : nullptr;
-  Value element = found != nullptr ? *found : vm.read({slot_in(in.b), key});
+  Value element = found != nullptr ? *found : vm.variables.read({slot_in(in.b), key});
   if (element.is_unset()) {
     const String name =
         vm.option(ShellOption::NoUnset) ? formatted("{}[{}]", vm.name_of(slot_in(in.b)), key.str()) : String();
@@ -101,8 +101,8 @@ void op_LoadElement(Vm& vm, Frame& frame, const Instruction& in) {
 
 void op_LoadAll(Vm& vm, Frame& frame, const Instruction& in) {
   Reference reference{slot_in(in.b)};
-  const bool found = vm.follow(reference) && reference.key.is_unset();
-  const Value whole = found ? vm.whole(reference.slot) : Value::unset();
+  const bool found = vm.variables.follow(reference) && reference.key.is_unset();
+  const Value whole = found ? vm.variables.whole(reference.slot) : Value::unset();
   Value& result = frame.registers[in.a];
   if (in.has(mode::kCount)) {
     if (whole.is_unset()) vm.checked(whole, formatted("{}", vm.name_of(reference.slot)), 0);
@@ -113,20 +113,22 @@ void op_LoadAll(Vm& vm, Frame& frame, const Instruction& in) {
   } else if (whole.is_scalar() && in.has(mode::kWithZero)) {
     result = whole;  // ${scalar[@]:1} is a substring
   } else {
-    result = array_value(found ? vm.values_of(reference.slot) : make<Array>(), list_tag(in));
+    result = array_value(found ? vm.variables.values_of(reference.slot) : make<Array>(), list_tag(in));
   }
 }
 
 void op_LoadKeys(Vm& vm, Frame& frame, const Instruction& in) {
   Reference reference{slot_in(in.b)};
-  frame.registers[in.a] = array_value(vm.follow(reference) ? vm.keys_of(reference.slot) : make<Array>(), list_tag(in));
+  frame.registers[in.a] =
+      array_value(vm.variables.follow(reference) ? vm.variables.keys_of(reference.slot) : make<Array>(), list_tag(in));
 }
 
 void op_LoadNames(Vm& vm, Frame& frame, const Instruction& in) {
   const Value prefix = vm.get(frame, in.b);
   const Ref<Array> list = make<Array>();
-  for (const Slot slot : vm.sorted_variables()) {
-    if (vm.name_of(slot).starts_with(prefix.view()) && !vm.whole(slot).is_unset()) list->push(vm.names[slot].name);
+  for (const Slot slot : vm.variables.sorted()) {
+    if (vm.name_of(slot).starts_with(prefix.view()) && !vm.variables.whole(slot).is_unset())
+      list->push(vm.names[slot].name);
   }
   frame.registers[in.a] = array_value(list, list_tag(in));
 }
@@ -135,10 +137,10 @@ void op_LoadIndirect(Vm& vm, Frame& frame, const Instruction& in) {
   Value pointer = vm.get(frame, in.c);
   Value target = vm.get(frame, in.b);
   Value& result = frame.registers[in.a];
-  const std::optional<Slot> slot = vm.find_slot(pointer.str());
+  const std::optional<Slot> slot = vm.variables.find(pointer.str());
   if (slot && vm.variable(*slot).has(Variable::kNameRef) && !vm.variable(*slot).value.is_unset()) {
     Reference reference{*slot};  // ${!nameref} is the name
-    vm.follow(reference);
+    vm.variables.follow(reference);
     result = reference.all == 0 && reference.key.is_unset() ? vm.names[reference.slot].name : vm.variable(*slot).value;
     return;
   }
@@ -152,8 +154,8 @@ void op_LoadIndirect(Vm& vm, Frame& frame, const Instruction& in) {
     const auto index = static_cast<size_t>(parse_integer(name).value_or(0)) - 1;
     result = vm.checked(index < vm.state.arguments.items.size() ? vm.state.arguments.items[index] : Value::unset(),
                         shown, in.mode());
-  } else if (std::optional<Reference> reference = vm.parse_reference(name)) {
-    result = vm.checked(vm.read(std::move(*reference)), shown, in.mode());
+  } else if (std::optional<Reference> reference = vm.variables.parse_reference(name)) {
+    result = vm.checked(vm.variables.read(std::move(*reference)), shown, in.mode());
   } else {
     if (target.is_unset()) vm.error("{}: invalid indirect expansion", pointer.view());
     else if (vm.flow == Flow::None) vm.error("{}: invalid variable name", name);
@@ -180,10 +182,10 @@ bool op_JumpIfSet(Vm& vm, Frame& frame, const Instruction& in) {
 
 void op_AssignDefault(Vm& vm, Frame& frame, const Instruction& in) {
   Value name = vm.get(frame, in.b);
-  const std::optional<Reference> reference = vm.parse_reference(name.str());
+  const std::optional<Reference> reference = vm.variables.parse_reference(name.str());
   if (!reference) vm.error("${}: cannot assign in this way", name.view());
-  if (!reference || !vm.assign(*reference, vm.take(frame, in.c))) return vm.abandon();
-  const Value value = vm.read(*reference);
+  if (!reference || !vm.variables.assign(*reference, vm.take(frame, in.c))) return vm.abandon();
+  const Value value = vm.variables.read(*reference);
   frame.registers[in.a] = value.is_list() ? join_list(vm, value) : vm.checked(value, name.view(), mode::kAllowUnset);
 }
 

@@ -41,8 +41,9 @@ class Redirection {
     // {name}>file outlives its command.
     const int fd = vm_.process.descriptors.lowest_free(kFirstNamedDescriptor);
     if (fd < 0) return fail("redirection error: cannot duplicate fd", describe(Errno::TooManyOpen));
-    const std::optional<Reference> reference = vm_.parse_reference(variable_);
-    if (!reference || !vm_.assign(*reference, Value::of(fd))) return fail(variable_, "cannot assign fd to variable");
+    const std::optional<Reference> reference = vm_.variables.parse_reference(variable_);
+    if (!reference || !vm_.variables.assign(*reference, Value::of(fd)))
+      return fail(variable_, "cannot assign fd to variable");
     if (vm_.option(ShellOption::VarredirClose)) vm_.set_descriptor(fd, std::move(stream));
     else vm_.process.descriptors.set(fd, std::move(stream));
     return true;
@@ -50,9 +51,10 @@ class Redirection {
 
   bool close() {
     if (!variable_.empty()) {
-      const std::optional<Reference> reference = vm_.parse_reference(variable_);
+      const std::optional<Reference> reference = vm_.variables.parse_reference(variable_);
       int64_t fd = -1;
-      if (!reference || !vm_.read(*reference).to_integer(fd) || fd < 0) return fail(variable_, "ambiguous redirect");
+      if (!reference || !vm_.variables.read(*reference).to_integer(fd) || fd < 0)
+        return fail(variable_, "ambiguous redirect");
       fd_ = static_cast<int>(std::min<int64_t>(fd, Descriptors::kLimit));
     }
     if (fd_ < Descriptors::kLimit) vm_.set_descriptor(fd_, nullptr);

@@ -2,6 +2,7 @@
 #include "runtime/base/escapes.h"
 #include "runtime/expand/glob.h"
 #include "runtime/expand/operators.h"
+#include "runtime/state/listing.h"
 #include "vm/ops.h"
 
 namespace fuelsh {
@@ -33,11 +34,11 @@ Value slice_of_list(const Value& subject, int64_t offset, int64_t length) {
 
 // ${a[@]@K} and ${a[@]@k}: the keys and the values in turn.
 Value keys_and_values(Vm& vm, Slot slot, bool as_words, Value::Tag tag) {
-  const Ref<Array> keys = vm.keys_of(slot);
+  const Ref<Array> keys = vm.variables.keys_of(slot);
   const Ref<Array> list = make<Array>();
   String text;
   size_t index = 0;
-  vm.values_of(slot)->for_each_value([&](const Value& item) {
+  vm.variables.values_of(slot)->for_each_value([&](const Value& item) {
     const Value& key = keys->items()[index++];
     list->push(key);
     list->push(item);
@@ -58,8 +59,8 @@ Value assignment_of(Vm& vm, std::optional<Slot> slot, const Value& subject) {
     subject.as<Array>().for_each_value([&](const Value& item) { quote_single(Text(item), text += ' '); });
     return Value(text);
   }
-  if (subject.is_list() && vm.variable(*slot).has(Variable::kArrayFlags)) return Value(vm.declaration_of(*slot));
-  const String letters = vm.attribute_letters(*slot);
+  if (subject.is_list() && vm.variable(*slot).has(Variable::kArrayFlags)) return Value(declaration_of(vm, *slot));
+  const String letters = attribute_letters(vm.variable(*slot));
   const Value value = subject.is_list() ? vm.read(*slot) : subject;
   if (letters.empty() && value.is_unset()) return {};
   String text = (letters.empty() ? String() : formatted("declare -{} ", letters)).append(vm.name_of(*slot));
@@ -152,13 +153,13 @@ void op_Transform(Vm& vm, Frame& frame, const Instruction& in) {
   Value& subject = frame.registers[in.a];
   const char letter = static_cast<char>(in.c);
   Value name = vm.get(frame, in.b);
-  std::optional<Slot> slot = vm.find_slot(name.str().substr(0, name_length(name.str())));
-  if (Reference reference{slot.value_or(0)}; slot && vm.follow(reference)) slot = reference.slot;
+  std::optional<Slot> slot = vm.variables.find(name.str().substr(0, name_length(name.str())));
+  if (Reference reference{slot.value_or(0)}; slot && vm.variables.follow(reference)) slot = reference.slot;
   if (letter == 'A') {
     subject = assignment_of(vm, slot, subject);
   } else if (letter == 'a') {
-    const Value letters(slot ? vm.attribute_letters(*slot) : String());
-    const Value whole = slot ? vm.whole(*slot) : Value::unset();
+    const Value letters(slot ? attribute_letters(vm.variable(*slot)) : String());
+    const Value whole = slot ? vm.variables.whole(*slot) : Value::unset();
     const bool has_elements =
         whole.tag() == Value::kAssoc ? whole.as<Assoc>().size() > 0 : whole.is_list() && whole.as<Array>().size() > 0;
     if (subject.is_unset()) subject = vm.checked(subject, name.view(), has_elements ? mode::kAllowUnset : 0);

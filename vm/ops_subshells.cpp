@@ -8,8 +8,6 @@ namespace fuelsh {
 namespace {
 
 constexpr int kHighestSubstitution = 63;
-// bash too forgets the statuses of jobs beyond some number.
-constexpr size_t kRememberedJobs = 4096;
 
 struct Subshell : Allocated {
   explicit Subshell(Vm& parent) : process(parent.process, Process::Child{}), vm(parent, process) {}
@@ -65,15 +63,7 @@ Status run_subshell(Vm& vm, Frame& frame, int32_t chunk, Prepare prepare) {
 void start_job(Vm& vm, const Ref<ShellTask>& task, bool numbered) {
   const int pid = task->vm().process.pid();
   vm.process.scheduler().start(task);
-  if (vm.jobs.size() >= 2 * kRememberedJobs) {
-    const auto old_end = vm.jobs.begin() + kRememberedJobs;
-    owe(2 * kRememberedJobs);
-    vm.jobs.erase(std::remove_if(vm.jobs.begin(), old_end, [](const Job& job) { return job.task->finished(); }),
-                  old_end);
-  }
-  int number = 0;
-  for (size_t at = vm.jobs.size(); numbered && at > 0 && number == 0; owe(price::kStep)) number = vm.jobs[--at].number;
-  vm.jobs.push_back({pid, numbered ? number + 1 : 0, task});
+  vm.jobs.add(pid, task, numbered);
   vm.state.last_background = pid;
 }
 
@@ -110,7 +100,7 @@ void op_Capture(Vm& vm, Frame& frame, const Instruction& in) {
   pipe->hold_for_capture();
   const Status status = run_subshell(vm, frame, in.b, [&](Vm& child) {
     child.process.descriptors.set(1, pipe->open(false, true));
-    ++child.state.trace_depth;
+    child.tracer.deepen();
     child.state.options.set(ShellOption::Verbose, false);
     if (!child.option(ShellOption::InheritErrexit)) child.state.options.set(ShellOption::ErrExit, false);
   });
@@ -136,7 +126,7 @@ void op_Substitute(Vm& vm, Frame& frame, const Instruction& in) {
   const Ref<ShellTask> task = make<ShellTask>(vm, frame, in.b);
   task->awaited_at_exit = true;
   task->descriptors().set(we_read ? 1 : 0, pipe->open(!we_read, we_read));
-  ++task->vm().state.trace_depth;
+  task->vm().tracer.deepen();
   // In an expression that was text until now, no scope is there to close it.
   if (frame.is_fragment) vm.process.descriptors.set(fd, pipe->open(we_read, !we_read));
   else vm.set_descriptor(fd, pipe->open(we_read, !we_read), Undo::kSubstitution);
@@ -151,8 +141,7 @@ void op_Pipeline(Vm& vm, Frame& frame, const Instruction& in) {
   Ref<Stream> input;
   for (int32_t index = 0; index < in.c - static_cast<int32_t>(last_here); ++index) {
     const Ref<ShellTask> stage = make<ShellTask>(vm, frame, in.b + index);
-    stage->vm().input_is_piped |= index > 0;
-    if (input) stage->descriptors().set(0, std::exchange(input, {}));
+    if (input) stage->vm().read_from_pipe(std::exchange(input, {}));
     if (index + 1 < in.c) {
       const Ref<Pipe> pipe = make<Pipe>(scheduler);
       stage->descriptors().set(1, pipe->open(false, true));
@@ -188,10 +177,7 @@ void op_Pipeline(Vm& vm, Frame& frame, const Instruction& in) {
 void op_Background(Vm& vm, Frame& frame, const Instruction& in) {
   const Ref<ShellTask> task = make<ShellTask>(vm, frame, in.b);
   // Without job control a job reads nothing, unless something around it redirects its input.
-  owe(std::ssize(vm.undo));
-  const bool redirected = std::ranges::any_of(
-      vm.undo, [](const Undo& entry) { return entry.kind == Undo::kDescriptor && entry.number == 0; });
-  if (!redirected && !vm.input_is_piped) task->descriptors().set(0, stream_of({}));
+  if (!vm.input_is_redirected()) task->descriptors().set(0, stream_of({}));
   task->vm().process.signals.ignored |= signal_bit(kSigInt) | signal_bit(kSigQuit);
   start_job(vm, task, true);
   vm.state.last.status = 0;
@@ -214,7 +200,7 @@ void op_Coproc(Vm& vm, Frame& frame, const Instruction& in) {
   }
   start_job(vm, task, true);
   const Value name = vm.get(frame, in.c);
-  vm.replace_array(vm.slot_of(name.view()), ends);
+  vm.variables.replace_array(vm.slot_of(name.view()), ends);
   vm.assign(vm.slot_of(formatted("{}_PID", name.view())), Value::of(vm.state.last_background));
   vm.state.last.status = 0;
 }

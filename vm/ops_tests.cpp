@@ -36,15 +36,14 @@ void finish_test(Vm& vm, const Instruction& in, bool holds, Value last) {
 void trace_condition(Vm& vm, const Instruction& in, std::initializer_list<std::string_view> words) {
   String text = in.has(mode::kNegated) ? "[[ !" : "[[";
   for (const std::string_view word : words) text.append(" ").append(word.empty() ? "''" : word);
-  vm.trace(text += " ]]");
+  vm.tracer.line(text += " ]]");
 }
 
 bool match_regex(Vm& vm, std::string_view text, std::string_view pattern) {
   const RegexOptions options{.ignore_case = vm.option(ShellOption::NoCaseMatch), .utf8 = vm.state.utf8};
   const CompiledRegex compiled = compile_regex(vm.process.machine(), pattern, options);
   if (!compiled.regex) {
-    vm.arithmetic_status = 2;
-    vm.arithmetic_error();
+    vm.arithmetic_error(2);
     return false;
   }
   Vector<RegexSpan> groups(compiled.regex->group_count() + 1);
@@ -92,7 +91,7 @@ void show_menu(Vm& vm, std::span<const Value> items) {
 void op_TestUnary(Vm& vm, Frame& frame, const Instruction& in) {
   Value operand = vm.take(frame, in.b);
   const char spelling[] = {'-', static_cast<char>(in.c)};
-  if (!vm.state.watching && stays_whole(vm, in, kSplitLeft, operand)) {
+  if (!vm.state.cautions.any() && stays_whole(vm, in, kSplitLeft, operand)) {
     const bool holds = in.c == 'n' || in.c == 'z' ? operand.is_empty_text() == (in.c == 'z')
                                                   : vm.test_unary(spelling[1], operand.str());
     return finish_test(vm, in, holds, std::move(operand));
@@ -106,7 +105,7 @@ void op_TestBinary(Vm& vm, Frame& frame, const Instruction& in) {
   const auto test = static_cast<BinaryTest>(in.mode());
   Value left = vm.take(frame, in.b);
   Value right = vm.take(frame, in.c);
-  if (!vm.state.watching && stays_whole(vm, in, kSplitLeft, left) && stays_whole(vm, in, kSplitRight, right)) {
+  if (!vm.state.cautions.any() && stays_whole(vm, in, kSplitLeft, left) && stays_whole(vm, in, kSplitRight, right)) {
     if (is_equality(test)) return finish_test(vm, in, left.same_text(right) != (test == BinaryTest::Different), right);
     if (!is_numeric(test)) return finish_test(vm, in, test_binary(vm.process, test, left.str(), right.str()), right);
     if (int64_t first = 0, second = 0; left.to_integer(first) && right.to_integer(second)) {
@@ -169,7 +168,7 @@ bool op_ForNext(Vm& vm, Frame& frame, const Instruction& in) {
   const auto index = static_cast<size_t>(counter.integer());
   if (items.empty()) vm.state.last.status = 0;
   if (index == items.size()) return false;
-  if (vm.state.watching) vm.before_command(frame);
+  if (vm.state.cautions.any()) vm.before_command(frame);
   counter.set_integer(counter.integer() + 1);
   // A nameref is pointed at each word in turn, rather than assigned through.
   if (vm.variable(slot_in(in.b)).has(Variable::kNameRef))
@@ -183,7 +182,7 @@ bool op_Select(Vm& vm, Frame& frame, const Instruction& in) {
   const std::span<const Value> items = frame.registers[in.a].as<Array>().items();
   if (items.empty()) return vm.set_status(0), false;
   Value& rounds = frame.registers[in.a + 1];
-  if (rounds.integer() == 0 && vm.state.watching) vm.before_command(frame);
+  if (rounds.integer() == 0 && vm.state.cautions.any()) vm.before_command(frame);
   bool show = rounds.integer() == 0 || vm.read(slot::kReply).is_empty_text();
   rounds.set_integer(1);
   for (; vm.flow == Flow::None; show = true) {

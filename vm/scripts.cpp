@@ -17,14 +17,14 @@ int count_lines(std::string_view text) { return static_cast<int>(std::ranges::co
 }  // namespace
 
 ParseState Vm::parse_state() const {
-  const StringMap<Value>* aliases = option(ShellOption::ExpandAliases) ? state.aliases.get() : nullptr;
+  const StringMap<Value>* aliases = option(ShellOption::ExpandAliases) ? commands.aliases() : nullptr;
   return {aliases != nullptr && !aliases->empty() ? aliases : nullptr, option(ShellOption::ExtGlob),
           option(ShellOption::Posix)};
 }
 
 uint64_t Vm::parse_key() const {
   const ParseState now = parse_state();
-  return (now.aliases != nullptr ? uint64_t{state.alias_version} + 1 : 0) << 2 | uint64_t{now.extglob} << 1 |
+  return (now.aliases != nullptr ? uint64_t{commands.alias_version()} + 1 : 0) << 2 | uint64_t{now.extglob} << 1 |
          uint64_t{now.posix};
 }
 
@@ -131,7 +131,7 @@ Status Vm::eval(std::string_view text) {
   if (trim_space(text).empty()) return 0;
   charge(price::kFunction);
   const DepthGuard depth(process.scheduler());
-  const Override trace_depth(state.trace_depth, state.trace_depth + 1);
+  const Override deeper = tracer.deeper();
   const uint64_t lines_before = lines_started;
   run_text(text, {frame->origin.file, line() - 1, "eval"});
   if (flow == Flow::SyntaxError) {
@@ -147,19 +147,19 @@ Status Vm::source(std::string_view text, std::string_view path, Arguments argume
   const DepthGuard depth(process.scheduler());
   const uint64_t lines_before = lines_started;
   {
-    const Override trace_depth(state.trace_depth, state.trace_depth + 1);
+    const Override deeper = tracer.deeper();
     const Override source_depth(state.source_depth, state.source_depth + 1);
-    const HiddenTraps hidden(*this, option(ShellOption::FuncTrace) ? 0 : state.active_traps & trap_bit(kDebugTrap));
+    const HiddenTraps hidden(*this, option(ShellOption::FuncTrace) ? 0 : state.traps.active() & trap_bit(kDebugTrap));
     const Positionals outer = state.arguments;
     if (!arguments.empty()) set_arguments(arguments);
     const Ref<Array> given = state.arguments.owner;
     run_text(text, {Value(path)}, Frame::kSourced);
     // What the file sets with `set --` stays, except in a function.
-    if (!arguments.empty() && (state.arguments.owner == given || state.function_scope > 0)) state.arguments = outer;
+    if (!arguments.empty() && (state.arguments.owner == given || scopes.function_scope() > 0)) state.arguments = outer;
   }
   if (flow == Flow::Return || flow == Flow::SyntaxError) flow = Flow::None;
   if (lines_started == lines_before && text.size() <= engine.limits.size) set_status(0);
-  if (flow == Flow::None) run_trap(kReturnTrap);
+  if (flow == Flow::None) trap_runner.run(kReturnTrap);
   return status();
 }
 

@@ -27,7 +27,7 @@ Vm::Vm(Engine& shared, Process& own_process, const SlotTable<Variable>& variable
   state.seconds_origin = process.now();
   state.name = Value("bash");
   state.directory = variable(slot::kPwd).value;
-  state.watching = process.machine().hooked;
+  update_cautions();
 }
 
 Vm::Vm(Engine& shared, Process& own_process, const ShellState& saved)
@@ -40,21 +40,21 @@ Vm::Vm(Vm& parent, Process& own_process)
     : Shell(parent.state, own_process, parent.names),
       engine(parent.engine),
       frame(parent.frame),
-      input_is_piped(parent.input_is_piped),
+      trap_runner(*this, parent.trap_runner),
+      tracer(*this, parent.tracer),
       inherited_calls_(parent.inherited_calls_),
-      trapped_command_(parent.trapped_command_),
-      function_depth_(parent.function_depth_),
-      running_traps_(parent.running_traps_ & ~trap_bit(kExitTrap)) {
+      input_is_piped_(parent.input_is_piped_) {
   owe(price::kSubshell);
   process.environment = this;
   process.shell = this;
   ++state.subshell_depth;
   state.interactive = false;
-  if (state.traps.get() == nullptr) return;
-  state.traps_are_parents = true;
-  state.active_traps &= (option(ShellOption::ErrTrace) ? trap_bit(kErrorTrap) : 0) |
-                        (option(ShellOption::FuncTrace) ? trap_bit(kDebugTrap) | trap_bit(kReturnTrap) : 0);
-  update_watch();
+  state.random.seeded = false;
+  scopes.inherit(parent.scopes);
+  if (state.traps.actions().get() == nullptr) return;
+  state.traps.enter_subshell((option(ShellOption::ErrTrace) ? trap_bit(kErrorTrap) : 0) |
+                             (option(ShellOption::FuncTrace) ? trap_bit(kDebugTrap) | trap_bit(kReturnTrap) : 0));
+  update_cautions();
 }
 
 void Vm::detach() {
@@ -79,7 +79,7 @@ void Vm::import_variable(std::string_view name, std::string_view value) {
     const Origin origin{Value("environment"), -1};
     Frame running(frame, *unit, unit->program->chunks[0], origin);
     op_Define(*this, running, code[1]);
-    edit_function(slot_in(code[1].b)).flags |= Function::kExported;
+    commands.change_flags(slot_in(code[1].b), Function::kExported, 0);
     return;
   }
   if (name == "SHELLOPTS" || name == "BASHOPTS") {
@@ -98,7 +98,7 @@ void Vm::import_variable(std::string_view name, std::string_view value) {
       target.has(Variable::kComputed | Variable::kReadOnly | Variable::kIndexed))
     return;
   target.value = Value::parsed(value);
-  if (slot < slot::kWatchedEnd) variable_changed(slot);
+  variables.changed(slot);
 }
 
 void Vm::set_directory(std::string_view path) {
@@ -131,7 +131,7 @@ Status Engine::launch(Process& process, const ShellInvocation& invocation) {
 
 void Vm::run_script_file(std::string_view path) {
   String found(path);
-  if (!contains(path, '/') && !process.files.stat(path)) found = find_program(path, false).value_or(found);
+  if (!contains(path, '/') && !process.files.stat(path)) found = commands.find_program(path, false).value_or(found);
   Result<Reader> file = process.open_reader(found == "-" ? "./-" : found);
   const Bytes text = file ? file->all() : Bytes();
   const bool binary = contains(text.view().substr(0, std::min<size_t>(text.view().find('\n'), 80)), '\0');
@@ -144,14 +144,9 @@ void Vm::run_script_file(std::string_view path) {
 void Vm::reset_after_run() {
   flow = Flow::None;
   word.reset();
-  while (!undo.empty()) {
-    state.scope = 1;
-    undo_to(undo.size() - 1);
-  }
-  pop_locals(0, 1);
-  saved_options.clear();
+  scopes.reset();
+  undo_to(0);
   process.out().rebind(nullptr);
-  state.scope = 0;
   state.loop_depth = 0;
 }
 
@@ -187,9 +182,9 @@ void Vm::run_to_end(FunctionRef<void()> body) {
   const Override<const Locator*> locator(process.scheduler().current().locator, this);
   const bool killed = caught<Killed>(body).has_value();
   // A fatal signal still runs the EXIT trap, unless it is KILL.
-  if (killed && ((state.active_traps & trap_bit(kExitTrap)) == 0 || !process.signals.hold_signal())) throw Killed{};
+  if (killed && (!state.traps.is_active(kExitTrap) || !process.signals.hold_signal())) throw Killed{};
   if (killed) process.out().rebind(nullptr);  // the builtin that was cut short has not let go of its output
-  exited = flow == Flow::Exit;
+  exited_ = flow == Flow::Exit;
   if (flow != Flow::Exit && (!state.interactive || killed)) exit(status());
   if (killed) process.signals.release_signal();
 }

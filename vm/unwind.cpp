@@ -15,7 +15,7 @@ const Bytecode::Recovery* recovery_of(const Frame& frame) {
 
 // `exit` is just after the command's Call and ScopeEnd.
 bool is_special_builtin(const Vm& vm, const Instruction* exit) {
-  const Builtin* builtin = exit[-2].op == Op::Call ? vm.find_builtin(slot_in(exit[-2].b)) : nullptr;
+  const Builtin* builtin = exit[-2].op == Op::Call ? vm.commands.find_builtin(slot_in(exit[-2].b)) : nullptr;
   return builtin != nullptr && (builtin->flags & Builtin::kSpecial) != 0;
 }
 
@@ -36,24 +36,35 @@ void Vm::set_descriptor(int fd, Ref<Stream> stream, Undo::Kind kind) {
   process.descriptors.set(fd, std::move(stream));
 }
 
+void Vm::read_from_pipe(Ref<Stream> input) {
+  process.descriptors.set(0, std::move(input));
+  input_is_piped_ = true;
+}
+
+bool Vm::input_is_redirected() const {
+  owe(std::ssize(undo));
+  return input_is_piped_ || std::ranges::any_of(undo, [](const Undo& entry) {
+           return entry.kind == Undo::kDescriptor && entry.number == 0;
+         });
+}
+
 void Vm::undo_to(size_t size) {
   while (undo.size() > size) {
     Undo entry = std::move(undo.back());
     undo.pop_back();
     switch (entry.kind) {
       case Undo::kLoop: --state.loop_depth; break;
-      case Undo::kScope: keep_temporaries = false; break;
+      case Undo::kScope: scopes.end_scoped_command(); break;
       case Undo::kDescriptor:
       case Undo::kSubstitution: process.descriptors.set(static_cast<int>(entry.number), std::move(entry.stream)); break;
-      case Undo::kTemporary: pop_binding(entry.number, state.scope, keep_temporaries); break;
-      case Undo::kTemporaryScope: --state.scope; break;
+      case Undo::kTemporaryScope: scopes.close_temporaries(); break;
     }
   }
 }
 
 // `exec >file`: forgets what the command's own redirections replaced.
 void Vm::keep_redirections() {
-  if (!call_is_scoped_) return;
+  if (!scopes.command_is_scoped()) return;
   for (size_t at = undo.size(); undo[--at].kind != Undo::kScope;) {
     if (undo[at].kind == Undo::kDescriptor) undo.erase(undo.begin() + static_cast<ptrdiff_t>(at));
   }
@@ -61,7 +72,7 @@ void Vm::keep_redirections() {
 
 // In (( )) and [[ ]] an error is only that command's failure.
 const Instruction* Vm::recover_arithmetic(Frame& running) {
-  const Status failure = std::exchange(arithmetic_status, 1);
+  const Status failure = std::exchange(arithmetic_status_, 1);
   const Bytecode::Recovery* range = recovery_of(running);
   if (range == nullptr) return nullptr;
   flow = Flow::None;

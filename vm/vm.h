@@ -4,6 +4,8 @@
 #include "runtime/expand/glob.h"
 #include "vm/engine.h"
 #include "vm/frame.h"
+#include "vm/tracer.h"
+#include "vm/trap_runner.h"
 
 namespace fuelsh {
 
@@ -12,10 +14,10 @@ inline constexpr std::string_view kCarriageReturnHint =
 
 // Something to undo when control leaves a loop or a command, by whatever way.
 struct Undo {
-  enum Kind : uint8_t { kLoop, kScope, kDescriptor, kSubstitution, kTemporary, kTemporaryScope };
+  enum Kind : uint8_t { kLoop, kScope, kDescriptor, kSubstitution, kTemporaryScope };
 
   Kind kind;
-  uint32_t number = 0;                // the descriptor or the slot
+  uint32_t number = 0;                // the descriptor
   const Instruction* exit = nullptr;  // for a break, or a failed redirection
   const Instruction* next = nullptr;  // for a continue
   Ref<Stream> stream;                 // what the descriptor was
@@ -40,6 +42,8 @@ class Vm final : public Shell, Locator, MessagePrefix {
   void run_to_end(FunctionRef<void()> body);
   // A trap leaves the run's functions and redirections half done.
   void reset_after_run();
+  // Whether the last run ended by `exit`, rather than by reaching its end.
+  bool ended_by_exit() const { return exited_; }
 
   // Whether hooks or a profiler are to hear of calls. It holds for a whole run.
   bool is_observed() const { return process.machine().hooked || process.scheduler().profiler != nullptr; }
@@ -76,19 +80,28 @@ class Vm final : public Shell, Locator, MessagePrefix {
   // Acts on `flow`. Gives the instruction to go on at, or null to leave the frame.
   const Instruction* unwind(Frame& running);
   void undo_to(size_t size);
+  // For a later stage of a pipeline.
+  void read_from_pipe(Ref<Stream> input);
+  // Whether a pipe or a redirection around the running command gives it its standard input.
+  bool input_is_redirected() const;
   void set_descriptor(int fd, Ref<Stream> stream, Undo::Kind kind = Undo::kDescriptor);
 
   // traps.cpp
   void exit(Status status) override;
-  void run_trap(int condition);
+  Status usual_exit_status() const override { return trap_runner.status_before().value_or(status()); }
   void before_command(Frame& running);
-  void trace(std::string_view text);
-  void trace_words(std::span<const Value> words);
-  void trace_assignment(std::string_view target, bool append, const Value& value) override;
+  void trace_assignment(std::string_view target, bool append, const Value& value) override {
+    tracer.assignment(target, append, value);
+  }
 
   // computed.cpp
   int line() const override { return frame != nullptr ? frame->line() : 0; }
   Vector<CallSite> call_sites() const override;
+  // The text of the command that the top frame is at, and the file that it is in.
+  Value running_command() const;
+  const Value& running_file() const { return frame != nullptr ? frame->origin.file : script_file_; }
+  Value computed_value(Slot slot) override;
+  void assign_computed(const Reference& reference, const Value& value) override;
 
   // Operands. The slow paths apply set -u.
   const Value* peek(const Frame& running, int32_t operand) const;
@@ -105,8 +118,11 @@ class Vm final : public Shell, Locator, MessagePrefix {
     state.last = {static_cast<int16_t>(status), static_cast<int16_t>(status), argument};
   }
   void set_status(Status status) { state.last.status = state.last.pipe_status = static_cast<int16_t>(status); }
-  void arithmetic_error() {
-    if (flow == Flow::None) flow = Flow::ArithmeticError;
+  // `failure` is the status, if the command is a [[ ]] or (( )) that the error only makes fail.
+  void arithmetic_error(Status failure = 1) {
+    if (flow != Flow::None) return;
+    flow = Flow::ArithmeticError;
+    arithmetic_status_ = failure;
   }
   // Reports it under the command that asked, as in "let: 1/0: division by 0".
   void fail_arithmetic(std::string_view message);
@@ -117,24 +133,18 @@ class Vm final : public Shell, Locator, MessagePrefix {
   Frame* frame = nullptr;
   Vector<Undo> undo;
   WordBuilder word{*this};
-  Value result;                  // of the last fragment
-  Status arithmetic_status = 1;  // what a [[ ]] that fails with an error gives
+  TrapRunner trap_runner{*this};
+  Tracer tracer{*this};
+  Value result;  // of the last fragment
   uint64_t lines_started = 0;
-  bool substituted = false;       // since BeginBare
-  bool keep_temporaries = false;  // at the next ScopeEnd
+  bool substituted = false;  // since BeginBare
   bool starts_in_test = false;
-  bool input_is_piped = false;
-  bool random_seeded = false;
-  bool exited = false;  // the last run ended by exit, rather than by reaching its end
   bool observed = is_observed();
 
  private:
   std::vector<Call> call_stack() const override;  // lint: uncounted
   String message_prefix() const override;
-  Value computed_value(Slot slot) override;
-  void assign_computed(const Reference& reference, const Value& value) override;
   Value call_array(Slot slot) const;
-  Value current_command() const;
   int64_t next_random();
 
   template <bool kProfiled>
@@ -154,14 +164,13 @@ class Vm final : public Shell, Locator, MessagePrefix {
   const Vector<CallSite>* inherited_calls_ = &own_calls_;
   Vector<CallSite> own_calls_;  // the parent's, for a subshell on a task of its own
   Value script_file_;
-  Value trapped_command_ = Value::unset();
-  Value failed_command_ = Value::unset();  // the last one of a function that has just failed, for the ERR trap
   Ref<Pattern> last_pattern_;
   Value last_pattern_text_ = Value::unset();
 
-  int function_depth_ = 0;
   int arithmetic_depth_ = 0;
-  uint8_t running_traps_ = 0;
+  Status arithmetic_status_ = 1;
+  bool input_is_piped_ = false;
+  bool exited_ = false;
 };
 
 // A scalar that can be read as it stands, or null.

@@ -19,7 +19,7 @@ class Completions {
     if (action == "alias" || action == "command") add_all(sorted_aliases(shell_));
     if (action == "keyword" || action == "command") add_all(kKeywords);
     if (action == "function" || action == "command") {
-      for (const Slot slot : shell_.sorted_functions()) add(String(shell_.name_of(slot)));
+      for (const Slot slot : shell_.commands.sorted_functions()) add(String(shell_.name_of(slot)));
     }
     if (action == "builtin" || action == "command" || action == "enabled" || action == "disabled" ||
         action == "helptopic")
@@ -59,8 +59,9 @@ class Completions {
     const Slot reply = shell_.slot_of("COMPREPLY");
     Value call[] = {Value(name), Value("compgen"), Value(prefix_), Value()};
     shell_.run(call, Lookup::Anything);
-    shell_.values_of(reply)->for_each_value([&](const Value& item) { words.emplace_back(Text(item).view()); });
-    shell_.unset({reply});
+    shell_.variables.values_of(reply)->for_each_value(
+        [&](const Value& item) { words.emplace_back(Text(item).view()); });
+    shell_.variables.unset({reply});
   }
 
   void add_files(bool only_directories) {
@@ -83,7 +84,7 @@ class Completions {
   }
   void add_builtins(std::string_view action) {
     for (const Builtin* builtin : sorted_builtins(shell_)) {
-      const bool enabled = shell_.find_builtin(shell_.names.intern(builtin->name)) != nullptr;
+      const bool enabled = shell_.commands.find_builtin(shell_.names.intern(builtin->name)) != nullptr;
       if (action == "builtin" || action == "helptopic" || enabled != (action == "disabled")) add(builtin->name);
     }
   }
@@ -91,8 +92,8 @@ class Completions {
     const uint32_t wanted = action == "export"     ? Variable::kExported
                             : action == "arrayvar" ? Variable::kArrayFlags
                                                    : 0U;
-    for (const Slot slot : shell_.sorted_variables()) {
-      if ((wanted == 0 || shell_.variable(slot).has(wanted)) && !shell_.whole(slot).is_unset())
+    for (const Slot slot : shell_.variables.sorted()) {
+      if ((wanted == 0 || shell_.variable(slot).has(wanted)) && !shell_.variables.whole(slot).is_unset())
         add(String(shell_.name_of(slot)));
     }
   }

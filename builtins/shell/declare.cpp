@@ -1,6 +1,7 @@
 // declare, typeset, local, export, readonly and unset.
 #include "builtins/shell/listings.h"
 #include "builtins/support/flags.h"
+#include "runtime/state/listing.h"
 
 namespace fuelsh {
 namespace {
@@ -61,7 +62,7 @@ class Declaration {
       all_done &= flags_['p'] && declares() ? show(word.str()) : declare(word);
       if (shell_.flow != Flow::None) break;
     }
-    shell_.usage_failed = !all_done;
+    if (!all_done) shell_.note_misuse();
     return all_done ? 0 : 1;
   }
 
@@ -73,26 +74,26 @@ class Declaration {
 
   void list() {
     if (verb_ == Verb::Declare && on_ == 0 && !flags_['p']) return list_variables_and_functions(shell_);
-    for (const Slot slot : shell_.sorted_variables()) {
+    for (const Slot slot : shell_.variables.sorted()) {
       const Variable& variable = shell_.variable(slot);
       const uint32_t kinds = on_ & Variable::kArrayFlags;
       if ((variable.flags & kinds) != kinds || (on_ != kinds && !variable.has(on_ & ~kinds)) ||
           !is_name(shell_.name_of(slot)))
         continue;
-      if (verb_ == Verb::Local && !(variable.has(Variable::kLocal) && variable.scope == shell_.state.function_scope))
+      if (verb_ == Verb::Local && !(variable.has(Variable::kLocal) && variable.scope == shell_.scopes.function_scope()))
         continue;
-      const String line = shell_.declaration_of(slot);
+      const String line = declaration_of(shell_, slot);
       if (declares() || !shell_.option(ShellOption::Posix)) process_.out().line(line);
       else process_.out().print("{}{}\n", process_.name, line.substr(line.find(' ', line.find('-'))));
     }
   }
 
   bool show(std::string_view name) {
-    const std::optional<Slot> slot = shell_.find_slot(name);
+    const std::optional<Slot> slot = shell_.variables.find(name);
     const bool found = slot && shell_.variable(*slot).exists() &&
-                       (verb_ != Verb::Local || shell_.variable(*slot).scope == shell_.state.function_scope);
+                       (verb_ != Verb::Local || shell_.variable(*slot).scope == shell_.scopes.function_scope());
     if (!found) return fail(name, "not found");
-    process_.out().line(shell_.declaration_of(*slot));
+    process_.out().line(declaration_of(shell_, *slot));
     return true;
   }
 
@@ -103,7 +104,7 @@ class Declaration {
   }
 
   void show_function(Slot slot, bool named) {
-    const Function function = *shell_.find_function(slot);
+    const Function function = *shell_.commands.find_function(slot);
     const String name(shell_.name_of(slot));
     if (!flags_['F']) print_function(shell_, slot);
     if (flags_['F'] && named && !flags_['p']) {
@@ -120,21 +121,18 @@ class Declaration {
     const uint8_t on = function_flags(on_);
     const uint8_t off = function_flags(off_) & ~Function::kReadOnly;
     if (flags_.operands.empty()) {
-      for (const Slot slot : shell_.sorted_functions()) {
-        if (on == 0 || (shell_.find_function(slot)->flags & on) != 0) show_function(slot, false);
-      }
+      for (const Slot slot : shell_.commands.sorted_functions(on)) show_function(slot, false);
     }
     Status status = 0;
     for (Value& word : flags_.operands) {
       const std::optional<Slot> slot = shell_.names.find(word.str());
-      if (!slot || shell_.find_function(*slot) == nullptr) {
+      if (!slot || shell_.commands.find_function(*slot) == nullptr) {
         status = 1;
         if (!declares()) fail(word.view(), "not a function");
         else if (contains(word.view(), '=')) process_.warn("cannot use `-f' to make functions");
         else if (flags_['p']) fail(word.view(), "not found");
       } else if ((on | off) != 0 && !(flags_['p'] && declares())) {
-        Function& function = shell_.edit_function(*slot);
-        function.flags = (function.flags | on) & ~off;
+        shell_.commands.change_flags(*slot, on, off);
       } else {
         show_function(*slot, true);
       }
@@ -143,23 +141,27 @@ class Declaration {
   }
 
   bool declare(Value& word) {
-    if (verb_ == Verb::Local && word.view() == "-") return shell_.saved_options.push_back(shell_.state.options), true;
+    if (verb_ == Verb::Local && word.view() == "-") {
+      shell_.scopes.make_options_local();
+      return true;
+    }
     const Declared declared(word);
     if (!declared.valid || (!declares() && declared.target != declared.name))
       return fail(formatted("`{}'", declared.text), "not a valid identifier");
     if (!declares() && declared.assigns && !declared.items && shell_.option(ShellOption::XTrace)) {
       shell_.trace_assignment(declared.name, declared.append, Value(declared.value));
     }
-    std::optional<Reference> target = shell_.parse_reference(declared.target);
+    std::optional<Reference> target = shell_.variables.parse_reference(declared.target);
     if (!target) return false;
-    const bool local = declares() && shell_.state.function_scope > 0 && !flags_['g'];
+    const bool local = declares() && shell_.scopes.function_scope() > 0 && !flags_['g'];
     const bool about_reference = ((on_ | off_) & Variable::kNameRef) != 0;
-    if (local && !shell_.declare_local(target->slot)) return false;
-    if (!about_reference && !shell_.follow(*target)) return false;
+    if (local && !shell_.scopes.declare_local(target->slot)) return false;
+    if (!about_reference && !shell_.variables.follow(*target)) return false;
     if (local && !shell_.variable(target->slot).has(Variable::kTemporary)) return apply(declared, *target);
     if (!local && !flags_['g']) return apply(declared, *target);
     bool done = false;
-    shell_.in_scope(target->slot, local ? shell_.state.function_scope : 0, [&] { done = apply(declared, *target); });
+    shell_.scopes.in_scope(target->slot, local ? shell_.scopes.function_scope() : 0,
+                           [&] { done = apply(declared, *target); });
     return done;
   }
 
@@ -193,23 +195,23 @@ class Declaration {
     if (shell_.variable(slot).has(off_ & Variable::kArrayFlags))
       return fail(declared.name, "cannot destroy array variables in this way");
     if (!declares() && !declared.assigns) return true;
-    if (((on_ & Variable::kArrayFlags) == 0 && !implied) || shell_.make_array(slot, associative)) return true;
+    if (((on_ & Variable::kArrayFlags) == 0 && !implied) || shell_.variables.make_array(slot, associative)) return true;
     return fail(declared.name, associative ? "cannot convert indexed to associative array"
                                            : "cannot convert associative to indexed array");
   }
 
   bool assign(const Declared& declared, const Reference& target) {
-    if (declared.items) return shell_.assign_array(target.slot, *declared.items, declared.append);
+    if (declared.items) return shell_.variables.assign_array(target.slot, *declared.items, declared.append);
     // declare -a a='(1 2)' is an array literal after all.
     const std::string_view text = declared.value;
     const bool may_be_literal = shell_.variable(target.slot).has(Variable::kArrayFlags) &&
                                 (declares() || (on_ & Variable::kArrayFlags) != 0) &&
                                 (target.key.is_unset() || (on_ & Variable::kArrayFlags) != 0);
     if (!may_be_literal || !text.starts_with('(') || !text.ends_with(')'))
-      return shell_.assign(target, Value::parsed(text), declared.append);
+      return shell_.variables.assign(target, Value::parsed(text), declared.append);
     const Value items = shell_.expand_elements(text.substr(1, text.size() - 2),
                                                shell_.variable(target.slot).has(Variable::kAssociative));
-    return items.is_list() && shell_.assign_array(target.slot, items.as<Array>().items(), declared.append);
+    return items.is_list() && shell_.variables.assign_array(target.slot, items.as<Array>().items(), declared.append);
   }
 
   bool apply(const Declared& declared, const Reference& target) {
@@ -228,7 +230,7 @@ class Declaration {
     Variable& variable = shell_.state.variables.edit(slot);
     variable.flags = (variable.flags & ~(off_ & ~Variable::kNameRef)) | (on_ & ~kAfterwards) | Variable::kDeclared;
     // In `x=1 export x`, the temporary variable stays.
-    if ((on_ & (Variable::kExported | Variable::kReadOnly)) != 0 && variable.scope > shell_.state.function_scope)
+    if ((on_ & (Variable::kExported | Variable::kReadOnly)) != 0 && variable.scope > shell_.scopes.function_scope())
       variable.flags &= ~Variable::kTemporary;
     const bool done = !declared.assigns || assign(declared, target);
     Variable& after = shell_.state.variables.edit(slot);
@@ -246,10 +248,10 @@ class Declaration {
 
 template <Verb Which>
 Status run_declaration(Shell& shell, Arguments arguments) {
-  if (Which == Verb::Local && shell.state.function_scope == 0) {
+  if (Which == Verb::Local && shell.scopes.function_scope() == 0) {
     for (Value& word : arguments) {  // bash assigns an array literal as it expands it, before `local` can object
       const Declared declared(word);
-      if (declared.items) shell.assign_array(shell.slot_of(declared.name), *declared.items, declared.append);
+      if (declared.items) shell.variables.assign_array(shell.slot_of(declared.name), *declared.items, declared.append);
     }
     return shell.process.fail("can only be used in a function");
   }
@@ -261,12 +263,11 @@ Status run_declaration(Shell& shell, Arguments arguments) {
 
 bool unset_function(Shell& shell, std::string_view name) {
   const std::optional<Slot> slot = shell.names.find(name);
-  const Function* function = slot ? shell.find_function(*slot) : nullptr;
+  const Function* function = slot ? shell.commands.find_function(*slot) : nullptr;
   if (function == nullptr) return true;
   if ((function->flags & Function::kReadOnly) != 0)
     return shell.process.warn("{}: cannot unset: readonly function", name), false;
-  Function& entry = shell.edit_function(*slot);
-  entry = {nullptr, static_cast<uint8_t>(entry.flags & Function::kBuiltinDisabled)};
+  shell.commands.set_function(*slot, nullptr);
   return true;
 }
 
@@ -275,15 +276,15 @@ bool unset_one(Shell& shell, const Flags& flags, std::string_view word) {
   const std::string_view name = word.substr(0, name_length(word));
   const bool well_formed = !name.empty() && (name == word || (word[name.size()] == '[' && word.ends_with(']')));
   if (!well_formed && flags['v']) return shell.process.warn("`{}': not a valid identifier", word), false;
-  const std::optional<Slot> slot = well_formed ? shell.find_slot(name) : std::nullopt;
+  const std::optional<Slot> slot = well_formed ? shell.variables.find(name) : std::nullopt;
   if (!slot || !shell.variable(*slot).exists()) return flags.any() || unset_function(shell, word);
   const Variable& variable = shell.variable(*slot);
   if (flags['n'] && !variable.has(Variable::kReadOnly)) {
-    if (variable.has(Variable::kNameRef)) shell.unset_binding(*slot);
+    if (variable.has(Variable::kNameRef)) shell.scopes.unset(*slot);
     return true;
   }
-  std::optional<Reference> reference = shell.parse_reference(word);
-  return !reference || shell.unset(std::move(*reference));
+  std::optional<Reference> reference = shell.variables.parse_reference(word);
+  return !reference || shell.variables.unset(std::move(*reference));
 }
 
 Status run_unset(Shell& shell, Arguments arguments) {
@@ -295,7 +296,7 @@ Status run_unset(Shell& shell, Arguments arguments) {
     charge(2 * price::kItem);
     all_done &= unset_one(shell, flags, flags.operands[index].str());
   }
-  shell.usage_failed = !all_done;
+  if (!all_done) shell.note_misuse();
   return all_done ? 0 : 1;
 }
 

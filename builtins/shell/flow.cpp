@@ -19,7 +19,7 @@ std::optional<int64_t> count_in(Shell& shell, Arguments arguments, int64_t usual
       operands[0].is_integer() ? operands[0].integer() : parse_integer(trim_space(operands[0].str()));
   if (!number) {
     shell.process.warn("{}: numeric argument required", operands[0].str());
-    shell.usage_failed = true;
+    shell.note_misuse();
   } else if (operands.size() > 1) {
     shell.process.warn("too many arguments");
     if (shell.state.source_flag == 'c') shell.fatal();
@@ -52,9 +52,9 @@ Status run_loop_exit(Shell& shell, Arguments arguments) {
 Status run_return(Shell& shell, Arguments arguments) {
   const std::optional<int64_t> status = count_in(shell, arguments, shell.status());
   if (shell.flow != Flow::None) return 1;
-  if (shell.state.function_scope == 0 && shell.state.source_depth == 0) {
+  if (shell.scopes.function_scope() == 0 && shell.state.source_depth == 0) {
     shell.process.warn("can only `return' from a function or sourced script");
-    shell.usage_failed = true;
+    shell.note_misuse();
     return kUsageStatus;
   }
   shell.flow = Flow::Return;
@@ -62,7 +62,7 @@ Status run_return(Shell& shell, Arguments arguments) {
 }
 
 Status run_exit(Shell& shell, Arguments arguments) {
-  const std::optional<int64_t> status = count_in(shell, arguments, shell.status_at_trap.value_or(shell.status()));
+  const std::optional<int64_t> status = count_in(shell, arguments, shell.usual_exit_status());
   if (shell.flow == Flow::None) shell.exit(static_cast<Status>(status.value_or(kUsageStatus) & 255));
   return shell.status();
 }
@@ -113,7 +113,7 @@ Status run_source(Shell& shell, Arguments arguments) {
   if (file.error() == Errno::IsDirectory) return shell.process.fail("{}: is a directory", path);
   if (!file) {
     shell.error("{}: {}", path, describe(file.error()));
-    shell.usage_failed = true;
+    shell.note_misuse();
     return 1;
   }
   const Bytes text = file->all();
@@ -129,7 +129,7 @@ Status run_exec(Shell& shell, Arguments arguments) {
   Vector<std::string_view> words;
   for (Value& word : flags.operands) words.push_back(word.str());
   const std::string_view name = words[0];
-  const std::optional<String> path = shell.find_program(name, false);
+  const std::optional<String> path = shell.commands.find_program(name, false);
   words[0] = flags.value('a').value_or(name);
 
   Process& process = shell.process;
@@ -139,11 +139,11 @@ Status run_exec(Shell& shell, Arguments arguments) {
     const Override<const Environment*> environment(process.environment, flags['c'] ? &empty : process.environment);
     const Override<const MessagePrefix*> prefix(process.shell, nullptr);
     const Override<uint64_t> handlers(process.signals.caught, 0);
-    const Override<uint8_t> traps(shell.state.active_traps, 0);
+    const HiddenTraps hidden(shell, shell.state.traps.active());
     status = execute_file(process, *path, words);
   }
   if (status) {
-    shell.state.active_traps = 0;
+    shell.state.traps.deactivate(kEveryTrap);
     shell.exit(*status);
     return *status;
   }
@@ -163,9 +163,9 @@ Value with_literal_keys(Shell& shell, const Value& expression) {
     const std::string_view token = text.substr(0, std::max<size_t>(name_length(text), 1));
     result += token;
     text.remove_prefix(token.size());
-    const std::optional<Slot> slot = text.starts_with('[') ? shell.find_slot(token) : std::nullopt;
+    const std::optional<Slot> slot = text.starts_with('[') ? shell.variables.find(token) : std::nullopt;
     Reference array{slot.value_or(0)};
-    if (!slot || !shell.follow(array) || !shell.variable(array.slot).has(Variable::kAssociative)) continue;
+    if (!slot || !shell.variables.follow(array) || !shell.variable(array.slot).has(Variable::kAssociative)) continue;
     size_t end = 0;
     for (int depth = 0; end < text.size() && (depth += (text[end] == '[') - (text[end] == ']')) > 0;) ++end;
     append_literal(text.substr(1, end - 1), TextUse::Key, result += '[');

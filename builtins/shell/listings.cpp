@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "runtime/base/escapes.h"
+#include "runtime/state/listing.h"
 
 namespace fuelsh {
 
@@ -16,8 +17,8 @@ Vector<const Builtin*> sorted_builtins(const Shell& shell) {
 
 Vector<String> sorted_aliases(const Shell& shell) {
   Vector<String> names;
-  if (shell.state.aliases.get() == nullptr) return names;
-  for (const auto& entry : *shell.state.aliases.get()) {
+  if (shell.commands.aliases() == nullptr) return names;
+  for (const auto& entry : *shell.commands.aliases()) {
     owe(8 * price::kItem + current_meter->fuel_for(entry.key.view().size(), price::kByteLoop));
     names.emplace_back(entry.key.view());
   }
@@ -26,20 +27,20 @@ Vector<String> sorted_aliases(const Shell& shell) {
 }
 
 void print_function(Shell& shell, Slot slot) {
-  shell.process.out().line(shell.find_function(slot)->body->print(String(shell.name_of(slot))));
+  shell.process.out().line(shell.commands.find_function(slot)->body->print(String(shell.name_of(slot))));
 }
 
 void list_variables_and_functions(Shell& shell) {
-  for (const Slot slot : shell.sorted_variables()) {
-    const Value value = shell.whole(slot);
+  for (const Slot slot : shell.variables.sorted()) {
+    const Value value = shell.variables.whole(slot);
     if (value.is_unset() || !is_name(shell.name_of(slot))) continue;
     String line = formatted("{}=", shell.name_of(slot));
-    if (!value.is_scalar()) line += shell.quoted_value(value);
+    if (!value.is_scalar()) line += quoted_value(value);
     else if (!value.is_empty_text()) quote_when_needed(Text(value), line);
     shell.process.out().line(line);
   }
   if (shell.option(ShellOption::Posix)) return;
-  for (const Slot slot : shell.sorted_functions()) print_function(shell, slot);
+  for (const Slot slot : shell.commands.sorted_functions()) print_function(shell, slot);
 }
 
 }  // namespace fuelsh

@@ -20,10 +20,6 @@ struct Query {
   bool default_path = false;
 };
 
-const Value* find_alias(const Shell& shell, std::string_view name) {
-  return shell.state.aliases.get() != nullptr ? shell.state.aliases.get()->find(name) : nullptr;
-}
-
 String alias_line(std::string_view name, std::string_view text, bool as_command) {
   String line = formatted("{}{}=", !as_command ? "" : name.starts_with('-') ? "alias -- " : "alias ", name);
   quote_verbatim(text, line);
@@ -42,29 +38,28 @@ bool describe_command(Shell& shell, std::string_view name, const Query& query) {
     return query.all;
   };
   if (!query.only_files) {
-    const Value* alias = shell.option(ShellOption::ExpandAliases) ? find_alias(shell, name) : nullptr;
+    const Value* alias = shell.option(ShellOption::ExpandAliases) ? shell.commands.find_alias(name) : nullptr;
     if (alias != nullptr &&
         !say("alias", formatted("aliased to `{}'", alias->view()), alias_line(name, alias->view(), true)))
       return true;
     if (std::ranges::find(kKeywords, name) != std::end(kKeywords) && !say("keyword", "a shell keyword", name))
       return true;
     const std::optional<Slot> slot = shell.names.find(name);
-    if (slot && !query.skip_functions && shell.find_function(*slot) != nullptr) {
+    if (slot && !query.skip_functions && shell.commands.find_function(*slot) != nullptr) {
       say("function", "a function", name);
       if (query.wording == Wording::Sentence) print_function(shell, *slot);
       if (!query.all) return true;
     }
-    const Builtin* builtin = slot ? shell.find_builtin(*slot) : nullptr;
+    const Builtin* builtin = slot ? shell.commands.find_builtin(*slot) : nullptr;
     const bool special =
         builtin != nullptr && (builtin->flags & Builtin::kSpecial) != 0 && shell.option(ShellOption::Posix);
     if (builtin != nullptr && !say("builtin", special ? "a special shell builtin" : "a shell builtin", name))
       return true;
   }
-  const HashedCommand* hashed =
-      !query.all && shell.state.hashed.get() != nullptr ? shell.state.hashed.get()->find(name) : nullptr;
+  const HashedCommand* hashed = query.all ? nullptr : shell.commands.find_hashed(name);
   if (hashed != nullptr) {
     say("file", formatted("hashed ({})", hashed->path.view()), hashed->path.view());
-    ++shell.state.hashed.edit()[name].hits;
+    shell.commands.hash(name, {hashed->path, hashed->hits + 1});
     return true;
   }
   Files& files = shell.process.files;
@@ -113,14 +108,14 @@ Status run_builtin(Shell& shell, Arguments arguments) {
   if (!flags) return kUsageStatus;
   if (flags.operands.empty()) return 0;
   const std::optional<Slot> slot = shell.names.find(flags.operands[0].str());
-  if (!slot || shell.find_builtin(*slot) == nullptr)
+  if (!slot || shell.commands.find_builtin(*slot) == nullptr)
     return shell.process.fail("{}: not a shell builtin", flags.operands[0].view());
   return shell.run(flags.operands, Lookup::NoFunctions);
 }
 
 void list_hashed(Shell& shell, bool as_commands) {
   Writer& out = shell.process.out();
-  const StringMap<HashedCommand>* table = shell.state.hashed.get();
+  const StringMap<HashedCommand>* table = shell.commands.hashed();
   if (table == nullptr || table->empty())
     return out.write(as_commands || shell.option(ShellOption::Posix) ? "" : "hash: hash table empty\n");
   if (!as_commands) out.write("hits\tcommand\n");
@@ -134,26 +129,26 @@ Status run_hash(Shell& shell, Arguments arguments) {
   const Flags flags(shell, arguments, "dlp:rt");
   if (!flags) return kUsageStatus;
   if (!shell.option(ShellOption::HashAll)) return shell.process.fail("hashing disabled");
-  if (flags['r']) shell.state.hashed.reset();
+  if (flags['r']) shell.commands.forget_all_hashed();
   if (flags.operands.empty() && (flags['d'] || flags['t']))
     return shell.process.fail("-{}: option requires an argument", flags['d'] ? 'd' : 't');
   if (flags.operands.empty() && !flags['r']) list_hashed(shell, flags['l']);
   for (Value& word : flags.operands) {
     const std::string_view name = word.str();
-    StringMap<HashedCommand>& table = shell.state.hashed.edit();
+    const HashedCommand* known = shell.commands.find_hashed(name);
     const std::optional<Slot> slot = shell.names.find(name);
     std::optional<String> path;
-    if (flags['t'] && table.find(name) != nullptr) {
+    if (flags['t'] && known != nullptr) {
       shell.process.out().print("{}{}{}\n", flags.operands.size() > 1 ? name : "",
-                                flags.operands.size() > 1 ? "\t" : "", table.find(name)->path.view());
+                                flags.operands.size() > 1 ? "\t" : "", known->path.view());
     } else if (flags['t'] || flags['d']) {
-      if (!table.erase(name)) shell.process.fail("{}: not found", name);
+      if (!shell.commands.forget_hashed(name)) shell.process.fail("{}: not found", name);
     } else if (flags['p']) {
-      table[name] = {Value(flags.value('p').value_or(""))};
-    } else if (!contains(name, '/') &&
-               !(slot && (shell.find_function(*slot) != nullptr || shell.find_builtin(*slot) != nullptr))) {
+      shell.commands.hash(name, {Value(flags.value('p').value_or(""))});
+    } else if (!contains(name, '/') && !(slot && (shell.commands.find_function(*slot) != nullptr ||
+                                                  shell.commands.find_builtin(*slot) != nullptr))) {
       path = find_program(shell.process.files, shell.read(slot::kPath).str(), name);
-      if (path) table[name] = {Value(*path)};
+      if (path) shell.commands.hash(name, {Value(*path)});
       else shell.process.fail("{}: not found", name);
     }
   }
@@ -166,7 +161,7 @@ Status run_enable(Shell& shell, Arguments arguments) {
   if (flags['f'] || flags['d']) return shell.process.lack("loading builtins");
   if (flags.operands.empty()) {
     for (const Builtin* builtin : sorted_builtins(shell)) {
-      const bool enabled = shell.find_builtin(shell.names.intern(builtin->name)) != nullptr;
+      const bool enabled = shell.commands.find_builtin(shell.names.intern(builtin->name)) != nullptr;
       if ((flags['a'] || enabled != flags['n']) && (!flags['s'] || (builtin->flags & Builtin::kSpecial) != 0)) {
         shell.process.out().print("enable {}{}\n", enabled ? "" : "-n ", builtin->name);
       }
@@ -178,8 +173,8 @@ Status run_enable(Shell& shell, Arguments arguments) {
       shell.process.fail("{}: not a shell builtin", name.view());
       continue;
     }
-    uint8_t& marks = shell.edit_function(*slot).flags;
-    marks = flags['n'] ? marks | Function::kBuiltinDisabled : marks & ~Function::kBuiltinDisabled;
+    if (flags['n']) shell.commands.change_flags(*slot, Function::kBuiltinDisabled, 0);
+    else shell.commands.change_flags(*slot, 0, Function::kBuiltinDisabled);
   }
   return shell.process.status();
 }
@@ -188,7 +183,7 @@ Status run_alias(Shell& shell, Arguments arguments) {
   const Flags flags(shell, arguments, "p");
   if (!flags) return kUsageStatus;
   const auto show = [&](std::string_view name) {
-    const Value* text = find_alias(shell, name);
+    const Value* text = shell.commands.find_alias(name);
     if (text != nullptr)
       shell.process.out().line(alias_line(name, text->view(), flags['p'] || !shell.option(ShellOption::Posix)));
     else shell.process.fail("{}: not found", name);
@@ -202,8 +197,7 @@ Status run_alias(Shell& shell, Arguments arguments) {
     } else if (name.find_first_of(" \t\n/$`'\"\\;&|()<>") != kNowhere) {
       shell.process.fail("`{}': invalid alias name", name);
     } else {
-      shell.state.aliases.edit()[name] = Value(word.view().substr(equals + 1));
-      ++shell.state.alias_version;
+      shell.commands.set_alias(name, word.view().substr(equals + 1));
     }
   }
   return shell.process.status();
@@ -212,11 +206,13 @@ Status run_alias(Shell& shell, Arguments arguments) {
 Status run_unalias(Shell& shell, Arguments arguments) {
   const Flags flags(shell, arguments, "a");
   if (!flags) return kUsageStatus;
-  ++shell.state.alias_version;
-  if (flags['a']) return shell.state.aliases.reset(), 0;
+  if (flags['a']) {
+    shell.commands.remove_all_aliases();
+    return 0;
+  }
   if (flags.operands.empty()) return builtin_usage(shell);
   for (Value& name : flags.operands) {
-    if (!shell.state.aliases.edit().erase(name.str())) shell.process.fail("{}: not found", name.view());
+    if (!shell.commands.remove_alias(name.str())) shell.process.fail("{}: not found", name.view());
   }
   return shell.process.status();
 }

@@ -245,7 +245,7 @@ Status run_printf(Shell& shell, Arguments arguments) {
   const Flags flags(shell, arguments, "v:");
   if (!flags) return kUsageStatus;
   const std::optional<std::string_view> name = flags.value('v');
-  std::optional<Reference> target = name ? shell.parse_reference(*name) : std::nullopt;
+  std::optional<Reference> target = name ? shell.variables.parse_reference(*name) : std::nullopt;
   if (name && !target) return shell.process.warn("`{}': not a valid identifier", *name), kUsageStatus;
   if (flags.operands.empty()) return builtin_usage(shell);
   Printf printer(shell.process, name ? nullptr : &shell.process.out(), flags.operands.subspan(1), shell.state.utf8);
@@ -253,7 +253,7 @@ Status run_printf(Shell& shell, Arguments arguments) {
   const Status status = printer.run(flags.operands[0].str());
   if (!target) return status;
   const size_t nul = printer.text.view().find('\0');
-  return shell.assign(std::move(*target),
+  return shell.variables.assign(std::move(*target),
                       nul == kNowhere ? std::move(printer.text) : Value(printer.text.view().substr(0, nul)))
              ? status
              : 1;

@@ -162,7 +162,7 @@ char delimiter_of(const Flags& flags) {
 std::optional<Slot> array_named(Shell& shell, std::string_view name) {
   if (!is_name(name)) return shell.process.warn("`{}': not a valid identifier", name), std::nullopt;
   Reference reference{shell.slot_of(name)};
-  if (!shell.follow(reference)) return std::nullopt;
+  if (!shell.variables.follow(reference)) return std::nullopt;
   if (shell.variable(reference.slot).has(Variable::kAssociative))
     return shell.process.warn("{}: not an indexed array", name), std::nullopt;
   return reference.slot;
@@ -176,7 +176,7 @@ bool assign_fields(Shell& shell, const Flags& flags, const Line& line) {
     if (flags['N'] && !line.text.empty()) items->push(Value(line.text.view()));
     for (LineSplitter fields(shell, line); !flags['N'] && !fields.done(); charge(price::kItem))
       items->push(fields.field());
-    return slot && shell.replace_array(*slot, items);
+    return slot && shell.variables.replace_array(*slot, items);
   }
   if (names.empty()) return shell.assign(slot::kReply, Value::parsed(line.text));
   LineSplitter fields(shell, line);
@@ -184,7 +184,7 @@ bool assign_fields(Shell& shell, const Flags& flags, const Line& line) {
     Value value = flags['N']               ? Value(&name == names.data() ? line.text.view() : "")
                   : &name == &names.back() ? fields.remainder()
                                            : fields.field();
-    if (!shell.assign_named(name.str(), std::move(value))) return false;
+    if (!shell.variables.assign_named(name.str(), std::move(value))) return false;
   }
   return true;
 }
@@ -231,7 +231,7 @@ Status run_mapfile(Shell& shell, Arguments arguments) {
   if (quantum == 0) return shell.process.fail("0: invalid callback quantum");
   Reader input(input_of(shell, flags));
   const std::optional<Slot> slot = array_named(shell, flags.operands.empty() ? "MAPFILE" : flags.operands[0].str());
-  if (input.stream() == nullptr || !slot || !shell.assign_array(*slot, {}, flags['O'])) return 1;
+  if (input.stream() == nullptr || !slot || !shell.variables.assign_array(*slot, {}, flags['O'])) return 1;
 
   const char delimiter = delimiter_of(flags);
   std::string_view text;
@@ -247,7 +247,7 @@ Status run_mapfile(Shell& shell, Arguments arguments) {
       shell.eval(command);
     }
     charge(price::kAllocation);
-    if (!shell.assign({*slot, Value::of(index)}, std::move(item))) return 1;
+    if (!shell.variables.assign({*slot, Value::of(index)}, std::move(item))) return 1;
     index += static_cast<int64_t>(index < INT64_MAX);
   }
   input.hand_back();

@@ -71,7 +71,7 @@ Status run_set(Shell& shell, Arguments arguments) {
       if (!which) {
         const std::string_view name = std::exchange(rest, rest.subspan(1))[0].view();
         which = option_named(name, false);
-        shell.usage_failed = !which;
+        if (!which) shell.note_misuse();
         if (!which) return shell.process.warn("{}: invalid option name", name), kUsageStatus;
       }
       change_option(shell, *which, word[0] == '-');
@@ -124,10 +124,10 @@ class Getopts {
     const char letter = next();
     shell_.assign(slot::kOptind, Value::of(static_cast<int64_t>(index_) + 1));
     shell_.state.option_offset = offset_;
-    if (argument_.is_unset()) shell_.unset_binding(slot::kOptarg);
+    if (argument_.is_unset()) shell_.scopes.unset(slot::kOptarg);
     else shell_.assign(slot::kOptarg, argument_);
     const char shown = letter != 0 ? letter : '?';
-    if (!shell_.assign_named(name, Value({&shown, 1}))) return is_name(name) ? kUsageStatus : 1;
+    if (!shell_.variables.assign_named(name, Value({&shown, 1}))) return is_name(name) ? kUsageStatus : 1;
     return letter != 0 ? 0 : 1;
   }
 

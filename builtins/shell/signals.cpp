@@ -29,7 +29,7 @@ void list_signals(Writer& out) {
 }
 
 void show_trap(Shell& shell, int condition) {
-  const Value* action = shell.find_trap(condition);
+  const Value* action = shell.state.traps.find(condition);
   if (action == nullptr) return;
   String line = "trap -- ";
   quote_verbatim(Text(*action), line);
@@ -62,18 +62,6 @@ Status run_trap(Shell& shell, Arguments arguments) {
     else shell.set_trap(*condition, action);
   }
   return shell.process.status();
-}
-
-// %1, %% or %-.
-const Job* job_named(const Shell& shell, std::string_view text) {
-  const std::optional<int64_t> number = parse_integer(text.substr(1));
-  int skipped = text == "%-" ? 1 : 0;
-  if (!number && text != "%" && text != "%%" && text != "%+" && text != "%-") return nullptr;
-  for (auto job = shell.jobs.rbegin(); job != shell.jobs.rend(); ++job) {
-    owe(price::kStep);
-    if (job->number > 0 && (number ? job->number == *number : skipped-- == 0)) return &*job;
-  }
-  return nullptr;
 }
 
 Status translate_signals(Process& process, Operands words) {
@@ -110,8 +98,9 @@ Status kill(Process& process, Shell* shell, Operands words) {
   if (words.empty()) return shell != nullptr ? builtin_usage(*shell) : usage_error(process, "not enough arguments");
   bool any = false;
   for (const std::string_view word : words) {
-    const Job* job = shell != nullptr && word.starts_with('%') ? job_named(*shell, word) : nullptr;
-    const std::optional<int64_t> pid = job != nullptr ? job->pid : parse_integer(word);
+    const std::optional<int64_t> pid = shell != nullptr && word.starts_with('%')
+                                           ? std::optional<int64_t>(shell->jobs.find(word))
+                                           : parse_integer(word);
     if (!pid)
       process.warn("{}: {}", word, word.starts_with('%') ? "no such job" : "arguments must be process or job IDs");
     else if (send(process, *pid, *signal)) any = true;
@@ -129,37 +118,28 @@ Status run_kill(Shell& shell, Arguments arguments) {
 
 Status run_kill_utility(Process& process, Operands words) { return kill(process, nullptr, words); }
 
-// Null, after saying so, if it is not this shell's.
-Job* job_to_await(Shell& shell, std::string_view word, Status& failure) {
+// The pid, or nothing after saying that it is not this shell's.
+std::optional<int> job_to_await(Shell& shell, std::string_view word, Status& failure) {
   failure = kNoSuchJob;
   if (word.starts_with('%')) {
-    const Job* job = job_named(shell, word);
-    if (job == nullptr) shell.process.warn("{}: no such job", word);
-    return const_cast<Job*>(job);
+    const std::optional<int> pid = shell.jobs.find(word);
+    if (!pid) shell.process.warn("{}: no such job", word);
+    return pid;
   }
   const std::optional<int64_t> pid = parse_integer(word);
-  if (!pid) return failure = shell.process.fail("`{}': not a pid or valid job spec", word), nullptr;
-  const auto job = std::find_if(shell.jobs.rbegin(), shell.jobs.rend(),
-                                [&](const Job& each) { return owe(price::kStep), each.pid == *pid; });
-  if (job == shell.jobs.rend()) shell.process.warn("pid {} is not a child of this shell", *pid);
-  return job != shell.jobs.rend() ? &*job : nullptr;
+  if (pid && shell.jobs.has(*pid)) return static_cast<int>(*pid);
+  if (pid) shell.process.warn("pid {} is not a child of this shell", *pid);
+  else failure = shell.process.fail("`{}': not a pid or valid job spec", word);
+  return std::nullopt;
 }
 
-Job* await_any(Shell& shell, Arguments wanted) {
-  Vector<Job*> candidates;
+std::optional<int> await_any(Shell& shell, Arguments wanted) {
+  Vector<int> pids;
   Status ignored = 0;
-  for (Value& word : wanted) candidates.push_back(job_to_await(shell, word.str(), ignored));
-  if (wanted.empty()) {
-    for (Job& job : shell.jobs) candidates.push_back(job.number > 0 ? &job : nullptr);
+  for (Value& word : wanted) {
+    if (const std::optional<int> pid = job_to_await(shell, word.str(), ignored)) pids.push_back(*pid);
   }
-  std::erase(candidates, nullptr);
-  Scheduler& scheduler = shell.process.scheduler();
-  for (; !candidates.empty(); scheduler.wait(scheduler.task_ended())) {
-    owe(static_cast<int64_t>(shell.jobs.size()));
-    const auto done = std::ranges::find_if(candidates, [](const Job* job) { return job->task->finished(); });
-    if (done != candidates.end()) return *done;
-  }
-  return nullptr;
+  return pids.empty() && !wanted.empty() ? std::nullopt : shell.jobs.next_to_end(shell.process.scheduler(), pids);
 }
 
 Status run_wait(Shell& shell, Arguments arguments) {
@@ -167,27 +147,21 @@ Status run_wait(Shell& shell, Arguments arguments) {
   if (!flags) return kUsageStatus;
   Scheduler& scheduler = shell.process.scheduler();
   Status status = flags['n'] ? kNoSuchJob : 0;
-  Job* last = nullptr;
-  const auto collect = [&](Job* job) {
-    if ((last = job) == nullptr) return;
-    scheduler.join(*job->task);
-    status = job->task->status();
-    job->number = 0;  // its status can still be asked for by pid
+  std::optional<int> last;
+  const auto collect = [&](std::optional<int> pid) {
+    last = pid;
+    if (pid) status = shell.jobs.wait(scheduler, *pid);
   };
   if (flags['n']) {
     collect(await_any(shell, flags.operands));
   } else if (flags.operands.empty()) {
-    for (const Job& job : shell.jobs) {
-      charge(price::kItem);
-      if (job.number > 0 || job.pid == shell.state.last_background) scheduler.join(*job.task);
-    }
-    shell.jobs.clear();
+    shell.jobs.wait_for_all(scheduler, shell.state.last_background);
   } else {
     for (Value& word : flags.operands) collect(job_to_await(shell, word.str(), status));
   }
   const std::optional<std::string_view> name = flags.value('p');
-  if (name && last != nullptr) shell.assign_named(*name, Value::of(last->pid));
-  else if (name && is_name(*name)) shell.unset({shell.slot_of(*name)});
+  if (name && last) shell.variables.assign_named(*name, Value::of(*last));
+  else if (name && is_name(*name)) shell.variables.unset({shell.slot_of(*name)});
   return status;
 }
 
@@ -198,13 +172,16 @@ Status run_disown(Shell& shell, Arguments arguments) {
   const Flags flags(shell, arguments, "ahr");
   if (!flags) return kUsageStatus;
   if (flags['h']) return 0;
-  if (flags.operands.empty() && flags.any()) return shell.jobs.clear(), 0;
+  if (flags.operands.empty() && flags.any()) {
+    shell.jobs.forget_all();
+    return 0;
+  }
   Value current[] = {Value("%%")};
   for (Value& word : flags.operands.empty() ? Arguments(current) : flags.operands) {
     Status failure = 0;
-    const Job* job = job_to_await(shell, word.str(), failure);
-    if (job == nullptr) return 1;
-    shell.jobs.erase(shell.jobs.begin() + (job - shell.jobs.data()));
+    const std::optional<int> pid = job_to_await(shell, word.str(), failure);
+    if (!pid) return 1;
+    shell.jobs.forget(*pid);
   }
   return 0;
 }

@@ -55,7 +55,7 @@ Status builtin_usage(Shell& shell, std::string_view message) {
   const Builtin& builtin = running_builtin(shell);
   if (!message.empty()) shell.process.warn("{}", message);
   shell.process.write_error(formatted("{}: usage: {} {}\n", builtin.name, builtin.name, builtin.usage));
-  shell.usage_failed = true;
+  shell.note_misuse();
   return kUsageStatus;
 }
 

@@ -252,7 +252,7 @@ void RunningScript::finish() {
   outcome_.fuel = static_cast<uint64_t>(scheduler().fuel_billed());
   outcome_.peak_memory = std::min<uint64_t>(world_->meter.memory_peak(), limits_.memory);
   outcome_.orphans = scheduler().orphans();
-  outcome_.exited = inside.shell.exited && kind == TrapKind::None;
+  outcome_.exited = inside.shell.ended_by_exit() && kind == TrapKind::None;
   world_->meter.end_run();
   scheduler().profiler = nullptr;
   if (mailbox_) mailbox_->post([&] { mailbox_->scheduler = nullptr; });
@@ -275,7 +275,7 @@ void RunningScript::tidy_sandbox() {
   const StringMap<Unsupported> unsupported = std::exchange(inside.machine.unsupported, {});
   inside.machine.tree.allow_entries(Meter::kUnlimited);
   inside.engine.precompiled = nullptr;
-  inside.shell.jobs.clear();
+  inside.shell.jobs.forget_all();
   inside.shell.reset_after_run();
   if (!options_.interactive) inside.process.descriptors = Descriptors();
   for (const auto& entry : unsupported) {

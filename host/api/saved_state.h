@@ -20,7 +20,6 @@ struct SavedState {
   uint32_t umask = 0;
   uint64_t ignored_signals = 0;
   uint64_t caught_signals = 0;
-  bool random_seeded = false;
 };
 
 }  // namespace fuelsh

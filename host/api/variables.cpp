@@ -43,7 +43,7 @@ Slot writable_slot(Shell& shell, std::string_view name) {
 std::optional<VariableValue> Sandbox::variable(std::string_view name) {
   const Visit visit(Internals::world(*this));
   const Shell& shell = visit.inside.shell;
-  const std::optional<Slot> slot = shell.find_slot(name);
+  const std::optional<Slot> slot = shell.variables.find(name);
   if (!slot || shell.variable(*slot).value.is_unset()) return std::nullopt;
   const Value& value = shell.variable(*slot).value;
   if (value.is_scalar()) return std::string(Text(value));
@@ -67,12 +67,12 @@ void Sandbox::set_variable(std::string_view name, const VariableValue& value, bo
   Variable& cell = shell.state.variables.edit(slot);
   cell.flags = (cell.flags & Variable::kWatched) | (exported ? uint32_t{Variable::kExported} : 0);
   cell.overwrite(std::move(converted));
-  if (slot < slot::kWatchedEnd) shell.variable_changed(slot);
+  shell.variables.changed(slot);
 }
 
 void Sandbox::unset_variable(std::string_view name) {
   const Visit visit(Internals::world(*this));
-  visit.inside.shell.unset_binding(writable_slot(visit.inside.shell, name));
+  visit.inside.shell.scopes.unset(writable_slot(visit.inside.shell, name));
 }
 
 }  // namespace fuelsh

@@ -69,7 +69,6 @@ World::Inside::Inside(Meter& meter, HostClock clock, const SavedState& saved)
   process.signals.renumber(saved.shell.shell_pid);
   process.signals.ignored = saved.ignored_signals;
   process.signals.caught = saved.caught_signals;
-  shell.random_seeded = saved.random_seeded;
 }
 
 SavedState World::save() const {
@@ -86,8 +85,7 @@ SavedState World::save() const {
           .cwd = process.files.cwd,
           .umask = process.files.umask,
           .ignored_signals = process.signals.ignored,
-          .caught_signals = process.signals.caught,
-          .random_seeded = inside->shell.random_seeded};
+          .caught_signals = process.signals.caught};
 }
 
 World::World(const SandboxOptions& given)
@@ -130,7 +128,7 @@ void World::connect() {
   machine.host = added.get();
   machine.network = gateway.get();
   machine.hooked = added && (added->hooks.before_command || added->hooks.after_command);
-  inside->shell.update_watch();
+  inside->shell.update_cautions();
 }
 
 Embedding& World::embedding() {

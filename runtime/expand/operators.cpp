@@ -143,7 +143,7 @@ Value expand_prompt(Shell& shell, std::string_view prompt) {
       case 'V': text += kBashVersion.substr(0, kBashVersion.find('(')); break;
       case 'w':
       case 'W': directory(c == 'W'); break;
-      case 'j': text += Decimal(static_cast<int64_t>(shell.jobs.size())).view(); break;
+      case 'j': text += Decimal(static_cast<int64_t>(shell.jobs.count_numbered())).view(); break;
       case 'd': add_time("%a %b %d"); break;
       case 't': add_time("%H:%M:%S"); break;
       case 'T': add_time("%I:%M:%S"); break;

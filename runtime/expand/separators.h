@@ -12,7 +12,7 @@ class Separators {
 
   explicit Separators(Shell& shell) : text_(shell.variable(slot::kIfs).value), utf8_(shell.state.utf8) {
     if (shell.variable(slot::kIfs).has(Variable::kNameRef | Variable::kArrayFlags))
-      text_ = shell.read(Reference{slot::kIfs});
+      text_ = shell.variables.read({slot::kIfs});
     if (!text_.is_scalar()) text_ = Value(kDefault);
     owe_bytes(text_.str().size(), price::kByteLoop);
     for (const char c : text_.view()) bytes_[index(c) / 64] |= uint64_t{1} << (index(c) % 64);

@@ -57,20 +57,20 @@ bool Shell::test_unary(char letter, std::string_view operand) {
     return which && option(*which);
   }
   if (letter == 'R') {
-    const std::optional<Slot> slot = find_slot(operand);
+    const std::optional<Slot> slot = variables.find(operand);
     return slot && variable(*slot).has(Variable::kNameRef) && !variable(*slot).value.is_unset();
   }
   if (letter != 'v') return fuelsh::test_unary(process, letter, operand);
   if (all_digits(operand))
     return static_cast<uint64_t>(parse_integer(operand).value_or(-1)) <= state.arguments.items.size();
-  if (!find_slot(operand.substr(0, name_length(operand)))) return false;
-  std::optional<Reference> reference = parse_reference(operand);
+  if (!variables.find(operand.substr(0, name_length(operand)))) return false;
+  std::optional<Reference> reference = variables.parse_reference(operand);
   if (!reference) return false;
   if (reference->all != 0 && variable(reference->slot).has(Variable::kAssociative)) {
     reference->key = Value({&reference->all, 1});
     reference->all = 0;
   }
-  const Value value = read(std::move(*reference));
+  const Value value = variables.read(std::move(*reference));
   return value.is_list() ? value.as<Array>().size() > 0 : !value.is_unset();
 }
 

@@ -8,7 +8,7 @@ namespace fuelsh {
 namespace {
 
 Value history_setting(Shell& shell, std::string_view name) {
-  const std::optional<Slot> slot = shell.find_slot(name);
+  const std::optional<Slot> slot = shell.variables.find(name);
   return slot ? shell.read(*slot) : Value::unset();
 }
 

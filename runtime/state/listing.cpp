@@ -1,9 +1,7 @@
 // Variables as text: for `declare -p`, and as the environment of a command.
-#include <algorithm>
+#include "runtime/state/listing.h"
 
 #include "runtime/base/escapes.h"
-#include "runtime/base/sort.h"
-#include "runtime/state/shell.h"
 
 namespace fuelsh {
 namespace {
@@ -17,25 +15,17 @@ const Value* exported_value(const Variable& top) {
   return nullptr;
 }
 
-void sort_by_name(Vector<Slot>& slots, const Names& names) {
-  merge_sort(slots, [&](Slot a, Slot b) {
-    owe(price::kItem);
-    owe_bytes(names[a].name.view().size(), price::kCopy);
-    return names[a].name.view() < names[b].name.view();
-  });
-}
-
 }  // namespace
 
-String Shell::attribute_letters(Slot slot) {
+String attribute_letters(const Variable& variable) {
   String letters;
   for (const auto& [flag, letter] : Variable::kLetters) {
-    if (variable(slot).has(flag)) letters += letter;
+    if (variable.has(flag)) letters += letter;
   }
   return letters;
 }
 
-String Shell::quoted_value(const Value& value) {
+String quoted_value(const Value& value) {
   String text;
   if (value.is_scalar()) {
     quote_double(Text(value), text);
@@ -62,35 +52,15 @@ String Shell::quoted_value(const Value& value) {
   return text += ')';
 }
 
-String Shell::declaration_of(Slot slot) {
-  const String letters = attribute_letters(slot);
-  String text = formatted("declare -{} {}", letters.empty() ? "-" : letters, name_of(slot));
-  if (const Value value = whole(slot); !value.is_unset()) text.append("=").append(quoted_value(value));
+String declaration_of(Shell& shell, Slot slot) {
+  const String letters = attribute_letters(shell.variable(slot));
+  String text = formatted("declare -{} {}", letters.empty() ? "-" : letters, shell.name_of(slot));
+  if (const Value value = shell.variables.whole(slot); !value.is_unset()) text.append("=").append(quoted_value(value));
   return text;
 }
 
-Vector<Slot> Shell::sorted_variables() const {
-  Vector<Slot> slots;
-  charge(state.variables.size());
-  for (Slot slot = 0; slot < state.variables.size(); ++slot) {
-    if (variable(slot).exists()) slots.push_back(slot);
-  }
-  sort_by_name(slots, names);
-  return slots;
-}
-
-Vector<Slot> Shell::sorted_functions() const {
-  Vector<Slot> slots;
-  charge(state.functions.size());
-  for (Slot slot = 0; slot < state.functions.size(); ++slot) {
-    if (find_function(slot) != nullptr) slots.push_back(slot);
-  }
-  sort_by_name(slots, names);
-  return slots;
-}
-
 std::optional<String> Shell::get(std::string_view name) const {
-  const std::optional<Slot> slot = find_slot(name);
+  const std::optional<Slot> slot = variables.find(name);
   const Value* value = slot ? exported_value(variable(*slot)) : nullptr;
   if (value == nullptr) return std::nullopt;
   owe_bytes(value->view().size(), price::kCopy);
@@ -109,11 +79,8 @@ void Shell::for_each(Visitor visit) const {
     if (!variable(slot).has(Variable::kExported)) continue;
     visit(slot == slot::kShellopts ? "SHELLOPTS" : "BASHOPTS", option_names(slot == slot::kBashopts));
   }
-  charge(state.functions.size());
-  for (Slot slot = 0; slot < state.functions.size(); ++slot) {
-    const Function* function = find_function(slot);
-    if (function == nullptr || (function->flags & Function::kExported) == 0) continue;
-    const String definition = function->body->print("");
+  for (const Slot slot : commands.sorted_functions(Function::kExported)) {
+    const String definition = commands.find_function(slot)->body->print("");
     visit(formatted("BASH_FUNC_{}%%", name_of(slot)), formatted("() {}", definition.substr(definition.find('\n') + 1)));
   }
 }

@@ -1,6 +1,7 @@
 #include "runtime/state/names.h"
 
 #include "runtime/base/freezer.h"
+#include "runtime/base/sort.h"
 
 namespace fuelsh {
 
@@ -31,6 +32,14 @@ Slot Names::intern(std::string_view name) {
   entries_ = table.entries.data();
   ++count_;
   return table.slots[name] = size() - 1;
+}
+
+void Names::sort(Vector<Slot>& slots) const {
+  merge_sort(slots, [&](Slot a, Slot b) {
+    owe(price::kItem);
+    owe_bytes((*this)[a].name.view().size(), price::kCopy);
+    return (*this)[a].name.view() < (*this)[b].name.view();
+  });
 }
 
 void Names::freeze(Freezer& freezer) const {

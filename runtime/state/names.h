@@ -36,6 +36,8 @@ class Names {
   Slot size() const { return first_ + count_; }
   // Lasts until the next intern().
   const Entry& operator[](Slot slot) const { return slot < first_ ? shared_entries_[slot] : entries_[slot - first_]; }
+  // Puts slots in the order of their names.
+  void sort(Vector<Slot>& slots) const;
   void freeze(Freezer& freezer) const;
 
  private:

@@ -1,4 +1,5 @@
-// Dynamic scope: each variable's cell holds the chain of those it hides.
+#include "runtime/state/scopes.h"
+
 #include "runtime/state/shell.h"
 
 namespace fuelsh {
@@ -23,35 +24,35 @@ void uncover(Variable& cell, Slot slot) {
 
 }  // namespace
 
-bool Shell::declare_local(Slot slot) {
-  const uint32_t scope = state.function_scope;
+bool Scopes::declare_local(Slot slot) {
+  const uint32_t scope = at_.function;
   // A local takes the place of a temporary variable that was given to this function, or to an eval within it.
-  if (const Variable& top = variable(slot);
-      top.scope + 1 >= scope && top.has(Variable::kTemporary) && !(call_is_scoped_ && top.scope == state.scope)) {
+  if (const Variable& top = shell_.variable(slot);
+      top.scope + 1 >= scope && top.has(Variable::kTemporary) && !(command_is_scoped_ && top.scope == at_.innermost)) {
     if (top.scope < scope) locals_.push_back(slot);
-    Variable& cell = state.variables.edit(slot);
+    Variable& cell = shell_.state.variables.edit(slot);
     cell.flags ^= Variable::kTemporary | Variable::kLocal;
     cell.scope = std::max(cell.scope, scope);
     return true;
   }
-  if (variable(slot).scope > scope && variable(slot).has(Variable::kLocal)) return true;
-  if (variable(slot).scope > scope) {  // in `x=1 local x`, the local goes beneath the temporary
-    const Value temporary = variable(slot).value;
+  if (shell_.variable(slot).scope > scope && shell_.variable(slot).has(Variable::kLocal)) return true;
+  if (shell_.variable(slot).scope > scope) {  // in `x=1 local x`, the local goes beneath the temporary
+    const Value temporary = shell_.variable(slot).value;
     bool made = false;
     in_scope(slot, scope, [&] {
       made = declare_local(slot);
-      if (made && !temporary.is_unset()) state.variables.edit(slot).overwrite(temporary);
+      if (made && !temporary.is_unset()) shell_.state.variables.edit(slot).overwrite(temporary);
     });
     return made;
   }
-  Variable& cell = state.variables.edit(slot);
+  Variable& cell = shell_.state.variables.edit(slot);
   if (cell.scope == scope) return true;
   if (cell.has(Variable::kReadOnly) && cell.scope == 0) {
-    process.warn("{}: readonly variable", name_of(slot));
+    shell_.process.warn("{}: readonly variable", shell_.name_of(slot));
     return false;
   }
 
-  const bool inherits = cell.has(Variable::kTemporary) || option(ShellOption::LocalvarInherit);
+  const bool inherits = cell.has(Variable::kTemporary) || shell_.option(ShellOption::LocalvarInherit);
   const uint32_t kept =
       inherits ? ~uint32_t{Variable::kTemporary | Variable::kReadOnly | Variable::kComputed} : Variable::kExported;
   Value start = inherits ? cell.value : Value::unset();
@@ -59,20 +60,21 @@ bool Shell::declare_local(Slot slot) {
   locals_.push_back(slot);
   shadow(cell, slot, scope, (cell.flags & kept) | Variable::kLocal);
   cell.value = std::move(start);
-  if (slot < slot::kWatchedEnd) variable_changed(slot);
+  shell_.variables.changed(slot);
   return true;
 }
 
-void Shell::push_temporary(Slot slot, Value value) {
-  Variable& cell = state.variables.edit(slot);
-  if (cell.scope != state.scope) shadow(cell, slot, state.scope, Variable::kTemporary | Variable::kExported);
+void Scopes::push_temporary(Slot slot, Value value) {
+  temporaries_.push_back({slot, at_.innermost});
+  Variable& cell = shell_.state.variables.edit(slot);
+  if (cell.scope != at_.innermost) shadow(cell, slot, at_.innermost, Variable::kTemporary | Variable::kExported);
   cell.overwrite(std::move(value));
-  if (slot < slot::kWatchedEnd) variable_changed(slot);
+  shell_.variables.changed(slot);
 }
 
-void Shell::pop_binding(Slot slot, uint32_t scope, bool keep) {
-  if (variable(slot).scope < scope) return;  // a callee has unset it
-  Variable& cell = state.variables.edit(slot);
+void Scopes::pop_binding(Slot slot, uint32_t scope, bool keep) {
+  if (shell_.variable(slot).scope < scope) return;  // a callee has unset it
+  Variable& cell = shell_.state.variables.edit(slot);
   // `x=1 export x` and `x=1 readonly x` make it last.
   const bool promoted = !cell.has(Variable::kLocal | Variable::kTemporary);
   if (keep || promoted) {
@@ -80,8 +82,8 @@ void Shell::pop_binding(Slot slot, uint32_t scope, bool keep) {
     const uint32_t flags = promoted ? cell.flags : cell.flags & Variable::kArrayFlags;
     uncover(cell, slot);
     if (value.is_scalar() && flags == 0) {
-      assign(slot, std::move(value));
-      if (option(ShellOption::Posix)) state.variables.edit(slot).flags |= Variable::kExported;
+      shell_.assign(slot, std::move(value));
+      if (shell_.option(ShellOption::Posix)) shell_.state.variables.edit(slot).flags |= Variable::kExported;
       return;
     }
     cell.value = std::move(value);
@@ -89,46 +91,64 @@ void Shell::pop_binding(Slot slot, uint32_t scope, bool keep) {
   } else {
     uncover(cell, slot);
   }
-  if (slot < slot::kWatchedEnd) variable_changed(slot);
+  shell_.variables.changed(slot);
 }
 
-void Shell::pop_locals(size_t down_to, uint32_t scope) {
-  for (; locals_.size() > down_to; locals_.pop_back()) pop_binding(locals_.back(), scope);
+void Scopes::pop_locals(size_t down_to, uint32_t scope) {
+  for (; locals_.size() > down_to; locals_.pop_back()) pop_binding(locals_.back(), scope, false);
 }
 
-void Shell::unset_binding(Slot slot) {
-  if (!variable(slot).exists()) return;
-  Variable& cell = state.variables.edit(slot);
+void Scopes::unset(Slot slot) {
+  if (!shell_.variable(slot).exists()) return;
+  Variable& cell = shell_.state.variables.edit(slot);
   // A function's own local stays local. Unset from a callee, it gives way to the one it hid.
-  if (cell.has(Variable::kLocal) && (cell.scope >= state.function_scope || option(ShellOption::LocalvarUnset))) {
+  if (cell.has(Variable::kLocal) && (cell.scope >= at_.function || shell_.option(ShellOption::LocalvarUnset))) {
     cell.value = Value::unset();
     cell.flags &= Variable::kLocal | Variable::kWatched;
   } else {
     uncover(cell, slot);
   }
-  if (slot < slot::kWatchedEnd) variable_changed(slot);
+  shell_.variables.changed(slot);
 }
 
-void Shell::in_scope(Slot slot, uint32_t scope, FunctionRef<void()> body) {
+void Scopes::in_scope(Slot slot, uint32_t scope, FunctionRef<void()> body) {
   Vector<Variable> hidden;
-  while (variable(slot).scope > scope) {
+  while (shell_.variable(slot).scope > scope) {
     owe(2 * price::kAllocation);
-    hidden.push_back(variable(slot));
+    hidden.push_back(shell_.variable(slot));
     hidden.back().outer = nullptr;
-    uncover(state.variables.edit(slot), slot);
+    uncover(shell_.state.variables.edit(slot), slot);
   }
   body();
   for (; !hidden.empty(); hidden.pop_back()) {
-    Variable& cell = state.variables.edit(slot);
+    Variable& cell = shell_.state.variables.edit(slot);
     shadow(cell, slot, hidden.back().scope, hidden.back().flags);
     cell.value = std::move(hidden.back().value);
   }
-  if (slot < slot::kWatchedEnd) variable_changed(slot);
+  shell_.variables.changed(slot);
 }
 
-void Shell::set_arguments(std::span<Value> values) {
-  Ref<Array> owner = values.empty() ? nullptr : make<Array>(values);
-  state.arguments = {owner ? owner->items() : std::span<const Value>(), std::move(owner)};
+void Scopes::close_temporaries() {
+  for (; !temporaries_.empty() && temporaries_.back().scope >= at_.innermost; temporaries_.pop_back())
+    pop_binding(temporaries_.back().slot, at_.innermost, keep_temporaries_);
+  if (at_.innermost > 0) --at_.innermost;  // reset() may have come first
+}
+
+void Scopes::make_options_local() { saved_options_.push_back(shell_.state.options); }
+
+void Scopes::restore_options(size_t down_to) {
+  owe(std::size(kShellOptions));
+  for (const ShellOptionInfo& info : kShellOptions) {
+    if (!info.is_shopt) shell_.set_option(info.option, saved_options_[down_to][info.option]);
+  }
+  saved_options_.resize(down_to);
+}
+
+void Scopes::reset() {
+  for (; !temporaries_.empty(); temporaries_.pop_back()) pop_binding(temporaries_.back().slot, 1, false);
+  pop_locals(0, 1);
+  saved_options_.clear();
+  at_ = {};
 }
 
 }  // namespace fuelsh

@@ -1,8 +1,21 @@
 // A shell, as its builtins see it. The VM supplies the parts that run code.
+//
+// `state` is the data that a subshell inherits. Each part of it has one owner, whose header explains it:
+//
+//     variables    reading and assigning, with attributes, namerefs and arrays
+//     scopes       locals, and the temporary variables of `x=1 command`
+//     commands     functions, builtins, aliases and hashed paths
+//     jobs         children that run beside the shell
+//     state.traps  what `trap` has set; the VM's TrapRunner runs them, and its Tracer serves `set -x`
+//
+// The shell itself keeps the options, and `flow`, which says why commands are being skipped.
 #pragma once
 
 #include "runtime/process/process.h"
+#include "runtime/state/jobs.h"
+#include "runtime/state/scopes.h"
 #include "runtime/state/state.h"
+#include "runtime/state/variables.h"
 
 namespace fuelsh {
 
@@ -33,23 +46,10 @@ struct ShellInvocation {
   bool interactive = false;
 };
 
-// NAME, NAME[key] or NAME[@].
-struct Reference {
-  Slot slot = 0;
-  Value key = Value::unset();  // text that an indexed array has yet to evaluate
-  char all = 0;
-};
-
 struct CallSite {
   Value function;
   Value file;    // where that function was defined
   int line = 0;  // where it was called from
-};
-
-struct Job {
-  int pid = 0;
-  int number = 0;  // for %N; 0 for a process substitution, and once it has been waited for
-  Ref<Task> task;
 };
 
 enum class Lookup : uint8_t { Anything, NoFunctions, DefaultPath, ProgramOnly };
@@ -61,9 +61,8 @@ class Shell : public Environment {
 
   bool option(ShellOption which) const { return state.options[which]; }
   void set_option(ShellOption which, bool on);
-  void restore_options(size_t down_to);
-  // Call after changing anything that `state.watching` stands for.
-  void update_watch();
+  // Call after changing anything that a caution follows from.
+  void update_cautions();
   String option_letters() const;
   // As SHELLOPTS and BASHOPTS hold them.
   String option_names(bool shopt) const;
@@ -79,70 +78,25 @@ class Shell : public Environment {
   // After an error that ends a shell that is not interactive.
   void fatal(Status status = 1);
 
-  // Variables (variables.cpp). An operation that fails has said why.
+  // The running builtin has failed in a way that POSIX makes fatal, if the builtin is special.
+  void note_misuse() { misused_ = true; }
+
+  // The commonest uses of `variables`.
   Slot slot_of(std::string_view name);
-  // Never makes a slot, so asking about names costs no memory.
-  std::optional<Slot> find_slot(std::string_view name) const;
   std::string_view name_of(Slot slot) const { return names[slot].name.view(); }
   const Variable& variable(Slot slot) const { return state.variables[slot]; }
-  // Nothing if the text is no reference, or if expanding its subscript failed.
-  std::optional<Reference> parse_reference(std::string_view text);
-  // Goes through namerefs. False on a cycle.
-  bool follow(Reference& reference);
-
   // A scalar, or element 0; unset if there is none.
   Value read(Slot slot);
-  Value read(Reference reference);
-  // The scalar or the whole container, of a variable that is not a nameref.
-  Value whole(Slot slot);
-  // The words of ${a[@]} and ${!a[@]}.
-  Ref<Array> values_of(Slot slot);
-  Ref<Array> keys_of(Slot slot);
-
-  bool assign(Reference reference, Value value, bool append = false);
   bool assign(Slot slot, Value value) {
-    Variable* target = state.watching ? nullptr : state.variables.owned(slot);
-    if (target == nullptr || target->has(Variable::kAssignHooks)) return assign(Reference{slot}, std::move(value));
+    Variable* target = state.cautions.has(Cautions::kAllExport) ? nullptr : state.variables.owned(slot);
+    if (target == nullptr || target->has(Variable::kAssignHooks)) return variables.assign({slot}, std::move(value));
     target->value = std::move(value);
     return true;
   }
-  // For builtins that are given a name. An invalid one is reported under the builtin's.
-  bool assign_named(std::string_view name, Value value);
-  // `items` are the fields of an array literal, with key marks.
-  bool assign_array(Slot slot, std::span<const Value> items, bool append);
-  bool replace_array(Slot slot, Ref<Array> array);
-  bool make_array(Slot slot, bool associative);
-  bool unset(Reference reference);
-  void unset_binding(Slot slot);
-  void variable_changed(Slot slot);
-  // As `declare -p` shows it, and the part of that after the equals sign.
-  String declaration_of(Slot slot);
-  String quoted_value(const Value& value);
-  String attribute_letters(Slot slot);
-  // Every variable that exists, by name.
-  Vector<Slot> sorted_variables() const;
 
-  // Scopes (scopes.cpp).
-  bool declare_local(Slot slot);
-  void push_temporary(Slot slot, Value value);
-  // Takes away the binding that `scope` made; with `keep`, its value goes to the one beneath.
-  void pop_binding(Slot slot, uint32_t scope, bool keep = false);
-  void pop_locals(size_t down_to, uint32_t scope);
-  // Runs `body` with the bindings above `scope` out of sight, as `declare -g` needs.
-  void in_scope(Slot slot, uint32_t scope, FunctionRef<void()> body);
   void set_arguments(std::span<Value> values);
-
-  // Commands (shell.cpp).
-  const Function* find_function(Slot slot) const {
-    return slot < state.functions.size() && state.functions[slot].body ? &state.functions[slot] : nullptr;
-  }
-  const Builtin* find_builtin(Slot slot) const;
-  Function& edit_function(Slot slot);
-  Vector<Slot> sorted_functions() const;
-  std::optional<String> find_program(std::string_view name, bool remember);
   // Unset for the default action.
   void set_trap(int condition, Value action);
-  const Value* find_trap(int condition) const;
 
   // Tests (conditions.cpp).
   bool test_unary(char letter, std::string_view operand);
@@ -160,6 +114,8 @@ class Shell : public Environment {
   virtual Status run(Arguments command, Lookup lookup) = 0;
   // Runs the EXIT trap, here and now, and sets `flow`.
   virtual void exit(Status status) = 0;
+  // What `exit` gives if it is not told: within a trap, the status from before the trap.
+  virtual Status usual_exit_status() const = 0;
   // Makes the running command's redirections permanent.
   virtual void keep_redirections() = 0;
   virtual void trace_assignment(std::string_view target, bool append, const Value& value) = 0;
@@ -167,15 +123,19 @@ class Shell : public Environment {
   // Innermost first.
   virtual Vector<CallSite> call_sites() const = 0;
 
+  // The variables that are worked out when they are read, such as RANDOM.
+  virtual Value computed_value(Slot slot) = 0;
+  virtual void assign_computed(const Reference& reference, const Value& value) = 0;
+
   ShellState state;
   Flow flow = Flow::None;
-  int flow_levels = 0;                   // of loops still to leave
-  std::optional<Status> status_at_trap;  // while a trap runs
+  int flow_levels = 0;  // of loops still to leave
   Process& process;
   Names& names;
-  Vector<Job> jobs;
-  Vector<ShellOptions> saved_options;  // by `local -`
-  bool usage_failed = false;           // a builtin's error that POSIX makes fatal, if the builtin is special
+  Variables variables{*this};
+  Scopes scopes{*this};
+  Commands commands{*this, state.commands, names};
+  Jobs jobs;
 
  protected:
   template <class Initial>
@@ -183,39 +143,34 @@ class Shell : public Environment {
       : state(initial), process(own_process), names(all_names) {}
   ~Shell() = default;
 
-  virtual Value computed_value(Slot slot) = 0;
-  virtual void assign_computed(const Reference& reference, const Value& value) = 0;
-
-  bool call_is_scoped_ = false;  // the running builtin has redirections or temporary variables of its own
-  Vector<Slot> locals_;          // made by the functions that are running, in order
+  // Whether note_misuse has been called since this was.
+  bool take_misuse() { return std::exchange(misused_, false); }
 
  private:
-  std::optional<int64_t> index_of(const Reference& reference, uint64_t end);
-  bool convert(uint32_t flags, Value& value, const Value* old);
-  bool assign_element(const Reference& reference, Value value, bool append);
-  bool assign_pairs(Slot slot, std::span<const Value> items, const Value& replaced);
-  bool writable(Slot slot);
-  void assigned(Slot slot);
+  bool misused_ = false;
 };
 
 // Keeps some traps from running for as long as it lives, even if a limit cuts that short.
 class HiddenTraps {
  public:
-  HiddenTraps(Shell& shell, uint8_t traps) : shell_(shell), traps_(traps) {
-    shell.state.active_traps &= static_cast<uint8_t>(~traps);
+  HiddenTraps(Shell& shell, TrapSet traps) : shell_(shell), traps_(traps) {
+    if (traps == 0) [[likely]]
+      return;
+    shell.state.traps.deactivate(traps);
+    shell.update_cautions();
   }
   ~HiddenTraps() {
     if (traps_ == 0) [[likely]]
       return;
-    shell_.state.active_traps |= traps_;
-    shell_.update_watch();
+    shell_.state.traps.activate(traps_);
+    shell_.update_cautions();
   }
   HiddenTraps(const HiddenTraps&) = delete;
   HiddenTraps& operator=(const HiddenTraps&) = delete;
 
  private:
   Shell& shell_;
-  uint8_t traps_;
+  TrapSet traps_;
 };
 
 }  // namespace fuelsh

@@ -15,19 +15,11 @@ void freeze_variables(const SlotTable<Variable>& variables, Freezer& freezer) {
 
 void ShellState::freeze(Freezer& freezer) const {
   freeze_variables(variables, freezer);
-  functions.freeze(freezer, [&](const Function& function) { freezer.freeze(function.body.get()); });
+  commands.freeze(freezer);
+  traps.freeze(freezer);
   freezer.freeze(arguments.owner.get());
   for (const Value* value : {&last_argument, &pipe_statuses, &name, &command_string, &directory})
     freezer.freeze(*value);
-  aliases.freeze(freezer, [&](const StringMap<Value>& table) {
-    for (const auto& entry : table) freezer.freeze(entry.key), freezer.freeze(entry.value);
-  });
-  hashed.freeze(freezer, [&](const StringMap<HashedCommand>& table) {
-    for (const auto& entry : table) freezer.freeze(entry.key), freezer.freeze(entry.value.path);
-  });
-  traps.freeze(freezer, [&](const Map<int, Value>& table) {
-    for (const auto& [condition, action] : table) freezer.freeze(action);
-  });
   directory_stack.freeze(freezer, [&](const Vector<Value>& stack) {
     for (const Value& path : stack) freezer.freeze(path);
   });

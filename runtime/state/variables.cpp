@@ -1,4 +1,5 @@
-// Reading, assigning and unsetting variables, with all that their attributes ask for.
+#include "runtime/state/variables.h"
+
 #include "runtime/base/closer.h"
 #include "runtime/base/unicode.h"
 #include "runtime/expand/fields.h"
@@ -31,73 +32,87 @@ Slot Shell::slot_of(std::string_view name) {
   return slot;
 }
 
-std::optional<Slot> Shell::find_slot(std::string_view name) const {
-  const std::optional<Slot> slot = names.find(name);
-  return slot && *slot < state.variables.size() ? slot : std::nullopt;
+Value Shell::read(Slot slot) {
+  const Variable& found = variable(slot);
+  if (!found.has(Variable::kNameRef | Variable::kComputed | Variable::kArrayFlags)) return found.value;
+  Value value = variables.read({slot});
+  return value.is_list() ? join_list(*this, value) : std::move(value);  // a nameref to a[@]
 }
 
-std::optional<Reference> Shell::parse_reference(std::string_view text) {
+const Variable& Variables::cell(Slot slot) const { return shell_.variable(slot); }
+Variable& Variables::edit(Slot slot) { return shell_.state.variables.edit(slot); }
+
+Vector<Slot> Variables::sorted() const {
+  Vector<Slot> slots;
+  const Slot end = shell_.state.variables.size();
+  charge(end);
+  for (Slot slot = 0; slot < end; ++slot) {
+    if (cell(slot).exists()) slots.push_back(slot);
+  }
+  shell_.names.sort(slots);
+  return slots;
+}
+
+std::optional<Slot> Variables::find(std::string_view name) const {
+  const std::optional<Slot> slot = shell_.names.find(name);
+  return slot && *slot < shell_.state.variables.size() ? slot : std::nullopt;
+}
+
+std::optional<Reference> Variables::parse_reference(std::string_view text) {
   owe_bytes(text.size(), price::kByteLoop);
   const size_t length = name_length(text);
   if (length == 0) return std::nullopt;
-  if (length == text.size()) return Reference{slot_of(text)};
+  if (length == text.size()) return Reference{shell_.slot_of(text)};
   if (text[length] != '[' || text.back() != ']' || text.size() < length + 3) return std::nullopt;
-  Reference reference{slot_of(text.substr(0, length))};
+  Reference reference{shell_.slot_of(text.substr(0, length))};
   const std::string_view subscript = text.substr(length + 1, text.size() - length - 2);
   if (subscript == "@" || subscript == "*") reference.all = subscript[0];
   else if (subscript.find_first_of("$`'\"\\[]") == kNowhere) reference.key = Value(subscript);
-  else if (option(ShellOption::AssocExpandOnce) && variable(reference.slot).has(Variable::kAssociative))
+  else if (shell_.option(ShellOption::AssocExpandOnce) && cell(reference.slot).has(Variable::kAssociative))
     reference.key = Value(subscript);
   else if (find_closer(text.substr(length)) != subscript.size() + 1) return std::nullopt;
-  else reference.key = expand_subscript(subscript);
-  return flow == Flow::None ? std::optional(std::move(reference)) : std::nullopt;
+  else reference.key = shell_.expand_subscript(subscript);
+  return shell_.flow == Flow::None ? std::optional(std::move(reference)) : std::nullopt;
 }
 
-bool Shell::follow(Reference& reference) {
+bool Variables::follow(Reference& reference) {
   const Slot first = reference.slot;
-  for (int hops = 0; variable(reference.slot).has(Variable::kNameRef); ++hops) {
-    const Value target = variable(reference.slot).value;
+  for (int hops = 0; cell(reference.slot).has(Variable::kNameRef); ++hops) {
+    const Value target = cell(reference.slot).value;
     if (target.view().empty()) break;
     owe(price::kItem);
     std::optional<Reference> next = parse_reference(target.view());
     if (!next) return false;
     if (hops == kMostNameRefs) {
-      error("warning: {}: circular name reference", name_of(first));
+      shell_.error("warning: {}: circular name reference", shell_.name_of(first));
       return false;
     }
     reference.slot = next->slot;
-    if (next->all == 0 && next->key.is_unset()) continue;
-    if (reference.all != 0 || !reference.key.is_unset()) return false;  // an element has no elements
+    if (next->is_whole()) continue;
+    if (!reference.is_whole()) return false;  // an element has no elements
     reference = std::move(*next);
   }
   return true;
 }
 
-Value Shell::whole(Slot slot) {
-  return variable(slot).has(Variable::kComputed) ? computed_value(slot) : variable(slot).value;
-}
-
-Value Shell::read(Slot slot) {
-  const Variable& found = variable(slot);
-  if (!found.has(Variable::kNameRef | Variable::kComputed | Variable::kArrayFlags)) return found.value;
-  Value value = read(Reference{slot});
-  return value.is_list() ? join_list(*this, value) : std::move(value);  // a nameref to a[@]
+Value Variables::whole(Slot slot) {
+  return cell(slot).has(Variable::kComputed) ? shell_.computed_value(slot) : cell(slot).value;
 }
 
 // Negative indices count from `end`.
-std::optional<int64_t> Shell::index_of(const Reference& reference, uint64_t end) {
-  std::optional<int64_t> index = reference.key.is_unset() ? 0 : evaluate(reference.key);
+std::optional<int64_t> Variables::index_of(const Reference& reference, uint64_t end) {
+  std::optional<int64_t> index = reference.key.is_unset() ? 0 : shell_.evaluate(reference.key);
   if (index && *index < 0) *index = static_cast<int64_t>(static_cast<uint64_t>(*index) + end);
   return index;
 }
 
-Value Shell::read(Reference reference) {
-  if (!follow(reference) || variable(reference.slot).has(Variable::kNameRef)) return Value::unset();
+Value Variables::read(Reference reference) {
+  if (!follow(reference) || cell(reference.slot).has(Variable::kNameRef)) return Value::unset();
   if (reference.all != 0)
     return array_value(values_of(reference.slot), reference.all == '*' ? Value::kStarList : Value::kArray);
-  if (variable(reference.slot).has(Variable::kAssociative)) {
+  if (cell(reference.slot).has(Variable::kAssociative)) {
     const Value value = whole(reference.slot);
-    if (reference.key.is_empty_text()) error("{}: bad array subscript", name_of(reference.slot));
+    if (reference.key.is_empty_text()) shell_.error("{}: bad array subscript", shell_.name_of(reference.slot));
     if (value.is_unset()) return value;
     return found_or_unset(value.as<Assoc>().find(reference.key.is_unset() ? "0" : reference.key.str()));
   }
@@ -107,12 +122,12 @@ Value Shell::read(Reference reference) {
   if (!index || value.tag() == Value::kAssoc) return Value::unset();
   const bool indexed = value.tag() == Value::kArray;
   if (*index < 0 && indexed) *index = static_cast<int64_t>(static_cast<uint64_t>(*index) + value.as<Array>().end());
-  if (*index < 0) error("{}: bad array subscript", name_of(reference.slot));
+  if (*index < 0) shell_.error("{}: bad array subscript", shell_.name_of(reference.slot));
   if (indexed) return found_or_unset(value.as<Array>().find(*index));
   return *index == 0 ? value : Value::unset();
 }
 
-Ref<Array> Shell::values_of(Slot slot) {
+Ref<Array> Variables::values_of(Slot slot) {
   Value value = whole(slot);
   if (value.tag() == Value::kArray) return Ref(&value.as<Array>());
   Ref<Array> list = make<Array>();
@@ -123,7 +138,7 @@ Ref<Array> Shell::values_of(Slot slot) {
   return list;
 }
 
-Ref<Array> Shell::keys_of(Slot slot) {
+Ref<Array> Variables::keys_of(Slot slot) {
   const Value value = whole(slot);
   Ref<Array> list = make<Array>();
   if (value.is_scalar()) {
@@ -137,17 +152,17 @@ Ref<Array> Shell::keys_of(Slot slot) {
   return list;
 }
 
-bool Shell::writable(Slot slot) {
-  if (!variable(slot).has(Variable::kReadOnly)) return true;
-  error("{}: readonly variable", name_of(slot));
+bool Variables::writable(Slot slot) {
+  if (!cell(slot).has(Variable::kReadOnly)) return true;
+  shell_.error("{}: readonly variable", shell_.name_of(slot));
   return false;
 }
 
 // Applies += (when there is an `old`), -i, -l and -u.
-bool Shell::convert(uint32_t flags, Value& value, const Value* old) {
+bool Variables::convert(uint32_t flags, Value& value, const Value* old) {
   if ((flags & Variable::kInteger) != 0) {
-    const std::optional<int64_t> base = old != nullptr && old->is_scalar() ? evaluate(*old) : 0;
-    const std::optional<int64_t> number = base ? evaluate(value) : std::nullopt;
+    const std::optional<int64_t> base = old != nullptr && old->is_scalar() ? shell_.evaluate(*old) : 0;
+    const std::optional<int64_t> number = base ? shell_.evaluate(value) : std::nullopt;
     if (number) value.set_integer(static_cast<int64_t>(static_cast<uint64_t>(*base) + static_cast<uint64_t>(*number)));
     return number.has_value();
   }
@@ -156,55 +171,49 @@ bool Shell::convert(uint32_t flags, Value& value, const Value* old) {
     joined.append(value);
     value = std::move(joined);
   }
-  if ((flags & Variable::kCaseFlags) != 0) value = with_case(value.str(), flags, state.utf8);
+  if ((flags & Variable::kCaseFlags) != 0) value = with_case(value.str(), flags, shell_.state.utf8);
   return true;
 }
 
-void Shell::assigned(Slot slot) {
-  if (option(ShellOption::AllExport) && !variable(slot).has(Variable::kArrayFlags)) {
-    state.variables.edit(slot).flags |= Variable::kExported;
-  }
-  if (slot < slot::kWatchedEnd) variable_changed(slot);
-}
-
-bool Shell::assign(Reference reference, Value value, bool append) {
-  if (variable(reference.slot).has(Variable::kNameRef) && !follow(reference)) return false;
+bool Variables::assign(Reference reference, Value value, bool append) {
+  if (cell(reference.slot).has(Variable::kNameRef) && !follow(reference)) return false;
   const Slot slot = reference.slot;
   if (!writable(slot)) return false;
-  const uint32_t flags = variable(slot).flags;
-  const bool element = reference.all != 0 || !reference.key.is_unset();
+  const uint32_t flags = cell(slot).flags;
+  const bool element = !reference.is_whole();
   if ((flags & Variable::kComputed) != 0) {
-    assign_computed(reference, value);
-    return flow == Flow::None;
+    shell_.assign_computed(reference, value);
+    return shell_.flow == Flow::None;
   }
   if (element || (flags & Variable::kArrayFlags) != 0) return assign_element(reference, std::move(value), append);
   if ((flags & Variable::kNameRef) != 0) {
     if (!parse_reference(value.str())) {
-      error("`{}': not a valid identifier", value.view());
+      shell_.error("`{}': not a valid identifier", value.view());
       return false;
     }
   } else {
-    const Value old = append ? variable(slot).value : Value::unset();
+    const Value old = append ? cell(slot).value : Value::unset();
     if (!convert(flags, value, &old)) return false;
   }
-  Variable& target = state.variables.edit(slot);
+  Variable& target = edit(slot);
   if (target.has(Variable::kArrayFlags))
     return assign_element(reference, std::move(value), false);  // a='a[1]=2' under -i
   target.value = std::move(value);
-  assigned(slot);
+  if (shell_.option(ShellOption::AllExport)) target.flags |= Variable::kExported;
+  changed(slot);
   return true;
 }
 
-bool Shell::assign_named(std::string_view name, Value value) {
-  if (is_name(name)) return assign(slot_of(name), std::move(value));
+bool Variables::assign_named(std::string_view name, Value value) {
+  if (is_name(name)) return shell_.assign(shell_.slot_of(name), std::move(value));
   std::optional<Reference> reference = parse_reference(name);
-  if (!reference && flow == Flow::None) process.warn("`{}': not a valid identifier", name);
+  if (!reference && shell_.flow == Flow::None) shell_.process.warn("`{}': not a valid identifier", name);
   return reference && assign(std::move(*reference), std::move(value));
 }
 
-bool Shell::make_array(Slot slot, bool associative) {
-  if (variable(slot).has(associative ? Variable::kIndexed : Variable::kAssociative)) return false;
-  Variable& target = state.variables.edit(slot);
+bool Variables::make_array(Slot slot, bool associative) {
+  if (cell(slot).has(associative ? Variable::kIndexed : Variable::kAssociative)) return false;
+  Variable& target = edit(slot);
   if (target.value.is_scalar() && associative) {
     const Ref<Assoc> table = make<Assoc>();
     table->at("0") = target.value;
@@ -217,14 +226,14 @@ bool Shell::make_array(Slot slot, bool associative) {
   return true;
 }
 
-bool Shell::assign_element(const Reference& reference, Value value, bool append) {
+bool Variables::assign_element(const Reference& reference, Value value, bool append) {
   const Slot slot = reference.slot;
-  const bool associative = variable(slot).has(Variable::kAssociative);
+  const bool associative = cell(slot).has(Variable::kAssociative);
   Value key = reference.all != 0 ? Value({&reference.all, 1}) : reference.key.is_unset() ? Value::of(0) : reference.key;
   const Value spelled = key;
   bool valid = associative ? !key.is_empty_text() : reference.all == 0;
   if (valid && !associative) {
-    const Value& now = variable(slot).value;
+    const Value& now = cell(slot).value;
     const std::optional<int64_t> index =
         index_of(reference, now.tag() == Value::kArray ? now.as<Array>().end() : uint64_t{now.is_scalar()});
     if (!index) return false;
@@ -232,28 +241,29 @@ bool Shell::assign_element(const Reference& reference, Value value, bool append)
     key.set_integer(*index);
   }
   if (!valid) {
-    error("{}[{}]: bad array subscript", name_of(slot), Text(spelled).view());
+    shell_.error("{}[{}]: bad array subscript", shell_.name_of(slot), Text(spelled).view());
     return false;
   }
   const Value old = append ? read(Reference{slot, key}) : Value::unset();
-  if (!convert(variable(slot).flags, value, &old)) return false;
+  if (!convert(cell(slot).flags, value, &old)) return false;
   if (!make_array(slot, associative)) return false;
-  Value& container = state.variables.edit(slot).value;
+  Value& container = edit(slot).value;
   if (container.is_unset()) container = associative ? Value(Value::kAssoc, make<Assoc>()) : array_value(make<Array>());
   (associative ? unshare<Assoc>(container).at(key.str()) : unshare<Array>(container).at(key.integer())) =
       std::move(value);
-  if (slot < slot::kWatchedEnd) variable_changed(slot);
+  changed(slot);
   return true;
 }
 
 // m=(key value key value), or with marks, m=([key]=value).
-bool Shell::assign_pairs(Slot slot, std::span<const Value> items, const Value& replaced) {
+bool Variables::assign_pairs(Slot slot, std::span<const Value> items, const Value& replaced) {
   const bool marked = !items.empty() && items[0].tag() == Value::kKeyMark;
-  for (size_t at = 0; at < items.size() && flow == Flow::None;) {
+  for (size_t at = 0; at < items.size() && shell_.flow == Flow::None;) {
     charge(price::kItem);
     const bool mark = items[at].tag() == Value::kKeyMark;
     if (marked && !mark) {
-      error("{}: '{}': must use subscript when assigning associative array", name_of(slot), Text(items[at++]).view());
+      shell_.error("{}: '{}': must use subscript when assigning associative array", shell_.name_of(slot),
+                   Text(items[at++]).view());
       continue;
     }
     const bool append = mark && items[at++].integer() != 0;
@@ -265,43 +275,43 @@ bool Shell::assign_pairs(Slot slot, std::span<const Value> items, const Value& r
     assign_element({slot, items[at]}, has_value ? items[at + 1] : Value(), append);
     at += has_value ? 2 : 1;
   }
-  return flow == Flow::None;
+  return shell_.flow == Flow::None;
 }
 
-bool Shell::assign_array(Slot slot, std::span<const Value> items, bool append) {
+bool Variables::assign_array(Slot slot, std::span<const Value> items, bool append) {
   Reference reference{slot};
   if (!follow(reference) || !writable(reference.slot)) return false;
   slot = reference.slot;
-  if (reference.all != 0 || !reference.key.is_unset()) {
-    error("{}: cannot assign list to array member", name_of(slot));
+  if (!reference.is_whole()) {
+    shell_.error("{}: cannot assign list to array member", shell_.name_of(slot));
     return false;
   }
-  if (variable(slot).has(Variable::kComputed)) return true;
-  const bool associative = variable(slot).has(Variable::kAssociative);
+  if (cell(slot).has(Variable::kComputed)) return true;
+  const bool associative = cell(slot).has(Variable::kAssociative);
   make_array(slot, associative);
-  const Value replaced = append ? Value() : variable(slot).value;
-  if (Value& container = state.variables.edit(slot).value; !append || container.is_unset()) {
+  const Value replaced = append ? Value() : cell(slot).value;
+  if (Value& container = edit(slot).value; !append || container.is_unset()) {
     container = associative ? Value(Value::kAssoc, make<Assoc>()) : array_value(make<Array>());
   }
   if (associative) return assign_pairs(slot, items, replaced);
-  auto next = static_cast<int64_t>(variable(slot).value.as<Array>().end());
-  for (size_t at = 0; at < items.size() && flow == Flow::None; ++at) {
+  auto next = static_cast<int64_t>(cell(slot).value.as<Array>().end());
+  for (size_t at = 0; at < items.size() && shell_.flow == Flow::None; ++at) {
     owe(price::kItem);
     bool adds = false;
     if (items[at].tag() == Value::kKeyMark) {
       adds = items[at].integer() != 0;
-      const Value& now = variable(slot).value;
+      const Value& now = cell(slot).value;
       const std::optional<int64_t> index =
           index_of({slot, items[at + 1]}, now.tag() == Value::kArray ? now.as<Array>().end() : 0);
       if (!index) return false;
       at += 2;
       if (*index < 0) {
-        error("[{}]={}: bad array subscript", Text(items[at - 1]).view(), Text(items[at]).view());
+        shell_.error("[{}]={}: bad array subscript", Text(items[at - 1]).view(), Text(items[at]).view());
         continue;
       }
       next = *index;
     }
-    Variable& target = state.variables.edit(slot);
+    Variable& target = edit(slot);
     if (next >= 0 && !adds && (target.flags & Variable::kAssignHooks) == Variable::kIndexed &&
         !target.value.is_unset()) {
       unshare<Array>(target.value).at(next) = items[at];
@@ -310,61 +320,61 @@ bool Shell::assign_array(Slot slot, std::span<const Value> items, bool append) {
     }
     next = static_cast<int64_t>(static_cast<uint64_t>(next) + 1);
   }
-  return flow == Flow::None;
+  return shell_.flow == Flow::None;
 }
 
-bool Shell::replace_array(Slot slot, Ref<Array> array) {
-  if ((variable(slot).flags & Variable::kAssignHooks & ~Variable::kIndexed) != 0)
+bool Variables::replace_array(Slot slot, Ref<Array> array) {
+  if ((cell(slot).flags & Variable::kAssignHooks & ~Variable::kIndexed) != 0)
     return assign_array(slot, array->items(), false);
-  Variable& target = state.variables.edit(slot);
+  Variable& target = edit(slot);
   target.flags |= Variable::kIndexed;
   target.value = array_value(std::move(array));
   return true;
 }
 
-bool Shell::unset(Reference reference) {
+bool Variables::unset(Reference reference) {
   if (!follow(reference)) return true;
   const Slot slot = reference.slot;
-  if (variable(slot).has(Variable::kReadOnly)) {
-    process.warn("{}: cannot unset: readonly variable", name_of(slot));
+  if (cell(slot).has(Variable::kReadOnly)) {
+    shell_.process.warn("{}: cannot unset: readonly variable", shell_.name_of(slot));
     return false;
   }
-  if (reference.all == 0 && reference.key.is_unset()) return unset_binding(slot), true;
-  if (variable(slot).value.is_unset()) return true;
-  if (variable(slot).has(Variable::kAssociative)) {
-    unshare<Assoc>(state.variables.edit(slot).value)
+  if (reference.is_whole()) return shell_.scopes.unset(slot), true;
+  if (cell(slot).value.is_unset()) return true;
+  if (cell(slot).has(Variable::kAssociative)) {
+    unshare<Assoc>(edit(slot).value)
         .erase(reference.all != 0 ? std::string_view(&reference.all, 1) : reference.key.str());
     return true;
   }
-  const bool indexed = variable(slot).has(Variable::kIndexed);
-  const std::optional<int64_t> index = index_of(reference, indexed ? variable(slot).value.as<Array>().end() : 1);
+  const bool indexed = cell(slot).has(Variable::kIndexed);
+  const std::optional<int64_t> index = index_of(reference, indexed ? cell(slot).value.as<Array>().end() : 1);
   if (!index) return false;
-  if (variable(slot).value.tag() != Value::kArray) {
-    if (*index == 0 && reference.all == 0) return unset_binding(slot), true;
-    process.warn("{}: not an array variable", name_of(slot));
+  if (cell(slot).value.tag() != Value::kArray) {
+    if (*index == 0 && reference.all == 0) return shell_.scopes.unset(slot), true;
+    shell_.process.warn("{}: not an array variable", shell_.name_of(slot));
     return false;
   }
   if (*index < 0) {
-    process.warn("[{}]: bad array subscript", reference.key.str());
+    shell_.process.warn("[{}]: bad array subscript", reference.key.str());
     return false;
   }
-  Value& container = state.variables.edit(slot).value;
+  Value& container = edit(slot).value;
   if (reference.all != 0) container = array_value(make<Array>());
   else unshare<Array>(container).erase(*index);
   return true;
 }
 
-void Shell::variable_changed(Slot slot) {
+void Variables::apply_setting(Slot slot) {
   switch (slot) {
-    case slot::kPath: return state.hashed.reset();
-    case slot::kOptind: state.option_offset = 0; return;
-    case slot::kPosixlyCorrect: return set_option(ShellOption::Posix, !variable(slot).value.is_unset());
-    case slot::kGlobignore: return set_option(ShellOption::DotGlob, !variable(slot).value.view().empty());
+    case slot::kPath: return shell_.commands.forget_all_hashed();
+    case slot::kOptind: shell_.state.option_offset = 0; return;
+    case slot::kPosixlyCorrect: return shell_.set_option(ShellOption::Posix, !cell(slot).value.is_unset());
+    case slot::kGlobignore: return shell_.set_option(ShellOption::DotGlob, !cell(slot).value.view().empty());
     default: break;
   }
   for (const Slot source : {slot::kLcAll, slot::kLcCtype, slot::kLang}) {
-    const std::string_view locale = variable(source).value.view();
-    state.utf8 = is_utf8_locale(locale);
+    const std::string_view locale = cell(source).value.view();
+    shell_.state.utf8 = is_utf8_locale(locale);
     if (!locale.empty()) return;
   }
 }

@@ -87,7 +87,7 @@ const Bytecode::Function* find_function(Decoder& in, const Bytecode& program) {
 }
 
 void write_functions(Encoder& out, const Shell& shell) {
-  const SlotTable<Function>& functions = shell.state.functions;
+  const SlotTable<Function>& functions = shell.state.commands.functions;
   std::vector<Slot> slots;
   for (Slot slot = 0; slot < functions.size(); ++slot) {
     if (functions[slot].body || functions[slot].flags != 0) slots.push_back(slot);
@@ -112,12 +112,14 @@ void write_functions(Encoder& out, const Shell& shell) {
   }
 }
 
-void read_functions(Decoder& in, SlotTable<Function>& functions, Names& names) {
+void read_functions(Decoder& in, CommandTables& commands, Names& names) {
+  SlotTable<Function>& functions = commands.functions;
   Vector<Ref<Unit>> units;
   for (size_t left = in.count(); left > 0; --left) {
     const Slot slot = names.intern(in.text());
     functions.grow_to(slot + 1);
     functions.edit(slot).flags = in.small(kFunctionFlags);
+    commands.note_change(slot, names);
     if (!in.flag()) continue;
     const Ref<CompiledFunction> function = make<CompiledFunction>();
     const size_t earlier = in.small(units.size());
@@ -127,6 +129,7 @@ void read_functions(Decoder& in, SlotTable<Function>& functions, Names& names) {
     function->origin = {function->file, static_cast<int>(in.signed_number(-kLastLine, kLastLine))};
     function->line = function->origin.line_base + function->entry->line;
     functions.edit(slot).body = function;
+    commands.note_change(slot, names);
   }
 }
 
@@ -155,11 +158,13 @@ void write_each(Encoder& out, const Cow<T>& table, Write write) {
 }
 
 void write_tables(Encoder& out, const ShellState& state) {
-  write_each(out, state.aliases, [&](const auto& entry) { out.text(entry.key.view()), out.value(entry.value); });
-  write_each(out, state.hashed, [&](const auto& entry) {
+  write_each(out, state.commands.aliases,
+             [&](const auto& entry) { out.text(entry.key.view()), out.value(entry.value); });
+  write_each(out, state.commands.hashed, [&](const auto& entry) {
     out.text(entry.key.view()), out.value(entry.value.path), out.signed_number(entry.value.hits);
   });
-  write_each(out, state.traps, [&](const auto& entry) { out.signed_number(entry.first), out.value(entry.second); });
+  write_each(out, state.traps.actions(),
+             [&](const auto& entry) { out.signed_number(entry.first), out.value(entry.second); });
   write_each(out, state.directory_stack, [&](const Value& path) { out.value(path); });
   out.number(state.arguments.items.size());
   for (const Value& argument : state.arguments.items) out.value(argument);
@@ -168,15 +173,15 @@ void write_tables(Encoder& out, const ShellState& state) {
 void read_tables(Decoder& in, ShellState& state) {
   for (size_t left = in.count(); left > 0; --left) {
     const std::string_view name = in.text();
-    state.aliases.edit()[name] = in.scalar();
+    state.commands.aliases.edit()[name] = in.scalar();
   }
   for (size_t left = in.count(); left > 0; --left) {
     const std::string_view name = in.text();
-    state.hashed.edit()[name] = {in.scalar(), in.signed_number(0, Meter::kUnlimited)};
+    state.commands.hashed.edit()[name] = {in.scalar(), in.signed_number(0, Meter::kUnlimited)};
   }
   for (size_t left = in.count(); left > 0; --left) {
     const auto condition = static_cast<int>(in.signed_number(kExitTrap, kReturnTrap));
-    state.traps.edit()[condition] = in.scalar();
+    state.traps.set(condition, in.scalar());
   }
   for (size_t left = in.count(); left > 0; --left) state.directory_stack.edit().push_back(in.scalar());
   const Ref<Array> arguments = make<Array>();
@@ -198,19 +203,19 @@ void write_shell(Encoder& out, const Shell& shell) {
   for (const Value* value :
        {&state.last_argument, &state.name, &state.directory, &state.command_string, &state.pipe_statuses})
     out.value(*value);
-  for (const int number : {state.shell_pid, state.parent_pid, state.last_background, state.last_random})
+  for (const int number : {state.shell_pid, state.parent_pid, state.last_background, state.random.last})
     out.signed_number(number);
-  out.number(state.random_seed);
+  out.number(state.random.seed);
   out.number(state.option_offset);
   out.signed_number(state.seconds_origin);
-  out.number(state.active_traps);
+  out.number(state.traps.active());
   out.number(state.utf8);
-  out.number(state.builtin_overridden);
+  out.number(state.commands.overridden != 0);
 }
 
 void read_shell(Decoder& in, ShellState& state, Names& names) {
   read_variables(in, state.variables, names);
-  read_functions(in, state.functions, names);
+  read_functions(in, state.commands, names);
   read_options(in, state.options);
   read_tables(in, state);
   state.last.status = static_cast<int16_t>(in.signed_number(0, INT16_MAX));
@@ -223,14 +228,14 @@ void read_shell(Decoder& in, ShellState& state, Names& names) {
                       (state.command_string.is_scalar() || state.command_string.is_unset()) &&
                       (state.pipe_statuses.tag() == Value::kArray || state.last.pipe_status != LastCommand::kPipeline),
                   "a special parameter is of the wrong kind");
-  for (int* number : {&state.shell_pid, &state.parent_pid, &state.last_background, &state.last_random})
+  for (int* number : {&state.shell_pid, &state.parent_pid, &state.last_background, &state.random.last})
     *number = static_cast<int>(in.signed_number(0, INT32_MAX));
-  state.random_seed = in.small(UINT32_MAX);
+  state.random.seed = in.small(UINT32_MAX);
   state.option_offset = in.small<size_t>(UINT32_MAX);
   state.seconds_origin = in.signed_number();
-  state.active_traps = in.small<uint8_t>(15);
+  state.traps.deactivate(kEveryTrap & ~in.small(kEveryTrap));
   state.utf8 = in.flag();
-  state.builtin_overridden = in.flag();
+  in.flag();  // whether a builtin is overridden, which the functions have told already
 }
 
 }  // namespace fuelsh::snapshot

@@ -96,7 +96,7 @@ void write(const World& world, std::string& out) {
   encoder.number(process.files.umask);
   encoder.number(process.signals.ignored);
   encoder.number(process.signals.caught);
-  encoder.number(world.inside->shell.random_seeded);
+  encoder.number(world.inside->shell.state.random.seeded);
   const History none;
   const History& history = machine.history.get() != nullptr ? *machine.history.get() : none;
   encoder.number(history.lines.size());
@@ -123,7 +123,7 @@ SavedState read(std::string_view payload, const MountPoints& mounts, int64_t fue
   saved.umask = in.small(07777U);
   saved.ignored_signals = in.number();
   saved.caught_signals = in.number();
-  saved.random_seeded = in.flag();
+  saved.shell.random.seeded = in.flag();
   const size_t lines = in.count();
   for (size_t index = 0; index < lines; ++index) saved.history.edit().lines.push_back(in.scalar());
   if (const size_t written = in.small(lines); written > 0) saved.history.edit().saved = written;

@@ -1,0 +1,107 @@
+#include "runtime/state/jobs.h"
+
+#include <bit>
+
+#include "runtime/base/text.h"
+
+namespace fuelsh {
+
+void Jobs::owe_search() const { owe(2 * price::kStep * static_cast<int64_t>(std::bit_width(by_pid_.size()))); }
+
+Jobs::Job& Jobs::job_of(int pid) {
+  owe_search();
+  return by_pid_[pid];
+}
+
+void Jobs::add(int pid, Ref<Task> task, bool numbered) {
+  if (holding_tasks_.size() >= next_release_) release_ended_tasks();
+  forget(pid);  // pids come round again
+  owe(2 * price::kAllocation);
+  const int number = !numbered ? 0 : pid_by_number_.empty() ? 1 : pid_by_number_.rbegin()->first + 1;
+  job_of(pid) = {.task = std::move(task), .number = number};
+  holding_tasks_.push_back(pid);
+  if (numbered) pid_by_number_.emplace_hint(pid_by_number_.end(), number, pid);
+}
+
+// An ended task takes several times the memory of its status.
+void Jobs::release_ended_tasks() {
+  constexpr size_t kBatch = 64;
+  Vector<int> running;
+  for (const int pid : holding_tasks_) {
+    if (!has(pid)) continue;
+    Job& job = job_of(pid);
+    if (!job.has_ended()) {
+      running.push_back(pid);
+    } else if (job.task) {
+      job.status = std::exchange(job.task, nullptr)->status();
+      ended_.push_back(pid);
+    }
+  }
+  holding_tasks_ = std::move(running);
+  next_release_ = 2 * holding_tasks_.size() + kBatch;
+
+  if (ended_.size() < kRemembered + kRemembered / 8) return;
+  const auto oldest_kept = ended_.end() - kRemembered;
+  for (auto pid = ended_.begin(); pid != oldest_kept; ++pid) {
+    if (has(*pid) && !job_of(*pid).task) forget(*pid);
+  }
+  ended_.erase(ended_.begin(), oldest_kept);
+}
+
+bool Jobs::has(int64_t pid) const {
+  owe_search();
+  return by_pid_.contains(pid);
+}
+
+std::optional<int> Jobs::find(std::string_view name) const {
+  owe_search();
+  if (const std::optional<int64_t> number = parse_integer(name.substr(1))) {
+    const auto found = pid_by_number_.find(*number);
+    return found != pid_by_number_.end() ? std::optional(found->second) : std::nullopt;
+  }
+  const size_t from_last = name == "%-" ? 1 : 0;
+  if (pid_by_number_.size() <= from_last || (name != "%" && name != "%%" && name != "%+" && name != "%-"))
+    return std::nullopt;
+  return std::next(pid_by_number_.rbegin(), static_cast<ptrdiff_t>(from_last))->second;
+}
+
+int Jobs::wait(Scheduler& scheduler, int pid) {
+  Job& job = job_of(pid);
+  if (job.task) scheduler.join(*job.task);
+  pid_by_number_.erase(std::exchange(job.number, 0));
+  return job.task ? job.task->status() : job.status;
+}
+
+std::optional<int> Jobs::next_to_end(Scheduler& scheduler, std::span<const int> pids) const {
+  const auto has_ended = [&](int pid) {
+    owe_search();
+    return by_pid_.find(pid)->second.has_ended();
+  };
+  for (; !pids.empty() || !pid_by_number_.empty(); scheduler.wait(scheduler.task_ended())) {
+    for (const int pid : pids) {
+      if (has_ended(pid)) return pid;
+    }
+    if (!pids.empty()) continue;
+    for (const auto& [number, pid] : pid_by_number_) {
+      if (has_ended(pid)) return pid;
+    }
+  }
+  return std::nullopt;
+}
+
+void Jobs::wait_for_all(Scheduler& scheduler, int last) {
+  while (!pid_by_number_.empty()) {
+    charge(price::kItem);
+    wait(scheduler, pid_by_number_.begin()->second);
+  }
+  if (has(last)) wait(scheduler, last);
+  forget_all();
+}
+
+void Jobs::forget(int pid) {
+  if (!has(pid)) return;
+  pid_by_number_.erase(job_of(pid).number);
+  by_pid_.erase(pid);
+}
+
+}  // namespace fuelsh

@@ -1,0 +1,66 @@
+// Reading, assigning and unsetting variables, with all that their attributes ask for.
+//
+// The cells are in ShellState::variables (variable.h), and which binding a cell shows is up to Scopes. This class does
+// the rest of what a script means by a name: it goes through namerefs, evaluates subscripts, applies -i, -l and -u,
+// refuses what is read-only, and tells the shell when PATH or the like has changed.
+//
+// An operation that fails has said why, and has left it to its caller whether that ends the command. Any of them may
+// run a script's code, which may change any variable, so no reference to a cell is held across one:
+//
+//     a=(1 2); a['a=5']=x      # the subscript assigns to the array that it indexes
+#pragma once
+
+#include "runtime/state/variable.h"
+
+namespace fuelsh {
+
+class Variables {
+ public:
+  explicit Variables(Shell& shell) : shell_(shell) {}
+
+  // Never makes a slot, so asking about names costs no memory.
+  std::optional<Slot> find(std::string_view name) const;
+  // Every variable that exists, by name.
+  Vector<Slot> sorted() const;
+  // Nothing if the text is no reference, or if expanding its subscript failed.
+  std::optional<Reference> parse_reference(std::string_view text);
+  // Goes through namerefs. False on a cycle.
+  bool follow(Reference& reference);
+
+  // A scalar, an element, or the list of a[@]; unset if there is none.
+  Value read(Reference reference);
+  // The scalar or the whole container, of a variable that is not a nameref.
+  Value whole(Slot slot);
+  // The words of ${a[@]} and ${!a[@]}.
+  Ref<Array> values_of(Slot slot);
+  Ref<Array> keys_of(Slot slot);
+
+  bool assign(Reference reference, Value value, bool append = false);
+  // For builtins that are given a name. An invalid one is reported under the builtin's.
+  bool assign_named(std::string_view name, Value value);
+  // `items` are the fields of an array literal, with key marks.
+  bool assign_array(Slot slot, std::span<const Value> items, bool append);
+  bool replace_array(Slot slot, Ref<Array> array);
+  bool make_array(Slot slot, bool associative);
+  bool unset(Reference reference);
+
+  // Call after changing a cell by other means.
+  void changed(Slot slot) {
+    if (slot < slot::kWatchedEnd) [[unlikely]]
+      apply_setting(slot);
+  }
+
+ private:
+  const Variable& cell(Slot slot) const;
+  Variable& edit(Slot slot);
+  std::optional<int64_t> index_of(const Reference& reference, uint64_t end);
+  bool convert(uint32_t flags, Value& value, const Value* old);
+  bool assign_element(const Reference& reference, Value value, bool append);
+  bool assign_pairs(Slot slot, std::span<const Value> items, const Value& replaced);
+  bool writable(Slot slot);
+  void apply_setting(Slot slot);
+
+  Shell& shell_;
+};
+
+}  // namespace fuelsh

@@ -1,0 +1,81 @@
+#include "vm/tracer.h"
+
+#include "runtime/base/escapes.h"
+#include "runtime/expand/operators.h"
+#include "vm/ops.h"
+
+namespace fuelsh {
+namespace {
+
+// NAME=('a' ['k']='v')
+String compound_text(std::span<const Value> items) {
+  String text = formatted("{}(", items[0].view());
+  for (size_t at = 1; at < items.size(); ++at) {
+    charge(price::kItem);
+    if (at > 1) text += ' ';
+    if (items[at].tag() == Value::kKeyMark) {
+      quote_single(Text(items[at + 1]), text += '[');
+      text += items[at].integer() != 0 ? "]+=" : "]=";
+      at += 2;
+    }
+    quote_single(Text(items[at]), text);
+  }
+  return text += ')';
+}
+
+}  // namespace
+
+// Expanding PS4 is not traced, and changes no status.
+Value Tracer::prompt() {
+  Value prompt = vm_.read(slot::kPs4);
+  if (prompt.str().find_first_of("$`\\") == kNowhere) return prompt;
+  const Override last(vm_.state.last, vm_.state.last);
+  const Override substitution(vm_.substituted, vm_.substituted);
+  struct Untraced {
+    Shell& shell;
+    ~Untraced() { shell.set_option(ShellOption::XTrace, true); }
+  } const untraced{vm_};
+  vm_.set_option(ShellOption::XTrace, false);
+  Value expanded = expand_prompt(vm_, prompt.view());
+  const Flow flow = std::exchange(vm_.flow, vm_.flow == Flow::Exit ? Flow::Exit : Flow::None);
+  return flow == Flow::None ? expanded : prompt;
+}
+
+void Tracer::line(std::string_view text) {
+  Value shown = prompt();
+  const std::string_view lead = shown.str();
+  const std::string_view first = lead.substr(0, lead.empty() ? 0 : decode_character(lead, vm_.state.utf8).length);
+  charge(2 * price::kItem + depth_);
+  String whole;
+  for (int level = 0; level < depth_; ++level) whole += first;
+  whole.append(lead).append(text).append("\n");
+  const Descriptors& descriptors = vm_.process.descriptors;
+  int64_t fd = 2;
+  if (!vm_.read(slot::kBashXtracefd).to_integer(fd) || fd >= Descriptors::kLimit ||
+      descriptors[static_cast<int>(fd)] == nullptr)
+    fd = 2;
+  if (const Ref<Stream> stream{descriptors[static_cast<int>(fd)]}) stream->write(whole);
+}
+
+void Tracer::words(std::span<const Value> command) {
+  String text;
+  for (const Value& each : command) {
+    charge(price::kItem);
+    if (!text.empty()) text += ' ';
+    if (each.tag() == Value::kCompound) {
+      line(compound_text(each.as<Array>().items()));
+      text += compound_name(each);
+    } else {
+      quote_when_needed(Text(each), text);
+    }
+  }
+  if (!command.empty()) line(text);
+}
+
+void Tracer::assignment(std::string_view target, bool append, const Value& value) {
+  String text = formatted("{}{}=", target, append ? "+" : "");
+  if (!value.is_empty_text()) quote_when_needed(Text(value), text);
+  line(text);
+}
+
+}  // namespace fuelsh

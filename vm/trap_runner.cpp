@@ -1,0 +1,56 @@
+#include "vm/trap_runner.h"
+
+#include "runtime/base/override.h"
+#include "vm/vm.h"
+
+namespace fuelsh {
+
+void TrapRunner::run(int condition) {
+  ShellState& state = vm_.state;
+  const TrapSet bit = trap_bit(condition);
+  const Value* found = (state.traps.active() & ~running_ & bit) != 0 ? state.traps.find(condition) : nullptr;
+  if (found == nullptr) return;
+  Value action = *found;
+  charge(price::kFunction);
+  const DepthGuard depth(vm_.process.scheduler());
+  const Override running(running_, static_cast<TrapSet>(running_ | bit));
+  Value failed = std::exchange(failed_command_, Value::unset());
+  const Override shown(command_, condition == kErrorTrap && !failed.is_unset() ? std::move(failed) : command());
+  const Override<std::optional<Status>> outer_status(status_before_, vm_.status());
+  const Override deeper = vm_.tracer.deeper(condition == kExitTrap ? 0 : 1);
+  const Override statuses(state.pipe_statuses, state.pipe_statuses);
+  const Override argument(state.last_argument, state.last_argument);
+  const LastCommand last = state.last;
+  constexpr std::string_view kLabels[] = {"debug trap", "error trap", "return trap"};
+  if (condition == kExitTrap) vm_.run_text(action.str(), {vm_.running_file(), 0, "exit trap"});
+  else vm_.run_text(action.str(), {vm_.running_file(), vm_.line() - 1, kLabels[condition - kDebugTrap]});
+  if (vm_.flow == Flow::SyntaxError || (vm_.flow != Flow::Exit && condition == kExitTrap)) vm_.flow = Flow::None;
+  if (condition == kDebugTrap && vm_.status() != 0 && vm_.option(ShellOption::ExtDebug)) {
+    vm_.process.machine().note_unsupported("extdebug", "skipping a command from the DEBUG trap (L-SHELL-005)");
+  }
+  if (vm_.flow == Flow::None) state.last = last;
+}
+
+void TrapRunner::enter_function() {
+  const auto call_text = [&] {
+    const Override caller(vm_.frame, vm_.frame->outer);
+    return command();
+  };
+  const Override shown(command_, call_text());
+  run(kDebugTrap);
+}
+
+void TrapRunner::note_failure_in_function() {
+  if (vm_.state.traps.find(kErrorTrap) != nullptr) failed_command_ = command();
+}
+
+TrapSet TrapRunner::hidden_from_function(bool traced) const {
+  const TrapSet tracing =
+      traced || vm_.option(ShellOption::FuncTrace) ? 0 : trap_bit(kDebugTrap) | trap_bit(kReturnTrap);
+  const TrapSet errors = vm_.option(ShellOption::ErrTrace) ? 0 : trap_bit(kErrorTrap);
+  return vm_.state.traps.active() & (tracing | errors);
+}
+
+Value TrapRunner::command() const { return command_.is_unset() ? vm_.running_command() : command_; }
+
+}  // namespace fuelsh

@@ -1,0 +1,46 @@
+// Runs the script's EXIT, ERR, DEBUG and RETURN traps, whose texts are in ShellState::traps.
+//
+// A trap runs as an `eval` would, where the script has got to, and leaves `$?`, `$_` and PIPESTATUS as it found them.
+// It never sets itself off, and while any trap runs BASH_COMMAND stays what it was:
+//
+//     trap 'false; echo "$BASH_COMMAND"' ERR; test 1 = 2      # prints "test 1 = 2", once
+#pragma once
+
+#include <optional>
+
+#include "runtime/process/registry.h"
+#include "runtime/state/traps.h"
+
+namespace fuelsh {
+
+class Vm;
+
+class TrapRunner {
+ public:
+  explicit TrapRunner(Vm& vm) : vm_(vm) {}
+  TrapRunner(Vm& vm, const TrapRunner& parent)
+      : vm_(vm), command_(parent.command_), running_(parent.running_ & ~trap_bit(kExitTrap)) {}
+
+  // Does nothing unless that trap is active.
+  void run(int condition);
+  // The DEBUG trap that a function inherits, before its first command. The function's frame is the top one.
+  void enter_function();
+  // A function is about to fail, and the ERR trap will want to name the command in it that did.
+  void note_failure_in_function();
+  // The traps that a call of this function does not inherit.
+  TrapSet hidden_from_function(bool traced) const;
+
+  // BASH_COMMAND.
+  Value command() const;
+  // What `$?` was when the running trap began.
+  std::optional<Status> status_before() const { return status_before_; }
+
+ private:
+  Vm& vm_;
+  Value command_ = Value::unset();
+  Value failed_command_ = Value::unset();
+  std::optional<Status> status_before_;
+  TrapSet running_ = 0;
+};
+
+}  // namespace fuelsh
