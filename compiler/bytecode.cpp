@@ -52,8 +52,8 @@ const Bytecode::Site* Bytecode::site_at(size_t pc) const {
 String verify(const Bytecode& program) {
   for (size_t index = 0; index < program.chunks.size(); ++index) {
     const bool last = index + 1 == program.chunks.size();
-    const ChunkRange range{program.chunks[index], last ? program.code.size() : program.chunks[index + 1].entry};
-    if (range.end <= range.chunk.entry || range.end > program.code.size())
+    const ChunkRange range{program.chunks[index], last ? program.code.size() - 1 : program.chunks[index + 1].entry};
+    if (range.end <= range.chunk.entry || range.end >= program.code.size())
       return formatted("chunk {} has no code", index);
     if (const Op op = program.code[range.end - 1].op; op != Op::End && op != Op::Jump) {
       return formatted("chunk {} runs off its end", index);

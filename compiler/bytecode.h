@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 
 #include "compiler/opcodes.h"
 #include "runtime/base/memory.h"
@@ -11,7 +12,7 @@ namespace fuelsh {
 // What a piece of text is compiled as.
 enum class Grammar : uint8_t {
   Script,
-  FirstLine,  // only the first line of commands; Bytecode::source then says how much that was
+  FirstLines,  // only so many lines of commands; Bytecode::source then says how much that was
   Arithmetic,
   Template,  // expanded as a here-document is: PS4 and ${x@P}
   Subscript,
@@ -43,8 +44,7 @@ struct Bytecode {
     bool arithmetic = false;  // both are the inside of (( ))
   };
 
-  // An arithmetic error in [begin, end) fails only its own command, which goes on at `resume`: either the IntStatus
-  // that ends it, or the exit of its loop.
+  // An arithmetic error in [begin, end) fails only its own command. The script goes on at `resume`, with $? set.
   struct Recovery {
     uint32_t begin;
     uint32_t end;
@@ -72,7 +72,7 @@ struct Bytecode {
 
   String source;
   String extra_text;
-  Vector<Instruction> code;
+  Vector<Instruction> code;  // and last, an End that never runs and holds the sum of all the prices
   Vector<Span> constants;
   Vector<Span> names;
   Vector<Chunk> chunks;  // the first is the whole
@@ -83,15 +83,20 @@ struct Bytecode {
   bool has_syntax_error = false;
   bool incomplete = false;  // the error is that the text ended too soon
 
-  // How it was read, so that it can be compiled again. The aliases are kept only if it defines a function.
+  std::optional<uint32_t> lone_definition;  // where the Define is, if the source is one function and nothing else
+
+  // How it was read, so that it can be compiled again, or found to serve another shell.
   Grammar grammar = Grammar::Script;
   bool extglob = false;
   bool posix = false;
   int64_t max_nesting = 0;
-  Vector<std::pair<String, String>> aliases;
+  bool optimised = true;
+  bool read_with_aliases = false;
+  Vector<std::pair<String, String>> aliases;  // those that it used
+  Vector<String> not_aliases;                 // the other words that could have been one
 
-  // What compiling it cost, which a sandbox pays whether or not it was cached.
-  int64_t compile_fuel = 0;
+  // What compiling it cost beyond the price of reading it. A sandbox pays that whether or not it was cached.
+  int64_t extra_fuel = 0;
   size_t compile_peak = 0;
   size_t bytes = 0;
 };

@@ -40,25 +40,36 @@ constexpr size_t kLargestCached = 256 << 10;
   return *cache;
 }
 
-void keep_aliases(const StringMap<Value>& aliases, Bytecode& program) {
-  for (const auto& entry : aliases) {
-    const Text text(entry.value);
-    charge(price::kAllocation + current_meter->fuel_for(entry.key.view().size() + text.size(), price::kCopy));
-    program.aliases.emplace_back(entry.key.view(), text.view());
-  }
+int64_t price_of_reading(size_t bytes) {
+  return price::kProgram + (static_cast<int64_t>(bytes) * price::kSource.per_64_bytes >> Rate::kShift);
 }
 
-BytecodePointer compile_afresh(std::string_view source, Grammar grammar, const ParseState& state, int64_t fuel_room) {
+void note_aliases(const StringMap<Value>& aliases, Vector<String>& asked, Bytecode& program) {
+  const Prepaid prepaid;  // the parser has looked each up already
+  std::ranges::sort(asked);
+  asked.erase(std::unique(asked.begin(), asked.end()), asked.end());
+  for (String& word : asked) {
+    if (const Value* text = aliases.find(word)) program.aliases.emplace_back(std::move(word), Text(*text).view());
+    else program.not_aliases.push_back(std::move(word));
+  }
+  program.read_with_aliases = true;
+}
+
+BytecodePointer compile_afresh(std::string_view source, Grammar grammar, ParseState state, int64_t fuel_room,
+                               const CompileOptions& options) {
   const std::shared_ptr<Bytecode> program(new Bytecode, [](Bytecode* unused) {
     const Unmetered unmetered;
     delete unused;
   });
+  program->optimised = options.optimise;
   CompileBudget budget(fuel_room, current_meter->memory_room());
   caught<Trapped>([&] {  // raised again below, as the run's own
     const MeterScope scope(budget.meter);
-    with_stack_room([&] { Lowering(*program, source, state).lower(grammar); });
+    Vector<String> asked;
+    state.alias_candidates = &asked;
+    with_stack_room([&] { Lowering(*program, source, state).lower(grammar, options.least_bytes); });
     assert(verify(*program).empty());
-    if (state.aliases != nullptr && !program->functions.empty()) keep_aliases(*state.aliases, *program);
+    if (state.aliases != nullptr) note_aliases(*state.aliases, asked, *program);
   });
   if (budget.meter.trap_kind() != TrapKind::None) {
     charge(budget.meter.fuel_used());
@@ -68,29 +79,30 @@ BytecodePointer compile_afresh(std::string_view source, Grammar grammar, const P
   program->extglob = state.extglob;
   program->posix = state.posix;
   program->max_nesting = state.max_nesting;
-  program->compile_fuel = budget.meter.fuel_used();
+  program->extra_fuel = budget.meter.fuel_used();
   program->compile_peak = budget.meter.memory_peak();
   program->bytes = budget.meter.memory_held();
   return program;
 }
 
 BytecodePointer find_or_compile(std::string_view source, Grammar grammar, const ParseState& state, int64_t fuel_room,
-                                const BytecodePointer& ready) {
-  if (state.aliases != nullptr || grammar == Grammar::FirstLine)
-    return compile_afresh(source, grammar, state, fuel_room);
+                                const CompileOptions& options) {
+  if (!options.optimise || grammar == Grammar::FirstLines)
+    return compile_afresh(source, grammar, state, fuel_room, options);
   // What the run cannot afford is compiled anyway, to trap just where a miss would.
-  const auto serves = [&](const BytecodePointer& program) {
-    return program && program->grammar == grammar && program->extglob == state.extglob &&
-           program->posix == state.posix && program->max_nesting == state.max_nesting && program->source == source &&
-           program->compile_fuel <= fuel_room && program->compile_peak <= current_meter->memory_room();
+  const auto usable = [&](const BytecodePointer& program) {
+    return program && program->source == source && serves(*program, grammar, state) &&
+           program->extra_fuel <= fuel_room && program->compile_peak <= current_meter->memory_room();
   };
-  if (serves(ready)) return ready;
-  if (source.size() > kLargestCached) return compile_afresh(source, grammar, state, fuel_room);
-  const uint64_t key =
-      hash_bytes(source) + (static_cast<uint64_t>(grammar) << 2 | uint64_t{state.extglob} << 1 | uint64_t{state.posix});
+  // Noting the aliases takes memory, and the peak must not tell who compiled it.
+  const bool with_aliases = state.aliases != nullptr;
+  if (!with_aliases && usable(options.ready)) return options.ready;
+  if (source.size() > kLargestCached) return compile_afresh(source, grammar, state, fuel_room, options);
+  const uint64_t key = hash_bytes(source) + (static_cast<uint64_t>(grammar) << 3 | uint64_t{with_aliases} << 2 |
+                                             uint64_t{state.extglob} << 1 | uint64_t{state.posix});
   const CacheEntry& entry = thread_cache()[key % kCacheSlots];
-  if (entry.key == key && serves(entry.program)) return entry.program;
-  BytecodePointer program = compile_afresh(source, grammar, state, fuel_room);
+  if (entry.key == key && usable(entry.program)) return entry.program;
+  BytecodePointer program = compile_afresh(source, grammar, state, fuel_room, options);
   if (program->bytes <= kLargestCached) thread_cache()[key % kCacheSlots] = {key, program};
   return program;
 }
@@ -112,15 +124,41 @@ String reparse(std::string_view source, Print print) {
 }  // namespace
 
 BytecodePointer compile(std::string_view source, Grammar grammar, const ParseState& state, int64_t fuel_room,
-                        const BytecodePointer& ready) {
+                        const CompileOptions& options) {
+  const bool whole = grammar != Grammar::FirstLines;
   String cleaned;  // the lowering would take a NUL for a kHole
-  if (contains(source, '\0')) std::ranges::remove_copy(source, std::back_inserter(cleaned), '\0'), source = cleaned;
-  BytecodePointer program = find_or_compile(source, grammar, state, fuel_room, ready);
+  if (whole && contains(source, '\0')) {
+    std::ranges::remove_copy(source, std::back_inserter(cleaned), '\0');
+    source = cleaned;
+  }
+  // It is paid for first if its size is known. No other task may run meanwhile, since `state` points into the shell.
+  const bool pays_first = whole && !options.already_read;
+  if (pays_first) current_meter->charge_keeping_turn(price_of_reading(source.size()));
+  BytecodePointer program = find_or_compile(source, grammar, state, fuel_room, options);
   {
     const MemoryHold working_memory(program->compile_peak);
   }
-  charge(program->compile_fuel);
+  pay_for_compiling(*program, pays_first || options.already_read);
   return program;
+}
+
+bool serves(const Bytecode& program, Grammar grammar, const ParseState& state) {
+  if (program.grammar != grammar || program.extglob != state.extglob || program.posix != state.posix ||
+      program.max_nesting != state.max_nesting || program.read_with_aliases != (state.aliases != nullptr)) {
+    return false;
+  }
+  if (state.aliases == nullptr) return true;
+  const auto is_unchanged = [&](const std::pair<String, String>& alias) {
+    const Value* text = find_alias(*state.aliases, alias.first);
+    return text != nullptr && Text(*text).view() == alias.second;
+  };
+  return std::ranges::all_of(program.aliases, is_unchanged) &&
+         std::ranges::none_of(program.not_aliases,
+                              [&](const String& word) { return find_alias(*state.aliases, word); });
+}
+
+void pay_for_compiling(const Bytecode& program, bool already_read) {
+  charge(program.extra_fuel + (already_read ? 0 : price_of_reading(program.source.size())));
 }
 
 void clear_program_cache() { thread_cache() = {}; }

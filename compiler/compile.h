@@ -5,11 +5,24 @@
 
 namespace fuelsh {
 
+struct CompileOptions {
+  // Without it, the code is the plainest that will do and no cache is used. Only the time differs.
+  bool optimise = true;
+  bool already_read = false;  // the text has been paid for
+  size_t least_bytes = 1;     // of Grammar::FirstLines
+  BytecodePointer ready;      // used if it is what would come out
+};
+
 // Compiles `source`, or finds it in this thread's cache; the current meter pays the same either way. A syntax error
 // becomes an instruction, so that the commands before it still run. `fuel_room` is what the run may still spend.
-// `ready` is used if it is what would come out.
+// With Grammar::FirstLines there must be no NUL in the source.
 BytecodePointer compile(std::string_view source, Grammar grammar, const ParseState& state, int64_t fuel_room,
-                        const BytecodePointer& ready = {});
+                        const CompileOptions& options = {});
+
+// Whether compiling its source again would give the same.
+bool serves(const Bytecode& program, Grammar grammar, const ParseState& state);
+// Charges what `compile` does.
+void pay_for_compiling(const Bytecode& program, bool already_read);
 
 // Empties this thread's cache. No result depends on it.
 void clear_program_cache();

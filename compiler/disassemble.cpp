@@ -58,11 +58,11 @@ void describe_instruction(const Bytecode& program, size_t pc, String& out) {
   }
 }
 
-// One more than there are instructions. A block starts where control can arrive, and after each jump.
+// A block starts where control can arrive, and after each jump.
 Vector<uint8_t> find_block_starts(const Bytecode& program) {
-  Vector<uint8_t> starts(program.code.size() + 1);
+  Vector<uint8_t> starts(program.code.size());
   for (const Bytecode::Chunk& chunk : program.chunks) starts[chunk.entry] = 1;
-  for (size_t pc = 0; pc < program.code.size(); ++pc) {
+  for (size_t pc = 0; pc + 1 < program.code.size(); ++pc) {
     const Instruction& instruction = program.code[pc];
     if (instruction.op == Op::End) starts[pc + 1] = 1;
     for (size_t which = 0; which < 3; ++which) {
@@ -75,18 +75,10 @@ Vector<uint8_t> find_block_starts(const Bytecode& program) {
   return starts;
 }
 
-// A guarded instruction pays its extra fuel only when its fast case does not apply.
-void describe_block(const Bytecode& program, size_t pc, const Vector<uint8_t>& starts, String& out) {
-  int64_t least = 0;
-  int64_t most = 0;
-  do {
-    const Op op = program.code[pc].op;
-    least += 1 + (style_of(op) >= Style::Outline ? info(op).fuel : 0);
-    most += 1 + info(op).fuel;
-  } while (starts[++pc] == 0);
-  append_format(out, "  block, fuel {}", least);
-  if (most != least) append_format(out, " to {}", most);
-  out += '\n';
+void describe_block(const Bytecode& program, size_t first, const Vector<uint8_t>& starts, String& out) {
+  size_t end = first + 1;
+  while (starts[end] == 0) ++end;
+  append_format(out, "  block, fuel {}\n", fuel_between(program.code[first], program.code[end]));
 }
 
 Vector<std::string_view> trimmed_lines(std::string_view source) {
@@ -112,7 +104,7 @@ String disassemble(const Bytecode& program) {
   String out;
   size_t chunk = 0;
   size_t line_shown = 0;
-  for (size_t pc = 0; pc < program.code.size(); ++pc) {
+  for (size_t pc = 0; pc + 1 < program.code.size(); ++pc) {
     if (chunk < program.chunks.size() && program.chunks[chunk].entry == pc) {
       append_format(out, "chunk{}:\n", chunk++);
       line_shown = 0;

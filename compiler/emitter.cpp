@@ -40,25 +40,39 @@ Label Emitter::label() {
   return {static_cast<int32_t>(labels_.size() - 1)};
 }
 
-void Emitter::place(Label label) { labels_[static_cast<size_t>(label.id)] = last_label_ = here(); }
-
-void Emitter::emit(Op op, Operand a, Operand b, Operand c, uint8_t mode) {
-  charge(price::kItem);
-  const auto flags = static_cast<uint8_t>(mode | std::exchange(next_flags_, 0) | (tested ? Instruction::kTested : 0));
-  program_.code.push_back({op, flags, static_cast<uint16_t>(a.bits), b.bits, c.bits});
-  if (op == Op::Jump || op == Op::End) last_checkpoint_ = here();
-  if (here() - last_checkpoint_ < kLongestRun) return;
-  const Label next = label();
-  jump(Op::Jump, next);
-  place(next);
+void Emitter::place(Label label) {
+  if (unplaced_fuel_ > 0) emit(Op::Announce);  // those who jump here do not owe it
+  labels_[static_cast<size_t>(label.id)] = last_label_ = here();
 }
 
-void Emitter::jump_on_status(bool when_ok, Label target) {
-  if (last_label_ == here() || program_.code.back().op != Op::IntStatus) {
-    return jump(when_ok ? Op::JumpIfOk : Op::JumpIfFailed, target);
-  }
-  program_.code.back().op = when_ok ? Op::StatusJumpTrue : Op::StatusJumpFalse;
-  program_.code.back().c = target.id;
+void Emitter::emit(Op op, Operand a, Operand b, Operand c, uint8_t mode) {
+  if (op == Op::Call || op == Op::CallFirst || op == Op::Fixed) final_call_ = here();
+  else if (op != Op::ScopeEnd && op != Op::CheckStatus) final_call_.reset();
+  const auto flags = static_cast<uint8_t>(mode | std::exchange(next_flags_, 0) | (tested ? Instruction::kTested : 0));
+  program_.code.push_back({op, flags, static_cast<uint16_t>(a.bits), b.bits, c.bits, fuel_});
+  fuel_ += std::exchange(unplaced_fuel_, 0);
+  if (op == Op::Jump || op == Op::End) last_checkpoint_ = here();
+  if (here() - last_checkpoint_ < kLongestRun) return;
+  program_.code.push_back({Op::Jump, 0, 0, 0, label().id, fuel_});
+  labels_.back() = last_checkpoint_ = here();
+}
+
+void Emitter::set_status(IntReg truth, Label failed) {
+  emit(Op::IntStatus, truth);
+  labels_[static_cast<size_t>(failed.id)] = here();
+  status_failed_ = failed;
+}
+
+void Emitter::jump_on_status(bool when_ok, Label target, uint8_t mode) {
+  Instruction& last = program_.code.back();
+  if (!program_.optimised || last_label_ == here() || last.op != Op::IntStatus)
+    return jump(when_ok ? Op::JumpIfOk : Op::JumpIfFailed, target, mode);
+  // An error in `until ((1/0))` would skip the jump, and with it the end of the round.
+  if (!when_ok && mode != 0) return jump(Op::JumpIfFailed, target, mode);
+  last.op = when_ok ? Op::StatusJumpTrue : Op::StatusJumpFalse;
+  last.flags |= mode;
+  last.c = target.id;
+  if (!when_ok) synonyms_.emplace_back(status_failed_, target);
 }
 
 Bytecode::Span Emitter::span(std::string_view text) {
@@ -97,7 +111,14 @@ void Emitter::begin_chunk(size_t index) {
   program_.chunks[index].entry = last_label_ = here();
 }
 
-void Emitter::resolve_labels() {
+void Emitter::end_chunk() {
+  if (final_call_) program_.code[*final_call_].flags |= mode::kEndsChunk;
+  emit(Op::End);
+}
+
+void Emitter::end_program() {
+  program_.code.push_back({Op::End, 0, 0, 0, 0, fuel_});
+  for (const auto& [label, same] : synonyms_) labels_[static_cast<size_t>(label.id)] = position_of(same);
   int32_t pc = 0;
   for (Instruction& instruction : program_.code) {
     const OpInfo& op = info(instruction.op);

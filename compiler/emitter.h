@@ -60,9 +60,14 @@ class Emitter {
   uint32_t position_of(Label label) const { return labels_[static_cast<size_t>(label.id)]; }
 
   void emit(Op op, Operand a = {}, Operand b = {}, Operand c = {}, uint8_t mode = 0);
-  void jump(Op op, Label target) { emit(op, {}, {}, target); }
-  // Fuses with an IntStatus just before.
-  void jump_on_status(bool when_ok, Label target);
+  void jump(Op op, Label target, uint8_t mode = 0) { emit(op, {}, {}, target, mode); }
+  // Sets $? from a truth value. `failed` becomes where to go on when an error has set $? instead.
+  void set_status(IntReg truth, Label failed);
+  // When optimising, it fuses with a set_status just before.
+  void jump_on_status(bool when_ok, Label target, uint8_t mode = 0);
+
+  // Adds to the price of the next instruction.
+  void pay(int64_t fuel) { unplaced_fuel_ += static_cast<uint32_t>(fuel); }
 
   Bytecode::Span span(std::string_view text);
   Source constant(std::string_view text);
@@ -73,7 +78,8 @@ class Emitter {
   void mark_command_start() { next_flags_ = Instruction::kStartsCommand; }
 
   void begin_chunk(size_t index);
-  void resolve_labels();
+  void end_chunk();
+  void end_program();
 
   bool tested = false;
 
@@ -81,6 +87,11 @@ class Emitter {
   Bytecode& program_;
   std::string_view source_;
   Vector<uint32_t> labels_;
+  Vector<std::pair<Label, Label>> synonyms_;  // the first is wherever the second turns out to be
+  Label status_failed_;                       // of the last set_status
+  std::optional<uint32_t> final_call_;        // a call that only tidying up has followed so far
+  uint32_t fuel_ = 0;
+  uint32_t unplaced_fuel_ = 0;
   size_t chunk_ = 0;
   uint32_t last_label_ = 0;
   uint32_t last_checkpoint_ = 0;

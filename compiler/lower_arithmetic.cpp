@@ -302,8 +302,8 @@ void Lowering::fold(const Expression& node, const Formula& formula, IntReg resul
 }
 
 void Lowering::binary(Operator op, IntReg result, IntReg left, const Expression& right, const Formula& formula) {
-  if (right.kind == ExpressionKind::Number && right.number == static_cast<int32_t>(right.number) &&
-      (right.number > 0 || !can_fail(op))) {
+  if (program_.optimised && right.kind == ExpressionKind::Number &&
+      right.number == static_cast<int32_t>(right.number) && (right.number > 0 || !can_fail(op))) {
     return out_.emit(op_for(op, Op::AddK), result, left, static_cast<int32_t>(right.number));
   }
   const RegScope registers(out_);
@@ -321,7 +321,7 @@ void Lowering::update(const Expression& node, const Formula& formula, IntReg res
   const bool assigns = node.kind == ExpressionKind::Assign;
   const bool post = node.kind == ExpressionKind::PostIncrement;
   const NameIndex name = out_.name(target.name);
-  if (!assigns && !target.has_subscript) {
+  if (program_.optimised && !assigns && !target.has_subscript) {
     return out_.emit(post ? Op::PostIncrement : Op::PreIncrement, result, name, static_cast<int32_t>(node.number));
   }
   // A plain assignment evaluates its value before the subscript.

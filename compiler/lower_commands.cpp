@@ -19,13 +19,14 @@ bool is_literal_pattern(const Word& word) {
 
 void Lowering::command(const Command& node) {
   const RegScope registers(out_);
+  out_.pay(price_of(node));
   if (node.kind == CommandKind::Simple) return simple(node.as<Simple>());
   if (node.redirects.empty() && !node.substitutes_processes) return descend([&] { bare_command(node); });
 
   const Label failed = out_.label();
   const Label done = out_.label();
   set_site(node.line, node.source);
-  out_.jump(Op::ScopeBegin, failed);
+  out_.emit(Op::ScopeBegin, {}, out_.name({}), failed);
   for (const Redirect& each : node.redirects) {
     const RegScope target_registers(out_);
     redirect(each, redirect_target(each));
@@ -60,10 +61,8 @@ void Lowering::bare_command(const Command& node) {
       set_site(node.line, node.source);
       return out_.emit(Op::Coproc, {}, defer(node.as<Block>().body), out_.constant(node.as<Block>().name));
     case CommandKind::Arithmetic: {
-      const Label status = out_.label();
-      const IntReg result = arithmetic_command(*node.as<Arithmetic>().expression, node.line, status);
-      out_.place(status);
-      out_.emit(Op::IntStatus, result);
+      const Label failed = out_.label();
+      out_.set_status(arithmetic_command(*node.as<Arithmetic>().expression, node.line, failed), failed);
       return check_status();
     }
   }
@@ -165,7 +164,7 @@ void Lowering::while_loop(const Loop& node) {
   out_.emit(Op::SaveStatus, status);
   out_.place(test);
   tested_command(*node.condition);
-  out_.jump_on_status(!node.until, body);
+  out_.jump_on_status(!node.until, body, mode::kRepeats);
   out_.emit(Op::RestoreStatus, status);
   out_.place(done);
   out_.emit(Op::LoopLeave);
@@ -203,7 +202,7 @@ void Lowering::for_loop(const For& node) {
   command(*node.body);
   out_.place(next);
   out_.add_site(site_ = site);
-  out_.emit(node.select ? Op::Select : Op::ForNext, items, out_.name(node.name), body);
+  out_.emit(node.select ? Op::Select : Op::ForNext, items, out_.name(node.name), body, mode::kRepeats);
   out_.place(done);
   out_.emit(Op::LoopLeave);
   out_.emit(Op::Move, items, out_.constant(""));
@@ -216,6 +215,7 @@ void Lowering::arithmetic_for(const ArithmeticFor& node) {
   const Label done = out_.label();
   const auto clause = [&](const Word& word) {
     const RegScope registers(out_);
+    out_.pay(syntax_price::kCommand + price_of_arithmetic(word));
     return arithmetic_command(word, node.line, done);
   };
   const auto is_blank_clause = [](const Word& word) { return trim_space(word.source).empty(); };
@@ -232,8 +232,8 @@ void Lowering::arithmetic_for(const ArithmeticFor& node) {
   command(*node.body);
   out_.place(next);
   if (!is_blank_clause(*node.step)) clause(*node.step);
-  if (endless) out_.jump(Op::Jump, body);
-  else out_.emit(Op::JumpIfNonZero, clause(*node.test), {}, body);
+  if (endless) out_.jump(Op::Jump, body, mode::kRepeats);
+  else out_.emit(Op::JumpIfNonZero, clause(*node.test), {}, body, mode::kRepeats);
   out_.place(done);
   out_.emit(Op::LoopLeave);
 }
@@ -260,6 +260,7 @@ void Lowering::case_command(const Case& node) {
     const auto [body, after] = labels.emplace_back(out_.label(), out_.label());
     for (const Word& pattern : arm.patterns) {
       const RegScope registers(out_);
+      out_.pay(syntax_price::kPattern + price_of(pattern));
       if (pattern.bare() == "*") out_.jump(Op::Jump, body);
       else if (is_literal_pattern(pattern)) out_.emit(Op::JumpIfSame, subject, text(&pattern), body);
       else out_.emit(Op::JumpIfMatch, subject, text(&pattern, TextUse::Glob), body);
@@ -300,12 +301,11 @@ void Lowering::function(const Block& node) {
 void Lowering::test_command(const Test& node) {
   begin_command(node);
   const IntReg result = out_.int_reg();
-  const Label status = out_.label();
+  const Label failed = out_.label();
   const uint32_t begin = out_.here();
   condition(*node.condition, result, false);
-  recoveries_.push_back({begin, out_.here(), status});
-  out_.place(status);
-  out_.emit(Op::IntStatus, result);
+  recoveries_.push_back({begin, out_.here(), failed});
+  out_.set_status(result, failed);
   check_status();
 }
 

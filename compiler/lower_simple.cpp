@@ -8,13 +8,6 @@ using namespace ast;
 
 namespace {
 
-// The name of the command, if no expansion can change it.
-std::string_view literal_name(const Word& word) {
-  if (word.parts.size != 1 || word.parts.first->kind != PartKind::Literal || word.has_braces) return {};
-  const Part& part = *word.parts.first;
-  return part.quoted || part.text == "[" || part.text.find_first_of("*?[(") == kNowhere ? part.text : "";
-}
-
 // An unquoted $name or $((...)) and nothing else: usually a number, which cannot split.
 bool is_lone_scalar(const Word& word) {
   if (word.parts.size != 1) return false;
@@ -38,11 +31,12 @@ void Lowering::simple(const Simple& node) {
   const bool scoped =
       !node.redirects.empty() || node.substitutes_processes || (!node.assignments.empty() && !node.words.empty());
   if (!scoped && node.words.empty()) return assignments_only(node);
-  if (!scoped && fast_builtin(node)) return;
+  if (is_plain_local(node)) return plain_local(node);
+  if (!scoped && program_.optimised && fast_builtin(node)) return;
 
   const Label done = out_.label();
-  if (scoped) out_.jump(Op::ScopeBegin, done);
   const std::string_view name = node.words.empty() ? "" : literal_name(*node.words.first);
+  if (scoped) out_.emit(Op::ScopeBegin, {}, out_.name(name), done);
   if (name.empty()) out_.emit(Op::BeginBare);
   for (const Word& word : node.words) {
     if (name == "unset" && is_element(word)) unset_argument(word);
@@ -80,8 +74,7 @@ bool Lowering::fast_builtin(const Simple& node) {
   const std::string_view name = node.words.first->bare();
   if (node.words.size == 1 && (name == ":" || name == "true" || name == "false")) {
     out_.emit(Op::Fixed, {}, out_.name(name), name == ":" ? 0 : name == "true" ? 1 : 2);
-  } else if (!((name == "[" || name == "test") ? fast_test(node, name == "test")
-                                               : name == "local" && fast_local(node))) {
+  } else if ((name != "[" && name != "test") || !fast_test(node, name == "test")) {
     return false;
   }
   check_status();
@@ -113,17 +106,8 @@ bool Lowering::fast_test(const Simple& node, bool spelled_test) {
   return true;
 }
 
-bool Lowering::fast_local(const Simple& node) {
-  constexpr uint32_t kMostNames = 16;  // the bits of operand A
-  if (node.words.size < 2 || node.words.size > kMostNames + 1) return false;
+void Lowering::plain_local(const Simple& node) {
   const Chain<Word> names{node.words.first->next};
-  for (const Word& word : names) {
-    const Assignment* each = word.assignment;
-    const bool plain = each != nullptr
-                           ? each->value != nullptr && each->subscript == nullptr && !each->append && !word.has_braces
-                           : is_name(word.bare());
-    if (!plain) return false;
-  }
   int32_t mask = 0;
   int32_t count = 0;
   for (const Word& word : names) {
@@ -134,7 +118,7 @@ bool Lowering::fast_local(const Simple& node) {
   const auto first = static_cast<int32_t>(program_.names.size());
   for (const Word& word : names) out_.name(word.assignment != nullptr ? word.assignment->name : word.bare());
   out_.emit(Op::Local, mask, first, count);
-  return true;
+  check_status();
 }
 
 void Lowering::assignments_only(const Simple& node) {
@@ -168,7 +152,7 @@ void Lowering::assignment(const Assignment& node, uint8_t mode) {
     return out_.emit(Op::StoreElement, key, out_.name(node.name), value, mode);
   }
   if (const Chain<Part>& parts = node.value->parts;
-      parts.size == 1 && parts.first->kind == PartKind::Arithmetic && !node.append) {
+      program_.optimised && parts.size == 1 && parts.first->kind == PartKind::Arithmetic && !node.append) {
     const IntReg number = arithmetic(*parts.first->word);
     return out_.emit(Op::IntStore, number, out_.name(node.name), {}, mode);
   }

@@ -91,6 +91,7 @@ void Lowering::fields(const Word& word) {
         [&] { each = Parser(arena_.copy(source), site_.line, state_, arena_).parse_word(WordMode::Whole); });
     if (each == nullptr) return fail("bad substitution: no closing \"`\"");
     each->has_braces = false;
+    out_.pay(syntax_price::kWord + price_of(*each));
     if (!each->parts.empty()) unbraced_fields(*each);
   };
   const Label plain = out_.label();
@@ -108,7 +109,8 @@ void Lowering::unbraced_fields(const Word& word) {
   if (is_one_field(word)) return out_.emit(Op::Push, {}, text(&word));
   if (const Part* part = word.parts.first;
       word.parts.size == 1 && part->kind != PartKind::Literal && !is_choice(*part)) {
-    if (part->kind == PartKind::Arithmetic) return out_.emit(Op::PushInt, arithmetic(*part->word));
+    if (program_.optimised && part->kind == PartKind::Arithmetic)
+      return out_.emit(Op::PushInt, arithmetic(*part->word));
     return out_.emit(part->quoted ? Op::PushQuoted : Op::PushSplit, {}, value(*part));
   }
   Sink sink{.fields = true};

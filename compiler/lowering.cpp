@@ -11,16 +11,14 @@ namespace fuelsh {
 
 using namespace ast;
 
-void Lowering::lower(Grammar grammar) {
-  charge(price::kProgram);
+void Lowering::lower(Grammar grammar, size_t least_bytes) {
   if (source_.size() > INT32_MAX) trap(TrapKind::Memory);
-  if (grammar != Grammar::FirstLine) charge_bytes(source_.size(), price::kCompile);
   program_.chunks.emplace_back();
   out_.begin_chunk(0);
   size_t used = source_.size();
-  if (grammar == Grammar::Script || grammar == Grammar::FirstLine) used = lower_lines(grammar == Grammar::FirstLine);
+  if (grammar == Grammar::Script) used = lower_lines(SIZE_MAX);
+  else if (grammar == Grammar::FirstLines) used = lower_lines(least_bytes);
   else lower_text(grammar);
-  if (grammar == Grammar::FirstLine) charge_bytes(used, price::kCompile);
   end_chunk();
 
   for (size_t index = 0; index < pending_.size(); ++index) {
@@ -37,7 +35,7 @@ void Lowering::lower(Grammar grammar) {
     }
     end_chunk();
   }
-  out_.resolve_labels();
+  out_.end_program();
   merge_sort(recoveries_, [](const PendingRecovery& a, const PendingRecovery& b) { return a.end < b.end; });
   for (const PendingRecovery& each : recoveries_) {
     program_.recoveries.push_back({each.begin, each.end, out_.position_of(each.resume)});
@@ -46,7 +44,7 @@ void Lowering::lower(Grammar grammar) {
 }
 
 // Gives how much of the source that took.
-size_t Lowering::lower_lines(bool first_only) {
+size_t Lowering::lower_lines(size_t least_bytes) {
   Parser parser(source_, 1, state_, arena_);
   for (bool more = true; more;) {
     const size_t start = parser.offset();
@@ -58,7 +56,8 @@ size_t Lowering::lower_lines(bool first_only) {
 
     const Label next = out_.label();
     set_site(line, source_.substr(start, parser.offset() - start));
-    out_.emit(Op::Line, {}, static_cast<int32_t>(start), next);
+    out_.emit(Op::Line, {}, static_cast<int32_t>(start), next, error ? mode::kUnreadable : 0);
+    program_.lone_definition.reset();
     for (const Parser::Warning& warning : std::exchange(parser.warnings, {})) {
       set_site(warning.line, {});
       fail("warning: " + warning.message, mode::kWarning);
@@ -74,10 +73,12 @@ size_t Lowering::lower_lines(bool first_only) {
         return source_.size();
       }
     } else {
+      const uint32_t begin = out_.here();
       command(*commands);
+      if (begin == 1 && out_.here() == 2 && program_.code.back().op == Op::Define) program_.lone_definition = begin;
     }
     out_.place(next);
-    more = !first_only;
+    more = parser.offset() < least_bytes;
   }
   return parser.offset();
 }
@@ -107,7 +108,7 @@ void Lowering::lower_text(Grammar grammar) {
 }
 
 void Lowering::end_chunk() {
-  out_.emit(Op::End);
+  out_.end_chunk();
   for (const Fallback& fallback : fallbacks_) emit_fallback(fallback);
   fallbacks_.clear();
 }

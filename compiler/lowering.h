@@ -4,6 +4,7 @@
 #include <span>
 
 #include "compiler/emitter.h"
+#include "compiler/syntax_prices.h"
 #include "frontend/arithmetic.h"
 #include "frontend/parser.h"
 #include "runtime/base/escapes.h"
@@ -15,7 +16,8 @@ class Lowering {
   Lowering(Bytecode& program, std::string_view source, const ParseState& state)
       : program_(program), source_(source), state_(state), out_(program, source) {}
 
-  void lower(Grammar grammar);
+  // With Grammar::FirstLines, it stops at the end of the line that makes `least_bytes`.
+  void lower(Grammar grammar, size_t least_bytes);
 
  private:
   using RegScope = Emitter::RegScope;
@@ -66,7 +68,7 @@ class Lowering {
   };
 
   // lowering.cpp
-  size_t lower_lines(bool first_only);
+  size_t lower_lines(size_t least_bytes);
   void lower_text(Grammar grammar);
   void end_chunk();
   int32_t defer(const ast::Command* body, std::string_view text = {});
@@ -96,7 +98,7 @@ class Lowering {
   void simple(const ast::Simple& node);
   bool fast_builtin(const ast::Simple& node);
   bool fast_test(const ast::Simple& node, bool spelled_test);
-  bool fast_local(const ast::Simple& node);
+  void plain_local(const ast::Simple& node);
   void assignments_only(const ast::Simple& node);
   void assignment(const ast::Assignment& node, uint8_t mode);
   void temporary_assignments(const ast::Simple& node);

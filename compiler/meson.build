@@ -10,6 +10,7 @@ compiler_library = static_library(
     'lower_simple.cpp',
     'lower_words.cpp',
     'lowering.cpp',
+    'syntax_prices.cpp',
     'bytecode.cpp',
   ),
   dependencies: [frontend],

@@ -27,14 +27,12 @@ enum class OperandKind : uint8_t {
 
 struct OpInfo {
   std::string_view name;
-  int fuel;
   OperandKind operands[3];
   std::string_view meaning;
 };
 
 inline constexpr OpInfo kOps[] = {
-#define OP(name, style, fuel, a, b, c, meaning) \
-  {#name, fuel, {OperandKind::a, OperandKind::b, OperandKind::c}, meaning},
+#define OP(name, style, a, b, c, meaning) {#name, {OperandKind::a, OperandKind::b, OperandKind::c}, meaning},
 #include "compiler/opcodes.def"
 };
 
@@ -83,6 +81,11 @@ inline constexpr uint8_t kCommand = 4;  // the command fails, and the script goe
 // Call, CallFirst
 inline constexpr uint8_t kScoped = 1;  // the innermost scope is this command's own
 inline constexpr uint8_t kAlreadyTraced = 2;
+inline constexpr uint8_t kEndsChunk = 4;  // nothing runs after it, so in a subshell it may take the process over
+// The jumps
+inline constexpr uint8_t kRepeats = 32;  // it starts a loop's next round, which is where tasks may take turns
+// Line
+inline constexpr uint8_t kUnreadable = 1;  // it has a syntax error, which even set -n reports
 // TakeFields
 inline constexpr uint8_t kCompound = 1;
 // TimeEnd
@@ -120,8 +123,15 @@ struct Instruction {
   uint16_t a;
   int32_t b;
   int32_t c;
+  // The prices of all the code before it, summed modulo 2^32. So any run of instructions is paid by one subtraction.
+  uint32_t fuel_before;
 };
 
-static_assert(sizeof(Instruction) == 12);
+// The price of the instructions from `first` up to `end`.
+inline int64_t fuel_between(const Instruction& first, const Instruction& end) {
+  return static_cast<uint32_t>(end.fuel_before - first.fuel_before);
+}
+
+static_assert(sizeof(Instruction) == 16);
 
 }  // namespace fuelsh

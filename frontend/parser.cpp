@@ -71,7 +71,7 @@ void Parser::skip_newlines() {
 void Parser::expand_aliases() {
   in_.skip_blanks();
   if (state_.aliases == nullptr) return;
-  while (!(state_.posix && is_reserved_word(in_.peek_bare_word())) && in_.expand_alias(*state_.aliases)) {
+  while (!(state_.posix && is_reserved_word(in_.peek_bare_word())) && in_.expand_alias(state_)) {
     in_.skip_blanks();
   }
   in_.take_alias_blank();

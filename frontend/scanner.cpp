@@ -166,9 +166,16 @@ std::string_view Scanner::peek_token() const {
   return text.substr(0, std::max<size_t>(size, 1));
 }
 
-bool Scanner::expand_alias(const StringMap<Value>& aliases) {
+const Value* find_alias(const StringMap<Value>& aliases, std::string_view name) {
+  const Prepaid prepaid(32 * price::kItem + std::ssize(name));
+  return aliases.find(name);
+}
+
+bool Scanner::expand_alias(const ParseState& state) {
   const std::string_view name = peek_bare_word();
-  const Value* replacement = name.empty() ? nullptr : aliases.find(name);
+  if (name.empty()) return false;
+  if (state.alias_candidates != nullptr) state.alias_candidates->emplace_back(name);
+  const Value* replacement = find_alias(*state.aliases, name);
   if (replacement == nullptr) return false;
   const std::string_view text = replacement->view();
   charge(price::kItem * static_cast<int64_t>(outer_.size() + 1));

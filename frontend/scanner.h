@@ -19,8 +19,12 @@ struct ParseState {
   bool extglob = false;
   bool posix = false;
   int64_t max_nesting = 500;
+  Vector<String>* alias_candidates = nullptr;  // gets each word that is looked up in `aliases`
   bool for_printing = false;  // a word's source is then as bash keeps it: $(a;b) is $(a; b), and $'\x41' is 'A'
 };
+
+// Looking is free, unless the names were made to collide: an alias that a script does not use costs it nothing.
+const Value* find_alias(const StringMap<Value>& aliases, std::string_view name);
 
 // What bash does after a syntax error.
 enum class AfterError : uint8_t {
@@ -82,7 +86,7 @@ class Scanner {
   std::string_view peek_token() const;
 
   // Replaces the next word with its alias, if it has one that is not already being expanded.
-  bool expand_alias(const StringMap<Value>& aliases);
+  bool expand_alias(const ParseState& state);
   bool in_alias() const { return open_aliases_ > 0; }
   // An alias that ends in a blank has just ended, so the next word may be one too.
   bool take_alias_blank() { return std::exchange(alias_blank_, false); }

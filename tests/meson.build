@@ -10,6 +10,7 @@ test_sources = files(
   'api_test.cpp',
   'embedding_test.cpp',
   'fork_test.cpp',
+  'fuel_test.cpp',
   'command_test.cpp',
   'fuzz/targets.cpp',
   'limits_test.cpp',

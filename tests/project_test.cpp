@@ -20,28 +20,33 @@ std::string row(std::initializer_list<std::string_view> cells) {
   return text + '\n';
 }
 
+// The page is written by hand down to the heading of the price list.
 std::string fuel_page() {
+  const std::string heading = "## The price list\n";
+  const std::string page = read_text("docs/fuel.md");
+  std::string syntax;
   std::string events;
   std::string rates;
+#define SYNTAX(name, fuel, meaning) syntax += row({#name, #fuel, meaning});
+#include "compiler/syntax_prices.def"
 #define PRICE(name, fuel, meaning) events += row({#name, #fuel, meaning});
 #define RATE(name, fuel, meaning) rates += row({#name, #fuel, meaning});
 #include "runtime/base/prices.def"
-  return "# Fuel\n\nGenerated from `runtime/base/prices.def` by `./dev regen`. These are the prices of fuel version " +
+  return page.substr(0, page.find(heading)) + heading + "\nThese are the prices of fuel version " +
          std::to_string(kFuelVersion) +
-         ".\nA command pays them, or multiples of them, for the work that it does; [opcodes.md](opcodes.md) prices "
-         "the instructions.\n`tests/pinned/fuel.txt` shows what some whole scripts cost.\n\n"
-         "## By the event\n\n| Price | Fuel | Buys |\n|---|--:|---|\n" +
-         events + "\n## By size\n\n| Rate | Fuel per 64 bytes | Buys |\n|---|--:|---|\n" + rates;
+         ". `./dev regen` writes them here from `compiler/syntax_prices.def` and\n`runtime/base/prices.def`.\n\n"
+         "### Syntax\n\n| Syntax | Fuel | Buys |\n|---|--:|---|\n" +
+         syntax + "\n### Events\n\n| Price | Fuel | Buys |\n|---|--:|---|\n" + events +
+         "\n### Sizes\n\n| Rate | Fuel per 64 bytes | Buys |\n|---|--:|---|\n" + rates;
 }
 
 std::string opcode_page() {
   std::string page =
       "# Instructions\n\nGenerated from `compiler/opcodes.def` by `./dev regen`. `fuelsh disasm` shows a script's "
-      "instructions.\nEach costs one unit of fuel, and the extra shown here when it leaves the dispatch loop. "
-      "`compiler/opcodes.h` explains the\nkinds of operand.\n\n"
-      "| Instruction | A | B | C | Extra fuel | Meaning |\n|---|---|---|---|--:|---|\n";
+      "instructions, and\n`compiler/opcodes.h` explains the kinds of operand. An instruction has no price of its own: "
+      "[fuel](fuel.md) is for syntax.\n\n| Instruction | A | B | C | Meaning |\n|---|---|---|---|---|\n";
   const auto kind = [](std::string_view name) { return name == "None" ? "" : name; };
-#define OP(name, style, fuel, a, b, c, meaning) page += row({#name, kind(#a), kind(#b), kind(#c), #fuel, meaning});
+#define OP(name, style, a, b, c, meaning) page += row({#name, kind(#a), kind(#b), kind(#c), meaning});
 #include "compiler/opcodes.def"
   return page;
 }

@@ -13,13 +13,6 @@ namespace {
 // The price of a builtin covers reading this many bytes of arguments.
 constexpr size_t kLongArguments = 128;
 
-// A subshell's last command may take over its process, as exec would. So `$!` of `cmd &` is the command itself.
-bool is_last_in_process(const Frame& frame) {
-  const Instruction* next = frame.pc + 1;
-  while (next->op == Op::ScopeEnd || next->op == Op::CheckStatus) ++next;
-  return frame.is_whole_process && next->op == Op::End;
-}
-
 // Only a builtin can take NAME=(...). When its name leads elsewhere, bash assigns the array and passes NAME.
 void assign_compounds(Vm& vm, Arguments command) {
   for (Value& word : command) {
@@ -36,7 +29,9 @@ void Vm::call(std::optional<Slot> slot, Arguments command, uint8_t call_mode) {
   if (tracing() && (call_mode & mode::kAlreadyTraced) == 0) tracer.words(command);
   Value last = command.back().tag() == Value::kCompound ? Value(compound_name(command.back())) : command.back();
   scopes.begin_command((call_mode & mode::kScoped) != 0);
-  const Status status = dispatch_command(slot, command, Lookup::Anything, true);
+  // A subshell's last command may take over its process, as exec would. So `$!` of `cmd &` is the command itself.
+  const bool may_replace = (call_mode & mode::kEndsChunk) != 0 && frame->is_whole_process;
+  const Status status = dispatch_command(slot, command, Lookup::Anything, may_replace);
   if (flow != Flow::Exit && flow != Flow::Abandon) finish_command(status & 255, LastArgument::Stored);
   state.last_argument = std::move(last);
 }
@@ -74,16 +69,20 @@ Status Vm::dispatch_command(std::optional<Slot> slot, Arguments command, Lookup 
 
 // A function, if there is no builtin.
 [[gnu::cold]] Status Vm::call_observed(Slot slot, const Builtin* builtin, Arguments command) {
-  if (!process.machine().hooked) return call_profiled(slot, builtin, command);
+  const auto call_it = [&] { return call_profiled(slot, builtin, command); };
+  return process.machine().hooked ? between_hooks(builtin != nullptr, command, call_it) : call_it();
+}
+
+[[gnu::cold]] Status Vm::between_hooks(bool builtin, std::span<const Value> command, FunctionRef<Status()> body) {
   Vector<Value> shown(command.begin(), command.end());
   Vector<std::string_view> words;
   for (Value& each : shown) {
+    const Prepaid prepaid;
     if (each.tag() == Value::kCompound) each = Value(compound_name(each));
     words.push_back(each.str());
   }
-  const Host::Kind kind = builtin != nullptr ? Host::Kind::Builtin : Host::Kind::Function;
-  return process.machine().host->run_hooked(process, kind, words[0], Operands(words).subspan(1),
-                                            [&] { return call_profiled(slot, builtin, command); });
+  return process.machine().host->run_hooked(process, builtin ? Host::Kind::Builtin : Host::Kind::Function, words[0],
+                                            Operands(words).subspan(1), body);
 }
 
 // The same without the hooks. There need not be a profiler.
@@ -96,12 +95,14 @@ Status Vm::dispatch_command(std::optional<Slot> slot, Arguments command, Lookup 
 }
 
 Status Vm::call_builtin(const Builtin& builtin, Arguments command) {
-  // Many arguments can share one long string, and a builtin may read them all before it next charges.
-  size_t bytes = 0;
-  for (const Value& word : command) bytes += word.tag() == Value::kLong ? word.view().size() : 0;
-  charge(price::kBuiltin + std::ssize(command));
-  if (bytes > kLongArguments) [[unlikely]]
-    charge_bytes(bytes, price::kScan);
+  if ((builtin.flags & Builtin::kFreeToCall) == 0) {
+    // Many arguments can share one long string, and a builtin may read them all before it next charges.
+    size_t bytes = 0;
+    for (const Value& word : command) bytes += word.tag() == Value::kLong ? word.view().size() : 0;
+    charge(price::kBuiltin + std::ssize(command));
+    if (bytes > kLongArguments) [[unlikely]]
+      charge_bytes(bytes, price::kScan);
+  }
   process.begin(builtin.name);
   take_misuse();
   return process.conclude(builtin.run(*this, command));
@@ -176,7 +177,7 @@ Status Vm::call_program(Arguments command, Lookup lookup, bool may_replace) {
     return *status;
   };
   Status status = 0;
-  if (may_replace && state.traps.active() == 0 && process.signals.caught == 0 && is_last_in_process(*frame)) {
+  if (may_replace && state.traps.active() == 0 && process.signals.caught == 0) {
     const Override<const MessagePrefix*> prefix(process.shell, nullptr);
     status = start(process);
   } else {
@@ -214,35 +215,6 @@ void op_Trace(Vm& vm, Frame& frame, const Instruction& in) {
 }
 
 void op_Fixed(Vm& vm, Frame& frame, const Instruction& in) { op_Call(vm, frame, in); }
-
-void op_Local(Vm& vm, Frame& frame, const Instruction& in) {
-  const std::span<const Slot> slots =
-      std::span(frame.unit.slots).subspan(static_cast<size_t>(in.b), static_cast<size_t>(in.c));
-  const auto has_value = [&](size_t index) { return ((in.a >> index) & 1) != 0; };
-  bool plain =
-      !vm.state.cautions.any() && vm.scopes.function_scope() == vm.scopes.innermost() && vm.scopes.innermost() > 0;
-  for (const Slot slot : slots) plain &= !vm.variable(slot).has(Variable::kAssignHooks & ~Variable::kWatched);
-  Value* value = frame.fields.from(1).data();
-  if (plain) {
-    for (size_t index = 0; index < slots.size(); ++index) {
-      vm.scopes.declare_local(slots[index]);
-      if (!has_value(index)) continue;
-      if (slots[index] < slot::kWatchedEnd) vm.assign(slots[index], std::move(*value++));
-      else vm.state.variables.edit(slots[index]).value = std::move(*value++);
-    }
-    vm.finish_command(0, LastArgument::Empty);
-  } else {
-    Vector<Value> command{Value("local")};
-    for (size_t index = 0; index < slots.size(); ++index) {
-      command.push_back(vm.names[slots[index]].name);
-      if (!has_value(index)) continue;
-      command.back().append("=");
-      command.back().append(*value++);
-    }
-    vm.call(vm.names.find("local"), command);
-  }
-  frame.fields.clear();
-}
 
 void op_Define(Vm& vm, Frame& frame, const Instruction& in) {
   const Slot slot = slot_in(in.b);

@@ -16,7 +16,7 @@ class CodeProfiler : public Profiler {
   virtual void enter_frame(const Frame& frame) = 0;
   // For work on behalf of the frame's next command, whose instructions have yet to run.
   virtual void enter_next_command(const Frame& frame) = 0;
-  // The next charge pays a unit for each instruction from `first` to the frame's pc, and any more for the last of them.
+  // The next charge pays for the instructions from `first` to the frame's pc.
   virtual void paying_for(const Frame& frame, const Instruction* first) = 0;
 
  protected:

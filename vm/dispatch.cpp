@@ -1,5 +1,19 @@
-// The dispatch loop. Fuel is one unit an instruction, settled by distance whenever control jumps or leaves the loop,
-// so straight code pays nothing for being counted. A profiled run has a copy of the loop to itself.
+// The dispatch loop: each instruction jumps straight to the next one's code, through a table of labels.
+//
+// Rules for whoever writes an instruction:
+//
+// 1. It has no price. The compiler prices syntax, and each instruction carries the sum so far. The loop keeps `unpaid`,
+//    the first instruction that it has not paid for, and settles with one subtraction whenever control jumps or
+//    leaves the loop. So straight code pays nothing for being counted.
+// 2. A fast case (fast_paths.h) does just what op_NAME would, and only where op_NAME would charge nothing.
+// 3. Settling may pause or trap the run, but tasks take turns only at a jump that repeats a loop, and where a handler
+//    charges. Those places are the same however the code was optimised.
+// 4. A handler reads its own instruction and no other. What it needs to know of its neighbours is a mode or an operand.
+// 5. A handler that sets `flow` just returns, and the loop unwinds. `running.pc` is right only outside the loop.
+//
+// A profiled run has a copy of the loop to itself.
+#include <array>
+
 #include "vm/code_profiler.h"
 #include "vm/fast_paths.h"
 
@@ -9,6 +23,23 @@ namespace {
 template <bool kProfiled>
 [[gnu::always_inline]] inline void tell_profiler(Vm& vm, const Frame& running, const Instruction* unpaid) {
   if constexpr (kProfiled) CodeProfiler::of(vm.process.scheduler())->paying_for(running, unpaid);
+}
+
+// An instruction loses its fast case only to the cautions that bear on it. With kAll, each goes first to `watch`.
+template <bool kProfiled>
+const void* const* cautious_table(unsigned lost, const void* const* quick, const void* const* careful,
+                                  const void* watch) {
+  using Table = std::array<const void*, std::size(kOps)>;
+  static const auto tables = [&] {
+    std::array<Table, Cautions::kAll + 1> made{};
+    for (unsigned shortcuts = 0; shortcuts < Cautions::kAll; ++shortcuts) {
+      for (size_t op = 0; op < std::size(kOps); ++op)
+        made[shortcuts][op] = (shortcuts_of(static_cast<Op>(op)) & shortcuts) != 0 ? careful[op] : quick[op];
+    }
+    made[Cautions::kAll].fill(watch);
+    return made;
+  }();
+  return tables[lost].data();
 }
 
 void before_profiled_command(Vm& vm, Frame& running) {
@@ -29,19 +60,26 @@ void before_profiled_command(Vm& vm, Frame& running) {
     DISPATCH(); \
   } while (false)
 
-// The saved pc lets a trap or a message find its line.
+// Pays up to this instruction, and says whether the meter needs attention. The saved pc lets a trap find its line.
 #ifdef FUELSH_UNMETERED_DISPATCH  // only for measuring what counting costs
-#define SETTLE(extra) (running.pc = pc)
+#define SPEND() (running.pc = pc, false)
 #else
-#define SETTLE(extra) \
-  (running.pc = pc, tell_profiler<kProfiled>(*this, running, unpaid), meter.charge(pc - unpaid + 1 + (extra)))
+#define SPEND() \
+  (running.pc = pc, tell_profiler<kProfiled>(*this, running, unpaid), meter.spend(fuel_between(*unpaid, pc[1])))
 #endif
 
-#define JUMP()            \
-  do {                    \
-    SETTLE(0);            \
-    unpaid = pc += pc->c; \
-    DISPATCH();           \
+#define SETTLE()                    \
+  do {                              \
+    if (SPEND()) [[unlikely]]       \
+      meter.charge_keeping_turn(0); \
+  } while (false)
+
+#define JUMP()                \
+  do {                        \
+    if (SPEND()) [[unlikely]] \
+      goto jumping_slowly;    \
+    unpaid = pc += pc->c;     \
+    DISPATCH();               \
   } while (false)
 #define JUMP_IF(condition) \
   do {                     \
@@ -50,23 +88,26 @@ void before_profiled_command(Vm& vm, Frame& running) {
   } while (false)
 
 // What ran may have changed the options, or begun a break, a return or an error.
-#define RESUME(distance)                              \
-  do {                                                \
-    if (flow != Flow::None) [[unlikely]]              \
-      goto unwinding;                                 \
-    table = state.cautions.any() ? kWatched : kQuick; \
-    unpaid = pc += (distance);                        \
-    DISPATCH();                                       \
+#define RESUME(distance)                                          \
+  do {                                                            \
+    if (flow != Flow::None) [[unlikely]]                          \
+      goto unwinding;                                             \
+    unpaid = pc += (distance);                                    \
+    if (state.cautions.lost() != Cautions::kNothing) [[unlikely]] \
+      goto choose_table;                                          \
+    table = kQuick;                                               \
+    DISPATCH();                                                   \
   } while (false)
 
 #define CALL_Inline(name)
-#define CALL_Outline(name)                   \
-  call_##name : SETTLE(info(Op::name).fuel); \
-  op_##name(*this, running, *pc);            \
+#define CALL_Outline(name)        \
+  call_##name : SETTLE();         \
+  op_##name(*this, running, *pc); \
   RESUME(1);
-#define CALL_Branch(name)                                \
-  call_##name : SETTLE(info(Op::name).fuel);             \
-  distance = op_##name(*this, running, *pc) ? pc->c : 1; \
+#define CALL_Branch(name)                                        \
+  call_##name : SETTLE();                                        \
+  distance = op_##name(*this, running, *pc) ? pc->c : 1;         \
+  if (distance <= 0 && pc->has(mode::kRepeats)) meter.charge(0); \
   RESUME(distance);
 #define CALL_Guarded(name)                                              \
   run_##name : if (fast_##name(*this, running, *pc)) [[likely]] NEXT(); \
@@ -112,10 +153,6 @@ void Vm::dispatch(Frame& running) {
 #define OP(name, style, ...) CAREFUL_##style(name),
 #include "compiler/opcodes.def"
   };
-  static const void* const kWatched[] = {
-#define OP(...) &&watch,
-#include "compiler/opcodes.def"
-  };
 
   state.variables.grow_to(running.unit.slot_end);
   running.unwind_base = undo.size();
@@ -124,28 +161,40 @@ void Vm::dispatch(Frame& running) {
   int64_t* const integers = running.integers;
   const Instruction* pc = running.pc;
   const Instruction* unpaid = pc;
-  const void* const* table = state.cautions.any() ? kWatched : kQuick;
+  const void* const* table = nullptr;
   int32_t distance = 0;
   Turn turn = Turn::Next;
+
+choose_table:
+  table = state.cautions.lost() == Cautions::kNothing
+              ? kQuick
+              : cautious_table<kProfiled>(state.cautions.lost(), kQuick, kCareful, &&watch);
   DISPATCH();
 
 watch:
-  if (pc->has(Instruction::kStartsCommand)) {
+  if (pc->has(Instruction::kStartsCommand) && state.cautions.has(Cautions::kOnEveryCommand)) {
     running.pc = pc;
+    meter.owe(fuel_between(*unpaid, *pc));
+    unpaid = pc;
     if constexpr (kProfiled) before_profiled_command(*this, running);
     else before_command(running);
     if (flow != Flow::None) goto unwinding;
   }
   goto* kCareful[static_cast<size_t>(pc->op)];
 
+jumping_slowly:
+  if (pc->has(mode::kRepeats)) meter.charge(0);
+  else meter.charge_keeping_turn(0);
+  unpaid = pc += pc->c;
+  DISPATCH();
+
 unwinding:
   unpaid = pc = unwind(running);
   if (pc == nullptr) return;
-  table = state.cautions.any() ? kWatched : kQuick;
-  DISPATCH();
+  goto choose_table;
 
 run_End:
-  SETTLE(0);
+  SETTLE();
   return;
 run_Announce:
   NEXT();

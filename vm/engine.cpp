@@ -1,6 +1,5 @@
 #include "vm/engine.h"
 
-#include "compiler/compile.h"
 #include "runtime/base/freezer.h"
 #include "runtime/base/version.h"
 #include "runtime/process/image.h"
@@ -85,24 +84,24 @@ ShellImage::ShellImage(const Registry& registry) : names(registry) {
   names.freeze(freezer);
 }
 
-Ref<Unit> Engine::load(std::string_view source, Grammar grammar, ParseState state, bool reuse) {
-  constexpr size_t kRecentUnits = 32;
+Ref<Unit> Engine::load(std::string_view source, Grammar grammar, ParseState state, bool reuse, CompileOptions options) {
+  constexpr size_t kRecentUnits = 128;
   constexpr size_t kLargestReused = 2048;
   state.max_nesting = limits.nesting;
   const auto build = [&] {
     const int64_t fuel_room = machine_.scheduler.limits().fuel - current_meter->fuel_used();
-    return make<Unit>(compile(source, grammar, state, fuel_room, precompiled), names);
+    options.optimise = machine_.optimising;
+    options.ready = precompiled;
+    return make<Unit>(compile(source, grammar, state, fuel_room, options), names);
   };
-  if (!reuse || state.aliases != nullptr || source.size() > kLargestReused) return build();
-  charge(price::kItem + current_meter->fuel_for(source.size(), price::kScan));
+  if (!reuse || !machine_.optimising || source.size() > kLargestReused) return build();
   recent_.resize(kRecentUnits);
-  const int settings =
-      static_cast<int>(grammar) * 4 + static_cast<int>(state.extglob) * 2 + static_cast<int>(state.posix);
-  Remembered& entry = recent_[hash_bytes(source) % kRecentUnits];
-  if (!entry.unit || entry.settings != settings || entry.nesting != limits.nesting ||
-      entry.unit->program->source != source)
-    entry = {build(), settings, limits.nesting};
-  return entry.unit;
+  const size_t index = hash_bytes(source) % kRecentUnits;
+  Ref<Unit> unit = recent_[index];
+  if (!unit || unit->program->source != source || !serves(*unit->program, grammar, state))
+    return recent_[index] = build();
+  pay_for_compiling(*unit->program, options.already_read);
+  return unit;
 }
 
 }  // namespace fuelsh

@@ -1,7 +1,7 @@
 // What the shells of one sandbox share, and what all sandboxes start from.
 #pragma once
 
-#include "frontend/scanner.h"
+#include "compiler/compile.h"
 #include "runtime/state/shell.h"
 #include "vm/unit.h"
 
@@ -31,24 +31,18 @@ class Engine final : public ShellLauncher {
 
   Status launch(Process& process, const ShellInvocation& invocation) override;
   // With `reuse`, the unit is remembered for text that a loop evaluates again.
-  Ref<Unit> load(std::string_view source, Grammar grammar, ParseState state, bool reuse);
+  Ref<Unit> load(std::string_view source, Grammar grammar, ParseState state, bool reuse, CompileOptions options = {});
 
   const ShellImage& image;
   Names names;
   SourceLimits limits;
   BytecodePointer precompiled;  // the host's, for this run
   // The patterns of frozen units, which cannot keep their own.
-  Map<const Unit*, Vector<Ref<Pattern>>> frozen_units_patterns;
+  Map<const Unit*, PatternCache> frozen_units_patterns;
 
  private:
-  struct Remembered {
-    Ref<Unit> unit;
-    int settings = 0;
-    int64_t nesting = 0;
-  };
-
   Machine& machine_;
-  Vector<Remembered> recent_;
+  Vector<Ref<Unit>> recent_;
 };
 
 }  // namespace fuelsh

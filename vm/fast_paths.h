@@ -6,6 +6,22 @@
 
 namespace fuelsh {
 
+// The shortcuts that an instruction's fast case relies on.
+constexpr unsigned shortcuts_of(Op op) {
+  switch (op) {
+    case Op::IntStore:
+    case Op::PreIncrement:
+    case Op::PostIncrement:
+    case Op::Store:
+    case Op::StoreElement:
+    case Op::ForNext: return Cautions::kStores;
+    case Op::Fixed:
+    case Op::TestBinary: return Cautions::kCalls;
+    case Op::JumpIfSame: return Cautions::kCases;
+    default: return Cautions::kNothing;
+  }
+}
+
 // A scalar variable that an assignment merely stores to, or null.
 [[gnu::always_inline]] inline Variable* plain_variable(Vm& vm, int32_t operand) {
   Variable* variable = vm.state.variables.owned(slot_in(operand));
@@ -31,7 +47,7 @@ namespace fuelsh {
   const Value& array = vm.variable(slot_in(in.b)).value;
   const Value* key = vm.peek(frame, in.c);
   if (array.tag() != Value::kArray || key == nullptr || !key->is_integer()) return nullptr;
-  return array.as<Array>().find(key->integer());
+  return array.as<Array>().find_dense(key->integer());
 }
 
 [[gnu::always_inline]] inline bool both_integers(Vm& vm, Frame& frame, const Instruction& in, int64_t& left,
@@ -182,9 +198,9 @@ enum class Turn : uint8_t { Next, Jump, Unsure };
 [[gnu::always_inline]] inline Turn fast_JumpIfSame(Vm& /*vm*/, Frame& frame, const Instruction& in) {
   const Value& subject = frame.registers[in.a];
   const Value& text = frame.unit.constants[Source{in.b}.index()];
-  if (subject.identical(text)) return Turn::Jump;
   // The subject is never an integer, and a long string is never equal to a short one.
-  return text.tag() <= Value::kInlineCapacity ? Turn::Next : Turn::Unsure;
+  if (text.tag() > Value::kInlineCapacity) return Turn::Unsure;
+  return subject.identical(text) ? Turn::Jump : Turn::Next;
 }
 
 [[gnu::always_inline]] inline Turn fast_Hole(Vm& vm, Frame& frame, const Instruction& in) {

@@ -8,6 +8,7 @@ vm_library = static_library(
     'engine.cpp',
     'ops_arithmetic.cpp',
     'ops_fields.cpp',
+    'ops_local.cpp',
     'ops_parameters.cpp',
     'ops_redirect.cpp',
     'ops_strings.cpp',

@@ -38,4 +38,15 @@ inline bool has_default_separators(const Vm& vm) {
   return separators.value.identical(Value(Separators::kDefault)) || !separators.exists();
 }
 
+// Such a word is not split, and not billed for it, whether it is held as a number or as digits.
+inline bool is_unsplit_number(const Vm& vm, const Value& value) {
+  int64_t number = 0;
+  return value.to_integer(number) && has_default_separators(vm);
+}
+
+inline void push_split(Vm& vm, Frame& frame, Value value) {
+  if (is_unsplit_number(vm, value)) frame.fields.push(std::move(value));
+  else vm.word.split_whole_word(value, frame.fields);
+}
+
 }  // namespace fuelsh

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <bit>
 
 #include "vm/ops.h"
 
@@ -17,6 +18,7 @@ void fail_operation(Vm& vm, const Frame& frame, std::string_view message) {
 }
 
 int64_t power(int64_t base, int64_t exponent) {
+  owe(std::bit_width(static_cast<uint64_t>(exponent)));
   int64_t result = 1;
   for (; exponent > 0; exponent >>= 1, base = wrapping_multiply(base, base)) {
     if ((exponent & 1) != 0) result = wrapping_multiply(result, base);

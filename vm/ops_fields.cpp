@@ -23,15 +23,9 @@ void store(Vm& vm, const Instruction& in, Reference target, Value value) {
 
 void op_Push(Vm& vm, Frame& frame, const Instruction& in) { frame.fields.push(vm.take(frame, in.b)); }
 
-void op_PushInt(Vm& vm, Frame& frame, const Instruction& in) {
-  vm.word.split_whole_word(Value::of(frame.integers[in.a]), frame.fields);
-}
+void op_PushInt(Vm& vm, Frame& frame, const Instruction& in) { push_split(vm, frame, Value::of(frame.integers[in.a])); }
 
-void op_PushSplit(Vm& vm, Frame& frame, const Instruction& in) {
-  Value value = vm.take(frame, in.b);
-  if (value.is_integer() && has_default_separators(vm)) frame.fields.push(std::move(value));
-  else vm.word.split_whole_word(value, frame.fields);
-}
+void op_PushSplit(Vm& vm, Frame& frame, const Instruction& in) { push_split(vm, frame, vm.take(frame, in.b)); }
 
 void op_PushQuoted(Vm& vm, Frame& frame, const Instruction& in) {
   Value value = vm.take(frame, in.b);
@@ -114,7 +108,8 @@ void op_TakeTarget(Vm& vm, Frame& frame, const Instruction& in) {
 
 void op_Store(Vm& vm, Frame& frame, const Instruction& in) {
   Value value = vm.take(frame, in.c);
-  Variable* plain = in.has(mode::kAppend) && !vm.state.cautions.any() ? plain_variable(vm, in.b) : nullptr;
+  Variable* plain =
+      in.has(mode::kAppend) && !vm.state.cautions.has(Cautions::kOnStores) ? plain_variable(vm, in.b) : nullptr;
   if (plain == nullptr || plain->value.is_unset() || vm.flow != Flow::None)
     return store(vm, in, {slot_in(in.b)}, std::move(value));
   plain->value.append(value);
@@ -124,7 +119,7 @@ void op_Store(Vm& vm, Frame& frame, const Instruction& in) {
 void op_StoreElement(Vm& vm, Frame& frame, const Instruction& in) {
   Value value = vm.take(frame, in.c);
   Value& key = frame.registers[in.a];
-  Variable* array = vm.state.cautions.any() || in.has(mode::kAppend) || vm.flow != Flow::None
+  Variable* array = vm.state.cautions.has(Cautions::kOnStores) || in.has(mode::kAppend) || vm.flow != Flow::None
                         ? nullptr
                         : vm.state.variables.owned(slot_in(in.b));
   const uint32_t kind = array != nullptr && !array->value.is_unset() ? array->flags & Variable::kAssignHooks : 0;

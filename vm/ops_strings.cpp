@@ -70,23 +70,38 @@ Value assignment_of(Vm& vm, std::optional<Slot> slot, const Value& subject) {
 
 }  // namespace
 
+// Reading the source paid for compiling it. One that takes more than that is not kept, and so pays at each use.
+const Pattern& Vm::constant_pattern(Unit& unit, uint32_t index, PatternOptions options) {
+  PatternCache& cache = unit.frozen() ? engine.frozen_units_patterns[&unit] : unit.patterns;
+  cache.first.resize(unit.constants.size());
+  Ref<Pattern>* kept = &cache.first[index];
+  if (*kept && (*kept)->options() != options) kept = &cache.under_others[uint64_t{index} << 8 | options.bits()];
+  if (*kept) return **kept;
+  const Text text(unit.constants[index]);
+  const Prepaid prepaid(24 * price::kItem * (std::ssize(text) + 1));
+  last_pattern_text_ = Value::unset();
+  last_pattern_ = make<Pattern>(text, options);
+  if (prepaid.excess() == 0 && process.machine().optimising) *kept = last_pattern_;
+  return *last_pattern_;
+}
+
 const Pattern& Vm::compile_pattern(Frame& running, int32_t operand, PatternOptions options) {
-  if (const Source source{operand}; source.kind() == Source::kConstant) {
-    Vector<Ref<Pattern>>& patterns =
-        running.unit.frozen() ? engine.frozen_units_patterns[&running.unit] : running.unit.patterns;
-    patterns.resize(running.unit.constants.size());
-    if (const Ref<Pattern>& known = patterns[source.index()]; known && known->options() == options) return *known;
-    // One compiled with other options stays, since another task may be in the middle of using it.
-    if (!patterns[source.index()]) {
-      Ref<Pattern> compiled = make<Pattern>(Text(running.unit.constants[source.index()]), options);
-      if (!patterns[source.index()]) return *(patterns[source.index()] = std::move(compiled));
-    }
-  }
+  if (const Source source{operand}; source.kind() == Source::kConstant)
+    return constant_pattern(running.unit, source.index(), options);
   Value text = take(running, operand);
-  if (last_pattern_text_.is_unset() || last_pattern_->options() != options || !last_pattern_text_.same_text(text)) {
-    last_pattern_ = make<Pattern>(text.str(), options);
-    last_pattern_text_ = std::move(text);
+  if (!last_pattern_text_.is_unset() && last_pattern_->options() == options &&
+      last_pattern_text_.view() == text.str()) {
+    charge(last_pattern_fuel_);
+    return *last_pattern_;
   }
+  {
+    const Prepaid measured(0);
+    last_pattern_text_ = Value::unset();
+    last_pattern_ = make<Pattern>(text.str(), options);
+    last_pattern_fuel_ = measured.excess();
+  }
+  if (process.machine().optimising) last_pattern_text_ = std::move(text);
+  charge(0);  // a turn may end here, as above
   return *last_pattern_;
 }
 

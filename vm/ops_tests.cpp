@@ -1,4 +1,6 @@
 // [ ], [[ ]], case, for and select.
+#include <algorithm>
+
 #include "runtime/base/escapes.h"
 #include "runtime/expand/glob.h"
 #include "runtime/regex/regex.h"
@@ -10,11 +12,11 @@ namespace {
 
 // Whether an operand of [ is one word, and so the test is what it looked like when it was compiled.
 bool stays_whole(const Vm& vm, const Instruction& in, TestFlags split, const Value& operand) {
-  return (in.a & split) == 0 || (operand.is_integer() && has_default_separators(vm));
+  return (in.a & split) == 0 || is_unsplit_number(vm, operand);
 }
 
 void push_operand(Vm& vm, Frame& frame, bool split, const Value& operand) {
-  if (split) vm.word.split_whole_word(operand, frame.fields);
+  if (split) push_split(vm, frame, operand);
   else frame.fields.push(operand);
 }
 
@@ -91,7 +93,7 @@ void show_menu(Vm& vm, std::span<const Value> items) {
 void op_TestUnary(Vm& vm, Frame& frame, const Instruction& in) {
   Value operand = vm.take(frame, in.b);
   const char spelling[] = {'-', static_cast<char>(in.c)};
-  if (!vm.state.cautions.any() && stays_whole(vm, in, kSplitLeft, operand)) {
+  if (!vm.state.cautions.has(Cautions::kOnCalls) && stays_whole(vm, in, kSplitLeft, operand)) {
     const bool holds = in.c == 'n' || in.c == 'z' ? operand.is_empty_text() == (in.c == 'z')
                                                   : vm.test_unary(spelling[1], operand.str());
     return finish_test(vm, in, holds, std::move(operand));
@@ -105,7 +107,8 @@ void op_TestBinary(Vm& vm, Frame& frame, const Instruction& in) {
   const auto test = static_cast<BinaryTest>(in.mode());
   Value left = vm.take(frame, in.b);
   Value right = vm.take(frame, in.c);
-  if (!vm.state.cautions.any() && stays_whole(vm, in, kSplitLeft, left) && stays_whole(vm, in, kSplitRight, right)) {
+  if (!vm.state.cautions.has(Cautions::kOnCalls) && stays_whole(vm, in, kSplitLeft, left) &&
+      stays_whole(vm, in, kSplitRight, right)) {
     if (is_equality(test)) return finish_test(vm, in, left.same_text(right) != (test == BinaryTest::Different), right);
     if (!is_numeric(test)) return finish_test(vm, in, test_binary(vm.process, test, left.str(), right.str()), right);
     if (int64_t first = 0, second = 0; left.to_integer(first) && right.to_integer(second)) {
@@ -153,9 +156,14 @@ void op_CaseSubject(Vm& vm, Frame& frame, const Instruction& in) {
 bool op_JumpIfSame(Vm& vm, Frame& frame, const Instruction& in) {
   Value text = vm.get(frame, in.b);
   if (!vm.option(ShellOption::NoCaseMatch)) return frame.registers[in.a].same_text(text);
+  const Value& subject = frame.registers[in.a];
+  if (text.is_ascii() && subject.is_ascii()) {
+    if (text.str().size() == subject.view().size()) owe_comparison(text.view().size());
+    return std::ranges::equal(text.view(), subject.view(), {}, to_upper, to_upper);
+  }
   String escaped;
   append_literal(text.str(), TextUse::Glob, escaped);
-  return Pattern(escaped, pattern_options(vm)).matches(frame.registers[in.a].view());
+  return Pattern(escaped, pattern_options(vm)).matches(subject.view());
 }
 
 bool op_JumpIfMatch(Vm& vm, Frame& frame, const Instruction& in) {
@@ -168,7 +176,7 @@ bool op_ForNext(Vm& vm, Frame& frame, const Instruction& in) {
   const auto index = static_cast<size_t>(counter.integer());
   if (items.empty()) vm.state.last.status = 0;
   if (index == items.size()) return false;
-  if (vm.state.cautions.any()) vm.before_command(frame);
+  if (vm.state.cautions.has(Cautions::kOnEveryCommand)) vm.before_command(frame);
   counter.set_integer(counter.integer() + 1);
   // A nameref is pointed at each word in turn, rather than assigned through.
   if (vm.variable(slot_in(in.b)).has(Variable::kNameRef))
@@ -182,7 +190,7 @@ bool op_Select(Vm& vm, Frame& frame, const Instruction& in) {
   const std::span<const Value> items = frame.registers[in.a].as<Array>().items();
   if (items.empty()) return vm.set_status(0), false;
   Value& rounds = frame.registers[in.a + 1];
-  if (rounds.integer() == 0 && vm.state.cautions.any()) vm.before_command(frame);
+  if (rounds.integer() == 0 && vm.state.cautions.has(Cautions::kOnEveryCommand)) vm.before_command(frame);
   bool show = rounds.integer() == 0 || vm.read(slot::kReply).is_empty_text();
   rounds.set_integer(1);
   for (; vm.flow == Flow::None; show = true) {

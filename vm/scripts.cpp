@@ -33,7 +33,8 @@ void Vm::run_chunk(Unit& unit, size_t chunk, const Origin& origin) {
   with_stack_room([&] { execute(running); });
 }
 
-// bash parses as it goes. All is compiled at once, until a line changes how the rest parses; from there, line by line.
+// bash parses as it goes. All is compiled at once, and the rest again if a line changes how it parses. After a second
+// such line it goes in pieces, which start small and grow, so that little is compiled in vain. It is paid for once.
 void Vm::run_text(std::string_view text, Origin origin, Slot callee) {
   if (text.size() > engine.limits.size) {
     error("syntax error: the script has {} bytes (limit {}; raise it with --max-script)", text.size(),
@@ -42,19 +43,23 @@ void Vm::run_text(std::string_view text, Origin origin, Slot callee) {
     flow = Flow::SyntaxError;
     return;
   }
-  charge_bytes(text.size(), price::kScan);
   String cleaned;
   if (contains(text, '\0')) {
+    charge_bytes(text.size(), price::kByteLoop);
     std::ranges::remove_copy(text, std::back_inserter(cleaned), '\0');
     text = cleaned;
   }
-  for (Grammar grammar = Grammar::Script; !text.empty(); grammar = Grammar::FirstLine) {
-    const Ref<Unit> unit = engine.load(text, grammar, parse_state(), grammar == Grammar::Script && frame != nullptr);
+  size_t least_bytes = 1;
+  for (int pieces = 0; !text.empty(); pieces = std::min(pieces + 1, 2)) {
+    const Grammar grammar = pieces < 2 ? Grammar::Script : Grammar::FirstLines;
+    const Ref<Unit> unit = engine.load(text, grammar, parse_state(), grammar == Grammar::Script && frame != nullptr,
+                                       {.already_read = pieces > 0, .least_bytes = least_bytes});
     Frame running(frame, *unit, unit->program->chunks[0], origin);
     running.callee = callee;
     running.parse_key = parse_key();
     with_stack_room([&] { execute(running); });
     const size_t used = flow == Flow::Reparse ? static_cast<size_t>(running.pc->b) : unit->program->source.size();
+    least_bytes = flow == Flow::Reparse ? 1 : 2 * used + 64;
     if (flow == Flow::Reparse) flow = Flow::None;
     if (flow != Flow::None || used == text.size()) return;
     origin.line_base += count_lines(text.substr(0, used));
@@ -80,7 +85,7 @@ void Vm::run_stream(const Origin& first) {
       text.append(Reader(input).all());
       return run_text(text, origin);
     }
-    const Ref<Unit> unit = engine.load(whole_lines, Grammar::FirstLine, parse_state(), false);
+    const Ref<Unit> unit = engine.load(whole_lines, Grammar::FirstLines, parse_state(), false);
     if (unit->program->incomplete && !ended) continue;
     const std::string_view used = unit->program->source;
     if (used.size() < text.size() && input) input->unread(text.slice(used.size()));
@@ -174,8 +179,7 @@ void op_Line(Vm& vm, Frame& frame, const Instruction& in) {
   }
   ++vm.lines_started;
   frame.next_line = &in + in.c;
-  if (vm.option(ShellOption::NoExec) && !vm.state.interactive && (&in)[1].op != Op::SyntaxError)
-    vm.flow = Flow::SkipLine;
+  if (vm.option(ShellOption::NoExec) && !vm.state.interactive && !in.has(mode::kUnreadable)) vm.flow = Flow::SkipLine;
   if (!vm.option(ShellOption::Verbose) && !vm.option(ShellOption::History)) return;
   const std::string_view text = frame.unit.program->text(frame.site()->command);
   if (vm.option(ShellOption::History) && frame.outer == nullptr) record_command(vm, text);

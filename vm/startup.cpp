@@ -43,8 +43,10 @@ Vm::Vm(Vm& parent, Process& own_process)
       trap_runner(*this, parent.trap_runner),
       tracer(*this, parent.tracer),
       inherited_calls_(parent.inherited_calls_),
-      input_is_piped_(parent.input_is_piped_) {
-  owe(price::kSubshell);
+      input_is_piped_(parent.input_is_piped_),
+      is_copy_(true) {
+  owe(price::kSubshell + state.variables.size() / 1024);
+  ++current_meter->subshells;
   process.environment = this;
   process.shell = this;
   ++state.subshell_depth;
@@ -74,12 +76,12 @@ void Vm::import_variable(std::string_view name, std::string_view value) {
     name = name.substr(kFunctionPrefix.size(), name.size() - kFunctionPrefix.size() - 2);
     // Only a definition may run, never a command after it.
     const Ref<Unit> unit = engine.load(formatted("{} {}", name, value), Grammar::Script, {.extglob = true}, false);
-    const Vector<Instruction>& code = unit->code;
-    if (code.size() < 3 || code[1].op != Op::Define || code[2].op != Op::End) return;
+    const std::optional<uint32_t> at = unit->program->lone_definition;
+    if (!at) return;
     const Origin origin{Value("environment"), -1};
     Frame running(frame, *unit, unit->program->chunks[0], origin);
-    op_Define(*this, running, code[1]);
-    commands.change_flags(slot_in(code[1].b), Function::kExported, 0);
+    op_Define(*this, running, unit->code[*at]);
+    commands.change_flags(slot_in(unit->code[*at].b), Function::kExported, 0);
     return;
   }
   if (name == "SHELLOPTS" || name == "BASHOPTS") {

@@ -55,6 +55,7 @@ void Tracer::line(std::string_view text) {
       descriptors[static_cast<int>(fd)] == nullptr)
     fd = 2;
   if (const Ref<Stream> stream{descriptors[static_cast<int>(fd)]}) stream->write(whole);
+  else charge_bytes(whole.size(), price::kCopy);
 }
 
 void Tracer::words(std::span<const Value> command) {

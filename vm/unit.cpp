@@ -7,9 +7,14 @@ namespace fuelsh {
 
 Unit::Unit(BytecodePointer compiled, Names& names)
     : program(std::move(compiled)), program_memory(program->bytes), code(program->code) {
-  charge(static_cast<int64_t>(code.size()) + price::kItem * static_cast<int64_t>(program->constants.size()));
   constants.reserve(program->constants.size());
-  for (const Bytecode::Span span : program->constants) constants.push_back(Value::parsed(program->text(span)));
+  {
+    const Prepaid prepaid;  // by the price of reading the source
+    for (const Bytecode::Span span : program->constants) {
+      constants.push_back(Value::parsed(program->text(span)));
+      constants.back().seal();
+    }
+  }
   slots.reserve(program->names.size());
   for (const Bytecode::Span span : program->names) {
     slots.push_back(names.intern(program->text(span)));
@@ -32,7 +37,7 @@ void CompiledFunction::freeze_parts(Freezer& freezer) const {
   freezer.freeze(file);
   freezer.freeze(origin.file);
   if (!freezer.freeze(*unit)) return;
-  unit->patterns.clear();
+  unit->patterns = {};
   for (const Value& constant : unit->constants) freezer.freeze(constant);
 }
 

@@ -7,6 +7,12 @@
 
 namespace fuelsh {
 
+// The constants that have been used as patterns, compiled.
+struct PatternCache {
+  Vector<Ref<Pattern>> first;                // by constant, under the options of its first use
+  Map<uint64_t, Ref<Pattern>> under_others;  // by constant and options
+};
+
 struct Unit : Counted {
   Unit(BytecodePointer compiled, Names& names);
 
@@ -17,7 +23,7 @@ struct Unit : Counted {
   Vector<Instruction> code;
   Vector<Value> constants;
   Vector<Slot> slots;
-  Vector<Ref<Pattern>> patterns;  // by constant, made on first use
+  PatternCache patterns;
   Slot slot_end = 0;
 };
 

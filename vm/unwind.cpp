@@ -13,9 +13,8 @@ const Bytecode::Recovery* recovery_of(const Frame& frame) {
   return range != ranges.end() && range->begin <= at ? &*range : nullptr;
 }
 
-// `exit` is just after the command's Call and ScopeEnd.
-bool is_special_builtin(const Vm& vm, const Instruction* exit) {
-  const Builtin* builtin = exit[-2].op == Op::Call ? vm.commands.find_builtin(slot_in(exit[-2].b)) : nullptr;
+bool is_special_builtin(const Vm& vm, Slot command) {
+  const Builtin* builtin = vm.commands.find_builtin(command);
   return builtin != nullptr && (builtin->flags & Builtin::kSpecial) != 0;
 }
 
@@ -77,9 +76,7 @@ const Instruction* Vm::recover_arithmetic(Frame& running) {
   if (range == nullptr) return nullptr;
   flow = Flow::None;
   set_status(failure);
-  const Instruction* resume = &running.unit.code[range->resume];
-  if (resume->op == Op::StatusJumpFalse) return resume + resume->c;
-  return resume->op == Op::IntStatus || resume->op == Op::StatusJumpTrue ? resume + 1 : resume;
+  return &running.unit.code[range->resume];
 }
 
 const Instruction* Vm::unwind(Frame& running) {
@@ -97,11 +94,12 @@ const Instruction* Vm::unwind(Frame& running) {
       return std::exchange(flow, Flow::None) == Flow::Break ? top.exit : top.next;
     }
     const Instruction* exit = top.kind == Undo::kScope && flow == Flow::RedirectError ? top.exit : nullptr;
+    const Slot command = top.number;
     undo_to(undo.size() - 1);
     if (exit == nullptr) continue;
     flow = Flow::None;
     set_status(1);
-    if (!option(ShellOption::Posix) || !is_special_builtin(*this, exit)) return exit;
+    if (!option(ShellOption::Posix) || !is_special_builtin(*this, command)) return exit;
     fatal();
   }
   if (flow == Flow::SkipLine && running.next_line != nullptr) {
@@ -129,7 +127,7 @@ void op_LoopLeave(Vm& vm, Frame& /*frame*/, const Instruction& /*in*/) {
 }
 
 void op_ScopeBegin(Vm& vm, Frame& /*frame*/, const Instruction& in) {
-  vm.undo.push_back({.kind = Undo::kScope, .exit = &in + in.c});
+  vm.undo.push_back({.kind = Undo::kScope, .number = slot_in(in.b), .exit = &in + in.c});
 }
 
 void op_ScopeEnd(Vm& vm, Frame& /*frame*/, const Instruction& /*in*/) {

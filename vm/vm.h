@@ -17,7 +17,7 @@ struct Undo {
   enum Kind : uint8_t { kLoop, kScope, kDescriptor, kSubstitution, kTemporaryScope };
 
   Kind kind;
-  uint32_t number = 0;                // the descriptor
+  uint32_t number = 0;                // the descriptor, or the name of a scope's command
   const Instruction* exit = nullptr;  // for a break, or a failed redirection
   const Instruction* next = nullptr;  // for a continue
   Ref<Stream> stream;                 // what the descriptor was
@@ -30,6 +30,7 @@ class Vm final : public Shell, Locator, MessagePrefix {
   Vm(Engine& shared, Process& own_process, const ShellState& saved);
   // A subshell. It may refer to its parent's frames until detach().
   Vm(Vm& parent, Process& own_process);
+  ~Vm() { current_meter->subshells -= static_cast<int>(is_copy_); }
   void detach();
 
   // startup.cpp
@@ -75,6 +76,8 @@ class Vm final : public Shell, Locator, MessagePrefix {
   void call(std::optional<Slot> slot, Arguments command, uint8_t call_mode = 0);
   Status run(Arguments command, Lookup lookup) override;
   void keep_redirections() override;
+  Status call_builtin(const Builtin& builtin, Arguments command);
+  Status between_hooks(bool builtin, std::span<const Value> command, FunctionRef<Status()> body);
 
   // unwind.cpp
   // Acts on `flow`. Gives the instruction to go on at, or null to leave the frame.
@@ -113,6 +116,7 @@ class Vm final : public Shell, Locator, MessagePrefix {
   void fail_unset(std::string_view name, std::string_view message);
   const Pattern& pattern(Frame& running, int32_t operand, PatternUse use);
   const Pattern& compile_pattern(Frame& running, int32_t operand, PatternOptions options);
+  const Pattern& constant_pattern(Unit& unit, uint32_t index, PatternOptions options);
 
   void finish_command(Status status, LastArgument argument) {
     state.last = {static_cast<int16_t>(status), static_cast<int16_t>(status), argument};
@@ -155,7 +159,6 @@ class Vm final : public Shell, Locator, MessagePrefix {
   Status call_observed(Slot slot, const Builtin* builtin, Arguments command);
   Status call_profiled(Slot slot, const Builtin* builtin, Arguments command);
   Status call_function(Slot slot, Arguments command);
-  Status call_builtin(const Builtin& builtin, Arguments command);
   Status call_program(Arguments command, Lookup lookup, bool may_replace);
   Status command_not_found(Arguments command);
   const Instruction* recover_arithmetic(Frame& running);
@@ -166,10 +169,12 @@ class Vm final : public Shell, Locator, MessagePrefix {
   Value script_file_;
   Ref<Pattern> last_pattern_;
   Value last_pattern_text_ = Value::unset();
+  int64_t last_pattern_fuel_ = 0;
 
   int arithmetic_depth_ = 0;
   Status arithmetic_status_ = 1;
   bool input_is_piped_ = false;
+  bool is_copy_ = false;
   bool exited_ = false;
 };
 
@@ -192,8 +197,8 @@ inline Value Vm::get(Frame& running, int32_t operand) {
 
 inline const Pattern& Vm::pattern(Frame& running, int32_t operand, PatternUse use) {
   const PatternOptions options = pattern_options(*this, use);
-  if (const Source source{operand}; source.kind() == Source::kConstant && !running.unit.patterns.empty()) {
-    const Pattern* compiled = running.unit.patterns[source.index()].get();
+  if (const Source source{operand}; source.kind() == Source::kConstant && !running.unit.patterns.first.empty()) {
+    const Pattern* compiled = running.unit.patterns.first[source.index()].get();
     if (compiled != nullptr && compiled->options() == options) return *compiled;
   }
   return compile_pattern(running, operand, options);

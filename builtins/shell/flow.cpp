@@ -189,9 +189,10 @@ Status run_let(Shell& shell, Arguments arguments) {
 
 }  // namespace
 
-extern constexpr Builtin kColon{":", run_with_status<0>, "", "do nothing, successfully", Builtin::kSpecial};
-extern constexpr Builtin kTrue{"true", run_with_status<0>, "", "succeed"};
-extern constexpr Builtin kFalse{"false", run_with_status<1>, "", "fail"};
+extern constexpr Builtin kColon{":", run_with_status<0>, "", "do nothing, successfully",
+                                Builtin::kSpecial | Builtin::kFreeToCall};
+extern constexpr Builtin kTrue{"true", run_with_status<0>, "", "succeed", Builtin::kFreeToCall};
+extern constexpr Builtin kFalse{"false", run_with_status<1>, "", "fail", Builtin::kFreeToCall};
 extern constexpr Builtin kBreak{"break", run_loop_exit<Flow::Break>, "[n]", "leave n loops", Builtin::kSpecial};
 extern constexpr Builtin kContinue{"continue", run_loop_exit<Flow::Continue>, "[n]",
                                    "start the next round of the nth loop out", Builtin::kSpecial};

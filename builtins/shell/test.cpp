@@ -10,6 +10,9 @@
 namespace fuelsh {
 namespace {
 
+// Two of them in the plain form, which the compiled test compares for nothing.
+constexpr size_t kLongestNumbers = 40;
+
 // An integer of any size.
 struct LongInteger {
   static std::optional<LongInteger> parse(std::string_view text) {
@@ -135,7 +138,7 @@ class Test {
     const std::string_view right = take();
     if (!is_numeric(test) && left_is_length) return fail("-l is only for comparing numbers");
     if (!is_numeric(test)) return test_binary(process_, test, left, right);
-    owe_bytes(left.size() + right.size(), price::kByteLoop);
+    if (left.size() + right.size() > kLongestNumbers) owe_bytes(left.size() + right.size(), price::kByteLoop);
     if (shell_ == nullptr) {
       return compare_long(test, left_is_length ? formatted("{}", left.size()) : String(left),
                           right_is_length ? formatted("{}", right.size()) : String(right));
@@ -192,8 +195,8 @@ constexpr std::string_view kSummary = "succeed if a condition on strings, number
 
 }  // namespace
 
-extern constexpr Builtin kTest{"test", run_test, "[expr]", kSummary};
-extern constexpr Builtin kBracket{"[", run_test, "arg... ]", kSummary};
+extern constexpr Builtin kTest{"test", run_test, "[expr]", kSummary, Builtin::kFreeToCall};
+extern constexpr Builtin kBracket{"[", run_test, "arg... ]", kSummary, Builtin::kFreeToCall};
 extern constexpr Utility kTestUtility{"test", "EXPRESSION", kSummary, run_test_utility};
 extern constexpr Utility kBracketUtility{"[", "EXPRESSION ]", kSummary, run_test_utility};
 extern constexpr Utility kTrueUtility{"true", "", "succeed", run_fixed<0>};

@@ -114,10 +114,14 @@ Status Embedding::run_command(Process& process, Operands arguments) {
 Status Embedding::run_hooked(Process& process, Kind kind, std::string_view name, Operands arguments,
                              FunctionRef<Status()> command) {
   static_assert(static_cast<int>(Kind::HostCommand) == static_cast<int>(CommandEvent::Kind::HostCommand));
-  charge(price::kUtility);
+  // Watching changes no bill, so the copies are only counted as memory.
   MemoryHold copies;
-  CommandEvent event{static_cast<CommandEvent::Kind>(kind), std::string(name), copy_words(arguments, copies),
-                     process.scheduler().line(), world_.current->fuel()};
+  for (const std::string_view word : arguments) copies.add(word.size());
+  CommandEvent event{static_cast<CommandEvent::Kind>(kind),
+                     std::string(name),
+                     {arguments.begin(), arguments.end()},
+                     process.scheduler().line(),
+                     world_.current->fuel()};
   Denial denial;
   if (hooks.before_command) world_.current->call_host([&] { denial = hooks.before_command(event); });
   if (denial) {

@@ -76,7 +76,7 @@ void compact(World& world) {
   }();
   world.inside.reset();
   world.frozen.reset();
-  world.meter = fresh;
+  world.meter = std::move(fresh);
   world.resume(saved);
 }
 

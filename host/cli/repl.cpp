@@ -31,7 +31,9 @@ void stop_if_interrupted(bool wants_input) {
 
 bool needs_more(std::string_view text) {
   const Unmetered unmetered;
-  return text.ends_with("\\\n") || compile(text, Grammar::FirstLine, {.extglob = true}, Meter::kUnlimited)->incomplete;
+  return text.ends_with("\\\n") ||
+         compile(text.substr(0, text.find('\0')), Grammar::FirstLines, {.extglob = true}, Meter::kUnlimited)
+             ->incomplete;
 }
 
 void say(std::string_view text) { write_fully(STDERR_FILENO, text, "standard error"); }

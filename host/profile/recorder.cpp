@@ -157,7 +157,7 @@ void Recorder::book_stretch(const Stretch& stretch) {
     if (site != program.sites.end() && site->pc == pc) {
       // A Line instruction's own site starts at the comments above its command.
       const int line = instruction.op == Op::Line ? program.site_at(pc + 1)->line : site->line;
-      book_up_to(stretch.fuel_before + static_cast<int64_t>(pc - stretch.first));
+      book_up_to(stretch.fuel_before + fuel_between(program.code[stretch.first], instruction));
       move_to_line(stretch.frame->origin.line_base + line);
       ++site;
     }

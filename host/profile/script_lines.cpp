@@ -24,8 +24,8 @@ bool ScriptLines::owns(const BytecodePointer& program, int line_base) {
   if (line_base < 0 || line_base >= std::ssize(starts_)) return false;
   const std::string_view rest = std::string_view(source_).substr(starts_[static_cast<size_t>(line_base)]);
   const std::string_view text = program->source;
-  const bool one_part = program->grammar == Grammar::FirstLine;
-  if (!one_part && (program->grammar != Grammar::Script || line_base != 0)) return false;
+  const bool one_part = program->grammar == Grammar::FirstLines;
+  if (!one_part && program->grammar != Grammar::Script) return false;
   if (one_part && text.ends_with('\n') ? !rest.starts_with(text) : rest != text) return false;
   last_owned_ = program;
   last_owned_base_ = line_base;

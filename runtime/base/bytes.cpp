@@ -48,6 +48,15 @@ void Buffer::destroy(Buffer* buffer) {
   deallocate(buffer, size_for(buffer->capacity));
 }
 
+void Bytes::add_to_file(std::string_view text) {
+  if (text.empty()) return;
+  owe_for_adding(buffer_.get(), view_, text.size());
+  const Prepaid prepaid;
+  Buffer* const shared = buffer_ && !buffer_->unique() ? buffer_.get() : nullptr;
+  append(text);
+  if (shared != nullptr && shared != buffer_.get()) shared->seal();
+}
+
 void Bytes::move_to_buffer_of(size_t capacity) {
   Ref<Buffer> larger = Buffer::with_capacity(capacity);
   owe_bytes(size(), price::kCopy);
@@ -81,7 +90,11 @@ void Bytes::append(std::string_view text) {
 }
 
 char* Bytes::edit() {
-  if (!buffer_ || !buffer_->unique()) move_to_buffer_of(size());
+  if (!buffer_ || !buffer_->unique()) {
+    const bool thaws = buffer_ && buffer_->frozen() && current_meter->is_first_thaw(buffer_.get());
+    const Prepaid prepaid(thaws ? Meter::kUnlimited : 0);
+    move_to_buffer_of(size());
+  }
   buffer_->ascii_prefix = 0;
   buffer_->drop_index();
   return const_cast<char*>(view_.data());

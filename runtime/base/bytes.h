@@ -28,6 +28,10 @@ struct Buffer : Counted {
   bool can_append(const char* end, size_t count) {
     return end == data() + used && capacity - used >= count && !frozen();
   }
+  // Nobody may append in place, or grow it for free, again.
+  void seal() {
+    if (!frozen()) used = capacity + 1;
+  }
   bool can_enlarge() const { return capacity >= kLargeBlock && unique(); }
   bool holds(std::string_view text) {
     return reinterpret_cast<uintptr_t>(text.data()) - reinterpret_cast<uintptr_t>(data()) < capacity;
@@ -39,6 +43,21 @@ struct Buffer : Counted {
     if (ascii_prefix > size) ascii_prefix = static_cast<uint32_t>(size);
   }
 };
+
+// The price of adding to `old`, a string or a file that lies in `buffer` or in none. It follows from the sizes, and not
+// from whether there happens to be room: growing by halves costs a constant for each byte. But if another holder has
+// added to the same bytes already, as in `b=$a; b+=x; a+=y`, they must all be copied.
+inline void owe_for_adding(Buffer* buffer, std::string_view old, size_t added) {
+  constexpr size_t kAlwaysCopied = 256;
+  const bool large = old.size() + added >= kLargeBlock;
+  owe(price::kItem + current_meter->fuel_for(added, price::kCopy));
+  if (large) owe_bytes(added, price::kGrowth);
+  if (old.size() < kAlwaysCopied) return;
+  const bool holds_end = buffer != nullptr && old.data() + old.size() == buffer->data() + buffer->used;
+  if (holds_end && (!buffer->frozen() || current_meter->is_first_thaw(buffer))) return;
+  owe_bytes(old.size(), price::kCopy);
+  if (large) owe_bytes(old.size(), price::kFreshMemory);
+}
 
 // A part of a Buffer. Copying and slicing cost nothing, and a view stays valid for as long as any holder lives.
 class Bytes {
@@ -61,6 +80,8 @@ class Bytes {
   void remove_prefix(size_t count) { view_.remove_prefix(count); }
   void remove_suffix(size_t count) { view_.remove_suffix(count); }
   void append(std::string_view text);
+  // For bytes that last from run to run, at the price of `owe_for_adding`.
+  void add_to_file(std::string_view text);
   // Grows by `count` bytes, for the caller to fill.
   char* extend(size_t count);
   // Makes the bytes private, to be changed in place.

@@ -2,14 +2,28 @@
 
 #include <algorithm>
 #include <new>
+#include <unordered_set>
+
+#include "runtime/base/override.h"
 
 namespace fuelsh {
+
+// It is small beside what it names, which is counted.
+struct Meter::Thawed : std::unordered_set<const void*> {};  // lint: uncounted
+
+void Meter::ThawedDeleter::operator()(Thawed* thawed) const { delete thawed; }
+
+bool Meter::is_first_thaw(const void* frozen) {
+  if (!thawed_) thawed_.reset(new Thawed);  // lint: uncounted
+  return thawed_->insert(frozen).second;
+}
 
 void Meter::begin_run(Supervisor* supervisor, size_t memory_limit) {
   supervisor_ = supervisor;
   memory_limit_ = memory_limit;
   countdown_ = checkpoint_ = supervisor != nullptr ? 0 : kUnlimited;
   fraction_ = 0;
+  thawed_.reset();
   peak_ = held_;
   trap_ = TrapKind::None;
 }
@@ -46,6 +60,11 @@ void Meter::trap(TrapKind kind) {
 void Meter::reach_checkpoint() {
   if (trap_ != TrapKind::None) throw Trapped{};
   if (supervisor_ != nullptr) supervisor_->checkpoint();
+}
+
+void Meter::reach_checkpoint_keeping_turn() {
+  const Override hold(turn_holds_, turn_holds_ + 1);
+  reach_checkpoint();
 }
 
 void Meter::raise_peak(size_t bytes) {

@@ -1,8 +1,17 @@
 // Fuel and memory accounting. All code charges the meter of the run that its thread is executing.
+//
+// Fuel is a contract (docs/fuel.md), so whoever writes metered code keeps three rules:
+//
+// 1. Pay before the work, with `charge`. That is also where a run is paused or trapped, and where tasks take turns, so
+//    anything shared may have changed when it returns. Code that cannot allow that uses `owe`.
+// 2. A price follows from the script and the sizes of its values. A shortcut charges what the long way does, at the
+//    same places, and the work of a cache's miss goes inside a `Prepaid`.
+// 3. Destructors never charge, wait or allocate. A trap is sticky: every later charge throws again.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 
 #include "runtime/base/heap_model.h"
 #include "runtime/base/prices.h"
@@ -36,6 +45,14 @@ class Meter {
     if ((countdown_ -= fuel) < 0) [[unlikely]]
       reach_checkpoint();
   }
+  // May pause or trap, but lets no other task run. For places that an optimisation may add or remove.
+  void charge_keeping_turn(int64_t fuel) {
+    if ((countdown_ -= fuel) < 0) [[unlikely]]
+      reach_checkpoint_keeping_turn();
+  }
+  // Adds to the bill, and says whether a charge would have stopped. If so, the caller charges nothing more, to stop.
+  bool spend(int64_t fuel) { return (countdown_ -= fuel) < 0; }
+  bool keeps_turn() const { return turn_holds_ > 0; }
   void owe(int64_t fuel) { countdown_ -= fuel; }
   // Fractions carry over, so the total does not depend on how the bytes were cut into chunks.
   int64_t fuel_for(size_t bytes, Rate rate) {
@@ -83,6 +100,11 @@ class Meter {
     trapped_within_ = other.trapped_within_;
   }
 
+  // A fork freezes what the sandbox could have changed in place. So that this does not show in the bill, a run's first
+  // copy of each frozen thing is free. This says whether it is the first.
+  bool is_first_thaw(const void* frozen);
+  int subshells = 0;  // how many are alive: each shares what its parent held
+
   // Records the trap, which is sticky: every later charge throws again.
   void mark_trapped(TrapKind kind);
   [[noreturn]] void trap(TrapKind kind);
@@ -91,7 +113,14 @@ class Meter {
   void note_trap_within(size_t memory_limit) { trapped_within_ = memory_limit; }
 
  private:
+  friend class Prepaid;
+  struct Thawed;
+  struct ThawedDeleter {
+    void operator()(Thawed* thawed) const;
+  };
+
   void reach_checkpoint();
+  void reach_checkpoint_keeping_turn();
   void raise_peak(size_t bytes);
   void check_stranded(size_t bytes) {
     if (!heap_.strands_more_than(memory_limit_ + kAlwaysStranded)) return;
@@ -110,6 +139,8 @@ class Meter {
   size_t trapped_within_ = SIZE_MAX;
   Supervisor* supervisor_ = nullptr;
   TrapKind trap_ = TrapKind::None;
+  int turn_holds_ = 0;
+  std::unique_ptr<Thawed, ThawedDeleter> thawed_;
   HeapModel heap_;
 };
 
@@ -138,6 +169,33 @@ class Unmetered {
   MeterScope scope_{meter_};
 };
 
+// Work that the contract has priced elsewhere, such as filling a cache. What is charged while this lives is free up to
+// the allowance, and no other task runs. Nothing inside may wait.
+class Prepaid {
+ public:
+  explicit Prepaid(int64_t allowance = Meter::kUnlimited)
+      : meter_(*current_meter), start_(meter_.fuel_used()), fraction_(meter_.fraction_) {
+    meter_.countdown_ += allowance;
+    meter_.fraction_ = 0;
+    ++meter_.turn_holds_;
+  }
+  ~Prepaid() {
+    if (meter_.fuel_used() < start_) meter_.owe(start_ - meter_.fuel_used());
+    meter_.fraction_ = fraction_;
+    --meter_.turn_holds_;
+  }
+  Prepaid(const Prepaid&) = delete;
+  Prepaid& operator=(const Prepaid&) = delete;
+
+  // What has been charged beyond the allowance so far.
+  int64_t excess() const { return meter_.fuel_used() > start_ ? meter_.fuel_used() - start_ : 0; }
+
+ private:
+  Meter& meter_;
+  const int64_t start_;
+  const int64_t fraction_;
+};
+
 // Pays before the work. Other tasks may run meanwhile, and a trap or a signal may be thrown.
 inline void charge(int64_t fuel) { current_meter->charge(fuel); }
 inline void charge_bytes(size_t bytes, Rate rate) { current_meter->charge(current_meter->fuel_for(bytes, rate)); }
@@ -145,6 +203,11 @@ inline void charge_bytes(size_t bytes, Rate rate) { current_meter->charge(curren
 // Adds to the bill without giving way; the next charge settles it. For code that must not be interrupted.
 inline void owe(int64_t fuel) { current_meter->owe(fuel); }
 inline void owe_bytes(size_t bytes, Rate rate) { current_meter->owe(current_meter->fuel_for(bytes, rate)); }
+
+// Rounded down, so that short text is free however it is held: 1234567890123456 may be digits or a number.
+inline void owe_comparison(size_t bytes) {
+  owe(static_cast<int64_t>(bytes) * price::kCopy.per_64_bytes >> Rate::kShift);
+}
 
 [[noreturn]] inline void trap(TrapKind kind) { current_meter->trap(kind); }
 // The host has refused memory or a stack. This traps a run, and throws std::bad_alloc outside one.

@@ -4,7 +4,7 @@
 
 namespace fuelsh {
 
-inline constexpr int kFuelVersion = 1;
+inline constexpr int kFuelVersion = 2;
 
 // A price by size, which cannot be mistaken for a price per event.
 struct Rate {

@@ -80,6 +80,15 @@ Ref<T> make(Arguments&&... arguments) {
   return Ref<T>(new T(std::forward<Arguments>(arguments)...));
 }
 
+// A private copy of what is shared. It is free if only a fork's freezing makes it necessary.
+template <class T>
+Ref<T> copy_to_change(const T& shared) {
+  if (!shared.frozen() || current_meter->subshells > 0 || !current_meter->is_first_thaw(&shared))
+    return make<T>(shared);
+  const Prepaid prepaid;
+  return make<T>(shared);
+}
+
 // A T that is copied only when a sharer changes it, and that takes no memory until it is first changed.
 template <class T>
 class Cow {
@@ -87,7 +96,7 @@ class Cow {
   const T* get() const { return box_ ? &box_->value : nullptr; }
   T& edit() {
     if (!box_) box_ = make<Box>();
-    else if (!box_->unique()) box_ = make<Box>(*box_);
+    else if (!box_->unique()) box_ = copy_to_change(*box_);
     return box_->value;
   }
   void reset() { box_ = nullptr; }

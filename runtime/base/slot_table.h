@@ -1,4 +1,13 @@
-// A copy-on-write array in pages: copying it is constant time, and a write copies only the page that it touches.
+// A copy-on-write array, under the shell's variables and the file tree. Copying it takes constant time.
+//
+// The cells lie in pages of 16, and a directory lists the pages. A copy shares the directory, and so every page. The
+// first write to a page copies the directory and that page alone:
+//
+//     x=1; (x=2); echo $x      # the subshell copies the page that holds x, and the parent's is untouched
+//
+// A write must know that its page is private, and counting references on the way to each would be slow. So a table has
+// a stamp, which it puts on each page that it finds to be its own. Being copied takes the stamp away, which disowns
+// every page at once. None of this is billed: a subshell's price covers it.
 #pragma once
 
 #include <cstdint>
@@ -82,8 +91,6 @@ class SlotTable {
   Ref<Page>& own_place(uint32_t page) {
     if (stamp_ == kOwnsNothing) stamp_ = fresh_table_stamp();
     if (!directory_ || !directory_->unique()) {
-      owe(price::kAllocation + (size_ >> kPageBits < kGroupPages ? size_ >> kPageBits : kGroupPages) +
-          (size_ >> kPageBits) / kGroupPages);
       directory_ = directory_ ? make<Directory>(*directory_) : make<Directory>();
       pages_ = directory_->pages.data();
     }
@@ -94,28 +101,19 @@ class SlotTable {
     }
     if (page / kGroupPages > directory_->groups.size()) directory_->groups.push_back(make<Group>());
     Ref<Group>& group = directory_->groups[page / kGroupPages - 1];
-    if (!group->unique()) {
-      owe(kGroupPages);
-      group = make<Group>(*group);
-    }
+    if (!group->unique()) group = make<Group>(*group);
     return group->pages[page % kGroupPages];
   }
 
   [[gnu::noinline]] T& take_page(uint32_t slot) {
     Ref<Page>& page = own_place(slot >> kPageBits);
-    if (!page->unique()) {
-      owe(2 * price::kAllocation);
-      page = make<Page>(*page);
-    }
+    if (!page->unique()) page = make<Page>(*page);
     page->owner = stamp_;
     return page->cells[slot & kPageMask];
   }
 
   [[gnu::noinline]] void add_pages(uint32_t size) {
-    for (; size_ < size; size_ += 1U << kPageBits) {
-      owe(3 * price::kAllocation);
-      own_place(size_ >> kPageBits) = make<Page>();
-    }
+    for (; size_ < size; size_ += 1U << kPageBits) own_place(size_ >> kPageBits) = make<Page>();
   }
 
   Ref<Directory> directory_;

@@ -30,6 +30,16 @@ void Value::set_long(std::string_view text) {
   high_ = uint64_t{kLong} << kTagShift | text.size();
 }
 
+void Value::spell_out() {
+  const Decimal digits(integer());
+  if (digits.view().size() <= kInlineCapacity) {
+    low_ = 0;
+    return set_inline(digits.view());
+  }
+  const Prepaid prepaid;
+  set_long(digits.view());
+}
+
 Value Value::taken_from(const Bytes& bytes) {
   const Ref<Buffer>& buffer = bytes.buffer();
   if (bytes.size() < kLargeBlock || !buffer || bytes.view().data() != buffer->data() ||
@@ -62,8 +72,8 @@ bool Value::same_long_text(const Value& other) const {
   const Text mine(*this);
   const Text theirs(other);
   if (mine.size() != theirs.size()) return false;
-  owe_bytes(mine.size(), price::kCopy);
-  return mine.view() == theirs.view();
+  owe_comparison(mine.size());
+  return mine.data() == theirs.data() || mine.view() == theirs.view();
 }
 
 void Value::append_inline(const Value& other) {
@@ -85,25 +95,29 @@ void Value::append(std::string_view text) {
   const std::string_view old = str();
   const size_t size = old.size() + text.size();
   if (size <= kInlineCapacity) return append_inline(Value(text));
-  if (tag() == kLong && buffer()->can_append(old.data() + old.size(), text.size())) {
-    owe_bytes(text.size(), price::kCopy);
-    std::memcpy(buffer()->data() + old.size(), text.data(), text.size());
-    buffer()->used = size;
-    high_ += text.size();
-    return;
-  }
+  owe_for_adding(tag() == kLong ? buffer() : nullptr, old, text.size());
+  if (tag() != kLong || !buffer()->can_append(old.data() + old.size(), text.size())) return append_with_growth(text);
+  std::memcpy(buffer()->data() + old.size(), text.data(), text.size());
+  buffer()->used = size;
+  high_ += text.size();
+}
+
+void Value::append_with_growth(std::string_view text) {
+  const Prepaid prepaid;
+  const size_t kept = view().size();
+  const size_t size = kept + text.size();
   if (tag() == kLong && buffer()->can_enlarge() && !buffer()->holds(text)) {
-    buffer()->keep_only(old.size());
+    buffer()->keep_only(kept);
     low_ = reinterpret_cast<uintptr_t>(buffer()->enlarged(size));
     return append(text);
   }
   // Only a string that outgrew its own buffer is likely to grow again.
-  const bool growing = tag() == kLong && buffer()->used == old.size();
-  Ref<Buffer> larger = Buffer::with_capacity(std::max(size + kSpareCapacity, growing ? old.size() * 3 / 2 : 0));
-  owe_bytes(size, price::kCopy);
-  std::memcpy(larger->data(), old.data(), old.size());
-  std::memcpy(larger->data() + old.size(), text.data(), text.size());
+  const bool growing = tag() == kLong && buffer()->used == kept;
+  Ref<Buffer> larger = Buffer::with_capacity(std::max(size + kSpareCapacity, growing ? kept * 3 / 2 : 0));
+  std::memcpy(larger->data(), view().data(), kept);
+  std::memcpy(larger->data() + kept, text.data(), text.size());
   larger->used = size;
+  if (growing) buffer()->seal();
   replace(reinterpret_cast<uintptr_t>(larger.leak()), uint64_t{kLong} << kTagShift | size);
 }
 

@@ -1,4 +1,19 @@
-// The shell's value: sixteen bytes that hold a short string, an integer, or a counted string or container.
+// The shell's value: sixteen bytes, whose last is a tag that says what the others hold.
+//
+//     0 to 15    that many bytes of text, in place, with zeros after them
+//     kInteger   a number in the low word, which stands for its decimal digits
+//     kLong      a Buffer in the low word, and in the high one how many of its first bytes are this string
+//     others     a Container in the low word, or nothing
+//
+// So most words of a script need no allocation, copying any value is two words and perhaps a count, and two short
+// strings are equal when their bits are. Text is short whenever it can be, but `42` may be text or a number, and
+// neither a result nor a price may tell which.
+//
+// Strings that share a Buffer see prefixes of it. The one that reaches its end may append in place, since no other can
+// see those bytes, and that is what makes `s=$s$x` in a loop take linear time:
+//
+//     b=$a; a+=x      # b still sees its own length, and nothing was copied
+//     b+=y            # b no longer holds the end, so it moves to a buffer of its own
 #pragma once
 
 #include <bit>
@@ -102,7 +117,7 @@ class Value {
   }
   // The text of any scalar, turning an integer into its digits first.
   std::string_view str() {
-    if (is_integer()) *this = Value(Decimal(integer()).view());
+    if (is_integer()) spell_out();
     return view();
   }
   Bytes bytes() const;
@@ -113,6 +128,11 @@ class Value {
   void append(std::string_view text);
   void append(const Value& other);
 
+  // For a constant of the program: adding to it costs the same however often it has been used.
+  void seal() const {
+    if (tag() == kLong) buffer()->seal();
+  }
+
   template <class T>
   T& as() const {
     return static_cast<T&>(*reinterpret_cast<Container*>(low_));
@@ -122,7 +142,8 @@ class Value {
   // The same bits: cheap, and true for equal short strings and equal integers.
   bool identical(const Value& other) const { return low_ == other.low_ && high_ == other.high_; }
   bool same_text(const Value& other) const {
-    return identical(other) || ((tag() > kInlineCapacity || other.tag() > kInlineCapacity) && same_long_text(other));
+    if (tag() != kLong && identical(other)) return true;
+    return (tag() > kInlineCapacity || other.tag() > kInlineCapacity) && same_long_text(other);
   }
 
  private:
@@ -165,6 +186,8 @@ class Value {
     }
   }
   void set_long(std::string_view text);
+  void spell_out();
+  void append_with_growth(std::string_view text);
   void append_inline(const Value& other);
   bool same_long_text(const Value& other) const;
   static void release(uint64_t low, uint64_t high);

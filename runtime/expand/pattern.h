@@ -16,6 +16,7 @@ struct PatternOptions {
   bool utf8 = true;
 
   bool operator==(const PatternOptions&) const = default;
+  uint32_t bits() const { return uint32_t{extglob} | uint32_t{ignore_case} << 1 | uint32_t{utf8} << 2; }
 };
 
 // Whether anything in it is special. A backslash makes the next character literal.

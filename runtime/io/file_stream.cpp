@@ -97,7 +97,7 @@ class FileStream final : public Stream {
     if (offset_ > inode.data.size()) pad(inode, offset_);
     const size_t overlap = std::min<size_t>(text.size(), inode.data.size() - offset_);
     if (overlap > 0) std::memmove(inode.data.edit() + offset_, text.data(), overlap);
-    inode.data.append(text.substr(overlap));
+    inode.data.add_to_file(text.substr(overlap));
     offset_ += text.size();
     touch(inode);
     return Errno::Ok;

@@ -75,6 +75,7 @@ class Machine {
   ShellLauncher* shells = nullptr;
   Host* host = nullptr;
   bool hooked = false;                 // the host wants to hear of every command
+  bool optimising = true;              // tests turn off every shortcut and cache, which must change only the time
   Network* network = nullptr;          // null when nothing is allowed
   StringMap<Unsupported> unsupported;  // keyed by all three fields, so that a loop lists each once
 

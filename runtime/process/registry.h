@@ -50,7 +50,8 @@ struct Utility {
 
 // A command that is part of the shell, and may change it.
 struct Builtin {
-  enum Flags : uint8_t { kOrdinary = 0, kSpecial = 1, kDeclaration = 2 };
+  // kFreeToCall: the compiler may do its work without a call, so calling it has no price of its own.
+  enum Flags : uint8_t { kOrdinary = 0, kSpecial = 1, kDeclaration = 2, kFreeToCall = 4 };
 
   std::string_view name;
   Status (*run)(Shell& shell, Arguments arguments);

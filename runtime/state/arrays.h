@@ -26,6 +26,8 @@ class Array final : public Container {
     const Value& item = dense_[static_cast<size_t>(index)];
     return item.is_unset() ? nullptr : &item;
   }
+  // The same where that costs no fuel, and otherwise null.
+  const Value* find_dense(int64_t index) const { return const_cast<Array*>(this)->overwritable(index); }
   // An element that is set already and can simply be overwritten, or null.
   Value* overwritable(int64_t index) {
     const auto at = static_cast<size_t>(index);
@@ -80,7 +82,7 @@ inline Value array_value(Ref<Array> array, Value::Tag tag = Value::kArray) { ret
 // The container in `value`, copied first if it is shared.
 template <class T>
 T& unshare(Value& value) {
-  if (!value.as<T>().unique()) value = Value(static_cast<Value::Tag>(value.tag()), make<T>(value.as<T>()));
+  if (!value.as<T>().unique()) value = Value(static_cast<Value::Tag>(value.tag()), copy_to_change(value.as<T>()));
   return value.as<T>();
 }
 

@@ -22,15 +22,29 @@ class Cautions {
     kNoCaseMatch = 1 << 4,        // equal text is not all that a plain pattern matches
     kOverriddenBuiltin = 1 << 5,  // one of kInlinedBuiltins is a function, or is disabled
     kHooked = 1 << 6,             // the host hears of every command, inlined or not
+    kUnoptimised = 1 << 7,        // a test has turned every shortcut off
   };
+  // What rules out each kind of shortcut.
+  static constexpr unsigned kOnEveryCommand = kXTrace | kDebugTrap | kNoExec;
+  static constexpr unsigned kOnStores = kXTrace | kAllExport | kUnoptimised;
+  static constexpr unsigned kOnCalls = kXTrace | kOverriddenBuiltin | kHooked | kUnoptimised;
 
-  bool any() const { return kinds_ != 0; }
+  // The dispatch loop has a table of instructions for each sum of these, and one for kAll.
+  enum Lost : uint8_t { kNothing = 0, kStores = 1, kCalls = 2, kCases = 4, kAll = 8 };
+  uint8_t lost() const { return lost_; }
+
   // Whether any of these holds.
   bool has(unsigned kinds) const { return (kinds_ & kinds) != 0; }
-  void set(Kind kind, bool holds) { kinds_ = static_cast<uint8_t>(holds ? kinds_ | kind : kinds_ & ~kind); }
+  void set(unsigned kinds) {
+    kinds_ = static_cast<uint8_t>(kinds);
+    lost_ = has(kOnEveryCommand | kUnoptimised)
+                ? kAll
+                : (has(kOnStores) ? kStores : 0) | (has(kOnCalls) ? kCalls : 0) | (has(kNoCaseMatch) ? kCases : 0);
+  }
 
  private:
   uint8_t kinds_ = 0;
+  uint8_t lost_ = kNothing;
 };
 
 }  // namespace fuelsh

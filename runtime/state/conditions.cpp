@@ -41,7 +41,7 @@ bool test_unary(Process& process, char letter, std::string_view operand) {
 
 bool test_binary(Process& process, BinaryTest test, std::string_view left, std::string_view right) {
   if (test < BinaryTest::Newer) {
-    owe_bytes(std::min(left.size(), right.size()), price::kCopy);
+    if (!is_equality(test) || left.size() == right.size()) owe_comparison(std::min(left.size(), right.size()));
     if (is_equality(test)) return (left == right) != (test == BinaryTest::Different);
     return test == BinaryTest::Before ? left < right : left > right;
   }

@@ -4,6 +4,13 @@
 #include "runtime/base/sort.h"
 
 namespace fuelsh {
+namespace {
+
+// Which names are known, and which were found lately, must not show in the bill. Only a very long name, or names made
+// to collide, cost more than this.
+constexpr int64_t kLookupAllowance = 256;
+
+}  // namespace
 
 Names::Names(const Registry& registry) {
 #define KNOWN(name, spelling) intern(spelling);
@@ -19,6 +26,7 @@ std::optional<Slot> Names::find(std::string_view name) const {
   Slot& recent = recent_[(name.size() * 5 + static_cast<size_t>(name.front() * 3 + name.back())) % kRecent];
   if (name.size() <= Value::kInlineCapacity && recent < size() && (*this)[recent].name.identical(Value(name)))
     return recent;
+  const Prepaid prepaid(kLookupAllowance);
   const Slot* found = find_own(name);
   if (found == nullptr && shared_ != nullptr) found = shared_->find_own(name);
   return found != nullptr ? std::optional(recent = *found) : std::nullopt;
@@ -26,6 +34,7 @@ std::optional<Slot> Names::find(std::string_view name) const {
 
 Slot Names::intern(std::string_view name) {
   if (const std::optional<Slot> known = find(name)) return *known;
+  const Prepaid prepaid;
   Table& table = table_.edit();
   entries_ = table.entries.data();
   table.entries.push_back({Value(name)});

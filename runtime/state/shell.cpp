@@ -23,14 +23,15 @@ void Shell::set_option(ShellOption which, bool on) {
 }
 
 void Shell::update_cautions() {
-  Cautions& cautions = state.cautions;
-  cautions.set(Cautions::kXTrace, option(ShellOption::XTrace));
-  cautions.set(Cautions::kDebugTrap, state.traps.is_active(kDebugTrap));
-  cautions.set(Cautions::kNoExec, option(ShellOption::NoExec));
-  cautions.set(Cautions::kAllExport, option(ShellOption::AllExport));
-  cautions.set(Cautions::kNoCaseMatch, option(ShellOption::NoCaseMatch));
-  cautions.set(Cautions::kOverriddenBuiltin, state.commands.overridden != 0);
-  cautions.set(Cautions::kHooked, process.machine().hooked);
+  const auto when = [](bool holds, Cautions::Kind kind) { return holds ? unsigned{kind} : 0U; };
+  state.cautions.set(when(option(ShellOption::XTrace), Cautions::kXTrace) |
+                     when(state.traps.is_active(kDebugTrap), Cautions::kDebugTrap) |
+                     when(option(ShellOption::NoExec), Cautions::kNoExec) |
+                     when(option(ShellOption::AllExport), Cautions::kAllExport) |
+                     when(option(ShellOption::NoCaseMatch), Cautions::kNoCaseMatch) |
+                     when(state.commands.overridden != 0, Cautions::kOverriddenBuiltin) |
+                     when(process.machine().hooked, Cautions::kHooked) |
+                     when(!process.machine().optimising, Cautions::kUnoptimised));
 }
 
 String Shell::option_letters() const {

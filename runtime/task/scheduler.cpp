@@ -172,9 +172,10 @@ void Scheduler::checkpoint() {
   }
   if (meter_.fuel_used() > limits_.fuel) trap(TrapKind::Fuel);
   if (meter_.fuel_used() > quantum_end_) {
-    quantum_end_ = meter_.fuel_used() + quantum;
     check_host();
     if (meter_.trap_kind() != TrapKind::None) throw Trapped{};
+    if (meter_.keeps_turn()) return arm_meter();  // the next charge comes here again
+    quantum_end_ = meter_.fuel_used() + quantum;
     if (main_->finished_) end_orphans();
     yield();
   }
@@ -195,6 +196,7 @@ void Scheduler::yield() {
 }
 
 void Scheduler::call_on_host(FunctionRef<void()> call) {
+  check_host();  // a hook's time costs no fuel, so a turn may be long
   host_call_ = &call;
   suspend();
 }

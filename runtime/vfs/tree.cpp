@@ -26,10 +26,8 @@ Tree::Tree() {
 
 Inode& Tree::edit(InodeNumber number) {
   Ref<Inode>& inode = slots_.edit(number).inode;
-  if (!inode->unique()) {
-    owe(price::kAllocation * static_cast<int64_t>(inode->entries.size() + 1));
-    inode = make<Inode>(*inode);
-  }
+  // Only an image or a fork shares an inode, so this happens once, and is not billed.
+  if (!inode->unique()) inode = make<Inode>(*inode);
   return *inode;
 }
 

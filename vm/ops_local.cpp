@@ -1,0 +1,93 @@
+// `local a b=1`, without making "b=1" only for the builtin to take it apart again.
+#include <algorithm>
+
+#include "vm/ops.h"
+
+namespace fuelsh {
+namespace {
+
+struct Declaration {
+  bool has_value(size_t index) const { return ((value_mask >> index) & 1) != 0; }
+
+  std::span<const Slot> slots;
+  std::span<Value> values;
+  uint32_t value_mask;
+};
+
+// Null if the name leads elsewhere.
+const Builtin* builtin_local(Vm& vm) {
+  const Slot slot = vm.names.intern("local");
+  return vm.commands.find_function(slot) == nullptr ? vm.commands.find_builtin(slot) : nullptr;
+}
+
+// Whether the builtin would do no more than hide each variable and store to it.
+bool is_simple(Vm& vm, const Declaration& declaration) {
+  if (vm.scopes.function_scope() != vm.scopes.innermost() || vm.scopes.innermost() == 0) return false;
+  if (vm.state.cautions.has(Cautions::kXTrace | Cautions::kAllExport)) return false;
+  if (vm.state.cautions.has(Cautions::kOverriddenBuiltin) && builtin_local(vm) == nullptr) return false;
+  return std::ranges::none_of(declaration.slots, [&](Slot slot) {
+    return vm.variable(slot).has(Variable::kAssignHooks & ~Variable::kWatched);
+  });
+}
+
+Status declare(Vm& vm, const Declaration& declaration) {
+  const Prepaid prepaid;  // by the syntax
+  Value* value = declaration.values.data();
+  for (size_t index = 0; index < declaration.slots.size(); ++index) {
+    const Slot slot = declaration.slots[index];
+    vm.scopes.declare_local(slot);
+    if (!declaration.has_value(index)) continue;
+    if (slot < slot::kWatchedEnd) vm.assign(slot, std::move(*value++));
+    else vm.state.variables.edit(slot).value = std::move(*value++);
+  }
+  return 0;
+}
+
+Vector<Value> command_for(const Vm& vm, const Declaration& declaration) {
+  Vector<Value> command{Value("local")};
+  const Value* value = declaration.values.data();
+  for (size_t index = 0; index < declaration.slots.size(); ++index) {
+    command.emplace_back(vm.name_of(declaration.slots[index]));
+    if (!declaration.has_value(index)) continue;
+    command.back().append("=");
+    command.back().append(*value++);
+  }
+  return command;
+}
+
+// For hooks, which are shown the command, and for the test that the builtin would do the same.
+[[gnu::cold]] Status declare_as_command(Vm& vm, const Declaration& declaration) {
+  Vector<Value> command = [&] {
+    const Prepaid prepaid;
+    return command_for(vm, declaration);
+  }();
+  // The builtin would copy a long value, and the price of adding to it later depends on who shares it.
+  const bool by_builtin =
+      !vm.process.machine().optimising &&
+      std::ranges::none_of(declaration.values, [](const Value& each) { return each.tag() == Value::kLong; });
+  const auto run = [&] {
+    if (!by_builtin) return declare(vm, declaration);
+    const Prepaid prepaid;
+    return vm.call_builtin(*builtin_local(vm), command);
+  };
+  return vm.process.machine().hooked ? vm.between_hooks(true, command, run) : run();
+}
+
+}  // namespace
+
+void op_Local(Vm& vm, Frame& frame, const Instruction& in) {
+  const Declaration declaration{
+      std::span(frame.unit.slots).subspan(static_cast<size_t>(in.b), static_cast<size_t>(in.c)), frame.fields.from(1),
+      in.a};
+  if (!is_simple(vm, declaration)) {
+    Vector<Value> command = command_for(vm, declaration);
+    vm.call(vm.names.find("local"), command);
+  } else if (vm.state.cautions.has(Cautions::kHooked | Cautions::kUnoptimised)) {
+    vm.finish_command(declare_as_command(vm, declaration), LastArgument::Empty);
+  } else {
+    vm.finish_command(declare(vm, declaration), LastArgument::Empty);
+  }
+  frame.fields.clear();
+}
+
+}  // namespace fuelsh
