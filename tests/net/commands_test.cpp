@@ -12,7 +12,7 @@ std::string reply(const std::string& status, const std::string& body, const std:
   return "HTTP/1.1 " + status + "\r\n" + headers + "Content-Length: " + std::to_string(body.size()) + "\r\n\r\n" + body;
 }
 
-std::string answer(const std::string& request) {
+std::string serve_test_site(const std::string& request) {
   const size_t start = request.find(' ') + 1;
   const std::string path = request.substr(start, request.find_first_of(" ?", start) - start);
   if (path.starts_with("/echo")) return reply("200 OK", request);
@@ -55,7 +55,7 @@ struct Served {
     }
   }
 
-  LoopbackServer server{answer};
+  LoopbackServer server{serve_test_site};
 };
 
 // Set in the test's own environment, for as long as it lives.
@@ -164,7 +164,7 @@ TEST_CASE_METHOD(Served, "libcurl stops for a run's limits", "[net][threads]") {
 
 TEST_CASE("libcurl connects to the addresses that it is given, whatever the URL's host", "[net]") {
   const LoopbackServer named([](const std::string&) { return reply("200 OK", "the URL's host"); });
-  const LoopbackServer pinned(answer, 2, named.port());
+  const LoopbackServer pinned(serve_test_site, 2, named.port());
   const HttpResponse response = libcurl_transport()->send(
       {.method = "GET", .url = named.url() + "/echo", .addresses = {"127.0.0.2"}, .most_bytes = 1000},
       [] { return false; });
