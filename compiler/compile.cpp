@@ -62,7 +62,8 @@ BytecodePointer compile_afresh(std::string_view source, Grammar grammar, ParseSt
     delete unused;
   });
   program->optimised = options.optimise;
-  CompileBudget budget(fuel_room, current_meter->memory_room());
+  // The parser charges as it goes, but the price of reading covers all that ordinary text needs.
+  CompileBudget budget(fuel_room + price_of_reading(source.size()), current_meter->memory_room());
   caught<Trapped>([&] {  // raised again below, as the run's own
     const MeterScope scope(budget.meter);
     Vector<String> asked;
@@ -72,14 +73,14 @@ BytecodePointer compile_afresh(std::string_view source, Grammar grammar, ParseSt
     if (state.aliases != nullptr) note_aliases(*state.aliases, asked, *program);
   });
   if (budget.meter.trap_kind() != TrapKind::None) {
-    charge(budget.meter.fuel_used());
+    charge(std::max<int64_t>(budget.meter.fuel_used() - price_of_reading(source.size()), 0));
     trap(budget.meter.trap_kind());
   }
   program->grammar = grammar;
   program->extglob = state.extglob;
   program->posix = state.posix;
   program->max_nesting = state.max_nesting;
-  program->extra_fuel = budget.meter.fuel_used();
+  program->extra_fuel = std::max<int64_t>(budget.meter.fuel_used() - price_of_reading(program->source.size()), 0);
   program->compile_peak = budget.meter.memory_peak();
   program->bytes = budget.meter.memory_held();
   return program;

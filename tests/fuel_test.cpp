@@ -135,6 +135,7 @@ TEST_CASE("the bill of the example in the docs can be worked out by hand") {
       3 * (kCommand + kExpansion + 2 * kOperator),
       kCommand + kJoin + kExpansion,
       price::kBuiltin + 2,
+      price::kItem,
   };
   int64_t total = 0;
   size_t at = start;

@@ -163,7 +163,10 @@ Status Vm::run_main(const ShellInvocation& invocation) {
     Vector<Value> arguments(invocation.arguments.begin(), invocation.arguments.end());
     set_arguments(arguments);
   }
-  if (invocation.command && !invocation.script) state.command_string = Value(*invocation.command);
+  if (invocation.command && !invocation.script) {
+    const Prepaid prepaid;  // by the price of reading it
+    state.command_string = Value(*invocation.command);
+  }
   own_calls_.clear();
   script_file_ = Value(invocation.script.value_or(""));
   if (invocation.script) own_calls_.push_back({Value("main"), script_file_, 0});

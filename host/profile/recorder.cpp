@@ -165,9 +165,10 @@ void Recorder::book_stretch(const Stretch& stretch) {
   }
 }
 
-// What the meter counts past the limit is not billed.
+// What the meter counts past the limit, or past the last slice of a run that was cut short, is not billed.
 void Recorder::book_up_to(int64_t fuel_used) {
-  const int64_t billed = std::min(fuel_used, scheduler_.limits().fuel);
+  const bool cut_short = meter_.trap_kind() != TrapKind::None;
+  const int64_t billed = std::min(fuel_used, cut_short ? scheduler_.fuel_billed() : scheduler_.limits().fuel);
   if (billed <= booked_) return;
   const auto fuel = static_cast<uint64_t>(billed - std::exchange(booked_, billed));
   const Place& place = task_->place;

@@ -53,6 +53,7 @@ void Writer::make_room(size_t count) {
     held = 0;
   }
   if (!buffer_ || !buffer_->unique() || buffer_->capacity < held + count) {
+    const Prepaid prepaid;  // a shell keeps its buffer from one command to the next
     const size_t usual = std::clamp(capacity * 4, kSmallestBuffer, kLargestBuffer);
     Ref<Buffer> fresh = Buffer::with_capacity(std::max(usual, held + count));
     if (held > 0) std::memcpy(fresh->data(), buffer_->data(), held);

@@ -73,17 +73,25 @@ uint64_t fingerprint(const Bytecode& program, const Bytecode::Function& function
   return hash_bytes(program.text(function.definition), static_cast<uint64_t>(function.line));
 }
 
-// Its position is only a hint, since another version may compile functions in another order.
-const Bytecode::Function* find_function(Decoder& in, const Bytecode& program) {
+// Another version may compile functions in another order, so the position is only a hint. It may also keep other text
+// as the definition, and then the function is the one of that name at that position, or else the only one of that name.
+const Bytecode::Function* find_function(Decoder& in, const Bytecode& program, std::string_view name) {
   const uint64_t hint = in.number(UINT32_MAX);
   const uint64_t wanted = in.number();
   const size_t count = program.functions.size();
-  for (size_t tried = 0;; ++tried) {
-    Decoder::expect(tried < count, "a function is not in its source");
-    const Bytecode::Function& function =
-        program.functions[static_cast<size_t>((hint + tried) % std::max<size_t>(count, 1))];
+  for (size_t tried = 0; tried < count; ++tried) {
+    const Bytecode::Function& function = program.functions[static_cast<size_t>((hint + tried) % count)];
     if (fingerprint(program, function) == wanted) return &function;
   }
+  charge(std::ssize(program.code));
+  Vector<const Bytecode::Function*> named;
+  for (const Instruction& each : program.code) {
+    if (each.op != Op::Define || program.text(program.names[static_cast<size_t>(each.b)]) != name) continue;
+    named.push_back(&program.functions[static_cast<size_t>(each.c)]);
+    if (static_cast<uint64_t>(each.c) == hint) return named.back();
+  }
+  Decoder::expect(named.size() == 1, "a function is not in its source");
+  return named[0];
 }
 
 void write_functions(Encoder& out, const Shell& shell) {
@@ -124,7 +132,7 @@ void read_functions(Decoder& in, CommandTables& commands, Names& names) {
     const Ref<CompiledFunction> function = make<CompiledFunction>();
     const size_t earlier = in.small(units.size());
     function->unit = earlier != 0 ? units[earlier - 1] : units.emplace_back(read_source(in, names));
-    function->entry = find_function(in, *function->unit->program);
+    function->entry = find_function(in, *function->unit->program, names[slot].name.view());
     function->file = Value(in.scalar().str());
     function->origin = {function->file, static_cast<int>(in.signed_number(-kLastLine, kLastLine))};
     function->line = function->origin.line_base + function->entry->line;
