@@ -1,6 +1,6 @@
 # Each family lists its sources, and is compiled apart from the others, so that they may use the same private names.
 families = []
-foreach family : ['support', 'archive', 'awk', 'bytes', 'data', 'diff', 'files', 'jq', 'math', 'net', 'search', 'sed', 'shell', 'system', 'text']
+foreach family : ['support', 'archive', 'awk', 'bytes', 'data', 'diff', 'files', 'git', 'jq', 'math', 'net', 'search', 'sed', 'shell', 'system', 'text']
   builtins_sources = []
   subdir(family)
   families += static_library(family, builtins_sources, dependencies: runtime)

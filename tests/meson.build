@@ -6,6 +6,12 @@ test('spec cases', spec_runner, args: [meson.project_source_root() / 'spec_cases
 ordeals = static_library('ordeals', 'fuzz/ordeals.cpp', dependencies: api)
 executable('soak', 'fuzz/soak.cpp', link_with: ordeals, dependencies: spec, build_by_default: false)
 
+real_git = find_program('git', required: false, version: ['>=2.39', '<2.40'])
+if real_git.found()
+  test('git, against the real one', find_program('python3'),
+       args: [files('../tools/git_differential.py'), fuelsh, '--count', '6', '--steps', '100'], timeout: 120)
+endif
+
 test_sources = files(
   'api_test.cpp',
   'embedding_test.cpp',
@@ -14,6 +20,7 @@ test_sources = files(
   'command_test.cpp',
   'fuzz/targets.cpp',
   'limits_test.cpp',
+  'git_test.cpp',
   'metering_test.cpp',
   'mount_test.cpp',
   'neighbours_test.cpp',

@@ -31,6 +31,17 @@ constexpr Runaway kRunaways[] = {
      R"-(doubled 4 'a=(1)$('; open=$r; doubled 4 ')'; close=$r; doubled 18 x; eval "f() { $open : $r $close; }")-"},
     {"jobs under many redirections",
      R"(doubled 14 ' 2>&1'; eval "f() { for ((i = 0; i < 2000; i++)); do : & wait; done $r; }"; f)"},
+    {"git trees that share their folders", R"(git init -q; id=$(git hash-object -w /dev/null) mode=100644
+      for i in {1..40}; do raw=${id//??/\\x&}
+        id=$(printf "$mode a\0$raw$mode b\0$raw" | git hash-object -w -t tree --stdin) mode=40000
+      done; git grep x $id)"},
+    {"a git diff of lines that all recur", "seq 60000 | tr -d 0-4 > a; sort a > b; git diff --minimal a b"},
+    {"git ignore rules for many files", "git init -q; seq -f '*a*%g?' 9000 > .gitignore; touch {1..3000}; git status"},
+    {"git pathspecs for many files", "git init -q; touch {1..3000}; git add -n '*x'{1..9000}"},
+    {"a git hunk that nearly fits everywhere", R"(yes | head -30000 > a
+      { printf '%s\n' '--- a' '+++ a' '@@ -5,9002 +5,9001 @@'; yes ' y' | head -9000; printf -- '-n\n y\n'; } | git apply)"},
+    {"a git alias that runs itself twice",
+     "git config --global alias.x '!(($1)) && git x $(($1 - 1)); (($1)) && git x $(($1 - 1)); :'; git x 30"},
 };
 
 TEST_CASE("work that a short script multiplies is paid for") {

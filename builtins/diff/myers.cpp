@@ -2,9 +2,13 @@
 
 #include <algorithm>
 #include <bit>
+#include <optional>
 
 namespace fuelsh::diff {
 namespace {
+
+constexpr Index kGitPatience = 256;
+constexpr Index kLongRun = 20;
 
 struct Point {
   Index x;
@@ -44,8 +48,12 @@ struct Frontier {
 
 class Search {
  public:
-  Search(Sequence& a, Sequence& b)
-      : a_(a), b_(b), diagonals_(a.items.size() + b.items.size() + 3), storage_(2 * diagonals_) {}
+  Search(Sequence& a, Sequence& b, Shortcuts shortcuts)
+      : a_(a),
+        b_(b),
+        shortcuts_(shortcuts),
+        diagonals_(a.items.size() + b.items.size() + 3),
+        storage_(2 * diagonals_) {}
 
   void run(bool minimal) {
     Vector<Box> boxes{{{0, 0}, {std::ssize(a_.items), std::ssize(b_.items)}, minimal}};
@@ -82,13 +90,16 @@ class Search {
     Frontier forward(origin, box.low);
     Frontier backward(origin + diagonals_, box.high);
     const bool meet_going_forward = ((forward.low - backward.low) & 1) != 0;
-    const Index patience = std::max<Index>(4096, Index{1} << ((std::bit_width(diagonals_) + 1) / 2));
+    const Index least_patience = shortcuts_ == Shortcuts::Git ? kGitPatience : 4096;
+    const Index patience = std::max(least_patience, Index{1} << ((std::bit_width(diagonals_) + 1) / 2));
     for (Index cost = 1;; ++cost) {
+      Index longest_slide = 0;
       forward.widen(box, -1);
       for (Index d = forward.high; d >= forward.low; d -= 2) {
         const Index x = std::max(forward.reach[d - 1] + 1, forward.reach[d + 1]);
         const Point at = slide_down({x, x - d}, box.high);
         forward.reach[d] = at.x;
+        longest_slide = std::max(longest_slide, at.x - x);
         if (meet_going_forward && backward.covers(d) && backward.reach[d] <= at.x) return {at};
       }
       backward.widen(box, INT64_MAX);
@@ -96,10 +107,36 @@ class Search {
         const Index x = std::min(backward.reach[d - 1], backward.reach[d + 1] - 1);
         const Point at = slide_up({x, x - d}, box.low);
         backward.reach[d] = at.x;
+        longest_slide = std::max(longest_slide, x - at.x);
         if (!meet_going_forward && forward.covers(d) && at.x <= forward.reach[d]) return {at};
       }
-      if (!box.minimal && cost >= patience) return best_effort(box, forward, backward);
+      if (box.minimal) continue;
+      if (shortcuts_ == Shortcuts::Git && cost > kGitPatience && longest_slide > kLongRun) {
+        if (const std::optional<Point> at = past_long_run(forward, box.low, box.high, cost)) return {*at, true, false};
+        if (const std::optional<Point> at = past_long_run(backward, box.high, box.low, cost)) return {*at, false, true};
+      }
+      if (cost >= patience) return best_effort(box, forward, backward);
     }
+  }
+
+  // Of the points that have come far for their cost and have just passed a long run of equal lines, the furthest.
+  std::optional<Point> past_long_run(const Frontier& frontier, Point start, Point goal, Index cost) const {
+    const Index direction = goal.x > start.x ? 1 : -1;
+    std::optional<Point> best;
+    Index best_gain = 4 * cost;
+    for (Index d = frontier.high; d >= frontier.low; d -= 2) {
+      const Point at{frontier.reach[d], frontier.reach[d] - d};
+      const Point come{(at.x - start.x) * direction, (at.y - start.y) * direction};
+      const Index gain = come.x + come.y - std::abs(d - (start.x - start.y));
+      owe(price::kStep);
+      if (gain <= best_gain || std::min(come.x, come.y) < kLongRun) continue;
+      if ((goal.x - at.x) * direction <= 0 || (goal.y - at.y) * direction <= 0) continue;
+      const Point back{at.x - kLongRun * direction, at.y - kLongRun * direction};
+      if ((direction > 0 ? slide_up(at, back) : slide_down(at, back)).x != back.x) continue;
+      best = at;
+      best_gain = gain;
+    }
+    return best;
   }
 
   // Cuts where either direction has come furthest.
@@ -121,16 +158,17 @@ class Search {
 
   Sequence& a_;
   Sequence& b_;
+  Shortcuts shortcuts_;
   size_t diagonals_;
   Vector<Index> storage_;
 };
 
 }  // namespace
 
-void mark_edits(Sequence& a, Sequence& b, bool minimal) {
+void mark_edits(Sequence& a, Sequence& b, bool minimal, Shortcuts shortcuts) {
   a.edited.assign(a.items.size(), 0);
   b.edited.assign(b.items.size(), 0);
-  Search(a, b).run(minimal);
+  Search(a, b, shortcuts).run(minimal);
 }
 
 }  // namespace fuelsh::diff

@@ -13,7 +13,10 @@ struct Sequence {
   Vector<uint8_t> edited;  // filled in by the search
 };
 
-// Unless `minimal`, a search that grows too costly settles for a longer script.
-void mark_edits(Sequence& a, Sequence& b, bool minimal);
+// When a search that grows costly settles for a longer script: as GNU diff's does, or much sooner, as git's.
+enum class Shortcuts : bool { Gnu, Git };
+
+// With `minimal` it never does.
+void mark_edits(Sequence& a, Sequence& b, bool minimal, Shortcuts shortcuts = Shortcuts::Gnu);
 
 }  // namespace fuelsh::diff

@@ -133,6 +133,24 @@ void tar(const Invocation& call) {
   if (!joined.empty()) check_sed_script(call, joined, extended);
 }
 
+// What else git runs is named in the repository's files, which no survey sees. So only these are clear.
+void git(const Invocation& call) {
+  constexpr std::string_view kRunNothing[] = {
+      "add",     "apply",      "blame",  "branch",       "cat-file", "check-ignore", "clean",
+      "config",  "diff",       "grep",   "hash-object",  "init",     "log",          "ls-files",
+      "ls-tree", "merge-base", "mv",     "reflog",       "reset",    "rev-list",     "rev-parse",
+      "rm",      "show",       "status", "symbolic-ref", "version",  "--version"};
+  Words words = call.words.subspan(1);
+  while (!words.empty() && words[0].literal) {
+    const std::string_view word = words[0].start;
+    if (std::ranges::find(kRunNothing, word) != std::end(kRunNothing)) return;
+    if (word == "--no-pager") words = words.subspan(1);
+    else if ((word == "-C" || word == "-c") && words.size() > 1 && words[1].single) words = words.subspan(2);
+    else break;
+  }
+  if (!words.empty()) call.hidden("may run a hook, an editor or an alias");
+}
+
 struct Rule {
   std::string_view name;
   void (*apply)(const Invocation& call);
@@ -145,6 +163,7 @@ constexpr Rule kRules[] = {
     {"find", find},
     {"flock", wrapper_after_operand},
     {"gawk", awk},
+    {"git", git},
     {"nice", wrapper},
     {"nohup", wrapper},
     {"sed", sed},

@@ -3,6 +3,7 @@
 #include "compiler/compile.h"
 #include "host/api/json.h"
 #include "host/batch/job.h"
+#include "tests/git_packs.h"
 
 namespace fuelsh::fuzz {
 namespace {
@@ -77,6 +78,47 @@ void restore_snapshot(const std::string& input) {
                          f; g; ls -lR / < /dev/stdin; cat ~/*; getopts a b; pwd -P; rm -r ~/* /tmp/*; mkdir -p a/b; date)");
 }
 
+// In a repository with one commit.
+void run_git(const std::string& script, const std::string& input) {
+  run_twice(
+      "export EMAIL=a@b GIT_{AUTHOR,COMMITTER}_NAME=A; git init -q; cat > text; git add text; git commit -qm one\n" +
+          script,
+      input);
+}
+
+// The input is a pack's entries, each a line that starts with its kind. A delta applies to the entry before it.
+void read_git_pack(const std::string& input) {
+  test::HandmadePack pack;
+  int count = 0;
+  for (size_t start = 0, end = 0; start < input.size() && count < 9; start = end + 1, ++count) {
+    end = std::min(input.find('\n', start + 1), input.size());
+    const int kind = input[start] & 7;
+    pack.add(kind, input.substr(start + 1, end - start - 1), kind == test::HandmadePack::kDelta ? pack.id(count) : "");
+  }
+  const auto read = [](const std::string& data, const std::string& index) {
+    const std::string size = std::to_string(index.size());
+    run_git("p=.git/objects/pack/p; head -c -" + size + " input > $p.pack; tail -c " + size +
+                " input > $p.idx; git show 0101 0202 0303",
+            data + index);
+  };
+  read(pack.pack(), pack.index());
+  // And as damage to each of the two files.
+  read(pack.pack().replace(12, input.size(), input), pack.index());
+  read(pack.pack(), pack.index().replace(1000, input.size(), input));
+}
+
+void read_git_objects(const std::string& input) {
+  run_git(R"(for type in commit tree tag; do id=$(git hash-object -w --literally -t $type input); git show $id; done
+             git checkout $(git hash-object -t tree input) .; cp -f input .git/objects/${id:0:2}/${id:2}; git cat-file -p $id)",
+          input);
+}
+
+void read_git_texts(const std::string& input) {
+  run_git(R"sh(git config -f input -l; tee .gitignore .gitattributes .mailmap .git/logs/HEAD < input; git status -s
+               git reflog --format="$(<input)"; git log "$(<input)"; cp input .git/packed-refs; git branch -v)sh",
+          input);
+}
+
 constexpr Target kTargets[] = {
     {"shell", compile_shell},
     {"arithmetic", [](const std::string& input) { run_twice("x=3 y=x+1 a=(1 2); echo $(($(<input)))", input); }},
@@ -84,6 +126,16 @@ constexpr Target kTargets[] = {
     {"awk", [](const std::string& input) { run_twice("awk -f input", input); }},
     {"sed", [](const std::string& input) { run_twice("tee text | sed -f input; sed -E -f input text", input); }},
     {"jq", [](const std::string& input) { run_twice("jq -f input; jq . input", input, kJson); }},
+    {"git_index",
+     [](const std::string& input) { run_git("cp input .git/index; git status; git commit -am two", input); }},
+    {"git_objects", read_git_objects},
+    {"git_packs", read_git_pack},
+    {"git_patches",
+     [](const std::string& input) {
+       run_git("git apply --stat --summary input; git apply -3 input; git apply -R -C1 --reject --recount input",
+               input);
+     }},
+    {"git_texts", read_git_texts},
     {"jobs", answer_line},
     {"snapshots", restore_snapshot},
     {"runs", [](const std::string& input) { run_twice(input); }},
