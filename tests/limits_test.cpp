@@ -133,6 +133,13 @@ TEST_CASE("a syntax error pays for each level that it cuts short", "[limits]") {
   CHECK(fuel_of(std::string("doubled 7 ") + level, script) > shallow + uint64_t{126} * 300);
 }
 
+// Each level is many native frames, and with no limit but memory, leaving them all took seconds.
+TEST_CASE("awk's sorts nest no deeper than the depth limit", "[limits]") {
+  const std::string sort = GENERATE(R"(asort(x, x, "by"))", R"(PROCINFO["sorted_in"] = "by"; for (k in x);)");
+  const std::string program = "function by(i, a, j, b, x) { x[1]; x[2]; " + sort + " } BEGIN { by() }";
+  CHECK(trap_kind(Sandbox().run("awk '" + program + "'")) == "depth");
+}
+
 TEST_CASE("an error pays for the argument that it quotes, even when nobody reads it", "[limits]") {
   const std::string command = GENERATE("cat", "ls", "rm", "mkdir", "head -n", "sort -k", "seq", "date -d", "cd",
                                        "printf %d", "kill", "declare", "shopt", "chmod +x", "stat", "cut -f", "");

@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "builtins/awk/key_order.h"
+#include "builtins/awk/symbols.h"
+#include "runtime/base/format.h"
 
 namespace fuelsh::awk {
 
@@ -47,7 +49,10 @@ bool Array::holds_long_key(const Cell& stored, const Key& key) {
 }
 
 Cell& Array::insert(const Key& key) {
-  tentative = false;
+  if (role != Role::Ordinary) [[unlikely]] {
+    fatal(formatted("{} has no element \"{}\", and cannot be given one", role == Role::SymTab ? "SYMTAB" : "FUNCTAB",
+                    key.is_long() ? key.long_text_ : to_text(key.cell_, Cell()).view()));
+  }
   if (size() == 0) {
     began_with_index_ = is_index(key.whole_);
     keys_from_input_ = true;
@@ -96,7 +101,15 @@ void Array::rebuild() {
   index_ = std::move(index);
 }
 
+size_t Array::symbol_count() const { return symbols->names().size(); }
+Cell* Array::find_symbol(const Key& key) const { return symbols->find(key); }
+
+void Array::check_erasable() const {
+  if (role != Role::Ordinary) fatal(formatted("cannot delete from {}", role == Role::SymTab ? "SYMTAB" : "FUNCTAB"));
+}
+
 void Array::erase(const Key& key) {
+  check_erasable();
   charge(price::kItem);
   if (Cell* element = find_dense(key)) {
     *element = Cell::hole();
@@ -125,7 +138,7 @@ void Array::clear() {
 
 std::span<Cell> Array::assign_list(size_t count) {
   charge(price::kItem * static_cast<int64_t>(count + 1));
-  tentative = false;
+  check_erasable();
   if (!index_.empty()) {
     entries_ = Vector<Entry>();
     index_ = Vector<Bucket>();
@@ -140,6 +153,7 @@ std::span<Cell> Array::assign_list(size_t count) {
 }
 
 Vector<Cell> Array::keys() const {
+  if (role == Role::SymTab) return symbols->names().keys();
   charge(price::kAllocation + static_cast<int64_t>(dense_.size() + entries_.size() + size() * price::kItem));
   Vector<Cell> keys;
   keys.reserve(size());
@@ -166,10 +180,38 @@ Vector<Cell> Array::keys() const {
   return keys;
 }
 
+Cell Array::loop_value(const Cell& key) const {
+  if (key.is_number() && began_with_index_) return Cell::index(key.raw_number());
+  const bool numeric = keys_from_input_ && (key.is_number() || key.is_short());
+  return numeric ? Cell(TextOf(key, Cell()), Cell::kInput) : to_text(key, Cell());
+}
+
+bool Array::holds(const Array& inner) const {
+  Vector<const Array*> pending;
+  const auto visit = [&pending](const Cell& element) {
+    if (element.is_array()) pending.push_back(&element.array());
+  };
+  for (const Array* array = this; array != &inner; pending.pop_back()) {
+    charge(static_cast<int64_t>(array->dense_.size() + array->entries_.size()) / 2 + price::kStep);
+    std::ranges::for_each(array->dense_, visit);
+    for (const Entry& entry : array->entries_) visit(entry.value);
+    if (pending.empty()) return false;
+    array = pending.back();
+  }
+  return true;
+}
+
 Array& make_array(Cell& cell) {
-  if (!cell.is_unset()) fatal("attempt to use a scalar value as an array");
-  cell = Cell::new_array();
+  if (cell.is_untyped()) cell = Cell::new_array();
+  else if (cell.is_array() && cell.array().role == Array::Role::Offered) cell.array().role = Array::Role::Ordinary;
+  else fatal(kScalarAsArray);
   return cell.array();
+}
+
+void make_scalar(Cell& cell) {
+  if (is_real_array(cell)) fatal(kArrayAsScalar);
+  if (cell.is_array()) cell.array().role = Array::Role::Refused;
+  if (cell.is_array() || cell.is_untyped()) cell = Cell::unassigned();
 }
 
 }  // namespace fuelsh::awk

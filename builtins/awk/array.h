@@ -12,7 +12,7 @@ class Key {
   explicit Key(int64_t whole) : cell_(static_cast<double>(whole)), whole_(whole) {}
   // Valid while `subscript` is.
   Key(const Cell& subscript, const Cell& format) : from_input_(subscript.is_input()) {
-    if (subscript.is_number()) {
+    if (subscript.is_number() || subscript.is_index()) {
       if (to_exact_integer(subscript.raw_number(), whole_) && whole_ > -kLimit && whole_ < kLimit) {
         cell_ = Cell(static_cast<double>(whole_));
         return;
@@ -39,16 +39,24 @@ class Key {
   bool from_input_ = false;
 };
 
+class Symbols;
+
 class Array : public Counted {
  public:
+  // An untyped argument is offered an array, which caller and callee share. Using either as an array takes up the
+  // offer, and using either as a scalar refuses it:
+  //
+  //     function fill(list) { list[1] = "x" }   BEGIN { fill(a); print a[1] }
+  enum class Role : uint8_t { Offered, Refused, Ordinary, SymTab, FuncTab };
+
   // Frees nested arrays in a loop, however deep they go.
   static void destroy(Array* array);
 
-  size_t size() const { return dense_count_ + hashed_count_; }
+  size_t size() const { return role != Role::SymTab ? dense_count_ + hashed_count_ : symbol_count(); }
   // A pointer or reference to an element lasts until the next change.
   Cell* find(const Key& key) {
     if (Cell* element = find_dense(key)) return element;
-    if (hashed_count_ == 0) return nullptr;
+    if (hashed_count_ == 0) return role != Role::SymTab ? nullptr : find_symbol(key);
     const uint32_t position = index_[probe(key, hash_of(key))].position;
     return position != 0 ? &entries_[position - 1].value : nullptr;
   }
@@ -63,11 +71,13 @@ class Array : public Counted {
   std::span<Cell> assign_list(size_t count);
   // The subscripts in the order of gawk's `for (k in a)`. Whole ones are numbers.
   Vector<Cell> keys() const;
-  // Whether one of them compares as a number when it looks like one.
-  bool is_numeric_key(const Cell& key) const { return keys_from_input_ || (began_with_index_ && key.is_number()); }
+  // One of them, as `for (k in a)` gives it.
+  Cell loop_value(const Cell& key) const;
+  // Whether `inner` is this array, or lies at any depth inside it.
+  bool holds(const Array& inner) const;
 
-  // Made for a callee that may use an untyped argument as an array, and not yet so used.
-  bool tentative = false;
+  Role role = Role::Ordinary;
+  Symbols* symbols = nullptr;  // where SYMTAB's elements are; it stores none itself
 
  private:
   struct Entry {
@@ -102,6 +112,9 @@ class Array : public Counted {
   static bool holds_long_key(const Cell& stored, const Key& key);
   Cell& insert(const Key& key);
   void rebuild();
+  void check_erasable() const;
+  size_t symbol_count() const;
+  Cell* find_symbol(const Key& key) const;
 
   // A larger table misses the processor's cache, and costs more.
   static constexpr size_t kCachedBuckets = 1 << 16;
@@ -116,9 +129,11 @@ class Array : public Counted {
   Array* next_to_free_ = nullptr;
 };
 
-// The array that a variable or element holds; an unset one becomes an array.
+inline bool is_real_array(const Cell& cell) { return cell.is_array() && cell.array().role >= Array::Role::Ordinary; }
+// The array that a variable or element holds; an untyped one becomes an array.
 Array& make_array(Cell& cell);
-inline Array& as_array(Cell& cell) { return cell.is_array() ? cell.array() : make_array(cell); }
-inline bool is_real_array(const Cell& cell) { return cell.is_array() && !cell.array().tentative; }
+inline Array& as_array(Cell& cell) { return is_real_array(cell) ? cell.array() : make_array(cell); }
+// Ends the freedom of an untyped variable or element to become an array. Fails on one that has.
+void make_scalar(Cell& cell);
 
 }  // namespace fuelsh::awk

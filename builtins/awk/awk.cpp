@@ -1,161 +1,120 @@
+#include "builtins/awk/command_line.h"
 #include "builtins/awk/interpreter.h"
 #include "builtins/awk/syntax.h"
-#include "builtins/support/utility.h"
 #include "runtime/base/caught.h"
 
 namespace fuelsh {
+namespace awk {
 namespace {
 
 constexpr Status kSyntaxError = 1;
 constexpr Status kFatalError = 2;
 
-struct AwkOptions {
-  Vector<std::pair<std::string_view, std::string_view>> assignments;
-  String source;
-  std::string_view backup_suffix;
-  bool in_place = false;
-  bool has_source = false;
-  bool bytes = false;
-};
-
-bool add_source(AwkOptions& options, Process& /*process*/, std::string_view text) {
-  if (std::exchange(options.has_source, true)) options.source += '\n';
-  options.source += text;
-  return true;
-}
-
-bool add_source_file(AwkOptions& options, Process& process, std::string_view path) {
-  Result<Reader> file = process.open_reader(path);
-  if (!file && file.error() == Errno::NotFound) {
-    if (Result<Reader> suffixed = process.open_reader(String(path) + ".awk")) file = std::move(suffixed);
-  }
-  if (file) return add_source(options, process, file->all());
-  process.fail("fatal: cannot open source file `{}' for reading: {}", path, describe(file.error()));
-  return false;
-}
-
-bool add_assignment(AwkOptions& options, Process& process, std::string_view text) {
-  if (text.starts_with("inplace::suffix=") || text.starts_with("INPLACE_SUFFIX=")) {
-    options.backup_suffix = text.substr(text.find('=') + 1);
-    if (text.starts_with("inplace::")) return true;
-  }
-  const size_t length = awk::assigned_name_length(text);
-  if (length == 0) process.fail("fatal: `{}' argument to `-v' not in `var=value' form", text);
-  else options.assignments.emplace_back(text.substr(0, length), text.substr(length + 1));
-  return length > 0;
-}
-
-bool include_library(AwkOptions& options, Process& process, std::string_view name) {
-  options.in_place = name == "inplace" || name == "inplace.awk";
-  if (!options.in_place) process.lack(formatted("-i {}", name));
-  return options.in_place;
-}
-
-bool set_separator(AwkOptions& options, Process& /*process*/, std::string_view separator) {
-  options.assignments.emplace_back("FS", separator);
-  return true;
-}
-
-constexpr Option<AwkOptions> kAwkOptions[] = {
-    {'F', "field-separator", set_separator, "FS", "split records into fields at FS"},
-    {'v', "assign", add_assignment, "NAME=VALUE", "set a variable before BEGIN"},
-    {'f', "file", add_source_file, "FILE", "read the program from FILE"},
-    {'e', "source", add_source, "TEXT", "add TEXT to the program"},
-    {'i', "include", include_library, "inplace", "replace each FILE with what is printed for it"},
-    {'b', "characters-as-bytes", &AwkOptions::bytes, "treat text as bytes, whatever the locale"},
-    {'r', "re-interval", kNoEffect},
-    {'O', "optimize", kNoEffect},
-    {'s', "no-optimize", kNoEffect},
-    {'N', "use-lc-numeric", kNoEffect},
-    {'c', "traditional", kLacking},
-    {'P', "posix", kLacking},
-    {'E', "exec", kLacking, "FILE"},
-    {'l', "load", kLacking, "LIBRARY"},
-    {'L', "lint", kLacking, "[LEVEL]"},
-    {'t', "lint-old", kLacking},
-    {'M', "bignum", kLacking},
-    {'n', "non-decimal-data", kLacking},
-    {'S', "sandbox", kLacking},
-    {'d', "dump-variables", kLacking, "[FILE]"},
-    {'D', "debug", kLacking, "[FILE]"},
-    {'o', "pretty-print", kLacking, "[FILE]"},
-    {'p', "profile", kLacking, "[FILE]"},
-    {'g', "gen-pot", kLacking},
-    {'I', "trace", kLacking},
-    {'C', "copyright", kLacking},
-    {'W', "", kLacking, "OPTION"},
-};
-
-Status report_syntax_error(Process& process, std::string_view source, const awk::SyntaxError& error) {
+Status report_syntax_error(Process& process, const Sources& sources, const SyntaxError& error) {
   charge(price::kUnwind);
   const std::string_view message = error.message;
+  const String place = sources.locate(error.line);
   if (error.offset == kNowhere) {
-    process.warn("cmd. line:{}: error: {}", error.line, message);
+    process.warn("{}: error: {}", place, message);
     return kSyntaxError;
   }
-  const size_t start = source.substr(0, error.offset).rfind('\n') + 1;
-  process.warn("cmd. line:{}: {}", error.line, source.substr(start, source.find('\n', start) - start));
-  process.warn("cmd. line:{}: {}^ {}", error.line, std::string_view(String(error.offset - start, ' ')), message);
+  const std::string_view text = sources.holding(error.line).text;
+  const size_t start = text.substr(0, error.offset).rfind('\n') + 1;
+  process.warn("{}: {}", place, text.substr(start, text.find('\n', start) - start));
+  process.warn("{}: {}^ {}", place, String(error.offset - start, ' '), message);
   return kSyntaxError;
 }
 
 // Gives the status of `step`, or reports its fatal error.
-Status guarded(Process& process, const awk::Interpreter* interpreter, FunctionRef<Status()> step) {
+Status guarded(Process& process, const Sources& sources, const Interpreter* interpreter, FunctionRef<Status()> step) {
   Status status = 0;
-  const std::optional<awk::Fatal> error = caught<awk::Fatal>([&] { status = step(); });
+  const std::optional<Fatal> error = caught<Fatal>([&] { status = step(); });
   if (!error) return status;
   charge(price::kUnwind);
-  const std::string_view message = error->message;
   const uint32_t line = interpreter != nullptr ? interpreter->line() : 0;
-  if (error->lacking) process.lack(message);
-  else if (line > 0) process.warn("cmd. line:{}: fatal: {}", line, message);
-  else process.warn("fatal: {}", message);
+  if (error->lacking) process.lack(error->message);
+  else if (line > 0) process.warn("{}: fatal: {}", sources.locate(line), interpreter->explain(error->message));
+  else process.warn("fatal: {}", error->message);
   return kFatalError;
 }
 
-Status compile_source(Process& process, std::string_view source, awk::Program& program) {
-  const std::optional<awk::SyntaxError> error = caught<awk::SyntaxError>([&] {
-    awk::Syntax syntax;
-    awk::parse(source, program, syntax);
-    awk::compile(syntax, program);
-  });
-  return error ? report_syntax_error(process, source, *error) : 0;
+void gather_sources(const CommandLine& line, Sources& sources) {
+  sources.extensions = line.extensions;
+  for (const auto& [origin, argument] : line.sources) {
+    Errno error = Errno::Ok;
+    if (origin == CommandLine::Origin::Text) {
+      sources.add_text(argument);
+    } else if (origin == CommandLine::Origin::File) {
+      error = sources.add_file(argument);
+    } else {
+      const Result<const Source*> library = sources.include(argument);
+      if (library && *library != nullptr) sources.given.push_back(*library);
+      error = library.error();
+    }
+    if (failed(error)) fatal(formatted("cannot open source file `{}' for reading: {}", argument, describe(error)));
+  }
 }
 
-Status run_awk(Process& process, const AwkOptions& options, Operands operands) {
-  if (!options.has_source && operands.empty()) {
-    usage_error(process, "no program given");
-    return kSyntaxError;
+Status build_program(Process& process, const CommandLine& line, Sources& sources, Program& program) {
+  gather_sources(line, sources);
+  for (const auto& [name, value] : line.assignments) program.declare(without_default_namespace(name));
+  if (line.dump) {
+    program.declare("SYMTAB");
+    program.declare("FUNCTAB");
   }
-  const std::string_view source = options.has_source ? options.source : operands[0];
-  awk::Program program;
-  if (const Status status = guarded(process, nullptr, [&] { return compile_source(process, source, program); }))
-    return status;
-  awk::Interpreter interpreter(process, program, process.utf8() && !options.bytes);
-  awk::InPlace in_place(process);
-  in_place.backup_suffix = options.backup_suffix;
-  const Status status = guarded(process, &interpreter, [&] {
+  const std::optional<SyntaxError> error = caught<SyntaxError>([&] {
+    Syntax syntax;
+    parse(sources, program, syntax);
+    for (const std::string_view name : {InPlace::kEnable, InPlace::kSuffix, InPlace::kOldSuffix}) {
+      if (sources.in_place) program.declare(name);
+    }
+    compile(syntax, program);
+  });
+  return error ? report_syntax_error(process, sources, *error) : 0;
+}
+
+Dialect dialect_of(const Process& process, const CommandLine& line) {
+  if (line.posix || process.getenv("POSIXLY_CORRECT")) return Dialect::Posix;
+  return line.traditional ? Dialect::Traditional : Dialect::Gawk;
+}
+
+Status run_awk(const Utility& self, Process& process, Operands arguments) {
+  CommandLine line;
+  if (const std::optional<Status> status = read_command_line(self, process, arguments, line)) return *status;
+  Sources sources(&process);
+  Program program(dialect_of(process, line));
+  const auto build = [&] { return build_program(process, line, sources, program); };
+  if (const Status status = guarded(process, sources, nullptr, build)) return status;
+  Interpreter interpreter(process, program,
+                          {.utf8 = process.utf8() && !line.bytes,
+                           .sandboxed = line.sandboxed,
+                           .assigns_operands = !line.only_files,
+                           .command_line = arguments});
+  InPlace in_place(process);
+  const Status status = guarded(process, sources, &interpreter, [&] {
     if (!interpreter.check_patterns()) return kSyntaxError;
-    interpreter.prepare(operands.subspan(options.has_source ? 0 : 1));
-    for (const auto& [name, value] : options.assignments) interpreter.assign(name, value);
-    return interpreter.run(options.in_place ? &in_place : nullptr);
+    interpreter.prepare(line.operands);
+    for (const auto& [name, value] : line.assignments) interpreter.assign(name, value);
+    const Status outcome = interpreter.run(sources.in_place ? &in_place : nullptr);
+    if (line.dump) interpreter.dump_variables(line.dump->empty() ? "awkvars.out" : *line.dump);
+    return outcome;
   });
   in_place.abandon();
-  return guarded(process, nullptr, [&] {
+  return guarded(process, sources, nullptr, [&] {
     interpreter.channels().close_all();
     return status;
   });
 }
 
-constexpr Utility awk_named(std::string_view name) {
-  return utility<run_awk, kAwkOptions>(name, "[OPTION]... PROGRAM [FILE | NAME=VALUE]...",
-                                       "run a program of patterns and actions over records of text",
-                                       {"GNU Awk 5.2", kFatalError, true});
+constexpr Utility named(std::string_view name) {
+  return {name,    "PROGRAM [FILE | NAME=VALUE]...", "run a program of patterns and actions over records of text",
+          run_awk, option_table<kOptions>(),         {"GNU Awk 5.2", kFatalError, true}};
 }
 
 }  // namespace
+}  // namespace awk
 
-extern constexpr Utility kAwk = awk_named("awk");
-extern constexpr Utility kGawk = awk_named("gawk");
+extern constexpr Utility kAwk = awk::named("awk");
+extern constexpr Utility kGawk = awk::named("gawk");
 
 }  // namespace fuelsh

@@ -11,9 +11,13 @@
 namespace fuelsh::awk {
 namespace {
 
-// An array that was only made ready for a callee, and never filled, is still free to be a scalar.
 void require_scalar(const Cell& cell) {
-  if (cell.is_array() && !cell.array().tentative) fatal("attempt to use array in a scalar context");
+  if (is_real_array(cell)) fatal(kArrayAsScalar);
+}
+
+// The variable that holds it is changed for good, and so compares as text from now on.
+const Cell& spell_index(const Cell& index) {
+  return const_cast<Cell&>(index) = Cell(Decimal(static_cast<int64_t>(index.raw_number())).view());
 }
 
 }  // namespace
@@ -76,12 +80,14 @@ bool Cell::long_is_ascii() const {
 }
 
 double Cell::parse() const {
+  if (is_text()) return leading_number(view()).value;
   require_scalar(*this);
-  return is_text() ? leading_number(view()).value : 0;
+  return is_index() ? raw_number() : 0;
 }
 
 bool Cell::numeric(double& number) const {
   if (!is_text()) {
+    if (is_index()) return spell_index(*this).numeric(number);
     number = this->number();
     return true;
   }
@@ -99,8 +105,8 @@ bool Cell::text_truth() const {
 Cell to_text(const Cell& cell, const Cell& format) {
   if (cell.is_text()) return cell;
   require_scalar(cell);
-  if (!cell.is_number()) return Cell("");
   owe(price::kItem);
+  if (!cell.is_number()) return cell.is_index() ? spell_index(cell) : Cell("");
   int64_t whole = 0;
   if (to_exact_integer(cell.raw_number(), whole)) return Cell(Decimal(whole).view());
   return format_number(cell.raw_number(), format.view());
@@ -115,6 +121,13 @@ int compare_text(std::string_view left, std::string_view right, bool ignore_case
 double compare(const Cell& left, const Cell& right, const Cell& format, bool ignore_case) {
   double first = 0;
   double second = 0;
+  if (left.is_index() || right.is_index()) [[unlikely]] {
+    const auto counts = [](const Cell& cell, double& number) {
+      number = cell.raw_number();
+      return cell.is_index() || (!cell.is_unset() && cell.numeric(number));
+    };
+    if (counts(left, first) && counts(right, second)) return first - second;
+  }
   // The right is more often a string constant, which settles it without parsing.
   if (right.numeric(second) && left.numeric(first)) return first == second ? 0 : first - second;
   return compare_text(TextOf(left, format), TextOf(right, format), ignore_case);

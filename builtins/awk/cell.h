@@ -21,6 +21,8 @@ struct Fatal {
 };
 [[noreturn]] void fatal(std::string_view message);
 [[noreturn]] void lack(std::string_view feature);
+inline constexpr std::string_view kScalarAsArray = "attempt to use a scalar value as an array";
+inline constexpr std::string_view kArrayAsScalar = "attempt to use array in a scalar context";
 
 template <class Word>
 uint64_t load_word(const char* bytes) {
@@ -38,8 +40,9 @@ class Cell {
   // Tags below kNumber are a short string's origin and length.
   enum Tag : uint8_t {
     kNumber = 0x20,
-    kUnset = 0x21,     // both 0 and ""
+    kUnset = 0x21,     // both 0 and ""; untyped, and so free to become an array, until it is used as a scalar
     kHole = 0x22,      // no element, in an array's storage
+    kIndex = 0x23,     // a whole subscript from `for (k in a)`: as in gawk, a number until it is used as text
     kBorrowed = 0x30,  // a long field, only ever in a temporary; a copy of it owns its text
     kLong = 0x40,
     kRegex = 0x41,
@@ -56,6 +59,9 @@ class Cell {
   }
   static Cell count(size_t number) { return Cell(static_cast<double>(static_cast<int64_t>(number))); }
   static Cell hole() { return {kHole, 0}; }
+  static Cell unassigned() { return {kUnset, 0, kMarked}; }
+  static Cell boolean(bool truth) { return {kNumber, std::bit_cast<uint64_t>(truth ? 1.0 : 0.0), kMarked}; }
+  static Cell index(double whole) { return {kIndex, std::bit_cast<uint64_t>(whole)}; }
   static Cell regex(std::string_view pattern);
   static Cell new_array();
   static Cell borrow(std::string_view field) {
@@ -79,7 +85,10 @@ class Cell {
   }
 
   uint8_t tag() const { return static_cast<uint8_t>(high_ >> kTagShift); }
-  bool is_number() const { return high_ == kNumberWord; }
+  bool is_number() const { return tag() == kNumber; }
+  bool is_boolean() const { return high_ == (kNumberWord | kMarked); }
+  bool is_index() const { return tag() == kIndex; }
+  bool is_untyped() const { return high_ == kUnsetWord; }
   bool is_unset() const { return tag() == kUnset; }
   bool holds_double() const { return high_ >> (kTagShift + 1) == kNumber >> 1; }
   bool is_hole() const { return tag() == kHole; }
@@ -158,6 +167,7 @@ class Cell {
   static constexpr uint64_t kLengthMask = (uint64_t{1} << kTagShift) - 1;
   static constexpr uint64_t kNumberWord = uint64_t{kNumber} << kTagShift;
   static constexpr uint64_t kUnsetWord = uint64_t{kUnset} << kTagShift;
+  static constexpr uint64_t kMarked = 1;  // a number is a boolean, and an unset cell a scalar
   static constexpr uint64_t kHighBits = 0x8080808080808080;
 
   Cell(Tag tag, uint64_t low, uint64_t rest = 0) : low_(low), high_(uint64_t{tag} << kTagShift | rest) {}

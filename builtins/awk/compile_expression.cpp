@@ -16,7 +16,10 @@ Op arithmetic_op(Token token) {
   }
 }
 
-bool is_field_count(const Node& node) { return node.kind == Kind::Global && node.id == slot_of(Special::Nf); }
+bool is_special(const Node& node, Special variable) {
+  return node.kind == Kind::Global && node.id == slot_of(variable);
+}
+bool is_field_count(const Node& node) { return is_special(node, Special::Nf); }
 
 const Node* last_with_effects(const Node* list) {
   const Node* last = nullptr;
@@ -47,6 +50,12 @@ Slot Compiler::kept(Slot slot, const Node* node, bool effects_follow) {
 }
 
 Slot Compiler::number(const Node* node) {
+  if (program_.dialect == Dialect::Posix && node->kind != Kind::Arithmetic) {
+    const uint32_t operand = add_list({value(node)});
+    const Slot result = temporary();
+    emit(Op::Builtin, result, operand, 0, static_cast<uint32_t>(Builtin::PosixNumber));
+    return result;
+  }
   if (node->kind != Kind::Field) return value(node);
   const Slot index = value(node->a);
   const Slot result = temporary();
@@ -54,19 +63,25 @@ Slot Compiler::number(const Node* node) {
   return result;
 }
 
-Slot Compiler::array(const Node* node, bool tentative) {
+Slot Compiler::array(const Node* node, bool only_offered) {
   if (node->is_variable()) {
-    if (tentative) emit(Op::OfferArray, variable(*node));
+    if (only_offered) emit(Op::OfferArray, variable(*node));
+    if (is_special(*node, Special::SymTab)) emit(Op::FieldCount, slot_of(Special::Nf));
     return variable(*node);
   }
-  if (node->kind != Kind::Element) fatal("attempt to use a scalar value as an array");
+  if (node->kind != Kind::Element) {
+    emit(Failure::NotAnArray);
+    return temporary();
+  }
+  if (program_.dialect != Dialect::Gawk && !only_offered) emit(Failure::Subarray);
   const Place element = descend([&] { return place(node); });
   const Slot result = temporary();
-  emit(Op::Subarray, result, element.base, element.key, tentative ? 1 : 0);
+  emit(Op::Subarray, result, element.base, element.key, only_offered ? 1 : 0);
   return result;
 }
 
 Slot Compiler::value_or_array(const Node* node) {
+  if (node->is_variable() && !is_field_count(*node)) return variable(*node);
   if (node->kind != Kind::Element) return value(node);
   const Place element = place(node);
   const Slot result = temporary();
@@ -74,10 +89,13 @@ Slot Compiler::value_or_array(const Node* node) {
   return result;
 }
 
+const Usage& Compiler::usage(const Node& variable) const {
+  return variable.kind == Kind::Local ? function_->parameters[variable.id] : syntax_.globals[variable.id / kCellSize];
+}
+
 // Whether an instruction may simply write its result there.
 bool Compiler::is_plain_variable(const Node& node) const {
-  if (node.kind == Kind::Local) return !function_->parameters[node.id].is_array;
-  return node.kind == Kind::Global && !acts_when_assigned(node.id) && syntax_.global_is_array[node.id / kCellSize] == 0;
+  return node.is_variable() && !usage(node).may_be_array && !acts_when_assigned(variable(node));
 }
 
 Vector<Slot> Compiler::values(const Node* list) {
@@ -198,7 +216,10 @@ Compiler::Place Compiler::place(const Node* node) {
 }
 
 Slot Compiler::load(const Place& place, Slot wanted) {
-  if (place.node->is_variable() && !is_field_count(*place.node)) return place.base;
+  if (place.node->is_variable() && !is_field_count(*place.node)) {
+    if (usage(*place.node).may_be_array) emit(Op::Settle, place.base);
+    return place.base;
+  }
   // What is borrowed from the record must not land in a variable.
   const bool field = place.node->kind == Kind::Field;
   const Slot result = result_cell(field ? kAnywhere : wanted);
@@ -207,10 +228,14 @@ Slot Compiler::load(const Place& place, Slot wanted) {
 }
 
 void Compiler::store(const Place& place, Slot source) {
-  if (!place.node->is_variable()) {
-    return emit(place.node->kind == Kind::Field ? Op::SetField : Op::SetElement, source, place.base, place.key);
+  if (place.node->kind == Kind::Field) return emit(Op::SetField, source, place.base);
+  if (place.node->kind == Kind::Element) {
+    if (is_special(*place.node->a, Special::FuncTab)) return emit(Failure::AssignedFunction);
+    emit(Op::SetElement, source, place.base, place.key);
+    if (is_special(*place.node->a, Special::SymTab)) emit(Op::SymbolChanged, place.key);
+    return;
   }
-  if (!is_plain_variable(*place.node)) emit(Op::CheckScalar, place.base);
+  if (usage(*place.node).may_be_array) emit(Op::Settle, place.base);
   if (source != place.base) emit(Op::Move, place.base, source);
   if (acts_when_assigned(place.base)) emit(Op::Changed, 0, 0, 0, place.base / kCellSize);
 }
@@ -236,7 +261,8 @@ Slot Compiler::update(const Node& node, Slot wanted) {
   const Op op = arithmetic_op(node.operation);
   const Slot amount = kept(number(node.b), node.b, node.a->has_effects);
   const Place target = place(node.a);
-  if (wanted == kUnused && op == Op::Add && node.a->kind == Kind::Element) {
+  if (wanted == kUnused && op == Op::Add && node.a->kind == Kind::Element && !is_special(*node.a->a, Special::SymTab) &&
+      !is_special(*node.a->a, Special::FuncTab)) {
     emit(Op::AddToElement, amount, target.base, target.key);
     return amount;
   }
@@ -261,7 +287,8 @@ Slot Compiler::builtin(const Node& node, Slot wanted) {
   for (const Node* argument = node.a; argument != nullptr; argument = argument->next) {
     if (argument == last) last = nullptr;
     const char kind = signature.parameter(slots.size());
-    if (kind == 'a' || kind == 'x') {
+    // POSIX has no length of an array.
+    if (kind == 'a' || (kind == 'x' && program_.dialect != Dialect::Posix)) {
       slots.push_back(kind == 'a' ? array(argument) : value_or_array(argument));
     } else if (kind == 't' && argument->is_assignable()) {
       target = place(argument);
@@ -275,7 +302,10 @@ Slot Compiler::builtin(const Node& node, Slot wanted) {
   if (signature.parameters.ends_with('t')) slots.push_back(temporary());
   const Slot result = result_cell(target.node != nullptr ? kAnywhere : wanted);
   switch (static_cast<Builtin>(node.id)) {
-    case Builtin::Length: emit(Op::Length, result, slots[0]); break;
+    case Builtin::Length:
+      if (node.a->is_variable() && usage(*node.a).may_be_array) emit(Op::Settle, slots[0], 0, 0, 1);
+      emit(Op::Length, result, slots[0]);
+      break;
     case Builtin::Int: emit(Op::Truncate, result, slots[0]); break;
     case Builtin::Substr: emit(Op::Substring, result, add_list(slots)); break;
     default: emit(Op::Builtin, result, add_list(slots), site, node.id);
@@ -288,7 +318,10 @@ Slot Compiler::builtin(const Node& node, Slot wanted) {
 uint32_t Compiler::arguments(const Node& call) {
   Vector<Slot> slots;
   for (const Node* argument = call.a; argument != nullptr; argument = argument->next) {
-    const bool for_array = call.kind != Kind::Call || syntax_.functions[call.id].parameters[slots.size()].is_array;
+    const bool for_array =
+        argument->is_variable()
+            ? usage(*argument).may_become_array
+            : call.kind != Kind::Call || syntax_.functions[call.id].parameters[slots.size()].may_become_array;
     const Slot slot = slots.emplace_back(temporary());
     if (!argument->is_assignable() || argument->kind == Kind::Field) value_into(argument, slot);
     else if (for_array && !is_field_count(*argument)) emit(Op::Share, slot, array(argument, true));

@@ -180,7 +180,8 @@ void Compiler::switch_statement(const Node& node) {
   for (const Node* arm = node.b; arm != nullptr; arm = arm->next) {
     Label& label = labels.emplace_back();
     if (arm->a == nullptr) fallback = labels.size() - 1;
-    else if (arm->a->kind == Kind::Regex) branch(Op::IfMatch, label, true, subject, add_site(arm->a->id));
+    else if (cell_at(program_.cells.data(), arm->a->id).is_regex())
+      branch(Op::IfMatch, label, true, subject, add_site(arm->a->id));
     else branch(Op::IfEqual, label, true, subject, arm->a->id);
   }
   Label end;
@@ -211,6 +212,7 @@ void Compiler::range(const Node& node) {
 }
 
 void Compiler::print(const Node& node) {
+  if (node.a == nullptr) return program_.dialect == Dialect::Gawk ? emit(Failure::NoFormat) : void();
   bool effects = false;
   for (const Node* item = node.a; item != nullptr; item = item->next) effects |= item->has_effects;
   const Slot target = node.b != nullptr ? kept(value(node.b), node.b, effects) : 0;

@@ -29,6 +29,7 @@ class Compiler {
 
   uint32_t here() const { return static_cast<uint32_t>(program_.code.size()); }
   void emit(Op op, uint32_t a = 0, uint32_t b = 0, uint32_t c = 0, uint32_t n = 0);
+  void emit(Failure failure) { emit(Op::Fail, 0, 0, 0, static_cast<uint32_t>(failure)); }
   void branch(Op op, Label& label, bool when = true, uint32_t a = 0, uint32_t b = 0);
   void place_label(Label& label);
   Slot temporary();
@@ -62,9 +63,10 @@ class Compiler {
   Slot value_before(const Node* node, const Node* later) { return kept(value(node), node, later->has_effects); }
   Slot number(const Node* node);
   Slot pattern(const Node* node) { return node->kind == Kind::Regex ? node->id : value(node); }
-  Slot array(const Node* node, bool tentative = false);
+  Slot array(const Node* node, bool only_offered = false);
   Slot value_or_array(const Node* node);
   Slot variable(const Node& node) const { return node.kind == Kind::Local ? frame_ + node.id * kCellSize : node.id; }
+  const Usage& usage(const Node& variable) const;
   bool is_plain_variable(const Node& node) const;
   Vector<Slot> values(const Node* list);
   void test(const Node* node, bool when, Label& label);

@@ -21,18 +21,25 @@ namespace {
   return static_cast<size_t>(number);
 }
 
+[[gnu::cold, noreturn]] void fail_with(Failure failure) {
+  static constexpr std::string_view kMessages[] = {kScalarAsArray, "printf: no arguments",
+                                                   "arrays of arrays are a gawk extension",
+                                                   "cannot assign to elements of FUNCTAB"};
+  fatal(kMessages[static_cast<size_t>(failure)]);
+}
+
 void check_scalar(const Cell& cell) {
   if (is_real_array(cell)) [[unlikely]]
-    fatal("attempt to use array in a scalar context");
+    fatal(kArrayAsScalar);
 }
 
 [[gnu::always_inline]] inline void copy_scalar(Cell& target, const Cell& source) {
-  if (!source.is_array()) [[likely]] {
+  if (!source.is_array() && !source.is_untyped()) [[likely]] {
     target = source;
     return;
   }
   check_scalar(source);
-  target.clear();
+  target = Cell::unassigned();
 }
 
 double divisor(const Cell& cell) {
@@ -66,13 +73,13 @@ double power(double base, double exponent) {
 }
 
 void offer_array(Cell& cell) {
-  if (cell.is_unset()) make_array(cell).tentative = true;
+  if (cell.is_untyped()) make_array(cell).role = Array::Role::Offered;
 }
 
 }  // namespace
 
 Interpreter::Pc Interpreter::enter(Function& function, CellList arguments, Pc call) {
-  if (function.entry == Program::kAbsent) fatal("a function is called that is not defined");
+  if (function.entry == Program::kAbsent) fail_undefined(function);
   charge(price::kItem + function.frame_size + static_cast<int64_t>(arguments.size()));
   Cell* const frame = &cell_at(cells_, function.frame);
   const size_t base = saved_count_;
@@ -116,19 +123,24 @@ void Interpreter::leave_until(size_t depth) {
   while (frames_.size() > depth) leave();
 }
 
-Function& Interpreter::function_named(std::string_view name) {
-  const uint32_t* number = program_.function_numbers.find(name);
-  if (number != nullptr) return program_.functions[*number];
-  for (const BuiltinInfo& builtin : kBuiltins) {
-    if (builtin.name == name) lack("indirect calls of built-in functions");
+void Interpreter::fail_undefined(const Function& function) const {
+  std::string_view name;
+  for (const auto& entry : program_.function_numbers) {
+    if (&program_.functions[entry.value] == &function) name = entry.key.view();
   }
-  fatal(formatted("function `{}' is not defined", name));
+  fatal(formatted("function `{}' not defined", name));
+}
+
+Function* Interpreter::find_function(std::string_view name) {
+  const uint32_t* number = program_.function_numbers.find(without_default_namespace(name));
+  return number != nullptr ? &program_.functions[*number] : nullptr;
 }
 
 Cell Interpreter::call_back(Function& function, std::span<Cell> arguments) {
   static constexpr Slot kSlots[] = {0, kCellSize, 2 * kCellSize, 3 * kCellSize};
+  const DepthGuard level(process_.scheduler());
   const Pc entry = enter(function, CellList(arguments.data(), {kSlots, arguments.size()}), nullptr);
-  if (descend([&] { return execute(entry); }) != Flow::Done) lack("exit in a comparison function");
+  if (with_stack_room([&] { return execute(entry); }) != Flow::Done) fatal("a comparison function cannot exit");
   return std::move(returned_);
 }
 
@@ -169,6 +181,7 @@ Interpreter::Flow Interpreter::execute(Pc pc) {
   const size_t floor = frames_.size();
   Pc block = pc;
   bool answer = false;
+  Function* callee = nullptr;
   DISPATCH;
 
 op_Move:
@@ -177,8 +190,13 @@ op_Move:
 op_Share:
   A = B;
   NEXT;
-op_CheckScalar:
-  check_scalar(A);
+op_Settle:
+  if (A.is_array() ? pc->n == 0 || !is_real_array(A) : A.is_untyped()) make_scalar(A);
+  NEXT;
+op_Fail:
+  fail_with(static_cast<Failure>(pc->n));
+op_SymbolChanged:
+  apply_named(text(A));
   NEXT;
 op_Changed:
   apply(static_cast<Special>(pc->n));
@@ -225,7 +243,7 @@ op_Element: {
   NEXT;
 op_SetElement: {
   Cell& element = as_array(B)[key(C)];
-  check_scalar(element);
+  if (element.is_array()) make_scalar(element);
   copy_scalar(element, A);
 }
   NEXT;
@@ -294,12 +312,17 @@ op_Substring:
   NEXT;
 op_Builtin:
   meter.owe(info(static_cast<Builtin>(pc->n)).fuel);
-  A = call_builtin(static_cast<Builtin>(pc->n), list(pc->b), pc->c);
+  A = call_builtin(static_cast<Builtin>(pc->n), list(pc->b), program_.sites.data() + pc->c);
   NEXT;
 op_Call:
   GO(enter(program_.functions[pc->c], list(pc->b), pc));
 op_CallNamed:
-  GO(enter(function_named(text(C)), list(pc->b), pc));
+  callee = find_function(text(C));
+  if (callee != nullptr) {
+    GO(enter(*callee, list(pc->b), pc));
+  }
+  A = call_builtin_named(to_text(C, convfmt_).view(), list(pc->b));
+  NEXT;
 op_Return:
   if (pc->n != 0) returned_ = std::move(A);
   else copy_scalar(returned_, A);

@@ -3,6 +3,7 @@
 
 #include "builtins/awk/interpreter.h"
 #include "builtins/support/calendar.h"
+#include "builtins/support/extended.h"
 
 namespace fuelsh::awk {
 namespace {
@@ -36,9 +37,10 @@ Cell combine_bits(Builtin builtin, CellList arguments) {
 }
 
 std::string_view type_name(const Cell& cell) {
-  if (cell.is_array()) return is_real_array(cell) ? "array" : "untyped";
-  if (cell.is_unset()) return "untyped";
-  if (cell.is_number()) return "number";
+  if (is_real_array(cell)) return "array";
+  if (cell.is_untyped() || (cell.is_array() && cell.array().role == Array::Role::Offered)) return "untyped";
+  if (cell.is_unset() || cell.is_array()) return "unassigned";
+  if (cell.is_number()) return cell.is_boolean() ? "number|bool" : "number";
   if (cell.is_regex()) return "regexp";
   double number = 0;
   return cell.numeric(number) ? "strnum" : "string";
@@ -46,6 +48,15 @@ std::string_view type_name(const Cell& cell) {
 
 double text_to_number(const Cell& cell) {
   return cell.is_text() ? leading_number_in_any_base(cell.view()).value : cell.number();
+}
+
+// As strtod, to which "0x1A" is 26 and "nancy" is not a number.
+double posix_number(const Cell& cell) {
+  if (!cell.is_text()) return cell.number();
+  std::string_view text = cell.view();
+  charge_bytes(text.size(), price::kHeavy);
+  const bool special = text.find_first_of("xXnN") != kNowhere;
+  return special ? static_cast<double>(take_real(text).value_or(0)) : cell.number();
 }
 
 Zone zone_of(CellList arguments, size_t flag) {
@@ -77,20 +88,22 @@ Cell Interpreter::format_time(CellList arguments) {
   return Cell(fuelsh::format_time(process_, text(format), {seconds}, zone_of(arguments, 2)));
 }
 
-Cell Interpreter::call_builtin(Builtin builtin, CellList arguments, uint32_t site) {
+Cell Interpreter::call_builtin(Builtin builtin, CellList arguments, RegexSite* site) {
   using enum Builtin;
   const auto now = [this] { return static_cast<double>(Moment::at(process_.now()).seconds); };
   switch (builtin) {
-    case Length:
-    case Substr:
-    case Int: break;  // these have instructions of their own
+    case Length: return Cell::count(length(arguments[0]));
+    case Substr: return substring(arguments);
+    case Int: return Cell(std::trunc(arguments[0].number()));
+    case PosixNumber: return Cell(posix_number(arguments[0]));
+    case Mkbool: return Cell::boolean(arguments[0].truth());
     case Index: return Cell::count(index(arguments));
     case Split:
-    case Patsplit: return Cell::count(split(arguments, program_.sites[site], builtin == Patsplit));
+    case Patsplit: return Cell::count(split(arguments, *site, builtin == Patsplit));
     case Sub:
-    case Gsub: return Cell::count(substitute(arguments, regex(program_.sites[site]), builtin == Gsub));
-    case Gensub: return general_substitute(arguments, regex(program_.sites[site]));
-    case Match: return Cell::count(match(arguments, regex(program_.sites[site])));
+    case Gsub: return Cell::count(substitute(arguments, regex(*site), builtin == Gsub));
+    case Gensub: return general_substitute(arguments, regex(*site));
+    case Match: return Cell::count(match(arguments, regex(*site)));
     case Sprintf: return Cell(format(arguments));
     case Tolower:
     case Toupper: return change_case(arguments[0], builtin == Toupper);
@@ -120,19 +133,53 @@ Cell Interpreter::call_builtin(Builtin builtin, CellList arguments, uint32_t sit
     case Asorti: return Cell::count(sort_array(arguments, builtin == Asorti));
     case Typeof: return Cell(type_name(arguments[0]));
     case Isarray: return Cell::count(is_real_array(arguments[0]) ? 1 : 0);
-    case Close: {
-      const bool only_writing = arguments.size() > 1 && compare_text(text(arguments[1]), "to", true) == 0;
-      const TextOf name = text(arguments[0]);
-      return Cell(static_cast<double>(only_writing ? channels_.close_writing(name) : channels_.close(name)));
-    }
+    case Close: return close(arguments);
     case Fflush:
       if (arguments.size() > 0 && length(arguments[0]) > 0)
         return Cell(channels_.flush(text(arguments[0])) ? 0.0 : -1.0);
       channels_.flush_all();
       return Cell(0.0);
     case System: return Cell(static_cast<double>(channels_.system(text(arguments[0]))));
+    default: return call_extension(builtin, arguments);
   }
-  return {};
+}
+
+// Does at run time what the parser and the compiler do for a direct call.
+Cell Interpreter::call_builtin_named(std::string_view name, CellList arguments) {
+  charge(4 * price::kAllocation);
+  const std::optional<Builtin> builtin = find_builtin(without_default_namespace(name), program_.dialect);
+  if (!builtin) fatal(formatted("function `{}' not defined", name));
+  const BuiltinInfo& signature = info(*builtin);
+  const bool edits_record = signature.parameters.ends_with('t');
+  if (!signature.accepts(arguments.size()) || (edits_record && arguments.size() > 2) ||
+      (*builtin == Builtin::Length && arguments.size() == 0))
+    fatal(formatted("{} cannot be called indirectly with {} arguments", signature.name, arguments.size()));
+  charge(signature.fuel + static_cast<int64_t>(arguments.size()));
+  Vector<Cell> cells;
+  for (size_t i = 0; i < arguments.size(); ++i) cells.push_back(std::move(arguments[i]));
+  if (cells.size() == signature.least) {
+    if (signature.parameters.starts_with('r')) cells.push_back(record_.field(0));
+    if (builtin == Builtin::Split) cells.push_back(special(Special::Fs));
+    if (builtin == Builtin::Patsplit) cells.push_back(special(Special::Fpat));
+  }
+  if (edits_record) cells.emplace_back();
+  // A site can name only one of the program's own cells, and the result's is free until the call ends.
+  const size_t pattern = signature.parameters.find('r');
+  if (pattern != kNowhere) cell_at(cells_, running_->a) = cells[pattern];
+  RegexSite site{running_->a};
+  Vector<Slot> slots;
+  for (Slot slot = 0; slots.size() < cells.size(); slot += kCellSize) slots.push_back(slot);
+  Cell result = call_builtin(*builtin, CellList(cells.data(), slots), &site);
+  if (edits_record && result.truth()) record_.set_field(0, cells.back());
+  return result;
+}
+
+Cell Interpreter::close(CellList arguments) {
+  const TextOf name = text(arguments[0]);
+  if (arguments.size() == 1) return Cell(static_cast<double>(channels_.close(name)));
+  const Cell end = change_case(arguments[1], false);
+  if (end.view() != "to" && end.view() != "from") fatal("close: second argument must be `to' or `from'");
+  return Cell(static_cast<double>(channels_.close_end(name, end.view() == "to")));
 }
 
 }  // namespace fuelsh::awk

@@ -7,6 +7,11 @@ namespace fuelsh::awk {
 
 class InPlace {
  public:
+  // The variables by which a program controls this.
+  static constexpr std::string_view kEnable = "inplace::enable";
+  static constexpr std::string_view kSuffix = "inplace::suffix";
+  static constexpr std::string_view kOldSuffix = "INPLACE_SUFFIX";
+
   explicit InPlace(Process& process) : process_(process) {}
 
   // Turns stdout, awk's and its commands', into a draft of the file. These two may throw Fatal.

@@ -3,6 +3,7 @@
 
 #include "runtime/io/reader.h"
 #include "runtime/regex/regex.h"
+#include "runtime/task/scheduler.h"
 
 namespace fuelsh::awk {
 
@@ -27,7 +28,12 @@ class Input {
   // What ended that record.
   std::string_view ending(std::string_view record) const { return {record.data() + record.size(), rest_.data()}; }
   const Bytes& block() const { return block_; }
-  Errno error() const { return reader_.error(); }
+  Errno error() const { return timed_out_ ? Errno::TimedOut : reader_.error(); }
+  // A read that waits longer fails, and may be tried again. 0 is no limit.
+  void limit_wait(const Scheduler& clock, Nanoseconds longest) {
+    clock_ = longest > 0 ? &clock : nullptr;
+    longest_wait_ = longest;
+  }
 
  private:
   std::string_view take(size_t size, size_t ending_size) {
@@ -37,13 +43,21 @@ class Input {
     return record;
   }
   bool next_slowly(const Terminator& terminator, std::string_view& record);
+  // 1 if the block holds a byte before the rest, which a pattern must see so that ^ matches only once.
+  size_t context(const Terminator& terminator) const {
+    return terminator.regex && !block_.empty() && rest_.data() != block_.view().data() ? 1 : 0;
+  }
   RegexSpan find_ending(const Terminator& terminator, size_t from) const;
-  bool fill();
+  Bytes read();
+  bool fill(const Terminator& terminator);
 
   Reader reader_;
   Bytes block_;
   std::string_view rest_ = "";  // NOLINT(readability-redundant-string-init): memchr may not be given null
   bool ended_ = true;
+  bool timed_out_ = false;
+  const Scheduler* clock_ = nullptr;
+  Nanoseconds longest_wait_ = 0;
 };
 
 }  // namespace fuelsh::awk

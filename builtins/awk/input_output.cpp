@@ -30,7 +30,7 @@ bool Interpreter::open_next_file() {
     const Cell held = element != nullptr ? to_text(*element, convfmt_) : Cell("");
     const std::string_view argument = held.view();
     charge_bytes(argument.size(), price::kByteLoop);
-    if (const size_t length = assigned_name_length(argument)) {
+    if (const size_t length = settings_.assigns_operands ? assigned_name_length(argument) : 0) {
       assign(argument.substr(0, length), argument.substr(length + 1));
     } else if (!argument.empty()) {
       special(Special::ArgInd) = Cell::count(next_argument_ - 1);
@@ -43,22 +43,35 @@ bool Interpreter::open_next_file() {
   return true;
 }
 
+void Interpreter::begin_in_place(std::string_view path) {
+  if (!global(InPlace::kEnable).truth()) return;
+  const Cell& suffix = global(InPlace::kSuffix);
+  in_place_->backup_suffix = text(suffix.truth() ? suffix : global(InPlace::kOldSuffix)).view();
+  in_place_->begin(path);
+}
+
 void Interpreter::open_file(std::string_view path) {
   named_a_file_ = true;
   input_ = Input();
   if (in_place_ != nullptr) in_place_->commit();
   Result<Reader> reader = channels_.open_file(path);
-  if (in_place_ != nullptr && reader) in_place_->begin(path);
+  if (in_place_ != nullptr && reader) begin_in_place(path);
   special(Special::Filename) = Cell(path);
   special(Special::Fnr).set(0);
-  special(Special::Errno) = Cell(reader ? "" : describe(reader.error()));
+  channels_.note_error(reader.error());
+  if (channels_.setting("", "readfile") != nullptr) lack("PROCINFO[\"readfile\"]");
+  if (program_.entry(Section::BeginFile) != Program::kAbsent) record_.set_field(0, Cell(""));
   const Flow flow = run_section(Section::BeginFile);
   in_file_ = reader && flow != Flow::Exit;
   if (flow != Flow::Done) return;
-  if (reader) input_ = Input(std::move(*reader));
-  else if (reader.error() == Errno::IsDirectory)
+  if (reader) {
+    input_ = Input(std::move(*reader));
+    channels_.limit_wait(input_, path);
+  } else if (reader.error() == Errno::IsDirectory && program_.dialect == Dialect::Gawk) {
     process_.warn("warning: command line argument `{}' is a directory: skipped", path);
-  else fatal(formatted("cannot open file `{}' for reading: {}", path, describe(reader.error())));
+  } else {
+    fatal(formatted("cannot open file `{}' for reading: {}", path, describe(reader.error())));
+  }
 }
 
 double Interpreter::getline(Redirection redirection, const Cell& source, Cell& target) {
@@ -70,8 +83,9 @@ double Interpreter::getline(Redirection redirection, const Cell& source, Cell& t
     const Result<Input*> input = channels_.input(redirection, text(source));
     if (!input || !(*input)->next(terminator_, record)) {
       const Errno error = input ? (*input)->error() : input.error();
-      if (failed(error)) special(Special::Errno) = Cell(describe(error));
-      return failed(error) ? -1 : 0;
+      if (!failed(error)) return 0;
+      channels_.note_error(error);
+      return error == Errno::TimedOut && channels_.setting(text(source), "RETRY") != nullptr ? -2 : -1;
     }
     note_ending(**input, record);
   }
@@ -98,7 +112,7 @@ void Interpreter::print(const Instruction& instruction) {
 
 std::string_view Interpreter::format(CellList arguments) {
   scratch_.clear();
-  append_formatted(scratch_, text(arguments[0]), arguments.rest(), convfmt_, utf8_);
+  append_formatted(scratch_, text(arguments[0]), arguments.rest(), convfmt_, utf8_, program_.dialect);
   return scratch_.view();
 }
 

@@ -22,24 +22,38 @@ Vector<Separator::Column> parse_widths(std::string_view text) {
   return columns;
 }
 
+// Only gawk has \w, \y and their kind: elsewhere each is the character itself.
+String without_gnu_operators(std::string_view pattern) {
+  charge_bytes(pattern.size(), price::kByteLoop);
+  String plain;
+  for (size_t at = 0; at < pattern.size(); ++at) {
+    if (pattern[at] == '\\' && at + 1 < pattern.size() && !contains("wWsSyB<>`'", pattern[++at])) plain += '\\';
+    plain += pattern[at];
+  }
+  return plain;
+}
+
 }  // namespace
 
 size_t assigned_name_length(std::string_view argument) {
-  const size_t length = name_length(argument);
+  size_t length = name_length(argument);
+  if (length > 0 && argument.substr(length).starts_with("::") && name_length(argument.substr(length + 2)) > 0)
+    length += 2 + name_length(argument.substr(length + 2));
   return argument.substr(length).starts_with('=') ? length : 0;
 }
 
-Interpreter::Interpreter(Process& process, Program& program, bool utf8)
+Interpreter::Interpreter(Process& process, Program& program, const RunSettings& settings)
     : process_(process),
       program_(program),
       cells_(program.cells.data()),
       code_(program.code.data()),
-      utf8_(utf8),
+      settings_(settings),
+      utf8_(settings.utf8),
       convfmt_(special(Special::ConvFmt)),
       ofmt_(special(Special::Ofmt)),
       ofs_(special(Special::Ofs)),
       out_(process.out()),
-      channels_(process, special(Special::Environ), convfmt_) {}
+      channels_(process, program, convfmt_) {}
 
 void Interpreter::prepare(Operands arguments) {
   Array& argv = as_array(special(Special::Argv));
@@ -49,13 +63,29 @@ void Interpreter::prepare(Operands arguments) {
   special(Special::Argc).set(static_cast<double>(count));
   if (program_.mentions(Special::Environ)) fill_environment();
   if (program_.mentions(Special::ProcInfo)) fill_process_information();
+  if (program_.mentions(Special::SymTab)) symbols_ = std::make_unique<Symbols>(program_);
+  if (program_.mentions(Special::FuncTab)) make_function_table(program_);
+  if (settings_.sandboxed) channels_.confine_to(arguments);
+}
+
+String Interpreter::explain(std::string_view message) const {
+  if (running_ == nullptr) return String(message);
+  const Op op = running_->op;
+  const bool subscripts = (op >= Op::Element && op <= Op::ListKeys && op != Op::OfferArray) || op == Op::IfIn;
+  const std::string_view name = op == Op::Settle ? program_.name_of(running_->a)
+                                : subscripts     ? program_.name_of(running_->b)
+                                                 : "";
+  if (name.empty()) return String(message);
+  if (op == Op::Settle) return formatted("attempt to use array `{}' in a scalar context", name);
+  if (message != kScalarAsArray || is_real_array(cell_at(cells_, running_->b))) return String(message);
+  return formatted("attempt to use scalar `{}' as an array", name);
 }
 
 bool Interpreter::check_patterns() {
   for (RegexSite& site : program_.sites) {
     const Cell& pattern = cell_at(cells_, site.operand);
     if (!pattern.is_regex()) continue;
-    CompiledRegex compiled = compile_regex(process_.machine(), pattern.view(), {RegexSyntax::Awk, false, utf8_});
+    CompiledRegex compiled = try_pattern(pattern.view());
     if (!compiled.regex) {
       process_.warn("error: {}: /{}/", std::string_view(compiled.error), pattern.view());
       return false;
@@ -65,30 +95,25 @@ bool Interpreter::check_patterns() {
   return true;
 }
 
-void Interpreter::fill_environment() {
-  Array& environment = as_array(special(Special::Environ));
-  const OwnedEnvironment copy(*process_.environment);
-  copy.for_each(
-      [&](std::string_view name, std::string_view value) { environment.at(name) = Cell(value, Cell::kInput); });
-}
-
-void Interpreter::fill_process_information() {
-  Array& information = as_array(special(Special::ProcInfo));
-  information.at("version") = Cell("5.2.1");
-  information.at("platform") = Cell("posix");
-  information.at("strftime") = Cell(kDefaultTimeFormat);
-  information.at("FS") = Cell("FS");
-  information.at("pid").set(process_.pid());
-  information.at("ppid").set(process_.parent_pid);
-}
-
 void Interpreter::assign(std::string_view name, std::string_view value) {
-  const std::optional<Slot> slot = find_variable(program_, name);
-  if (!slot) return;
-  Cell& variable = cell_at(cells_, *slot);
-  if (is_real_array(variable)) fatal(formatted("attempt to use array `{}' in a scalar context", name));
-  variable = Cell(unescape(value), Cell::kInput);
-  if (acts_when_assigned(*slot)) apply(static_cast<Special>(*slot / kCellSize));
+  const Dialect dialect = program_.dialect;
+  if (dialect != Dialect::Gawk && contains(name, ':')) fatal(formatted("`{}' is not a legal variable name", name));
+  const std::string_view space = name.substr(0, name.find(':'));
+  name = without_default_namespace(name);
+  if (is_reserved(space, dialect) || is_reserved(name, dialect) ||
+      is_reserved(name.substr(name.rfind(':') + 1), Dialect::Posix))
+    fatal(formatted("cannot use the reserved word in `{}' as a variable name", name));
+  if (find_function(name) != nullptr) fatal(formatted("cannot use function `{}' as variable name", name));
+  if (dialect == Dialect::Posix && contains(value, '\n'))
+    fatal("POSIX does not allow physical newlines in string values");
+  const std::optional<Slot> slot = program_.find_variable(name);
+  if (!slot && !symbols_) return;
+  Cell& variable = slot ? cell_at(cells_, *slot) : symbols_->add(name);
+  const bool special_array = slot >= slot_of(Special::Argv) && slot < slot_of(Special::Zero);
+  if (is_real_array(variable) || special_array) fatal(formatted("attempt to use array `{}' in a scalar context", name));
+  const bool regex = dialect == Dialect::Gawk && value.size() > 2 && value.starts_with("@/") && value.ends_with('/');
+  variable = regex ? Cell::regex(value.substr(2, value.size() - 3)) : Cell(unescape(value, dialect), Cell::kInput);
+  apply_named(name);
 }
 
 Interpreter::Flow Interpreter::run_section(Section section) {
@@ -102,6 +127,7 @@ Interpreter::Flow Interpreter::run_section(Section section) {
 
 Status Interpreter::run(InPlace* in_place) {
   in_place_ = in_place;
+  if (in_place_ != nullptr) global(InPlace::kEnable).set(1);
   if (run_section(Section::Begin) != Flow::Exit) run_section(Section::Main);
   exiting_ = false;
   if (in_place_ != nullptr) std::exchange(in_place_, nullptr)->commit();
@@ -109,8 +135,14 @@ Status Interpreter::run(InPlace* in_place) {
   return status_;
 }
 
+CompiledRegex Interpreter::try_pattern(std::string_view pattern) const {
+  const RegexOptions options{RegexSyntax::Awk, ignore_case_, utf8_};
+  if (program_.dialect == Dialect::Gawk) return compile_regex(process_.machine(), pattern, options);
+  return compile_regex(process_.machine(), without_gnu_operators(pattern), options);
+}
+
 Ref<Regex> Interpreter::compile_pattern(std::string_view pattern) const {
-  CompiledRegex compiled = compile_regex(process_.machine(), pattern, {RegexSyntax::Awk, ignore_case_, utf8_});
+  CompiledRegex compiled = try_pattern(pattern);
   if (!compiled.regex) fatal(formatted("invalid regexp: {}: /{}/", std::string_view(compiled.error), pattern));
   return std::move(compiled.regex);
 }
@@ -139,8 +171,10 @@ void Interpreter::update_field_separator() {
     separator = {.mode = Separator::Mode::Widths, .utf8 = utf8_, .columns = parse_widths(setting)};
   } else if (splits_by_ == Special::Fpat) {
     separator = {.mode = Separator::Mode::Contents, .utf8 = utf8_, .regex = compile_pattern(setting)};
-  } else if (separator.mode == Separator::Mode::Regex) {
-    separator.regex = compile_pattern(setting);
+  } else if (separator.mode == Separator::Mode::Characters && program_.dialect != Dialect::Gawk) {
+    separator = {.mode = Separator::Mode::Widths, .columns = {{0, SIZE_MAX}}};
+  } else if (separator.mode == Separator::Mode::Regex || (setting.cell().is_regex() && !setting.view().empty())) {
+    separator = {.mode = Separator::Mode::Regex, .utf8 = utf8_, .regex = compile_pattern(setting)};
   } else if (terminator_.paragraphs) {
     separator.other_byte = '\n';
   }
@@ -153,8 +187,14 @@ void Interpreter::update_field_separator() {
 void Interpreter::update_terminator() {
   const TextOf setting = text(special(Special::Rs));
   const std::string_view ending = setting;
-  if (ending.size() == 1) terminator_ = {.byte = ending[0]};
+  const bool one_byte = ending.size() == 1 && !setting.cell().is_regex();
+  if (one_byte || (!ending.empty() && program_.dialect != Dialect::Gawk)) terminator_ = {.byte = ending[0]};
   else terminator_ = {.paragraphs = ending.empty(), .regex = compile_pattern(ending.empty() ? "\n\n+" : ending)};
+}
+
+void Interpreter::apply_named(std::string_view name) {
+  const std::optional<Slot> slot = program_.find_variable(name);
+  if (slot && acts_when_assigned(*slot)) apply(static_cast<Special>(*slot / kCellSize));
 }
 
 void Interpreter::apply(Special variable) {

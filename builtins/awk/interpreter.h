@@ -7,17 +7,25 @@
 #include "builtins/awk/in_place.h"
 #include "builtins/awk/random.h"
 #include "builtins/awk/record.h"
+#include "builtins/awk/symbols.h"
 
 namespace fuelsh::awk {
 
 inline constexpr std::string_view kDefaultTimeFormat = "%a %b %e %H:%M:%S %Z %Y";
 
-// The length of NAME in NAME=VALUE, or 0.
+// The length of NAME in NAME=VALUE, or 0. It may have a namespace.
 size_t assigned_name_length(std::string_view argument);
+
+struct RunSettings {
+  bool utf8 = true;
+  bool sandboxed = false;        // no commands, and no files but those of the command line
+  bool assigns_operands = true;  // NAME=VALUE is no file name
+  Operands command_line;
+};
 
 class Interpreter {
  public:
-  Interpreter(Process& process, Program& program, bool utf8);
+  Interpreter(Process& process, Program& program, const RunSettings& settings);
 
   // Compiles the constant regular expressions, and reports the first that is wrong.
   bool check_patterns();
@@ -25,12 +33,16 @@ class Interpreter {
   void prepare(Operands arguments);
   // The value has backslash escapes.
   void assign(std::string_view name, std::string_view value);
-  // With `in_place`, the output replaces the input files.
+  // With `in_place`, the output replaces the input files, and the program must have its variables.
   Status run(InPlace* in_place);
+  // The program must mention SYMTAB and FUNCTAB.
+  void dump_variables(std::string_view path);
 
   Channels& channels() { return channels_; }
   // 0 before the program starts.
   uint32_t line() const { return running_ != nullptr ? program_.lines[static_cast<size_t>(running_ - code_)] : 0; }
+  // An error's message, with the name of the variable that was misused, if it has one.
+  String explain(std::string_view message) const;
 
  private:
   using Pc = const Instruction*;
@@ -55,16 +67,20 @@ class Interpreter {
   // Gives the call.
   [[gnu::always_inline]] inline Pc leave();
   void leave_until(size_t depth);
-  Function& function_named(std::string_view name);
+  [[noreturn]] void fail_undefined(const Function& function) const;
+  Function* find_function(std::string_view name);
   Cell call_back(Function& function, std::span<Cell> arguments);
   bool equal(const Cell& left, const Cell& right) const;
 
   // interpreter.cpp
   Flow run_section(Section section);
   void apply(Special variable);
+  void apply_named(std::string_view name);
+  Cell& global(std::string_view name) const { return cell_at(cells_, program_.find_variable(name).value_or(0)); }
   void update_field_separator();
   void update_terminator();
   Separator separator_for(std::string_view text) const;
+  CompiledRegex try_pattern(std::string_view pattern) const;
   Ref<Regex> compile_pattern(std::string_view pattern) const;
   Regex& regex(RegexSite& site) {
     const Cell& pattern = cell_at(cells_, site.operand);
@@ -73,8 +89,11 @@ class Interpreter {
     return *site.regex;
   }
   void refresh(RegexSite& site, const Cell& pattern);
+
+  // introspection.cpp
   void fill_environment();
   void fill_process_information();
+  void fill_identifiers(Array& identifiers);
 
   // input_output.cpp
   bool read_main(std::string_view& record) {
@@ -89,6 +108,7 @@ class Interpreter {
   bool read_next_file(std::string_view& record);
   bool open_next_file();
   void open_file(std::string_view path);
+  void begin_in_place(std::string_view path);
   double getline(Redirection redirection, const Cell& source, Cell& target);
   Writer& output(const Instruction& instruction);
   void print(const Instruction& instruction);
@@ -111,9 +131,14 @@ class Interpreter {
   Cell general_substitute(CellList arguments, const Regex& regex);
 
   // functions.cpp
-  Cell call_builtin(Builtin builtin, CellList arguments, uint32_t site);
+  Cell call_builtin(Builtin builtin, CellList arguments, RegexSite* site);
+  Cell call_builtin_named(std::string_view name, CellList arguments);
+  Cell close(CellList arguments);
   double make_time(CellList arguments);
   Cell format_time(CellList arguments);
+
+  // extensions.cpp
+  Cell call_extension(Builtin builtin, CellList arguments);
 
   // sorting.cpp
   Cell list_keys(Array& array);
@@ -125,6 +150,7 @@ class Interpreter {
   Cell* cells_;
   Pc code_;
   Pc running_ = nullptr;
+  RunSettings settings_;
   bool utf8_;
   bool ignore_case_ = false;
   // The text of the special variables.
@@ -154,6 +180,8 @@ class Interpreter {
   TextBuilder scratch_;
   double seed_ = 1;
   std::unique_ptr<RandomNumbers> random_;
+  std::unique_ptr<Symbols> symbols_;
+  StringMap<Cell> text_domains_;  // the folder of each
 };
 
 }  // namespace fuelsh::awk

@@ -1,17 +1,24 @@
 #include "builtins/awk/lexer.h"
 
 #include "builtins/awk/number.h"
+#include "runtime/base/format.h"
 
 namespace fuelsh::awk {
 namespace {
 
-constexpr std::pair<std::string_view, Token> kKeywords[] = {
+struct Keyword {
+  std::string_view name;
+  Token token;
+  Dialect strictest = Dialect::Posix;  // that has it
+};
+
+constexpr Keyword kKeywords[] = {
     {"BEGIN", Token::Begin},
     {"END", Token::EndRule},
-    {"BEGINFILE", Token::BeginFile},
-    {"ENDFILE", Token::EndFile},
+    {"BEGINFILE", Token::BeginFile, Dialect::Gawk},
+    {"ENDFILE", Token::EndFile, Dialect::Gawk},
     {"function", Token::Function},
-    {"func", Token::Function},
+    {"func", Token::Function, Dialect::Traditional},
     {"if", Token::If},
     {"else", Token::Else},
     {"while", Token::While},
@@ -28,10 +35,17 @@ constexpr std::pair<std::string_view, Token> kKeywords[] = {
     {"getline", Token::Getline},
     {"print", Token::Print},
     {"printf", Token::Printf},
-    {"switch", Token::Switch},
-    {"case", Token::Case},
-    {"default", Token::Default},
+    {"switch", Token::Switch, Dialect::Gawk},
+    {"case", Token::Case, Dialect::Gawk},
+    {"default", Token::Default, Dialect::Gawk},
 };
+
+const Keyword* find_keyword(std::string_view word, Dialect dialect) {
+  for (const Keyword& keyword : kKeywords) {
+    if (keyword.name == word && dialect <= keyword.strictest) return &keyword;
+  }
+  return nullptr;
+}
 
 // Consumes up to `most` digits.
 char take_code(std::string_view& text, int base, int most) {
@@ -45,7 +59,11 @@ char take_code(std::string_view& text, int base, int most) {
 
 }  // namespace
 
-String unescape(std::string_view text) {
+bool is_reserved(std::string_view word, Dialect dialect) {
+  return find_keyword(word, dialect) != nullptr || find_builtin(word, dialect);
+}
+
+String unescape(std::string_view text, Dialect dialect) {
   constexpr std::string_view kLetters = "abfnrtv";
   constexpr std::string_view kControls = "\a\b\f\n\r\t\v";
   charge_bytes(text.size(), price::kByteLoop);
@@ -59,7 +77,9 @@ String unescape(std::string_view text) {
       continue;
     }
     text.remove_prefix(1);
-    if (c == 'x' && !text.empty() && hex_value(text[0]) >= 0) result += take_code(text, 16, 2);
+    if (c == 'x' && dialect != Dialect::Posix && !text.empty() && hex_value(text[0]) >= 0)
+      result += take_code(text, 16, 2);
+    else if (c == '\r' && text.starts_with('\n')) text.remove_prefix(1);
     else if (contains(kLetters, c)) result += kControls[kLetters.find(c)];
     else if (c != '\n') result += c;
   }
@@ -92,15 +112,19 @@ void Lexer::advance() {
   if (token == Token::Newline) ++line;
   skip_blanks();
   start_ = at_;
+  gawks_word = false;
   token = scan();
   spelling = source_.substr(start_, at_ - start_);
 }
 
 Token Lexer::scan() {
   if (at_ >= source_.size()) return Token::End;
+  // _"text" is to be translated, and no locale here has translations.
+  if (peek() == '_' && peek(1) == '"' && dialect_ == Dialect::Gawk && token != Token::Dollar) start_ = ++at_;
   if (is_name_start(peek())) return scan_word();
   if (is_digit(peek()) || (peek() == '.' && is_digit(peek(1)))) {
-    const ParsedNumber parsed = leading_number_in_any_base(source_.substr(at_));
+    const std::string_view rest = source_.substr(at_);
+    const ParsedNumber parsed = dialect_ == Dialect::Gawk ? leading_number_in_any_base(rest) : leading_number(rest);
     number = parsed.value;
     at_ += parsed.length;
     return Token::Number;
@@ -111,24 +135,42 @@ Token Lexer::scan() {
 Token Lexer::scan_word() {
   const std::string_view word = source_.substr(at_, name_length(source_.substr(at_)));
   at_ += word.size();
-  if (peek() == ':' && peek(1) == ':') lack("namespaces");
-  for (const auto& [name, keyword] : kKeywords) {
-    if (name == word) return keyword;
+  if (peek() == ':' && peek(1) == ':' && dialect_ == Dialect::Gawk) return scan_qualified(word);
+  if (const Keyword* keyword = find_keyword(word, dialect_)) {
+    gawks_word = keyword->strictest == Dialect::Gawk;
+    return keyword->token;
   }
-  for (const BuiltinInfo& info : kBuiltins) {
-    if (info.name != word) continue;
-    builtin = static_cast<Builtin>(&info - kBuiltins);
-    return Token::Builtin;
-  }
-  return peek() == '(' ? Token::CallName : Token::Name;
+  const std::optional<Builtin> found = find_builtin(word, dialect_);
+  if (!found) return peek() == '(' ? Token::CallName : Token::Name;
+  builtin = *found;
+  gawks_word = !info(builtin).is_in(Dialect::Posix);
+  return Token::Builtin;
+}
+
+Token Lexer::scan_qualified(std::string_view space) {
+  at_ += 2;
+  const std::string_view name = source_.substr(at_, name_length(source_.substr(at_)));
+  at_ += name.size();
+  if (name.empty() || (peek() == ':' && peek(1) == ':')) fail("a qualified name is a namespace, :: and a name");
+  if (is_reserved(space, dialect_)) fail(formatted("the reserved word `{}' cannot be a namespace", space));
+  const std::optional<Builtin> found = find_builtin(name, dialect_);
+  if (find_keyword(name, dialect_) != nullptr || (found && info(*found).is_in(Dialect::Posix)))
+    fail(formatted("the reserved word `{}' cannot be part of a qualified name", name));
+  if (!found || space != "awk") return peek() == '(' ? Token::CallName : Token::Name;
+  builtin = *found;
+  return Token::Builtin;
 }
 
 Token Lexer::scan_string() {
   for (; !take('"'); ++at_) {
     if (at_ >= source_.size() || peek() == '\n') fail("unterminated string");
-    if (take('\\') && peek() == '\n') ++line;
+    if (!take('\\')) continue;
+    if (peek() == '\r' && peek(1) == '\n') ++at_;
+    if (peek() != '\n') continue;
+    if (dialect_ == Dialect::Posix) fatal("POSIX does not allow physical newlines in string values");
+    ++line;
   }
-  text = unescape(source_.substr(start_ + 1, at_ - start_ - 2));
+  text = unescape(source_.substr(start_ + 1, at_ - start_ - 2), dialect_);
   return Token::String;
 }
 
@@ -155,13 +197,13 @@ Token Lexer::scan_operator() {
     case '@': return At;
     case '~': return Match;
     case '!': return take('=') ? NotEqual : take('~') ? NoMatch : Not;
-    case '|': return take('|') ? Or : take('&') ? TwoWayPipe : Pipe;
+    case '|': return take('|') ? Or : dialect_ == Dialect::Gawk && take('&') ? TwoWayPipe : Pipe;
     case '<': return take('=') ? LessEqual : Less;
     case '>': return take('=') ? GreaterEqual : take('>') ? Append : Greater;
     case '=': return take('=') ? Equal : Assign;
     case '+': return take('+') ? Increment : arithmetic(Plus);
     case '-': return take('-') ? Decrement : arithmetic(Minus);
-    case '*': return arithmetic(take('*') ? Caret : Star);
+    case '*': return arithmetic(dialect_ != Dialect::Posix && take('*') ? Caret : Star);
     case '/': return arithmetic(Slash);
     case '%': return arithmetic(Percent);
     case '^': return arithmetic(Caret);
@@ -172,12 +214,21 @@ Token Lexer::scan_operator() {
   }
 }
 
-std::string_view Lexer::take_regex() {
+String Lexer::take_regex() {
   int brackets = 0;
+  String pattern;
+  size_t from = start_ + 1;  // past the last continued line
   for (at_ = start_ + 1; peek() != '/' || brackets > 0; ++at_) {
     if (at_ >= source_.size() || peek() == '\n') fail("unterminated regexp");
+    if (peek(peek() == '\\' && at_ + 1 < source_.size() ? 1 : 0) == '\0')
+      fatal("a regular expression has a NUL character");
     if (peek() == '\\') {
       ++at_;
+      if (peek() == '\r' && peek(1) == '\n') ++at_;
+      if (peek() != '\n') continue;
+      pattern += source_.substr(from, source_.rfind('\\', at_) - from);
+      from = at_ + 1;
+      ++line;
     } else if (peek() == '[' && brackets == 0) {
       brackets = 1;
       if (peek(1) == '^') ++at_;
@@ -188,7 +239,7 @@ std::string_view Lexer::take_regex() {
       --brackets;
     }
   }
-  const std::string_view pattern = source_.substr(start_ + 1, at_++ - start_ - 1);
+  pattern += source_.substr(from, at_++ - from);
   advance();
   return pattern;
 }

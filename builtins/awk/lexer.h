@@ -78,16 +78,21 @@ enum class Token : uint8_t {
 struct SyntaxError {
   String message;
   uint32_t line;
-  size_t offset;
+  size_t offset;  // in the text that holds the line, or kNowhere
 };
 
 class Lexer {
  public:
-  explicit Lexer(std::string_view source) : source_(source) { advance(); }
+  Lexer() = default;
+  // It starts before the first token.
+  Lexer(std::string_view source, uint32_t first_line, Dialect dialect)
+      : line(first_line), source_(source), dialect_(dialect) {}
 
   void advance();
   // The current token is / or /=, where an operand belongs: reads from there as a regular expression.
-  std::string_view take_regex();
+  String take_regex();
+  // Reads a reserved word as a name.
+  void unreserve() { token = peek() == '(' ? Token::CallName : Token::Name; }
   [[noreturn]] void fail(std::string_view message) const;
 
   Token token = Token::End;
@@ -96,6 +101,7 @@ class Lexer {
   String text;  // a String's value
   double number = 0;
   Builtin builtin{};
+  bool gawks_word = false;  // reserved, but not by POSIX, and so free for a parameter to take
   uint32_t line = 1;
 
  private:
@@ -104,16 +110,20 @@ class Lexer {
   void skip_blanks();
   Token scan();
   Token scan_word();
+  Token scan_qualified(std::string_view space);
   Token scan_string();
   Token scan_operator();
   Token arithmetic(Token operation);
 
   std::string_view source_;
+  Dialect dialect_ = Dialect::Gawk;
   size_t at_ = 0;
   size_t start_ = 0;
 };
 
 // Decodes the backslashes of a string constant, or of an assignment on the command line.
-String unescape(std::string_view text);
+String unescape(std::string_view text, Dialect dialect);
+// Whether it is a keyword or a built-in function.
+bool is_reserved(std::string_view word, Dialect dialect);
 
 }  // namespace fuelsh::awk

@@ -1,13 +1,12 @@
 // Expressions, by precedence climbing.
 #include "builtins/awk/parser.h"
 #include "runtime/base/format.h"
-#include "runtime/base/recursion.h"
 
 namespace fuelsh::awk {
 
 Node* Parser::parse_expression(Level lowest) {
-  charge(8 * price::kAllocation);  // covers unwinding this level, should the program nest too deeply
-  return descend([&] {
+  charge(2 * price::kAllocation);
+  return nested([&] {
     Node* left = parse_unary();
     for (Level level = level_of_operator(); level >= lowest; level = level_of_operator()) {
       left = parse_operator(left, level);
@@ -63,14 +62,14 @@ Node* Parser::parse_operator(Node* left, Level level) {
     return list_node(Kind::Concat, parts);
   }
   const Token token = lexer_.token;
-  lexer_.advance();
-  if (level <= Level::And) skip_newlines();
+  advance();
+  const bool wraps = program_.dialect != Dialect::Posix;  // after ? and :
+  if (level <= Level::And && (wraps || level != Level::Conditional)) skip_newlines();
   switch (level) {
     case Level::Conditional: {
       Node* then = parse_expression();
-      skip_newlines();
       expect(Token::Colon);
-      skip_newlines();
+      if (wraps) skip_newlines();
       return node(Kind::Conditional, left, then, parse_expression());
     }
     case Level::Or: return node(Kind::Or, left, parse_expression(tighter));
@@ -83,11 +82,21 @@ Node* Parser::parse_operator(Node* left, Level level) {
       Node* match = node(Kind::Match, left, parse_expression(tighter));
       return token == Token::Match ? match : node(Kind::Not, match);
     }
-    case Level::Compare: return operation(Kind::Compare, token, left, parse_expression(tighter));
+    case Level::Compare: {
+      Node* right = parse_expression(tighter);
+      if (level_of_operator() == Level::Compare) unexpected();
+      return operation(Kind::Compare, token, left, right);
+    }
     case Level::Pipe:
       expect(Token::Getline);
       return parse_getline(token == Token::Pipe ? Redirection::FromCommand : Redirection::Coprocess, left);
-    default: return operation(Kind::Arithmetic, token, left, parse_expression(std::min(tighter, Level::Power)));
+    default: {
+      const bool by_zero =
+          (token == Token::Slash || token == Token::Percent) && at(Token::Number) && lexer_.number == 0;
+      Node* right = parse_expression(std::min(tighter, Level::Power));
+      if (by_zero && right->kind == Kind::Constant) reject("division by zero attempted");
+      return operation(Kind::Arithmetic, token, left, right);
+    }
   }
 }
 
@@ -108,11 +117,17 @@ Node* Parser::parse_unary() {
 Node* Parser::parse_postfix() {
   Node* target = parse_primary();
   if (!target->is_assignable()) return target;
-  if (take(Token::Increment)) return operation(Kind::PostUpdate, Token::Plus, target, constant(Special::One));
-  if (take(Token::Decrement)) return operation(Kind::PostUpdate, Token::Plus, target, constant(Special::MinusOne));
+  if (at(Token::Increment) || at(Token::Decrement)) return parse_step(target);
   const Token update = lexer_.update;
   if (take(Token::Update)) return operation(Kind::Update, update, target, parse_expression());
   return take(Token::Assign) ? node(Kind::Assign, target, parse_expression()) : target;
+}
+
+// A ++ or -- after its target, if there is one.
+Node* Parser::parse_step(Node* target) {
+  if (take(Token::Increment)) return operation(Kind::PostUpdate, Token::Plus, target, constant(Special::One));
+  if (take(Token::Decrement)) return operation(Kind::PostUpdate, Token::Plus, target, constant(Special::MinusOne));
+  return target;
 }
 
 Node* Parser::parse_primary() {
@@ -120,11 +135,11 @@ Node* Parser::parse_primary() {
   if (at(Token::Name)) return parse_variable();
   if (at(Token::Number) || at(Token::String)) {
     const Slot slot = program_.add_cell(token == Token::Number ? Cell(lexer_.number) : Cell(lexer_.text));
-    lexer_.advance();
+    advance();
     return leaf(Kind::Constant, slot);
   }
   if (lexer_.spelling.starts_with('/')) return leaf(Kind::Regex, program_.add_cell(Cell::regex(lexer_.take_regex())));
-  if (take(Token::Dollar)) return descend([&] { return parse_field(); });
+  if (take(Token::Dollar)) return nested([&] { return parse_field(); });
   if (at(Token::Builtin)) return parse_builtin();
   if (at(Token::CallName)) return parse_call();
   if (take(Token::Getline)) return parse_getline(Redirection::None, nullptr);
@@ -133,10 +148,15 @@ Node* Parser::parse_primary() {
     Node* step = constant(token == Token::Increment ? Special::One : Special::MinusOne);
     return operation(Kind::Update, Token::Plus, parse_target(), step);
   }
+  return parse_parentheses();
+}
+
+Node* Parser::parse_parentheses() {
   expect(Token::OpenParen);
   const NodeList list = parse_enclosed(Token::CloseParen);
   if (list.size == 0) unexpected();
   if (list.size > 1) return list_node(Kind::Group, list);
+  if (at(Token::Assign) || (at(Token::Update) && lexer_.update != Token::Slash)) unexpected();
   // In (a) ++b the increment is b's.
   if (!list.first->is_assignable() || (!at(Token::Increment) && !at(Token::Decrement))) return list.first;
   return node(Kind::Conditional, constant(Special::One), list.first, constant(Special::Nothing));
@@ -144,6 +164,8 @@ Node* Parser::parse_primary() {
 
 Node* Parser::parse_field() {
   if (at(Token::Minus) || at(Token::Plus) || at(Token::Not)) return node(Kind::Field, parse_unary());
+  // In $$i++ the step is that of $i.
+  if (at(Token::Dollar)) return node(Kind::Field, parse_step(parse_primary()));
   if (!take(Token::OpenParen)) return node(Kind::Field, parse_primary());
   const NodeList index = parse_enclosed(Token::CloseParen);
   if (index.size != 1) unexpected();
@@ -157,21 +179,18 @@ Node* Parser::parse_target() {
 
 Node* Parser::parse_name() {
   const std::string_view name = lexer_.spelling;
-  lexer_.advance();
+  advance();
   if (const uint32_t* number = locals_.find(name)) return leaf(Kind::Local, *number);
-  std::optional<Slot> slot = find_variable(program_, name);
-  if (!slot) {
-    if (name == "SYMTAB" || name == "FUNCTAB") lack(name);
-    slot = program_.add_cell(Cell());
-    program_.globals[name] = *slot;
-  }
-  if (*slot < slot_of(Special::Zero)) program_.mentioned |= 1U << (*slot / kCellSize);
-  return leaf(Kind::Global, *slot);
+  return leaf(Kind::Global, program_.declare(qualified(name)));
 }
 
 Node* Parser::parse_variable() {
   Node* variable = parse_name();
+  const bool information = variable->kind == Kind::Global && variable->id == slot_of(Special::ProcInfo);
+  program_.reads_information_tables |= information && !at(Token::OpenBracket);
   while (take(Token::OpenBracket)) {
+    if (information && (!at(Token::String) || lexer_.text == "argv" || lexer_.text == "identifiers"))
+      program_.reads_information_tables = true;
     use_as_array(variable);
     const NodeList list = parse_enclosed(Token::CloseBracket);
     if (list.size == 0) unexpected();
@@ -187,11 +206,13 @@ Node* Parser::parse_array() {
   return array;
 }
 
+Holder Parser::holder_of(const Node& node) const {
+  if (node.kind == Kind::Element) return {Holder::kAnyElement};
+  return node.kind == Kind::Local ? Holder{function_, node.id} : Holder{Holder::kGlobal, node.id / kCellSize};
+}
+
 void Parser::use_as_array(const Node* array) {
-  if (array->kind == Kind::Local) syntax_.functions[function_].parameter(array->id).is_array = true;
-  if (array->kind != Kind::Global) return;
-  syntax_.global_is_array.resize(program_.cells.size());
-  syntax_.global_is_array[array->id / kCellSize] = 1;
+  if (array->is_variable() || array->kind == Kind::Element) syntax_.usage(holder_of(*array)) = {true, true};
 }
 
 Node* Parser::subscript(Node* list) {
@@ -244,12 +265,11 @@ Node* Parser::parse_getline(Redirection redirection, Node* source) {
 Node* Parser::parse_builtin() {
   const Builtin builtin = lexer_.builtin;
   const BuiltinInfo& signature = info(builtin);
-  lexer_.advance();
+  advance();
   if (builtin != Builtin::Length && !at(Token::OpenParen)) unexpected();
   NodeList arguments = take(Token::OpenParen) ? parse_enclosed(Token::CloseParen) : NodeList();
-  if (!signature.accepts(arguments.size)) {
-    lexer_.fail(formatted("{} is invalid as number of arguments for {}", arguments.size, signature.name));
-  }
+  check_arguments(builtin, arguments);
+  if (builtin == Builtin::Typeof) use_as_array(arguments.first);  // so that it is known whether it has a type yet
   if (arguments.size == signature.least) {
     if (builtin == Builtin::Length || signature.parameters.starts_with('r')) arguments.add(whole_record());
     if (builtin == Builtin::Split) arguments.add(leaf(Kind::Global, slot_of(Special::Fs)));
@@ -265,28 +285,51 @@ Node* Parser::parse_builtin() {
   return call;
 }
 
+void Parser::check_arguments(Builtin builtin, const NodeList& arguments) const {
+  const BuiltinInfo& signature = info(builtin);
+  if (!signature.accepts(arguments.size))
+    lexer_.fail(formatted("{} is invalid as number of arguments for {}", arguments.size, signature.name));
+  const bool has_all = arguments.size == signature.parameters.size();
+  if (has_all && (builtin == Builtin::Match || builtin == Builtin::Split || builtin == Builtin::Close))
+    require_gawk(formatted("the last argument of {}", signature.name));
+  if (has_all && signature.parameters.ends_with('t') && !arguments.last->is_assignable() &&
+      arguments.last->kind != Kind::Constant)
+    lexer_.fail(formatted("{} third parameter is not a changeable object", signature.name));
+  if (builtin == Builtin::Index && arguments.last->kind == Kind::Regex)
+    fatal("index: regexp constant as second argument is not allowed");
+  if (has_all && builtin == Builtin::Typeof) lack("the second argument of typeof");
+}
+
 Node* Parser::parse_call() {
-  const uint32_t callee = function_number(lexer_.spelling);
-  lexer_.advance();
+  if (locals_.find(lexer_.spelling) != nullptr)
+    reject(formatted("attempt to use non-function `{}' in function call", lexer_.spelling));
+  const uint32_t callee = function_number(qualified(lexer_.spelling));
+  advance();
   expect(Token::OpenParen);
   Node* call = list_node(Kind::Call, parse_enclosed(Token::CloseParen));
   call->id = callee;
-  size_t index = 0;
-  for (const Node* argument = call->a; argument != nullptr; argument = argument->next) {
-    auto& parameter = syntax_.functions[callee].parameter(index++);
-    if (argument->kind == Kind::Local) parameter.passed_from.push_back({function_, argument->id});
+  Holder parameter{callee};
+  for (const Node* argument = call->a; argument != nullptr; argument = argument->next, ++parameter.index) {
+    syntax_.usage(parameter);
+    if (argument->is_variable() || argument->kind == Kind::Element)
+      syntax_.arguments.emplace_back(holder_of(*argument), parameter);
   }
   return call;
 }
 
 Node* Parser::parse_at_sign() {
+  require_gawk("@");
   if (lexer_.spelling.starts_with('/'))
     return leaf(Kind::Constant, program_.add_cell(Cell::regex(lexer_.take_regex())));
-  if (at(Token::Name)) lack(formatted("@{}", lexer_.spelling));
   if (!at(Token::CallName)) unexpected();
   Node* name = parse_name();
+  if (name->kind == Kind::Global && name->id < slot_of(Special::Zero))
+    lexer_.fail("cannot use a special variable for an indirect function call");
   expect(Token::OpenParen);
-  return node(Kind::CallNamed, parse_enclosed(Token::CloseParen).first, name);
+  syntax_.has_indirect_calls = true;
+  Node* call = node(Kind::CallNamed, parse_enclosed(Token::CloseParen).first, name);
+  for (const Node* argument = call->a; argument != nullptr; argument = argument->next) use_as_array(argument);
+  return call;
 }
 
 }  // namespace fuelsh::awk

@@ -2,28 +2,25 @@
 #include "builtins/awk/parser.h"
 
 #include "runtime/base/format.h"
-#include "runtime/base/recursion.h"
 
 namespace fuelsh::awk {
 
-void parse(std::string_view source, Program& program, Syntax& syntax) {
-  charge(2 * price::kProgram + current_meter->fuel_for(source.size(), price::kCompile));
-  program.cells.reserve(64);
-#define VARIABLE(id, name, value) program.cells.emplace_back(value);
-#include "builtins/awk/variables.def"
-  Parser(source, program, syntax).parse_program();
+void parse(Sources& sources, Program& program, Syntax& syntax) {
+  charge(2 * price::kProgram);
+  Parser(sources, program, syntax).parse_program();
 }
 
-std::optional<Slot> find_variable(const Program& program, std::string_view name) {
-  static constexpr std::string_view kNames[] = {
-#define VARIABLE(id, name, value) name,
-#include "builtins/awk/variables.def"
-  };
-  for (size_t i = 0; is_upper(name[0]) && i < std::size(kNames); ++i) {
-    if (kNames[i] == name) return slot_of(static_cast<Special>(i));
-  }
-  const Slot* slot = program.globals.find(name);
-  return slot != nullptr ? std::optional(*slot) : std::nullopt;
+void Parser::advance() {
+  lexer_.advance();
+  if (!lexer_.gawks_word) return;
+  // In a namespace of its own, a program must write awk::gensub.
+  if ((at(Token::Builtin) && !namespace_.empty()) || locals_.find(lexer_.spelling) != nullptr) lexer_.unreserve();
+}
+
+void Parser::reject(std::string_view message) const { throw SyntaxError{String(message), lexer_.line, kNowhere}; }
+
+void Parser::require_gawk(std::string_view feature) const {
+  if (program_.dialect != Dialect::Gawk) lexer_.fail(formatted("{} is a gawk extension", feature));
 }
 
 void Parser::unexpected() const {
@@ -55,26 +52,45 @@ Node* Parser::leaf(Kind kind, uint32_t id) {
 }
 
 void Parser::parse_program() {
-  while (!at(Token::End)) {
-    if (!take(Token::Newline) && !take(Token::Semicolon)) parse_item();
+  for (const std::string_view library : sources_.extensions) load(library);
+  for (const Source* source : sources_.given) parse_source(*source);
+  check_function_names();
+  syntax_.follow_arrays(program_);
+}
+
+void Parser::parse_source(const Source& source) {
+  lexer_ = Lexer(source.text, source.first_line, program_.dialect);
+  namespace_ = {};
+  advance();
+  for (skip_newlines(); !at(Token::End); skip_newlines()) {
+    if (at(Token::Semicolon)) reject("each rule must have a pattern or an action part");
+    parse_item();
+    take(Token::Semicolon);
   }
+}
+
+void Parser::check_function_names() const {
   for (const FunctionSyntax& function : syntax_.functions) {
-    if (function.body != nullptr && program_.globals.find(function.name) != nullptr) {
-      lexer_.fail(
-          formatted("function `{}' called with space between name and `(', or used as a variable", function.name));
-    }
+    if (!program_.find_variable(function.name)) continue;
+    if (function.body == nullptr) reject(formatted("attempt to use non-function `{}' in function call", function.name));
+    reject(formatted("function `{}' called with space between name and `(', or used as a variable", function.name));
   }
-  syntax_.global_is_array.resize(program_.cells.size());
-  spread_array_parameters();
+  for (const std::string_view name : parameter_names_) {
+    if (program_.function_numbers.find(name) != nullptr)
+      reject(formatted("cannot use function `{}' as a parameter name", name));
+  }
 }
 
 void Parser::parse_item() {
   if (take(Token::Function)) return parse_function();
+  if (at(Token::At) && parse_directive()) return;
+  const std::string_view word = lexer_.spelling;
   const Section section = take(Token::Begin)       ? Section::Begin
                           : take(Token::EndRule)   ? Section::End
                           : take(Token::BeginFile) ? Section::BeginFile
                           : take(Token::EndFile)   ? Section::EndFile
                                                    : Section::Main;
+  if (section != Section::Main && at_statement_end()) reject(formatted("{} blocks must have an action part", word));
   syntax_.sections[static_cast<size_t>(section)].add(section == Section::Main ? parse_rule() : parse_block());
 }
 
@@ -95,48 +111,53 @@ uint32_t Parser::function_number(std::string_view name) {
   return program_.function_numbers[name] = static_cast<uint32_t>(syntax_.functions.size() - 1);
 }
 
+uint32_t Parser::begin_function(std::string_view name) {
+  const uint32_t number = function_number(name);
+  if (syntax_.functions[number].body != nullptr) reject(formatted("function name `{}' previously defined", name));
+  return number;
+}
+
 void Parser::parse_function() {
+  if (at(Token::Builtin))
+    lexer_.fail(formatted("`{}' is a built-in function, it cannot be redefined", lexer_.spelling));
   if (!at(Token::Name) && !at(Token::CallName)) unexpected();
-  function_ = function_number(lexer_.spelling);
-  if (syntax_.functions[function_].body != nullptr) {
-    lexer_.fail(formatted("function name `{}' previously defined", lexer_.spelling));
-  }
-  lexer_.advance();
+  function_ = begin_function(qualified(lexer_.spelling));
+  advance();
   expect(Token::OpenParen);
   uint32_t count = 0;
   for (; !take(Token::CloseParen); ++count) {
-    if (count > 0) expect(Token::Comma);
-    skip_newlines();
-    if (locals_.find(lexer_.spelling) != nullptr) lexer_.fail(formatted("duplicate parameter `{}'", lexer_.spelling));
-    if (at(Token::Name) && find_variable(program_, lexer_.spelling).value_or(UINT32_MAX) < slot_of(Special::Zero)) {
-      lexer_.fail(formatted("cannot use special variable `{}' as a function parameter", lexer_.spelling));
+    if (count > 0) {
+      expect(Token::Comma);
+      skip_newlines();
     }
-    locals_[lexer_.spelling] = count;
-    syntax_.functions[function_].parameter(count);
-    expect(Token::Name);
+    parse_parameter(count);
   }
   skip_newlines();
-  Node* body = parse_block();
+  expect(Token::OpenBrace);
+  Node* body = parse_statements();
   syntax_.functions[function_].body = body;
   syntax_.functions[function_].parameter_count = count;
   function_ = kNoFunction;
   locals_.clear();
+  expect(Token::CloseBrace);
 }
 
-// A parameter that is passed on to an array parameter may be an array too.
-void Parser::spread_array_parameters() {
-  Vector<const FunctionSyntax::Parameter*> pending;
-  for (const FunctionSyntax& function : syntax_.functions) {
-    for (const auto& parameter : function.parameters) {
-      if (parameter.is_array) pending.push_back(&parameter);
-    }
-  }
-  for (size_t i = 0; i < pending.size(); ++i) {
-    for (const auto& caller : pending[i]->passed_from) {
-      auto& parameter = syntax_.functions[caller.function].parameters[caller.parameter];
-      if (!std::exchange(parameter.is_array, true)) pending.push_back(&parameter);
-    }
-  }
+void Parser::parse_parameter(uint32_t index) {
+  if (lexer_.gawks_word) lexer_.unreserve();
+  if (!at(Token::Name)) unexpected();
+  const std::string_view name = lexer_.spelling;
+  const std::string_view function = syntax_.functions[function_].name;
+  const std::string_view problem = locals_.find(name) != nullptr ? "is given twice"
+                                   : name == function            ? "is the function's own name"
+                                   : contains(name, ':')         ? "has a namespace"
+                                   : program_.find_variable(name).value_or(UINT32_MAX) < slot_of(Special::Zero)
+                                       ? "is a special variable"
+                                       : "";
+  if (!problem.empty()) reject(formatted("function `{}': parameter `{}' {}", function, name, problem));
+  if (program_.dialect == Dialect::Posix) parameter_names_.push_back(name);
+  locals_[name] = index;
+  syntax_.usage({function_, index});
+  advance();
 }
 
 Node* Parser::parse_block() {
@@ -156,7 +177,7 @@ Node* Parser::parse_statements() {
 
 Node* Parser::parse_body() {
   skip_newlines();
-  return descend([&] { return parse_statement(); });
+  return nested([&] { return parse_statement(); });
 }
 
 bool Parser::at_statement_end() const {
@@ -226,13 +247,18 @@ Node* Parser::parse_switch() {
   expect(Token::OpenBrace);
   skip_newlines();
   NodeList cases;
+  StringMap<bool> seen;
   while (!take(Token::CloseBrace)) {
     Node* label = nullptr;
+    String spelling = "default";
     if (!take(Token::Default)) {
       expect(Token::Case);
       label = parse_unary();
       if (label->kind != Kind::Constant && label->kind != Kind::Regex) unexpected();
+      const Cell& value = cell_at(program_.cells.data(), label->id);
+      spelling = formatted("case {1}{0}{1}", TextOf(value, Cell("%.17g")).view(), value.is_regex() ? "/" : "");
     }
+    if (std::exchange(seen[spelling], true)) reject(formatted("duplicate `{}' in switch body", spelling));
     expect(Token::Colon);
     cases.add(node(Kind::Case, label, parse_statements()));
   }
@@ -252,13 +278,14 @@ Node* Parser::parse_simple_statement() {
   if (!take(Token::Delete)) return parse_expression();
   const bool enclosed = take(Token::OpenParen);
   Node* target = parse_array();
+  if (enclosed && !target->is_variable()) unexpected();
   if (enclosed) expect(Token::CloseParen);
   return node(Kind::Delete, target);
 }
 
 Node* Parser::parse_print() {
   const Token token = lexer_.token;
-  lexer_.advance();
+  advance();
   const auto redirection = [this] {
     switch (lexer_.token) {
       case Token::Greater: return Redirection::Write;
@@ -270,13 +297,12 @@ Node* Parser::parse_print() {
   };
   in_print_ = true;
   const bool bare = at_statement_end() || at(Token::CloseParen) || redirection() != Redirection::None;
-  if (bare && token == Token::Printf) lexer_.fail("printf: no arguments");
-  Node* list = bare ? whole_record() : parse_list().first;
-  if (list->kind == Kind::Group && list->next == nullptr) list = list->a;
+  Node* list = !bare ? parse_list().first : token == Token::Print ? whole_record() : nullptr;
+  if (list != nullptr && list->kind == Kind::Group && list->next == nullptr) list = list->a;
   Node* print = operation(Kind::Print, token, list, nullptr);
   print->id = static_cast<uint32_t>(redirection());
   if (redirection() != Redirection::None) {
-    lexer_.advance();
+    advance();
     print->b = parse_expression(Level::Concat);
   }
   in_print_ = false;

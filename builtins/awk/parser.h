@@ -2,13 +2,13 @@
 #pragma once
 
 #include "builtins/awk/syntax.h"
+#include "runtime/base/recursion.h"
 
 namespace fuelsh::awk {
 
 class Parser {
  public:
-  Parser(std::string_view source, Program& program, Syntax& syntax)
-      : lexer_(source), program_(program), syntax_(syntax) {}
+  Parser(Sources& sources, Program& program, Syntax& syntax) : sources_(sources), program_(program), syntax_(syntax) {}
 
   void parse_program();
 
@@ -33,13 +33,25 @@ class Parser {
   bool at(Token token) const { return lexer_.token == token; }
   bool take(Token token) {
     if (!at(token)) return false;
-    lexer_.advance();
+    advance();
     return true;
   }
+  void advance();
   void expect(Token token) {
     if (!take(token)) unexpected();
   }
   [[noreturn]] void unexpected() const;
+  // An error that lies in no one token.
+  [[noreturn]] void reject(std::string_view message) const;
+  void require_gawk(std::string_view feature) const;
+  // One level of nesting. An error takes long to leave it, since it is many calls deep.
+  template <class F>
+  Node* nested(const F& body) {
+    UnwindingFee fees[3];
+    Node* result = descend(body);
+    for (UnwindingFee& fee : fees) fee.waive();
+    return result;
+  }
   void skip_newlines();
   Node* node(Kind kind, Node* a = nullptr, Node* b = nullptr, Node* c = nullptr);
   Node* operation(Kind kind, Token token, Node* a, Node* b);
@@ -48,11 +60,14 @@ class Parser {
   Node* whole_record() { return node(Kind::Field, constant(Special::Zero)); }
 
   // parser.cpp
+  void parse_source(const Source& source);
   void parse_item();
   Node* parse_rule();
   void parse_function();
+  void parse_parameter(uint32_t index);
   uint32_t function_number(std::string_view name);
-  void spread_array_parameters();
+  uint32_t begin_function(std::string_view name);
+  void check_function_names() const;
   Node* parse_block();
   Node* parse_statements();
   Node* parse_statement();
@@ -66,12 +81,22 @@ class Parser {
   Node* parse_print();
   bool at_statement_end() const;
 
+  // parse_directive.cpp
+  bool parse_directive();
+  void include(std::string_view name);
+  void load(std::string_view library);
+  void enter_namespace(std::string_view name);
+  // The name of a global or a function, with its namespace unless that is awk.
+  std::string_view qualified(std::string_view name);
+
   // parse_expression.cpp
   Node* parse_expression(Level lowest = Level::Conditional);
   Level level_of_operator() const;
   Node* parse_operator(Node* left, Level level);
   Node* parse_unary();
   Node* parse_postfix();
+  Node* parse_step(Node* target);
+  Node* parse_parentheses();
   Node* parse_primary();
   Node* parse_field();
   Node* parse_name();
@@ -80,17 +105,23 @@ class Parser {
   Node* parse_target();
   Node* parse_getline(Redirection redirection, Node* source);
   Node* parse_builtin();
+  void check_arguments(Builtin builtin, const NodeList& arguments) const;
   Node* parse_call();
   Node* parse_at_sign();
   NodeList parse_list();
   NodeList parse_enclosed(Token closer);
   Node* list_node(Kind kind, const NodeList& list);
   Node* subscript(Node* list);
+  Holder holder_of(const Node& node) const;
   void use_as_array(const Node* array);
 
   Lexer lexer_;
+  Sources& sources_;
   Program& program_;
   Syntax& syntax_;
+  std::string_view namespace_;  // empty for awk
+  Vector<std::string_view> loaded_;
+  Vector<std::string_view> parameter_names_;  // only for --posix, where no function may share one
   StringMap<uint32_t> locals_;
   uint32_t function_ = kNoFunction;
   bool in_print_ = false;  // > and | redirect

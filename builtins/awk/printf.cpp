@@ -5,6 +5,7 @@
 
 #include "builtins/awk/number.h"
 #include "builtins/support/directive.h"
+#include "runtime/base/format.h"
 #include "runtime/base/unicode.h"
 
 namespace fuelsh::awk {
@@ -19,8 +20,8 @@ std::string_view name_of_special(double number) {
 
 class Formatter {
  public:
-  Formatter(TextBuilder& out, CellList arguments, const Cell& convfmt, bool utf8)
-      : out_(out), arguments_(arguments), convfmt_(convfmt), utf8_(utf8) {}
+  Formatter(TextBuilder& out, CellList arguments, const Cell& convfmt, bool utf8, Dialect dialect)
+      : out_(out), arguments_(arguments), convfmt_(convfmt), utf8_(utf8), dialect_(dialect) {}
 
   void run(std::string_view format) {
     charge_bytes(format.size(), price::kByteLoop);
@@ -57,12 +58,18 @@ class Formatter {
   size_t take_position() {
     const std::string_view before = rest_;
     const int position = take_whole_number(rest_);
-    if (position > 0 && take('$')) return static_cast<size_t>(position);
-    rest_ = before;
-    return 0;
+    if (rest_.size() == before.size() || !take('$')) {
+      rest_ = before;
+      return 0;
+    }
+    if (dialect_ != Dialect::Gawk) fatal("`$' is not permitted in awk formats");
+    if (position == 0) fatal("argument index with `$' must be > 0");
+    return static_cast<size_t>(position);
   }
   const Cell& argument(size_t position) {
     const size_t index = position != 0 ? position - 1 : next_++;
+    numbered_ |= position != 0;
+    if (numbered_ && next_ > 0) fatal("must use `count$' on all formats or none");
     if (index >= arguments_.size()) fatal("not enough arguments to satisfy format string");
     return arguments_[index];
   }
@@ -72,7 +79,10 @@ class Formatter {
     charge(2 * price::kItem);
     const size_t position = take_position();
     spec_ = Directive::take(rest_, [&] { return to_integer(argument(take_position()).number()); });
+    const std::string_view sized = rest_;
     skip_size_letters(rest_);
+    if (dialect_ == Dialect::Posix && rest_.size() != sized.size())
+      fatal(formatted("`{}' is not permitted in POSIX awk formats", sized[0]));
     if (rest_.empty()) return false;
     spec_.letter = rest_[0];
     rest_.remove_prefix(1);
@@ -118,7 +128,10 @@ class Formatter {
 
   void put_signed(double number) {
     if (std::fabs(number) < kIntegerLimit) return spec_.write_signed(*this, static_cast<int64_t>(number));
-    if (!std::isfinite(number)) return put_float(number);
+    if (!std::isfinite(number)) {
+      spec_.letter = 'g';
+      return put_float(number);
+    }
     spec_.write_whole_digits(*this, spec_.sign_for(number < 0), FloatDigits(std::fabs(number), 'f', 0).view());
   }
 
@@ -136,7 +149,7 @@ class Formatter {
   }
 
   void put_float(double number) {
-    if (std::isfinite(number)) return spec_.write_float(*this, number);
+    if (std::isfinite(number) || dialect_ == Dialect::Posix) return spec_.write_float(*this, number);
     spec_.write_padded(*this, convert_case(name_of_special(number), is_upper(spec_.letter), false).view());
   }
 
@@ -144,6 +157,8 @@ class Formatter {
   CellList arguments_;
   const Cell& convfmt_;
   bool utf8_;
+  Dialect dialect_;
+  bool numbered_ = false;  // an argument has been chosen by N$
   std::string_view rest_;
   size_t next_ = 0;
   Directive spec_;
@@ -159,8 +174,9 @@ void TextBuilder::grow(size_t count) {
   bytes_.resize(size);
 }
 
-void append_formatted(TextBuilder& out, std::string_view format, CellList arguments, const Cell& convfmt, bool utf8) {
-  Formatter(out, arguments, convfmt, utf8).run(format);
+void append_formatted(TextBuilder& out, std::string_view format, CellList arguments, const Cell& convfmt, bool utf8,
+                      Dialect dialect) {
+  Formatter(out, arguments, convfmt, utf8, dialect).run(format);
 }
 
 Cell format_number(double number, std::string_view format) {

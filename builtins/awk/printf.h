@@ -1,7 +1,7 @@
 // printf and sprintf, and the conversion of numbers through CONVFMT and OFMT.
 #pragma once
 
-#include "builtins/awk/cell.h"
+#include "builtins/awk/functions.h"
 
 namespace fuelsh::awk {
 
@@ -39,7 +39,8 @@ class TextBuilder {
   size_t size_ = 0;
 };
 
-void append_formatted(TextBuilder& out, std::string_view format, CellList arguments, const Cell& convfmt, bool utf8);
+void append_formatted(TextBuilder& out, std::string_view format, CellList arguments, const Cell& convfmt, bool utf8,
+                      Dialect dialect = Dialect::Gawk);
 // For a number that does not fit an integer.
 Cell format_number(double number, std::string_view format);
 

@@ -53,7 +53,7 @@ struct NamedOrder {
   }
 
   SortKey key_of(const Cell& cell, const Cell& format) const {
-    if (cell.is_array()) return {.rank = 2};
+    if (is_real_array(cell)) return {.rank = 2};
     SortKey key;
     if (how == "num") key.number = cell.number();
     if (how == "type" && !cell.numeric(key.number)) key = {.rank = 1};
@@ -84,7 +84,7 @@ Cell as_list(Vector<Cell> cells) {
 }
 
 Cell deep_copy(const Cell& cell) {
-  if (!cell.is_array()) return cell;
+  if (!is_real_array(cell)) return cell.is_array() ? Cell() : cell;
   Cell copy = Cell::new_array();
   for (const Cell& subscript : cell.array().keys()) {
     const Key key(subscript, Cell());
@@ -112,10 +112,11 @@ Vector<Cell> Interpreter::sorted(Array& array, std::string_view order, bool give
                            ignore_case_) < 0;
     });
   } else {
-    Function& function = function_named(order);
+    Function* function = find_function(order);
+    if (function == nullptr) fatal(formatted("sort comparison function `{}' is not defined", order));
     positions = sort_positions(items.size(), [&](uint32_t left, uint32_t right) {
       Cell arguments[] = {items[right].name, items[right].value, items[left].name, items[left].value};
-      return call_back(function, arguments).number() > 0;
+      return call_back(*function, arguments).number() > 0;
     });
   }
   Vector<Cell> result;
@@ -130,20 +131,20 @@ Cell Interpreter::list_keys(Array& array) {
   const Cell* setting = information.is_array() ? information.array().find(key(Cell("sorted_in"))) : nullptr;
   const Cell order = setting != nullptr ? to_text(*setting, convfmt_) : Cell("");
   Vector<Cell> keys = order.view().empty() ? array.keys() : sorted(array, order.view(), true);
-  for (Cell& subscript : keys) {
-    const bool numeric = array.is_numeric_key(subscript) && (subscript.is_number() || subscript.is_short());
-    subscript = numeric ? Cell(text(subscript), Cell::kInput) : to_text(subscript, convfmt_);
-  }
+  for (Cell& subscript : keys) subscript = array.loop_value(subscript);
   return as_list(std::move(keys));
 }
 
 size_t Interpreter::sort_array(CellList arguments, bool by_keys) {
   Cell order = arguments.size() > 2 ? to_text(arguments[2], convfmt_) : Cell("");
   if (order.view().empty()) order = Cell(by_keys ? "@ind_str_asc" : "@val_type_asc");
-  Vector<Cell> cells = sorted(as_array(arguments[0]), order.view(), by_keys);
+  Array& source = as_array(arguments[0]);
+  Array& target = as_array(arguments[arguments.size() > 1 ? 1 : 0]);
+  if (&source != &target && (source.holds(target) || target.holds(source)))
+    fatal("an array cannot be sorted into its own subarray, or the reverse");
+  Vector<Cell> cells = sorted(source, order.view(), by_keys);
   // Copies, so that no array ever comes to hold itself.
   for (Cell& cell : cells) cell = by_keys ? to_text(cell, convfmt_) : deep_copy(cell);
-  Array& target = as_array(arguments[arguments.size() > 1 ? 1 : 0]);
   std::move(cells.begin(), cells.end(), target.assign_list(cells.size()).begin());
   return cells.size();
 }

@@ -3,6 +3,7 @@
 
 #include "builtins/awk/lexer.h"
 #include "builtins/awk/program.h"
+#include "builtins/awk/sources.h"
 #include "runtime/base/arena.h"
 
 namespace fuelsh::awk {
@@ -76,37 +77,44 @@ struct NodeList {
   }
 };
 
-struct FunctionSyntax {
-  // An argument that a caller must make ready to be an array, if this parameter is used as one.
-  struct Caller {
-    uint32_t function;
-    uint32_t parameter;
-  };
-  struct Parameter {
-    bool is_array = false;
-    Vector<Caller> passed_from;
-  };
+// Most variables are plainly scalars, and instructions use them with no check. The parser finds the others.
+struct Usage {
+  bool may_become_array = false;  // here, or in a function that it is passed to
+  bool may_be_array = false;      // for that reason, or because it is passed one
+};
 
+struct FunctionSyntax {
   std::string_view name;
   Node* body = nullptr;  // null while it is only called
   uint32_t parameter_count = 0;
-  Vector<Parameter> parameters;  // as many as it has or is ever given
+  Vector<Usage> parameters;  // as many as it has or is ever given
+};
 
-  Parameter& parameter(size_t index) {
-    if (index >= parameters.size()) parameters.resize(index + 1);
-    return parameters[index];
-  }
+// Something that is passed to a function, or takes what is passed.
+struct Holder {
+  static constexpr uint32_t kGlobal = UINT32_MAX;
+  static constexpr uint32_t kAnyElement = UINT32_MAX - 1;
+
+  uint32_t function;
+  uint32_t index = 0;  // of the parameter or the cell
 };
 
 struct Syntax {
+  Usage& usage(Holder holder);
+  // Spreads what is known of each variable along the calls that pass it.
+  void follow_arrays(const Program& program);
+
   Arena arena;
   NodeList sections[kSectionCount];
   Vector<FunctionSyntax> functions;
-  Vector<uint8_t> global_is_array;  // by cell
+  Vector<Usage> globals;  // by cell
+  Usage any_element;
+  Vector<std::pair<Holder, Holder>> arguments;  // each with its parameter
+  bool has_indirect_calls = false;
 };
 
-// Each throws SyntaxError. The parser gives `program` its globals and constants, and the compiler the rest.
-void parse(std::string_view source, Program& program, Syntax& syntax);
+// Each throws SyntaxError or Fatal. The parser gives `program` its globals and constants, and the compiler the rest.
+void parse(Sources& sources, Program& program, Syntax& syntax);
 void compile(const Syntax& syntax, Program& program);
 
 }  // namespace fuelsh::awk

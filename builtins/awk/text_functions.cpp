@@ -8,11 +8,15 @@ namespace fuelsh::awk {
 namespace {
 
 // In sub and gsub a backslash is special only before & or as one of a run that ends in &, or of four.
-void expand_ampersands(std::string_view replacement, std::string_view matched, TextBuilder& out) {
+// POSIX halves every pair.
+void expand_ampersands(std::string_view replacement, std::string_view matched, bool posix, TextBuilder& out) {
   for (; !replacement.empty(); replacement.remove_prefix(1)) {
     if (replacement[0] == '&') {
       out.append(matched);
     } else if (replacement[0] != '\\') {
+      out.put(replacement[0]);
+    } else if (posix) {
+      if (replacement.starts_with(R"(\\)") || replacement.starts_with(R"(\&)")) replacement.remove_prefix(1);
       out.put(replacement[0]);
     } else if (replacement.starts_with(R"(\\\&)") || replacement.starts_with(R"(\\\\)")) {
       out.append(replacement.substr(2, 2));
@@ -44,6 +48,7 @@ struct Substitution {
   size_t which;  // from 1
   bool with_groups;
   bool utf8;
+  bool posix = false;
 
   // Gives the number of replacements. With none, `out` is not complete.
   size_t run(TextBuilder& out) const {
@@ -62,7 +67,7 @@ struct Substitution {
       out.append(text.substr(copied, match.begin - copied));
       copied = match.end;
       if (with_groups) expand_groups(replacement, text, groups, out);
-      else expand_ampersands(replacement, match.of(text), out);
+      else expand_ampersands(replacement, match.of(text), posix, out);
       if (which != kEvery) break;
     }
     if (seen == 0 || seen < which) return 0;
@@ -138,6 +143,11 @@ size_t Interpreter::split(CellList arguments, RegexSite& site, bool by_contents)
     separator = {.mode = by_contents ? Separator::Mode::Contents : Separator::Mode::Regex, .utf8 = utf8_};
   }
   if (separator.mode >= Separator::Mode::Regex) separator.regex = Ref(&regex(site));
+  if (arguments.size() > 3) {
+    const Array& fields = as_array(arguments[1]);
+    const Array& gaps = as_array(arguments[3]);
+    if (fields.holds(gaps) || gaps.holds(fields)) fatal("the arrays for the fields and the separators must be apart");
+  }
   splitter_.start(subject, subject.view().size());
   const size_t count = splitter_.count_all(separator);
   const std::span<Cell> pieces = as_array(arguments[1]).assign_list(count);
@@ -179,8 +189,11 @@ size_t Interpreter::match(CellList arguments, const Regex& regex) {
 
 size_t Interpreter::substitute(CellList arguments, const Regex& regex, bool every) {
   const size_t which = every ? Substitution::kEvery : 1;
-  const size_t count = Substitution{regex, text(arguments[2]), text(arguments[1]), which, false, utf8_}.run(scratch_);
-  if (count > 0) arguments[3] = Cell(scratch_.view());
+  const size_t count =
+      Substitution{
+          regex, text(arguments[2]), text(arguments[1]), which, false, utf8_, program_.dialect == Dialect::Posix}
+          .run(scratch_);
+  if (count > 0) arguments[3] = arguments[2].is_regex() ? Cell::regex(scratch_.view()) : Cell(scratch_.view());
   return count;
 }
 

@@ -16,14 +16,15 @@ bool runs_command(const awk::Node& node) {
   return static_cast<awk::Redirection>(node.id) >= awk::Redirection::FromCommand;
 }
 
-}  // namespace
-
-bool awk_may_run_commands(std::string_view program) {
-  awk::Program compiled;
+// Nothing if it does not parse, or includes a file.
+std::optional<bool> runs_command(std::string_view program, awk::Dialect dialect) {
+  awk::Sources sources(nullptr);
+  sources.add_text(program);
+  awk::Program compiled(dialect);
   awk::Syntax syntax;
   bool parsed = false;
-  caught<awk::Fatal>([&] { parsed = !caught<awk::SyntaxError>([&] { awk::parse(program, compiled, syntax); }); });
-  if (!parsed) return true;
+  caught<awk::Fatal>([&] { parsed = !caught<awk::SyntaxError>([&] { awk::parse(sources, compiled, syntax); }); });
+  if (!parsed) return std::nullopt;
   Vector<const awk::Node*> pending;
   for (const awk::NodeList& section : syntax.sections) pending.push_back(section.first);
   for (const awk::FunctionSyntax& function : syntax.functions) pending.push_back(function.body);
@@ -36,6 +37,15 @@ bool awk_may_run_commands(std::string_view program) {
     pending.insert(pending.end(), {node->a, node->b, node->c, node->next});
   }
   return false;
+}
+
+}  // namespace
+
+// POSIXLY_CORRECT changes how a program is read, so no one dialect can clear it.
+bool awk_may_run_commands(std::string_view program) {
+  return runs_command(program, awk::Dialect::Gawk).value_or(true) ||
+         runs_command(program, awk::Dialect::Traditional).value_or(false) ||
+         runs_command(program, awk::Dialect::Posix).value_or(false);
 }
 
 bool sed_may_run_commands(std::string_view script, bool extended) {

@@ -84,9 +84,16 @@ std::optional<String> program_of(const GivenOptions& given) {
 constexpr std::string_view kUnknownProgram = "is given a program that is not literal, and that may run commands";
 
 void awk(const Invocation& call) {
-  const std::optional<String> program = program_of(call.read());
-  if (!program) call.hidden(kUnknownProgram);
-  else if (awk_may_run_commands(*program)) call.hidden("has a program with system(), a pipe or a syntax error");
+  const GivenOptions given = call.read();
+  const auto reads_code = [](const GivenOptions::Option& option) {
+    const bool in_place =
+        option.value.literal && (option.value.start == "inplace" || option.value.start == "inplace.awk");
+    return option.letter == 'E' || option.letter == 'W' || (option.letter == 'i' && !in_place);
+  };
+  const std::optional<String> program = program_of(given);
+  if (!program || std::ranges::any_of(given.options, reads_code)) call.hidden(kUnknownProgram);
+  else if (awk_may_run_commands(*program))
+    call.hidden("has a program with system(), a pipe, an @include or a syntax error");
 }
 
 void check_sed_script(const Invocation& call, const std::optional<String>& script, bool extended) {
