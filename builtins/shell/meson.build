@@ -1,10 +1,12 @@
 builtins_sources += files(
   'bash.cpp',
+  'compgen.cpp',
   'completion.cpp',
   'declare.cpp',
   'directories.cpp',
   'echo.cpp',
   'flow.cpp',
+  'help.cpp',
   'history.cpp',
   'listings.cpp',
   'lookup.cpp',

@@ -10,7 +10,11 @@ inline constexpr Status kUsageStatus = 2;
 class Flags {
  public:
   // In `spec`, a colon after a letter means that it takes a value; a leading + allows +x as well as -x.
-  Flags(Shell& shell, Arguments arguments, std::string_view spec);
+  Flags(Shell& shell, Arguments arguments, std::string_view spec)
+      : Flags(shell, arguments, spec, [](char /*letter*/, bool /*turned_on*/, std::string_view /*value*/) {}) {}
+  // For options that may be repeated, or whose order matters: `each` is called with every one in turn.
+  using Each = FunctionRef<void(char letter, bool turned_on, std::string_view value)>;
+  Flags(Shell& shell, Arguments arguments, std::string_view spec, Each each);
 
   // False after a usage error, which has been reported, or after --help. Then return kUsageStatus.
   explicit operator bool() const { return valid_; }
@@ -22,9 +26,9 @@ class Flags {
   Arguments operands;
 
  private:
-  static constexpr size_t kMostValues = 8;
+  static constexpr size_t kMostValues = 9;  // as many letters as take one in any builtin
   static uint64_t bit(char letter) { return uint64_t{1} << (letter & 63); }
-  bool read_cluster(Shell& shell, std::string_view word, std::string_view spec);
+  bool read_cluster(Shell& shell, std::string_view word, std::string_view spec, Each each);
 
   uint64_t on_ = 0;
   uint64_t off_ = 0;

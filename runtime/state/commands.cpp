@@ -25,6 +25,12 @@ void CommandTables::freeze(Freezer& freezer) const {
       freezer.freeze(entry.value);
     }
   });
+  completions.freeze(freezer, [&](const StringMap<Completion>& table) {
+    for (const auto& entry : table) {
+      freezer.freeze(entry.key);
+      freezer.freeze(entry.value.sources);
+    }
+  });
   hashed.freeze(freezer, [&](const StringMap<HashedCommand>& table) {
     for (const auto& entry : table) {
       freezer.freeze(entry.key);

@@ -39,6 +39,12 @@ struct HashedCommand {
   int64_t hits = 0;
 };
 
+// What `complete` was told about a command.
+struct Completion {
+  uint8_t options = 0;  // a bit for each -o
+  Value sources;        // the other options, as they are listed
+};
+
 // The part of ShellState that Commands owns. Only a snapshot has other business with it.
 struct CommandTables {
   // Brings `overridden` up to date after a change to `functions[slot]`.
@@ -48,6 +54,7 @@ struct CommandTables {
   SlotTable<Function> functions;
   Cow<StringMap<Value>> aliases;
   Cow<StringMap<HashedCommand>> hashed;
+  Cow<StringMap<Completion>> completions;
   uint32_t alias_version = 0;
   uint32_t overridden = 0;  // a bit for each of kInlinedBuiltins
 };
@@ -86,6 +93,9 @@ class Commands {
   void set_alias(std::string_view name, std::string_view text);
   bool remove_alias(std::string_view name);
   void remove_all_aliases();
+
+  const StringMap<Completion>* completions() const { return tables_.completions.get(); }
+  StringMap<Completion>& edit_completions() { return tables_.completions.edit(); }
 
  private:
   void function_changed(Slot slot);

@@ -79,6 +79,8 @@ TEST_CASE("each way of running an unlisted command makes a script opaque", "[ana
            "f='-e1e hidden'; echo > p; sed p \"$f\"",
            "tar cf t --transform 's/.*/hidden/e' .",
            "echo | mapfile -c 1 -C hidden",
+           "history -s hidden; fc -s",
+           "compgen -C hidden x",
            "compgen -W '$(hidden)'",
            "compgen -F hidden",
            "hash -p /usr/bin/hidden ls; ls",
