@@ -1,5 +1,6 @@
 // The value of one part of a word.
 #include "compiler/lowering.h"
+#include "runtime/base/format.h"
 
 namespace fuelsh {
 
@@ -11,8 +12,7 @@ namespace {
 const Redirect* lone_input(const Command* body) {
   if (body == nullptr || body->as<Sequence>().items.size != 1) return nullptr;
   const Command& command = *body->as<Sequence>().items.first;
-  if (command.kind != CommandKind::Simple || command.redirects.size != 1 || command.substitutes_processes)
-    return nullptr;
+  if (command.kind != CommandKind::Simple || command.redirects.size != 1) return nullptr;
   const Redirect* redirect = command.redirects.first;
   const bool bare = command.as<Simple>().words.empty() && command.as<Simple>().assignments.empty();
   return bare && redirect->kind == RedirectKind::Input && redirect->fd <= 0 && redirect->variable.empty() ? redirect
@@ -28,7 +28,9 @@ Source Lowering::value(const Part& part) {
   const Reg result = out_.reg();
   const RegScope registers(out_);
   switch (part.kind) {
-    case PartKind::Tilde: out_.emit(Op::LoadHome, result, out_.constant(part.text)); break;
+    case PartKind::Tilde:
+      out_.emit(Op::LoadHome, result, out_.constant(part.text), {}, part.in_argument ? mode::kNotInPosix : 0);
+      break;
     case PartKind::Arithmetic: out_.emit(Op::BoxInt, result, descend([&] { return arithmetic(*part.word); })); break;
     case PartKind::Invalid: fail(part.text); break;
     default: out_.emit(Op::Substitute, result, defer(part.body), part.kind == PartKind::ProcessIn ? '<' : '>');
@@ -42,7 +44,8 @@ Source Lowering::capture(const Part& part) {
   const Redirect* input = lone_input(part.body);
   if (input == nullptr) {
     out_.emit(Op::Capture, result, defer(part.body, part.text));
-  } else if (is_one_field(*input->target) && !has_effects(input->target)) {
+  } else if (is_one_field(*input->target) && !has_effects(input->target) &&
+             !part.body->as<Sequence>().items.first->substitutes_processes) {
     out_.emit(Op::CaptureFile, result, descend([&] { return text(input->target); }));
   } else {
     // The path needs the subshell after all: there it is an ordinary `cat < file`.
@@ -74,6 +77,8 @@ Source Lowering::load(const Parameter& node, uint8_t mode, Source* reference) {
   } else if (node.form == ParameterForm::Names) {
     out_.emit(Op::LoadNames, result, out_.constant(node.name), node.all);
   } else if (node.all != 0) {
+    if (reference != nullptr && node.op == ParameterOp::Assign && !indirect)
+      *reference = out_.constant(formatted("{}[{}]", node.name, node.all));
     out_.emit(node.form == ParameterForm::Keys ? Op::LoadKeys : Op::LoadAll, result, out_.name(node.name), node.all,
               own_mode);
   } else if (node.subscript != nullptr) {

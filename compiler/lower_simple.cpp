@@ -37,9 +37,11 @@ void Lowering::simple(const Simple& node) {
   const Label done = out_.label();
   const std::string_view name = node.words.empty() ? "" : literal_name(*node.words.first);
   if (scoped) out_.emit(Op::ScopeBegin, {}, out_.name(name), done);
+  const bool unsets =
+      name == "unset" || (name == "command" && node.words.size > 1 && node.words.first->next->bare() == "unset");
   if (name.empty()) out_.emit(Op::BeginBare);
   for (const Word& word : node.words) {
-    if (name == "unset" && is_element(word)) unset_argument(word);
+    if (unsets && is_element(word)) unset_argument(word, name);
     else if (name.empty() || &word != node.words.first) fields(word);
   }
 
@@ -200,12 +202,12 @@ void Lowering::declaration_argument(const Assignment& node) {
 }
 
 // unset expands the subscripts that it is given, but not that of m["$k"], which would run the key as code.
-void Lowering::unset_argument(const Word& word) {
+void Lowering::unset_argument(const Word& word, std::string_view command) {
   const RegScope registers(out_);
   const IntReg mark = out_.int_reg();
   out_.emit(Op::MarkFields, mark);
   fields(word);
-  out_.emit(Op::ProtectKey, mark, out_.name("unset"));
+  out_.emit(Op::ProtectKey, mark, out_.name(command));
 }
 
 // The words of m=($k $v) are not split if m is associative, which may be known only when it runs.
@@ -256,7 +258,7 @@ void Lowering::elements(const Chain<Element>& list) {
 }
 
 Source Lowering::redirect_target(const Redirect& node) {
-  if (node.kind >= RedirectKind::HereDocument || is_one_field(*node.target)) return text(node.target);
+  if (node.kind >= RedirectKind::HereDocument || state_.posix || is_one_field(*node.target)) return text(node.target);
   const Reg target = out_.reg();
   const IntReg mark = out_.int_reg();
   out_.emit(Op::MarkFields, mark);

@@ -103,7 +103,7 @@ class Lowering {
   void assignment(const ast::Assignment& node, uint8_t mode);
   void temporary_assignments(const ast::Simple& node);
   void declaration_argument(const ast::Assignment& node);
-  void unset_argument(const ast::Word& word);
+  void unset_argument(const ast::Word& word, std::string_view command);
   void array_literal(const ast::Assignment& node);
   void elements(const ast::Chain<ast::Element>& list);
   void pairs(const ast::Chain<ast::Element>& list);

@@ -86,6 +86,8 @@ inline constexpr uint8_t kEndsChunk = 4;  // nothing runs after it, so in a subs
 inline constexpr uint8_t kRepeats = 32;  // it starts a loop's next round, which is where tasks may take turns
 // Line
 inline constexpr uint8_t kUnreadable = 1;  // it has a syntax error, which even set -n reports
+// LoadHome
+inline constexpr uint8_t kNotInPosix = 1;
 // TakeFields
 inline constexpr uint8_t kCompound = 1;
 // TimeEnd

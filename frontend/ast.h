@@ -55,6 +55,7 @@ struct Part {
   PartKind kind;
   bool quoted = false;
   bool beside_list = false;  // in the same quotes as $@: "$empty$@" can still be no word at all
+  bool in_argument = false;  // the tilde of `echo a=~`, which POSIX mode leaves alone
   bool quoted_key = false;   // in arithmetic, where all parts count as quoted: this one really is, in a subscript
   std::string_view text;
   Parameter* parameter = nullptr;

@@ -357,7 +357,7 @@ void Parser::mark_tildes(Word& word, Tildes where) {
   if (const Part& first = *word.parts.first;
       where == Tildes::InWord && first.kind == PartKind::Literal && !first.quoted) {
     const size_t length = name_length(first.text);
-    assignment = length > 0 && first.text.substr(length).starts_with('=') && !state_.posix;
+    assignment = length > 0 && first.text.substr(length).starts_with('=');
     if (assignment) start = length + 1;
   }
   const Chain<Part> parts = std::exchange(word.parts, {});
@@ -382,6 +382,7 @@ void Parser::mark_tildes(Word& word, Tildes where) {
         if (at > 0) word.parts.push(make_part(PartKind::Literal, text.substr(0, at)));
         word.parts.push(make_part(PartKind::Tilde, text.substr(at + 1, end - at - 1)));
         word.parts.last->quoted = true;
+        word.parts.last->in_argument = start > 0;
         text.remove_prefix(std::min(end, text.size()));
         home = kNowhere;
         at = 0;

@@ -38,7 +38,13 @@ Value home_of(Vm& vm, std::string_view user) {
   }
   if (Value home = vm.read(slot::kHome); user.empty() && !home.is_unset()) return home;
   if (user.empty() || user == vm.process.machine().identity.user) return Value(kHomeDirectory);
-  return user == "root" ? Value("/root") : Value::unset();
+  Result<Reader> accounts = vm.process.open_reader("/etc/passwd");
+  for (std::string_view line; accounts && accounts->line(line);) {
+    if (line.substr(0, line.find(':')) != user) continue;
+    line = line.substr(0, line.rfind(':'));  // the last field is the shell
+    return Value(line.substr(line.rfind(':') + 1));
+  }
+  return Value::unset();
 }
 
 }  // namespace
@@ -165,7 +171,8 @@ void op_LoadIndirect(Vm& vm, Frame& frame, const Instruction& in) {
 
 void op_LoadHome(Vm& vm, Frame& frame, const Instruction& in) {
   Value user = vm.get(frame, in.b);
-  const Value home = home_of(vm, user.str());
+  const bool stays = in.has(mode::kNotInPosix) && vm.option(ShellOption::Posix);
+  const Value home = stays ? Value::unset() : home_of(vm, user.str());
   frame.registers[in.a] = home.is_scalar() ? home : Value(String("~").append(user.view()));
 }
 
@@ -182,8 +189,16 @@ bool op_JumpIfSet(Vm& vm, Frame& frame, const Instruction& in) {
 
 void op_AssignDefault(Vm& vm, Frame& frame, const Instruction& in) {
   Value name = vm.get(frame, in.b);
-  const std::optional<Reference> reference = vm.variables.parse_reference(name.str());
+  std::optional<Reference> reference = vm.variables.parse_reference(name.str());
   if (!reference) vm.error("${}: cannot assign in this way", name.view());
+  if (reference && reference->all != 0) {  // for an associative array, @ is a key like any other
+    const char key = std::exchange(reference->all, '\0');
+    if (!vm.variables.follow(*reference) || !vm.variable(reference->slot).has(Variable::kAssociative)) {
+      vm.error("{}: bad array subscript", name.view());
+      return vm.abandon();
+    }
+    reference->key = Value(std::string_view(&key, 1));
+  }
   if (!reference || !vm.variables.assign(*reference, vm.take(frame, in.c))) return vm.abandon();
   const Value value = vm.variables.read(*reference);
   frame.registers[in.a] = value.is_list() ? join_list(vm, value) : vm.checked(value, name.view(), mode::kAllowUnset);

@@ -137,7 +137,15 @@ void Vm::run_script_file(std::string_view path) {
   Result<Reader> file = process.open_reader(found == "-" ? "./-" : found);
   const Bytes text = file ? file->all() : Bytes();
   const bool binary = contains(text.view().substr(0, std::min<size_t>(text.view().find('\n'), 80)), '\0');
-  if (file && !binary) return run_text(text, {script_file_});
+  if (file && !binary) {
+    // What is appended to the file while it runs is run too.
+    Origin origin{script_file_};
+    for (Bytes part = text; !part.empty(); part = flow == Flow::None ? Reader(Ref(file->stream())).all() : Bytes()) {
+      run_text(part, origin);
+      origin.line_base += static_cast<int>(std::ranges::count(part.view(), '\n'));
+    }
+    return;
+  }
   process.write_error(
       formatted("bash: {}: {}\n", path, binary ? "cannot execute binary file" : describe(file.error())));
   set_status(file.error() == Errno::NotFound ? kNotFound : kCannotExecute);

@@ -38,6 +38,11 @@ Errno enter(Shell& shell, std::string_view path, bool physical) {
 }
 
 Status change_directory(Shell& shell, std::string_view path, bool physical, bool announce) {
+  if (path == "." && !shell.process.files.current_directory()) {  // it was removed, and may have been made again
+    if (!failed(enter(shell, path, false))) return shell.process.status();
+    shell.process.warn("error retrieving current directory: {}", describe(Errno::NotFound));
+    return 0;
+  }
   Value search = shell.read(slot::kCdpath);
   const std::string_view first = path.substr(0, path.find('/'));
   Errno error = Errno::NotFound;
@@ -61,18 +66,23 @@ Status change_directory(Shell& shell, std::string_view path, bool physical, bool
   return shell.process.status();
 }
 
-bool wants_physical(const Shell& shell, const Flags& flags) {
-  return flags['P'] || (!flags['L'] && shell.option(ShellOption::Physical));
+// Of -L and -P, the last one counts.
+Flags directory_flags(Shell& shell, Arguments arguments, std::string_view spec, bool& physical) {
+  physical = shell.option(ShellOption::Physical);
+  return {shell, arguments, spec, [&](char letter, bool /*turned_on*/, std::string_view /*value*/) {
+            if (letter != 'e') physical = letter == 'P';
+          }};
 }
 
 Status run_cd(Shell& shell, Arguments arguments) {
-  const Flags flags(shell, arguments, "LPe");
+  bool physical = false;
+  const Flags flags = directory_flags(shell, arguments, "LPe", physical);
   if (!flags) return kUsageStatus;
   if (flags.operands.size() > 1) return shell.process.fail("too many arguments");
   const bool back = !flags.operands.empty() && flags.operands[0].str() == "-";
   Value path = flags.operands.empty() || back ? shell.read(back ? slot::kOldpwd : slot::kHome) : flags.operands[0];
   if (path.is_unset()) return shell.process.fail("{} not set", back ? "OLDPWD" : "HOME");
-  return change_directory(shell, path.str(), wants_physical(shell, flags), back);
+  return change_directory(shell, path.str(), physical, back);
 }
 
 Status print_physical_directory(Process& process) {
@@ -83,9 +93,9 @@ Status print_physical_directory(Process& process) {
 }
 
 Status run_pwd(Shell& shell, Arguments arguments) {
-  const Flags flags(shell, arguments, "LP");
-  if (!flags) return kUsageStatus;
-  if (wants_physical(shell, flags)) return print_physical_directory(shell.process);
+  bool physical = false;
+  if (!directory_flags(shell, arguments, "LP", physical)) return kUsageStatus;
+  if (physical) return print_physical_directory(shell.process);
   shell.process.out().line(shell.state.directory.view());
   return 0;
 }
@@ -136,7 +146,9 @@ class Stack {
         parse_integer(position_.substr(has_position() ? 1 : 0)).value_or(has_position() ? INT64_MAX : 0));
     if (count < entries.size()) return position_.starts_with('-') ? entries.size() - 1 - count : count;
     if (entries.size() == 1) shell_.process.warn("directory stack empty");
-    else shell_.process.warn("{}: directory stack index out of range", position_);
+    else
+      shell_.process.warn("{}: directory stack index out of range",
+                          position_.substr(shell_.process.name == "dirs" ? 1 : 0));
     return std::nullopt;
   }
 

@@ -47,6 +47,12 @@ class Printf {
     else text.append(part);
   }
   void spill() { pass_on({pending_, std::exchange(pending_size_, 0)}); }
+  // Whole lines come before a message, as they do through bash's line buffer.
+  void spill_lines() {
+    const size_t size = std::string_view(pending_, pending_size_).rfind('\n') + 1;
+    pass_on({pending_, size});
+    std::memmove(pending_, pending_ + size, pending_size_ -= size);
+  }
   void put(char c) {
     if (pending_size_ == sizeof pending_) spill();
     pending_[pending_size_++] = c;
@@ -83,6 +89,7 @@ class Printf {
         format.remove_prefix(1);
       } else if (mark == '\\') {
         String decoded;
+        if (shell != nullptr) warn_of_missing_digits(format);
         if (shell != nullptr) decode_escape(format, EscapeStyle::Format, decoded, utf8_);
         else if (!decode_program_escape(process_, format, EscapeStyle::Format, decoded)) return false;
         write(decoded);
@@ -91,6 +98,14 @@ class Printf {
       }
     }
     return true;
+  }
+
+  void warn_of_missing_digits(std::string_view escape) {
+    if (escape.empty() || !contains("xuU", escape[0]) ||
+        (escape.size() > 1 && contains("0123456789abcdef", to_lower(escape[1]))))
+      return;
+    spill_lines();
+    process_.warn("missing {} digit for \\{}", escape[0] == 'x' ? "hex" : "unicode", escape[0]);
   }
 
   bool convert(std::string_view& format) {
@@ -174,6 +189,8 @@ class Printf {
   }
 
   void check_number(std::string_view argument, size_t used, bool out_of_range) {
+    if (used == argument.size() && !out_of_range) return;
+    spill_lines();
     if (shell == nullptr) return check_program_number(process_, argument, used, out_of_range);
     if (used < argument.size()) {
       const bool based = argument.size() > 1 && argument[0] == '0';
@@ -181,7 +198,7 @@ class Printf {
                     based && is_digit(argument[1]) ? "octal "
                     : based && argument[1] == 'x'  ? "hex "
                                                    : "");
-    } else if (out_of_range) {
+    } else {
       process_.warn("warning: {}: Numerical result out of range", argument);
     }
   }
@@ -254,7 +271,7 @@ Status run_printf(Shell& shell, Arguments arguments) {
   if (!target) return status;
   const size_t nul = printer.text.view().find('\0');
   return shell.variables.assign(std::move(*target),
-                      nul == kNowhere ? std::move(printer.text) : Value(printer.text.view().substr(0, nul)))
+                                nul == kNowhere ? std::move(printer.text) : Value(printer.text.view().substr(0, nul)))
              ? status
              : 1;
 }

@@ -64,7 +64,6 @@ bool check_program_directive(Process& process, std::string_view directive, const
 }
 
 void check_program_number(Process& process, std::string_view argument, size_t used, bool out_of_range) {
-  if (!out_of_range && used == argument.size()) return;
   process.fail("{}: {}", in_locale_quotes(process, argument),
                out_of_range ? "Numerical result out of range"
                : used == 0  ? "expected a numeric value"

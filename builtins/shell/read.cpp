@@ -189,6 +189,13 @@ bool assign_fields(Shell& shell, const Flags& flags, const Line& line) {
   return true;
 }
 
+// Negative if it is no length of time.
+double seconds_in(std::string_view text) {
+  double seconds = -1;
+  const char* end = text.data() + text.size();
+  return read_float(text.data(), end, seconds, std::chars_format::fixed).ptr == end && seconds >= 0 ? seconds : -1;
+}
+
 Status run_read(Shell& shell, Arguments arguments) {
   const Flags flags(shell, arguments, "ersa:d:i:n:N:p:t:u:");
   if (!flags) return kUsageStatus;
@@ -198,12 +205,14 @@ Status run_read(Shell& shell, Arguments arguments) {
                       flags['r'], shell.state.utf8};
   double seconds = -1;
   if (const std::optional<std::string_view> text = flags.value('t')) {
-    const char* end = text->data() + text->size();
-    if (text->empty()) seconds = 0;
-    else if (read_float(text->data(), end, seconds, std::chars_format::fixed).ptr != end || !(seconds >= 0))
-      return shell.process.fail("{}: invalid timeout specification", *text);
-    request.deadline = later(shell.process.now(), static_cast<Nanoseconds>(std::min(seconds, 4e9) * kSecond));
+    seconds = text->empty() ? 0 : seconds_in(*text);
+    if (seconds < 0) return shell.process.fail("{}: invalid timeout specification", *text);
+  } else if (shell.variable(slot::kTmout).exists()) {
+    seconds = seconds_in(shell.read(slot::kTmout).str());
+    if (seconds == 0) seconds = -1;
   }
+  if (seconds >= 0)
+    request.deadline = later(shell.process.now(), static_cast<Nanoseconds>(std::min(seconds, 4e9) * kSecond));
   const Ref<Stream> input = input_of(shell, flags);
   if (!input) return 1;
   if (seconds == 0) return shell.process.scheduler().yield(), input->ready() ? 0 : 1;

@@ -23,6 +23,8 @@ class PipeEnd final : public Stream {
     pipe_->readable_.wake_all();
   }
   Stat stat() const override { return {.type = FileType::Fifo, .mode = 0600, .inode = pipe_->inode}; }
+  // `read -t 1 <> <(:)` sleeps, since it holds the pipe's other end itself.
+  Ref<Stream> reopen(bool reads, bool writes) override { return reads && writes ? pipe_->open(true, true) : nullptr; }
   bool ready() const override { return !pipe_->pending_.empty() || pipe_->writers_ == 0; }
 
  private:

@@ -39,6 +39,8 @@ class Stream : public Counted {
   virtual Stat stat() const { return {.type = FileType::Fifo, .mode = 0600}; }
   // Whether a read would return without waiting.
   virtual bool ready() const { return true; }
+  // What opening it again through /dev/fd gives, if that is not itself.
+  virtual Ref<Stream> reopen(bool /*reads*/, bool /*writes*/) { return nullptr; }
   virtual bool is_terminal() const { return false; }
 
  protected:

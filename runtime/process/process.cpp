@@ -49,6 +49,7 @@ Result<Ref<Stream>> Process::open(std::string_view path, OpenMode mode, uint32_t
   if (place->descriptor >= 0) {
     // As on Linux, a file is opened afresh and anything else is shared.
     Ref<Stream> shared(descriptors[place->descriptor]);
+    if (Ref<Stream> other = shared->reopen(mode.read, mode.write)) return other;
     const Stat stat = shared->stat();
     if (!stat.is_regular() || stat.inode == 0) return shared;
     number = stat.inode;
