@@ -32,6 +32,8 @@ add_project_arguments(
     '-fcf-protection=none',
     # A Value is written a word at a time; reading it back as one vector would stall.
     '-fno-tree-slp-vectorize',
+    # GCC stops inlining once a large unit has grown by so many percent, and files that are compiled together are large.
+    cxx.get_id() == 'gcc' ? ['--param=large-unit-insns=60000', '--param=inline-unit-growth=60'] : [],
   ),
   system_heap ? ['-DFUELSH_SYSTEM_HEAP'] : [],
   sanitizers.contains('address') ? ['-DFUELSH_ASAN'] : [],

@@ -59,6 +59,8 @@ struct Bytecode {
   };
 
   struct Function {
+    bool is_deferred() const { return chunk == 0; }
+
     uint32_t chunk;
     int32_t line;
     Span definition;
@@ -91,6 +93,7 @@ struct Bytecode {
   bool posix = false;
   int64_t max_nesting = 0;
   bool optimised = true;
+  bool defers_bodies = false;
   bool read_with_aliases = false;
   Vector<std::pair<String, String>> aliases;  // those that it used
   Vector<String> not_aliases;                 // the other words that could have been one

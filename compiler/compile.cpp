@@ -40,10 +40,6 @@ constexpr size_t kLargestCached = 256 << 10;
   return *cache;
 }
 
-int64_t price_of_reading(size_t bytes) {
-  return price::kProgram + (static_cast<int64_t>(bytes) * price::kSource.per_64_bytes >> Rate::kShift);
-}
-
 void note_aliases(const StringMap<Value>& aliases, Vector<String>& asked, Bytecode& program) {
   const Prepaid prepaid;  // the parser has looked each up already
   std::ranges::sort(asked);
@@ -62,6 +58,7 @@ BytecodePointer compile_afresh(std::string_view source, Grammar grammar, ParseSt
     delete unused;
   });
   program->optimised = options.optimise;
+  program->defers_bodies = options.defer_bodies;
   // The parser charges as it goes, but the price of reading covers all that ordinary text needs.
   CompileBudget budget(fuel_room + price_of_reading(source.size()), current_meter->memory_room());
   caught<Trapped>([&] {  // raised again below, as the run's own
@@ -92,8 +89,9 @@ BytecodePointer find_or_compile(std::string_view source, Grammar grammar, const 
     return compile_afresh(source, grammar, state, fuel_room, options);
   // What the run cannot afford is compiled anyway, to trap just where a miss would.
   const auto usable = [&](const BytecodePointer& program) {
-    return program && program->source == source && serves(*program, grammar, state) &&
-           program->extra_fuel <= fuel_room && program->compile_peak <= current_meter->memory_room();
+    return program && program->defers_bodies == options.defer_bodies && program->source == source &&
+           serves(*program, grammar, state) && program->extra_fuel <= fuel_room &&
+           program->compile_peak <= current_meter->memory_room();
   };
   // Noting the aliases takes memory, and the peak must not tell who compiled it.
   const bool with_aliases = state.aliases != nullptr;

@@ -8,6 +8,7 @@ namespace fuelsh {
 struct CompileOptions {
   // Without it, the code is the plainest that will do and no cache is used. Only the time differs.
   bool optimise = true;
+  bool defer_bodies = false;  // leave out the code of most functions, for the VM to compile if they are called
   bool already_read = false;  // the text has been paid for
   size_t least_bytes = 1;     // of Grammar::FirstLines
   BytecodePointer ready;      // used if it is what would come out
@@ -21,6 +22,9 @@ BytecodePointer compile(std::string_view source, Grammar grammar, const ParseSta
 
 // Whether compiling its source again would give the same.
 bool serves(const Bytecode& program, Grammar grammar, const ParseState& state);
+inline int64_t price_of_reading(size_t bytes) {
+  return price::kProgram + (static_cast<int64_t>(bytes) * price::kSource.per_64_bytes >> Rate::kShift);
+}
 // Charges what `compile` does.
 void pay_for_compiling(const Bytecode& program, bool already_read);
 

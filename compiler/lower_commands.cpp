@@ -294,7 +294,9 @@ void Lowering::function(const Block& node) {
   for (const Redirect* document : node.late_documents)
     append_format(completed, "\n{}{}", document->target->source, document->delimiter);
   const Bytecode::Span definition = out_.span(completed.empty() ? node.source : completed);
-  program_.functions.push_back({static_cast<uint32_t>(defer(node.body)), node.line, definition});
+  // Its own text must be enough to compile it again, at no further price.
+  const bool deferred = program_.defers_bodies && pending_chunk_ == 0 && definition.extra == 0 && node.stands_alone;
+  program_.functions.push_back({static_cast<uint32_t>(deferred ? 0 : defer(node.body)), node.line, definition});
   out_.emit(Op::Define, {}, out_.name(node.name), static_cast<int32_t>(program_.functions.size() - 1));
 }
 

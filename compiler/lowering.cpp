@@ -23,7 +23,7 @@ void Lowering::lower(Grammar grammar, size_t least_bytes) {
 
   for (size_t index = 0; index < pending_.size(); ++index) {
     const PendingChunk chunk = pending_[index];
-    out_.begin_chunk(index + 1);
+    out_.begin_chunk(pending_chunk_ = index + 1);
     one_line_ = chunk.one_line;
     set_site(site_.line = chunk.line, {});
     in_simple_task_ = chunk.simple_task;
@@ -48,6 +48,8 @@ size_t Lowering::lower_lines(size_t least_bytes) {
   Parser parser(source_, 1, state_, arena_);
   for (bool more = true; more;) {
     const size_t start = parser.offset();
+    const Arena::Mark tree = arena_.mark();
+    const size_t put_off = pending_.size() + fallbacks_.size();
     const int line = parser.line();
     const Command* commands = nullptr;
     std::optional<SyntaxError> error = caught<SyntaxError>([&] { commands = parser.parse_line(); });
@@ -78,6 +80,8 @@ size_t Lowering::lower_lines(size_t least_bytes) {
       if (begin == 1 && out_.here() == 2 && program_.code.back().op == Op::Define) program_.lone_definition = begin;
     }
     out_.place(next);
+    // The next line's tree may take this one's place, unless some of it is still to be lowered.
+    if (put_off == pending_.size() + fallbacks_.size() && state_.aliases == nullptr) arena_.release_to(tree);
     more = parser.offset() < least_bytes;
   }
   return parser.offset();

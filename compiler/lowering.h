@@ -159,6 +159,7 @@ class Lowering {
   Vector<Fallback> fallbacks_;
   Vector<PendingRecovery> recoveries_;
   Bytecode::Site site_{};
+  size_t pending_chunk_ = 0;       // the one being lowered
   bool in_simple_task_ = false;    // the chunk is one simple command, whose traps its parent runs
   bool one_line_ = false;          // the chunk is a $( ) on one line, which has the number of its command
   std::optional<Label> recovery_;  // where the (( )) that is being lowered goes on an error

@@ -233,6 +233,7 @@ struct Pipeline : Sequence {
 struct Block : Command {
   Command* body = nullptr;
   std::string_view name;
+  bool stands_alone = false;  // a function's text has no braces to expand, and no other command's here-document
   std::span<Redirect* const> late_documents;  // here-documents of a function whose bodies come after its end
 };
 

@@ -172,7 +172,9 @@ Command* Parser::parse_function(std::string_view name, int line, bool has_keywor
   skip_to_command();
   if (!at_compound() || in_.peek_bare_word() == "function") in_.fail_unexpected();
   const size_t earlier_documents = here_documents_.size();
+  const size_t braces_before = braces_seen_;
   function->body = parse_command();
+  function->stands_alone = braces_seen_ == braces_before && earlier_documents == 0;
   owe(std::ssize(here_documents_));
   function->late_documents =
       arena_.copy<Redirect*>(std::span(here_documents_).subspan(std::min(earlier_documents, here_documents_.size())));

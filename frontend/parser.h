@@ -149,6 +149,7 @@ class Parser {
   int open_substitutions_ = 0;
   bool in_here_document_ = false;
   // What the words of the command being parsed hold.
+  size_t braces_seen_ = 0;
   bool substitutes_ = false;
   bool substitutes_processes_ = false;
 };

@@ -146,7 +146,10 @@ void Parser::parse_parts(Word& word, WordMode mode) {
     } else if (c == '[' && is_arithmetic(mode) && at_quoted_key()) {
       parse_quoted_key(builder);
     } else {
-      word.has_braces |= c == '{' && mode <= WordMode::Whole;
+      if (c == '{' && mode <= WordMode::Whole) {
+        word.has_braces = true;
+        ++braces_seen_;
+      }
       builder.take_text(1, builder.quoted);
     }
   }

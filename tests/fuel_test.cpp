@@ -67,6 +67,20 @@ TEST_CASE("hooks and profiles change neither output nor fuel") {
   });
 }
 
+TEST_CASE("a function that is compiled when first called behaves as if it had been at once") {
+  // Only a large text is worth putting off.
+  const std::string padding = "#" + std::string(4096, '-') + '\n';
+  for (const spec::Case& each : spec_cases()) {
+    if (each.script.find("()") == std::string::npos) continue;
+    INFO(each.file << ": " << each.name);
+    const auto sourced = [&](Sandbox sandbox) {
+      sandbox.write_file("/tmp/case", padding + each.script);
+      return output_and_bill(sandbox.run(". /tmp/case"));
+    };
+    CHECK(sourced(Sandbox({.limits = kSpecLimits})) == sourced(unoptimised_sandbox()));
+  }
+}
+
 TEST_CASE("tasks take their turns at the same places, however the code was optimised") {
   const std::string script = "work() { " + kBusyLoop + R"sh(; echo "$1 $(date +%N)"; }
     for job in a b c; do for round in 1 2 3; do work $job$round; done & done

@@ -127,7 +127,15 @@ Status Vm::call_function(Slot slot, Arguments command) {
   const HiddenTraps hidden(
       *this, state.traps.active() == 0 ? 0 : trap_runner.hidden_from_function(entry.has(Function::kTraced)));
   {
-    Frame running(frame, *function.unit, function.unit->program->chunks[function.entry->chunk], function.origin);
+    Unit* unit = function.unit.get();
+    const Bytecode::Function* code = function.entry;
+    std::optional<Origin> shifted;
+    if (code->is_deferred()) {
+      unit = &engine.body_of(function);
+      code = unit->program->functions.data();
+      shifted = {function.origin.file, function.origin.line_base + function.entry->line - code->line};
+    }
+    Frame running(frame, *unit, unit->program->chunks[code->chunk], shifted ? *shifted : function.origin);
     running.callee = slot;
     if (state.traps.is_active(kDebugTrap)) [[unlikely]]
       trap_runner.enter_function();

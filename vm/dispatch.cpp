@@ -242,22 +242,9 @@ run_Complement:
   integers[pc->a] = ~integers[pc->b];
   NEXT();
 
-  OPERATOR(Add, wrapping_add(left, right))
-  OPERATOR(Subtract, wrapping_subtract(left, right))
-  OPERATOR(Multiply, wrapping_multiply(left, right))
-  CONSTANT_OPERATOR(Divide, left / right)
-  CONSTANT_OPERATOR(Remainder, left % right)
-  OPERATOR(ShiftLeft, left << (right & 63))
-  OPERATOR(ShiftRight, left >> (right & 63))
-  OPERATOR(BitAnd, left & right)
-  OPERATOR(BitOr, left | right)
-  OPERATOR(BitXor, left ^ right)
-  OPERATOR(Less, left < right)
-  OPERATOR(LessEqual, left <= right)
-  OPERATOR(Greater, left > right)
-  OPERATOR(GreaterEqual, left >= right)
-  OPERATOR(Equal, left == right)
-  OPERATOR(NotEqual, left != right)
+#define ARITHMETIC OPERATOR
+#define DIVISION CONSTANT_OPERATOR
+#include "vm/arithmetic.def"
 
 #define OP(name, style, ...) CALL_##style(name)
 #include "compiler/opcodes.def"

@@ -91,6 +91,7 @@ Ref<Unit> Engine::load(std::string_view source, Grammar grammar, ParseState stat
   const auto build = [&] {
     const int64_t fuel_room = machine_.scheduler.limits().fuel - current_meter->fuel_used();
     options.optimise = machine_.optimising;
+    options.defer_bodies = machine_.optimising && reuse && source.size() > kLargestReused;
     options.ready = precompiled;
     return make<Unit>(compile(source, grammar, state, fuel_room, options), names);
   };
@@ -102,6 +103,25 @@ Ref<Unit> Engine::load(std::string_view source, Grammar grammar, ParseState stat
     return recent_[index] = build();
   pay_for_compiling(*unit->program, options.already_read);
   return unit;
+}
+
+Unit& Engine::body_of(const CompiledFunction& function) {
+  const Bytecode& program = *function.unit->program;
+  const auto kept = [&]() -> Ref<Unit>& {
+    if (function.unit->frozen()) return frozen_units_bodies_[function.entry];
+    function.unit->bodies.resize(program.functions.size());
+    return function.unit->bodies[static_cast<size_t>(function.entry - program.functions.data())];
+  };
+  Ref<Unit>& body = kept();
+  if (body) return *body;
+  const Prepaid without_turns(0);
+  const ParseState state{.extglob = program.extglob, .posix = program.posix, .max_nesting = program.max_nesting};
+  const int64_t fuel_room = machine_.scheduler.limits().fuel - current_meter->fuel_used();
+  BytecodePointer code =
+      compile(program.text(function.entry->definition), Grammar::Script, state, fuel_room, {.already_read = true});
+  if (!code->lone_definition) trap(TrapKind::Host);  // it parsed once, so this cannot be
+  body = make<Unit>(std::move(code), names);
+  return *body;
 }
 
 }  // namespace fuelsh

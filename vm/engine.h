@@ -32,6 +32,8 @@ class Engine final : public ShellLauncher {
   Status launch(Process& process, const ShellInvocation& invocation) override;
   // With `reuse`, the unit is remembered for text that a loop evaluates again.
   Ref<Unit> load(std::string_view source, Grammar grammar, ParseState state, bool reuse, CompileOptions options = {});
+  // The unit whose lone definition is this deferred function.
+  Unit& body_of(const CompiledFunction& function);
 
   const ShellImage& image;
   Names names;
@@ -43,6 +45,7 @@ class Engine final : public ShellLauncher {
  private:
   Machine& machine_;
   Vector<Ref<Unit>> recent_;
+  Map<const Bytecode::Function*, Ref<Unit>> frozen_units_bodies_;
 };
 
 }  // namespace fuelsh

@@ -6,6 +6,7 @@ vm_library = static_library(
     'calls.cpp',
     'computed.cpp',
     'engine.cpp',
+    'evaluate.cpp',
     'ops_arithmetic.cpp',
     'ops_fields.cpp',
     'ops_local.cpp',

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "vm/ops.h"
+#include "vm/arithmetic.h"
 
 namespace fuelsh {
 namespace {
@@ -35,15 +35,18 @@ int64_t number_in(Vm& vm, Slot slot, const Value& value) {
   return 0;
 }
 
+}  // namespace
+
+int64_t load_number(Vm& vm, Slot slot) {
+  const Value& value = vm.variable(slot).value;
+  return value.is_integer() ? value.integer() : number_in(vm, slot, vm.read(slot));
+}
+
 void store_number(Vm& vm, Slot slot, int64_t number) {
   if (vm.flow == Flow::None && !vm.assign(slot, Value::of(number))) vm.arithmetic_error();
 }
 
-}  // namespace
-
-void op_IntLoad(Vm& vm, Frame& frame, const Instruction& in) {
-  frame.integers[in.a] = number_in(vm, slot_in(in.b), vm.read(slot_in(in.b)));
-}
+void op_IntLoad(Vm& vm, Frame& frame, const Instruction& in) { frame.integers[in.a] = load_number(vm, slot_in(in.b)); }
 
 void op_IntLoadElement(Vm& vm, Frame& frame, const Instruction& in) {
   frame.integers[in.a] = number_in(vm, slot_in(in.b), vm.variables.read({slot_in(in.b), vm.get(frame, in.c)}));

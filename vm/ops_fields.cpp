@@ -1,4 +1,6 @@
 // Gathering a command's arguments, and assigning.
+#include <algorithm>
+
 #include "frontend/braces.h"
 #include "runtime/base/escapes.h"
 #include "vm/fast_paths.h"
@@ -17,6 +19,20 @@ void store(Vm& vm, const Instruction& in, Reference target, Value value) {
   if (!vm.variables.assign(std::move(target), std::move(value), in.has(mode::kAppend)))
     return command ? vm.abandon() : vm.arithmetic_error();
   end_assignment(vm, in);
+}
+
+// a=(x y), for an indexed array with no other attribute. The list itself can then be the array.
+bool store_plain_array(Vm& vm, const Instruction& in, Value& list) {
+  const std::span<const Value> items = list.as<Array>().items();
+  Variable* array = vm.state.cautions.has(Cautions::kOnStores) ? nullptr : vm.state.variables.owned(slot_in(in.b));
+  if (array == nullptr || (array->flags & Variable::kAssignHooks) != Variable::kIndexed ||
+      !std::ranges::all_of(items, &Value::is_scalar)) {
+    return false;
+  }
+  if (in.has(mode::kAppend) && !array->value.is_unset()) return false;
+  owe((price::kItem + price::kStep) * std::ssize(items));
+  array->value = std::move(list);
+  return true;
 }
 
 }  // namespace
@@ -134,7 +150,8 @@ void op_StoreElement(Vm& vm, Frame& frame, const Instruction& in) {
 }
 
 void op_StoreArray(Vm& vm, Frame& frame, const Instruction& in) {
-  const Value items = std::move(frame.registers[in.a]);
+  Value items = std::move(frame.registers[in.a]);
+  if (store_plain_array(vm, in, items)) return end_assignment(vm, in);
   if (vm.tracing()) vm.tracer.line(vm.get(frame, in.c).str());
   if (!vm.variables.assign_array(slot_in(in.b), items.as<Array>().items(), in.has(mode::kAppend))) return vm.abandon();
   end_assignment(vm, in);

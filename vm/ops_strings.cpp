@@ -114,7 +114,7 @@ void op_AppendLiteral(Vm& vm, Frame& frame, const Instruction& in) {
 void op_Length(Vm& vm, Frame& frame, const Instruction& in) {
   const Value value = vm.take(frame, in.b);
   frame.registers[in.a].set_integer(
-      static_cast<int64_t>(value.is_list() ? value.as<Array>().size() : length_of(value, vm.state.utf8)));
+      static_cast<int64_t>(value.is_list() ? value.as<Array>().size() : vm.characters_of(value).count()));
 }
 
 void op_Trim(Vm& vm, Frame& frame, const Instruction& in) {
@@ -147,7 +147,7 @@ void op_Slice(Vm& vm, Frame& frame, const Instruction& in) {
   const std::optional<int64_t> length = in.has(mode::kHasLength) ? std::optional(frame.integers[in.c]) : std::nullopt;
   std::optional<Value> part;
   if (subject.is_unset()) part = Value();
-  else if (!subject.is_list()) part = substring(subject, offset, length, vm.state.utf8);
+  else if (!subject.is_list()) part = substring(vm.characters_of(subject), offset, length);
   else if (length.value_or(0) >= 0 || subject.as<Array>().size() == 0)
     part = slice_of_list(subject, offset, length.value_or(INT64_MAX));
   if (part) {

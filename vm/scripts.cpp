@@ -1,7 +1,6 @@
 // Running text: scripts, eval, source, and the fragments that variables and subscripts hold.
 #include <algorithm>
 
-#include "frontend/arithmetic.h"
 #include "runtime/base/override.h"
 #include "runtime/base/recursion.h"
 #include "runtime/state/history.h"
@@ -9,8 +8,6 @@
 
 namespace fuelsh {
 namespace {
-
-constexpr int kDeepestArithmetic = 1024;
 
 int count_lines(std::string_view text) { return static_cast<int>(std::ranges::count(text, '\n')); }
 
@@ -111,25 +108,6 @@ Value Vm::run_fragment(std::string_view text, Grammar grammar) {
   result.clear();
   with_stack_room([&] { execute(running); });
   return std::move(result);
-}
-
-std::optional<int64_t> Vm::evaluate(const Value& expression) {
-  if (int64_t number = 0; expression.to_integer(number)) return number;
-  // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): evaluating it may assign to where it came from
-  const Value held = expression;
-  const std::string_view text = held.view();
-  if (text.empty()) return 0;
-  if (is_digit(text[0]) && text.size() < 32) {  // 0x1f and 10#08 need no program
-    charge(price::kItem);
-    if (const NumberLiteral literal = parse_number_literal(text); literal.error.empty()) return literal.value;
-  }
-  const Override depth(arithmetic_depth_, arithmetic_depth_ + 1);
-  if (arithmetic_depth_ > kDeepestArithmetic) {
-    fail_arithmetic(formatted("{}: expression recursion level exceeded (error token is \"{}\")", text, text));
-    return std::nullopt;
-  }
-  const Value value = descend([&] { return run_fragment(text, Grammar::Arithmetic); });
-  return flow == Flow::None ? std::optional(value.integer()) : std::nullopt;
 }
 
 Status Vm::eval(std::string_view text) {

@@ -38,6 +38,7 @@ void CompiledFunction::freeze_parts(Freezer& freezer) const {
   freezer.freeze(origin.file);
   if (!freezer.freeze(*unit)) return;
   unit->patterns = {};
+  unit->bodies = {};
   for (const Value& constant : unit->constants) freezer.freeze(constant);
 }
 

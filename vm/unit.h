@@ -24,6 +24,7 @@ struct Unit : Counted {
   Vector<Value> constants;
   Vector<Slot> slots;
   PatternCache patterns;
+  Vector<Ref<Unit>> bodies;  // by function: the deferred ones that have been called, each compiled as a script
   Slot slot_end = 0;
 };
 

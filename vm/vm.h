@@ -1,6 +1,7 @@
 // The virtual machine: one shell or subshell.
 #pragma once
 
+#include "runtime/base/characters.h"
 #include "runtime/expand/glob.h"
 #include "vm/engine.h"
 #include "vm/frame.h"
@@ -63,7 +64,6 @@ class Vm final : public Shell, Locator, MessagePrefix {
   Value run_fragment(std::string_view text, Grammar grammar);
   ParseState parse_state() const;
   uint64_t parse_key() const;
-  std::optional<int64_t> evaluate(const Value& expression) override;
   Value expand_subscript(std::string_view text) override { return run_fragment(text, Grammar::Subscript); }
   Value expand_template(std::string_view text) override { return run_fragment(text, Grammar::Template); }
   Value expand_elements(std::string_view text, bool associative) override {
@@ -71,6 +71,9 @@ class Vm final : public Shell, Locator, MessagePrefix {
   }
   Status eval(std::string_view text) override;
   Status source(std::string_view text, std::string_view path, Arguments arguments) override;
+
+  // evaluate.cpp
+  std::optional<int64_t> evaluate(const Value& expression) override;
 
   // calls.cpp
   void call(std::optional<Slot> slot, Arguments command, uint8_t call_mode = 0);
@@ -117,6 +120,8 @@ class Vm final : public Shell, Locator, MessagePrefix {
   const Pattern& pattern(Frame& running, int32_t operand, PatternUse use);
   const Pattern& compile_pattern(Frame& running, int32_t operand, PatternOptions options);
   const Pattern& constant_pattern(Unit& unit, uint32_t index, PatternOptions options);
+
+  Characters characters_of(const Value& value) { return {value, state.utf8, bookmarks_}; }
 
   void finish_command(Status status, LastArgument argument) {
     state.last = {static_cast<int16_t>(status), static_cast<int16_t>(status), argument};
@@ -167,6 +172,7 @@ class Vm final : public Shell, Locator, MessagePrefix {
   const Vector<CallSite>* inherited_calls_ = &own_calls_;
   Vector<CallSite> own_calls_;  // the parent's, for a subshell on a task of its own
   Value script_file_;
+  Bookmarks bookmarks_;
   Ref<Pattern> last_pattern_;
   Value last_pattern_text_ = Value::unset();
   int64_t last_pattern_fuel_ = 0;

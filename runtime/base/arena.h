@@ -41,6 +41,16 @@ class Arena {
     return {stored, text.copy(stored, text.size())};
   }
 
+  struct Mark {
+    const void* block;
+    char* next;
+  };
+  Mark mark() const { return {last_, next_}; }
+  // Lets what was made since be overwritten, as far as it lies in the newest block.
+  void release_to(Mark mark) {
+    if (last_ != nullptr) next_ = mark.block == last_ ? mark.next : reinterpret_cast<char*>(last_ + 1);
+  }
+
  private:
   struct Block {
     Block* previous;

@@ -21,7 +21,7 @@ Lanes load(const char* bytes) {
 }
 
 // For each of 16 bytes, how many more belong to the character that it starts. The rules are decode_multibyte's.
-Lanes trailing_counts(const char* bytes) {
+[[gnu::always_inline]] inline Lanes trailing_counts(const char* bytes) {
   const auto continues = [&](size_t ahead) { return (load(bytes + ahead) & 0xC0) == 0x80; };
   const Lanes first = load(bytes);
   const Lanes second = load(bytes + 1);
@@ -74,10 +74,15 @@ const uint64_t* index_of(Buffer& buffer, std::string_view text, size_t blocks) {
 
 }  // namespace
 
-Characters::Characters(const Value& value, bool utf8) : text_(value), narrow_(!utf8 || value.is_ascii()) {
-  if (narrow_) return;
+void Characters::prepare(const Value& value, Bookmarks& bookmarks) {
   charge(price::kItem + current_meter->fuel_for(std::min(text_.size(), kBlock), price::kScan));
-  if (text_.size() < kBlock + kLookAhead) return;
+  if (text_.size() < kBlock + kLookAhead) {
+    if (!bookmarks.marks[bookmarks.newest].text.identical(value)) bookmarks.newest ^= 1;
+    Bookmarks::Bookmark& mark = bookmarks.marks[bookmarks.newest];
+    if (!mark.text.identical(value)) mark = {value, count_wide()};
+    bookmark_ = &mark;
+    return;
+  }
   blocks_ = (text_.size() - kLookAhead) / kBlock;
   index_ = index_of(*value.bytes().buffer(), text_, blocks_);
 }
@@ -89,6 +94,7 @@ size_t Characters::characters_before(size_t block) const {
 }
 
 size_t Characters::count_wide() const {
+  if (bookmark_ != nullptr) return bookmark_->count;
   const size_t from = blocks_ * kBlock;
   return characters_before(blocks_) + (text_.size() - from) - trailing_bytes(text_, from, text_.size());
 }
@@ -110,7 +116,14 @@ size_t Characters::offset_of(size_t character) const {
 
 std::string_view Characters::wide_part(size_t first, size_t most) const {
   charge(2 * price::kItem);
-  const size_t start = offset_of(first);
+  size_t start = 0;
+  if (bookmark_ != nullptr && first - bookmark_->character <= kLanes)
+    start = bookmark_->offset + skip_characters(text_.substr(bookmark_->offset), first - bookmark_->character);
+  else start = offset_of(first);
+  if (bookmark_ != nullptr) {
+    bookmark_->character = first;
+    bookmark_->offset = start;
+  }
   const std::string_view rest = text_.substr(start);
   if (most >= rest.size()) return rest;
   return rest.substr(0, most <= kLanes ? skip_characters(rest, most) : offset_of(first + most) - start);

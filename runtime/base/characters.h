@@ -8,10 +8,25 @@
 
 namespace fuelsh {
 
+// Where the last few strings that are too short for an index were last read. A loop over one goes on from there.
+struct Bookmarks {
+  struct Bookmark {
+    Value text;
+    size_t count = 0;
+    size_t character = 0;
+    size_t offset = 0;
+  };
+
+  Bookmark marks[2];
+  size_t newest = 0;
+};
+
 class Characters {
  public:
   // With `utf8` off, each byte is a character. The value must outlive this.
-  Characters(const Value& value, bool utf8);
+  Characters(const Value& value, bool utf8, Bookmarks& bookmarks) : text_(value), narrow_(!utf8 || value.is_ascii()) {
+    if (!narrow_) prepare(value, bookmarks);
+  }
 
   size_t count() const { return narrow_ ? text_.size() : count_wide(); }
   // At most `most` characters, from the `first`, which is no more than the count.
@@ -20,6 +35,7 @@ class Characters {
   }
 
  private:
+  void prepare(const Value& value, Bookmarks& bookmarks);
   size_t count_wide() const;
   std::string_view wide_part(size_t first, size_t most) const;
   size_t offset_of(size_t character) const;
@@ -29,6 +45,7 @@ class Characters {
   bool narrow_;
   size_t blocks_ = 0;  // that the index covers
   const uint64_t* index_ = nullptr;
+  Bookmarks::Bookmark* bookmark_ = nullptr;
 };
 
 }  // namespace fuelsh

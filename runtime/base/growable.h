@@ -74,7 +74,7 @@ class Growable {
  private:
   [[gnu::noinline]] void make_room(size_t count) {
     const size_t bytes = capacity() * sizeof(T);
-    reserve(std::max(count, (bytes < kLargeBlock ? 2 * bytes : next_large_size(bytes)) / sizeof(T)));
+    reserve(std::max({count, size_t{4}, (bytes < kLargeBlock ? 2 * bytes : next_large_size(bytes)) / sizeof(T)}));
   }
 
   T* begin_ = nullptr;

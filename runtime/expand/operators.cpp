@@ -27,8 +27,6 @@ void append_replacement(std::string_view replacement, std::string_view match, bo
 
 }  // namespace
 
-size_t length_of(const Value& value, bool utf8) { return Characters(value, utf8).count(); }
-
 Value trim(const Value& value, const Pattern& pattern, bool at_end, bool longest) {
   const Text text(value);
   const size_t cut = at_end ? pattern.suffix_start(text, longest) : pattern.prefix_end(text, longest);
@@ -64,8 +62,7 @@ Value replace(const Value& value, const Pattern& pattern, std::string_view repla
   return result;
 }
 
-std::optional<Value> substring(const Value& value, int64_t offset, std::optional<int64_t> length, bool utf8) {
-  const Characters text(value, utf8);
+std::optional<Value> substring(const Characters& text, int64_t offset, std::optional<int64_t> length) {
   const auto size = static_cast<int64_t>(text.count());
   if (offset < 0) offset += size;
   if (offset < 0 || offset > size) return Value();

@@ -35,14 +35,32 @@ class Array final : public Container {
   }
   // Makes it, empty, if it is not set. `index` is not negative.
   Value& at(int64_t index);
-  void push(Value item) { at(static_cast<int64_t>(end())) = std::move(item); }
+  void push(Value item) {
+    if (!sparse_.empty()) {
+      at(static_cast<int64_t>(end())) = std::move(item);
+      return;
+    }
+    owe(price::kStep);
+    dense_.push_back(std::move(item));
+    ++count_;
+  }
   void erase(int64_t index);
 
   // In order from index `from`, until `visit` returns false.
   void for_each(FunctionRef<bool(int64_t, const Value&)> visit, int64_t from = 0) const;
   template <class F>
   void for_each_value(F&& visit) const {
-    for_each([&](int64_t /*index*/, const Value& item) { return visit(item), true; });
+    if (sparse_.empty()) {
+      for (size_t at = 0; at < dense_.size(); ++at) {  // NOLINT(modernize-loop-convert): `visit` may add to it
+        owe(price::kStep);
+        if (!dense_[at].is_unset()) visit(dense_[at]);
+      }
+      return;
+    }
+    for_each([&](int64_t /*index*/, const Value& item) {
+      visit(item);
+      return true;
+    });
   }
   // For a list, which was built by push() alone.
   std::span<const Value> items() const { return {dense_.data(), dense_.size()}; }

@@ -1,5 +1,7 @@
 #include "runtime/task/signals.h"
 
+#include <algorithm>
+
 #include "runtime/base/format.h"
 #include "runtime/base/text.h"
 
@@ -35,8 +37,11 @@ std::optional<int> signal_number(std::string_view text) {
   String name(text.substr(0, 16));
   for (char& c : name) c = to_upper(c);
   if (name.starts_with("SIG")) name.erase(0, 3);
-  for (int signal = 0; signal < kSignalCount && !name.empty(); ++signal) {
-    owe(price::kItem);
+  owe(4 * price::kItem);
+  if (const auto* found = std::ranges::find(kNames, name); found != std::end(kNames))
+    return static_cast<int>(found - std::begin(kNames));
+  for (int signal = kRealTimeFirst; signal <= kRealTimeLast && name.starts_with("RTM"); ++signal) {
+    owe(4 * price::kItem);
     if (signal_name(signal) == name) return signal;
   }
   return std::nullopt;
