@@ -45,7 +45,7 @@ Vm::Vm(Vm& parent, Process& own_process)
       inherited_calls_(parent.inherited_calls_),
       input_is_piped_(parent.input_is_piped_),
       is_copy_(true) {
-  owe(price::kSubshell + state.variables.size() / 1024);
+  owe(price::kSubshell + state.variables.size() / 65536 * 64);
   ++current_meter->subshells;
   process.environment = this;
   process.shell = this;

@@ -61,7 +61,7 @@ void Commands::change_flags(Slot slot, uint8_t on, uint8_t off) {
 
 Vector<Slot> Commands::sorted_functions(uint8_t flags) const {
   Vector<Slot> slots;
-  charge(tables_.functions.size());
+  charge_for_names(tables_.functions.size());
   for (Slot slot = 0; slot < tables_.functions.size(); ++slot) {
     const Function* function = find_function(slot);
     if (function != nullptr && (flags == 0 || function->has(flags))) slots.push_back(slot);

@@ -68,6 +68,7 @@ std::optional<String> Shell::get(std::string_view name) const {
 }
 
 void Shell::for_each(Visitor visit) const {
+  if (state.variables.size() > kNamesInOneCharge) charge_for_names(state.variables.size());
   for (Slot slot = 0; slot < state.variables.size(); ++slot) {
     const Value* value = exported_value(variable(slot));
     if (value == nullptr) continue;

@@ -19,6 +19,11 @@ enum : Slot {
 };
 }  // namespace slot
 
+// For going through a table of so many slots. It rises in large steps, since the names that code mentions get their
+// slots whenever it happens to be linked.
+inline constexpr Slot kNamesInOneCharge = 2048;
+inline void charge_for_names(Slot slots) { charge(192 + slots / kNamesInOneCharge * kNamesInOneCharge / 2); }
+
 class Names {
  public:
   struct Entry {

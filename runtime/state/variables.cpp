@@ -45,7 +45,7 @@ Variable& Variables::edit(Slot slot) { return shell_.state.variables.edit(slot);
 Vector<Slot> Variables::sorted() const {
   Vector<Slot> slots;
   const Slot end = shell_.state.variables.size();
-  charge(end);
+  charge_for_names(end);
   for (Slot slot = 0; slot < end; ++slot) {
     if (cell(slot).exists()) slots.push_back(slot);
   }
