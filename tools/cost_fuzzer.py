@@ -1,10 +1,9 @@
 """Looks for scripts that take more time or memory than they pay for, or that end the process.
 
 Each runs in a process of its own. Its CPU time for a unit of fuel is compared with a plain loop's, and its resident
-memory and the size of its result with its limits.
+memory and the size of its result with its limits. A command that is dearer than most is tried again on other values.
 """
 import argparse
-import itertools
 import json
 import os
 import resource
@@ -12,10 +11,9 @@ import subprocess
 import sys
 import tempfile
 import time
-from random import Random
 from typing import NamedTuple
 
-from costly_scripts import Generator
+from costly_scripts import VARIANTS, Generator
 
 MEMORY, OUTPUT = 32 << 20, 64 << 10
 MOST_RESIDENT = 2 * MEMORY + (16 << 20)
@@ -56,6 +54,11 @@ def measure(fuelsh: str, script: str, fuel: int) -> Cost:
     return Cost(problem, result["fuel"], usage.ru_utime + usage.ru_stime, usage.ru_maxrss << 10)
 
 
+class Verdict(NamedTuple):
+    problem: str
+    suspect: bool = False
+
+
 class Oracle:
     def __init__(self, options: argparse.Namespace) -> None:
         self.options = options
@@ -69,19 +72,20 @@ class Oracle:
         """A run that ends early counts as half a full one, so that unpaid work shows and noise does not."""
         return (cost.seconds - self.idle.seconds) / max(cost.fuel, int(self.options.fuel) // 2)
 
-    def problem(self, script: str) -> str:
+    def judge(self, script: str) -> Verdict:
         cost = measure(self.options.fuelsh, script, self.options.fuel)
         if cost.problem or self.options.sanitized:
-            return cost.problem
+            return Verdict(cost.problem)
         if cost.resident - self.idle.resident > MOST_RESIDENT:
-            return f"{cost.resident >> 20} MiB resident"
-        if not self.options.spread or self.rate(cost) <= self.options.spread * self.plain:
-            return ""
-        again = measure(self.options.fuelsh, script, self.options.fuel)  # in case the machine was busy
-        rate = min(self.rate(cost), self.rate(again))
-        if rate <= self.options.spread * self.plain:
-            return again.problem
-        return f"{rate / self.plain:.0f}x a plain loop ({rate * 1e9:.0f} ns a unit, {cost.fuel} units)"
+            return Verdict(f"{cost.resident >> 20} MiB resident")
+        if not self.options.spread:
+            return Verdict("")
+        rate, most = self.rate(cost), self.options.spread * self.plain
+        if rate > most:  # once more, in case the machine was busy
+            rate = min(rate, self.rate(measure(self.options.fuelsh, script, self.options.fuel)))
+        if rate <= most:
+            return Verdict("", suspect=rate > most / 3)
+        return Verdict(f"{rate / self.plain:.0f}x a plain loop ({rate * 1e9:.0f} ns a unit, {cost.fuel} units)")
 
 
 def main() -> int:
@@ -89,7 +93,7 @@ def main() -> int:
     parser.add_argument("fuelsh")
     parser.add_argument("--seconds", type=float, default=600)
     parser.add_argument("--scripts", type=int, help="stop after this many")
-    parser.add_argument("--seed", type=int, default=int(time.time()) * 1000, help="of the first script")
+    parser.add_argument("--seed", type=int, default=int(time.time()) * 1_000_000, help="of the first script")
     parser.add_argument("--fuel", type=int, default=4_000_000, help="for each script")
     parser.add_argument("--spread", type=float, default=20, help="times a plain loop; 0 leaves time unjudged")
     parser.add_argument("--sanitized", action="store_true", help="judge neither time nor resident memory")
@@ -98,17 +102,18 @@ def main() -> int:
     inventory = subprocess.run([options.fuelsh, "builtins", "--json"], stdout=subprocess.PIPE, check=True).stdout
     generator, oracle = Generator(json.loads(inventory)), Oracle(options)
     deadline, passed, failed, shown = time.monotonic() + options.seconds, 0, 0, set()
-    for seed in itertools.islice(itertools.count(options.seed), options.scripts):
-        if time.monotonic() > deadline:
-            break
-        script = generator.script(Random(seed))
-        if script.subject in shown:
-            continue
-        if problem := oracle.problem(script.text):
+    seed, suspect = options.seed, False
+    while time.monotonic() < deadline and passed + failed != options.scripts:
+        script = generator.script(seed)
+        verdict = oracle.judge(script.text)
+        if not verdict.problem:
+            passed += 1
+        elif script.subject not in shown:
+            failed += 1
             shown.add(script.subject)
-            print(f"FAILED with --seed {seed} --scripts 1: {problem}\n{script.text}\n", flush=True)
-        failed += bool(problem)
-        passed += not problem
+            print(f"FAILED with --seed {seed} --scripts 1: {verdict.problem}\n{script.text}\n", flush=True)
+        suspect = (suspect or verdict.suspect) and not verdict.problem and (seed + 1) % VARIANTS != 0
+        seed += 1 if suspect else VARIANTS - seed % VARIANTS
     print(f"{passed} passed, {failed} failed")
     return int(failed > 0)
 

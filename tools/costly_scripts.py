@@ -6,6 +6,8 @@ from random import Random
 from typing import Any, NamedTuple
 
 ROOT = Path(__file__).resolve().parent.parent
+# So many seeds in a row give the same command, with other values and files.
+VARIANTS = 16
 
 # `many NAME N TEXT` appends TEXT, doubled N times, to a variable.
 PRELUDE = 'many() { local r=$3 i; for ((i = 0; i < $2; i++)); do r+=$r; done; printf -v "$1" %s "${!1}$r"; }'
@@ -82,8 +84,10 @@ class Generator:
             for script in re.findall(r"(?ms)^### \w+\n(.*?)^### ", path.read_text(errors="ignore"))
         ]
 
-    def script(self, rng: Random) -> Script:
-        body, subject = rng.choice([self.shape, self.shape, self.command, self.command, self.changed_case])(rng)
+    def script(self, seed: int) -> Script:
+        rng = Random(seed // VARIANTS)
+        body, subject = rng.choice([self.shape, self.command, self.command, self.command, self.changed_case])(rng)
+        rng = Random(f"values {seed}")
         steps = [self.value(name, rng) for name in "ab"]
         setting = rng.choice(SETTINGS) if rng.random() < 0.3 else ":"
         if "v[" in body + setting:
@@ -114,7 +118,7 @@ class Generator:
         return re.sub(r"(?<![A-Z-])[VFN](?![A-Z])", lambda mark: rng.choice(fillers[mark[0]]), shape), shape
 
     def command(self, rng: Random) -> tuple[str, str]:
-        command = rng.choice(self.commands)
+        command = rng.choices(self.commands, [5 + len(each["options"]) for each in self.commands])[0]
         options = [each for each in command["options"] if each["support"] == "full" and each["flags"]]
         words = [command["name"]]
         for option in rng.choices(options, k=rng.choice([0, 1, 1, 2, 3])) if options else []:
