@@ -81,7 +81,7 @@ class Generator:
         self.shapes = [shape for line in SHAPES.strip().split("\n") for shape in line.split(" | ")]
         self.cases = [
             script for path in sorted((ROOT / "spec_cases").rglob("*.cases"))
-            for script in re.findall(r"(?ms)^### \w+\n(.*?)^### ", path.read_text(errors="ignore"))
+            for script in re.findall(r"(?ms)^### (?!expect$|end$)\w+\n(.*?)^### ", path.read_text(errors="ignore"))
         ]
 
     def script(self, seed: int) -> Script:

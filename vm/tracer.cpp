@@ -28,6 +28,7 @@ String compound_text(std::span<const Value> items) {
 // Expanding PS4 is not traced, and changes no status.
 Value Tracer::prompt() {
   Value prompt = vm_.read(slot::kPs4);
+  charge_bytes(prompt.str().size(), price::kByteLoop);
   if (prompt.str().find_first_of("$`\\") == kNowhere) return prompt;
   const Override last(vm_.state.last, vm_.state.last);
   const Override substitution(vm_.substituted, vm_.substituted);
