@@ -176,4 +176,13 @@ TEST_CASE("the verifier passes the code of every spec case, and refuses damaged 
   CHECK(refuses([](Bytecode& program) { program.chunks[0] = {}; }));
 }
 
+TEST_CASE("a compressor's price follows how much it has to search") {
+  const auto fuel = [](const std::string& script) { return Sandbox().run(script + " > /dev/null").fuel; };
+  for (const std::string tool : {"gzip", "gzip -9", "bzip2", "xz"}) {
+    CAPTURE(tool);
+    CHECK(4 * fuel("head -c 500K /dev/zero | " + tool) < fuel("head -c 500K /dev/urandom | " + tool));
+  }
+  CHECK(4 * fuel("yes some line | head -c 500K | xz") < fuel("seq 99999 | head -c 500K | xz"));
+}
+
 }  // namespace fuelsh::test

@@ -15,6 +15,31 @@ namespace {
 
 constexpr size_t kSizeField = 16;  // not the platform's alignment, since fuel depends on it
 
+constexpr size_t kShortPattern = 128;  // so short that even a shallow search finds its last occurrence
+
+constexpr std::string_view kGzipMagic = "\x1F\x8B";
+constexpr std::string_view kBzip2Magic = "BZh";
+constexpr std::string_view kXzMagic("\3757zXZ\0", kLongestMagic);
+
+// How many of the bytes go on repeating a pattern that has just been seen twice.
+size_t count_repeated(std::string_view bytes, size_t longest_pattern) {
+  constexpr size_t kProbe = 32;
+  constexpr size_t kStride = 256;  // between probes, so that other data is passed over quickly
+  size_t repeated = 0;
+  while (longest_pattern > 0 && bytes.size() >= kStride) {
+    const size_t pattern = bytes.substr(0, longest_pattern + kProbe).find(bytes.substr(0, kProbe), 1);
+    size_t run = 0;
+    if (pattern != std::string_view::npos) {
+      run = pattern;
+      while (run + kProbe <= bytes.size() && bytes.substr(run, kProbe) == bytes.substr(run - pattern, kProbe))
+        run += kProbe;
+      repeated += run - std::min(run, 2 * pattern + kProbe);
+    }
+    bytes.remove_prefix(std::max(run, kStride));
+  }
+  return repeated;
+}
+
 constexpr Rate per_byte(int fuel) { return {fuel << Rate::kShift}; }
 
 // The three libraries name the fields of their streams alike.
@@ -43,7 +68,7 @@ class ZlibCodec : public Codec {
 class Deflater final : public ZlibCodec {
  public:
   Deflater(Compression kind, int level, const Original& original)
-      : ZlibCodec(per_byte(kFuelByLevel[level]), price::kCopy) {
+      : ZlibCodec({per_byte(kFuelByLevel[level]), per_byte(1), kShortPattern}, {price::kCopy}) {
     constexpr int kUnix = 3;
     name_ = original.name;
     header_ = {.time = original.modified,
@@ -69,7 +94,7 @@ class Deflater final : public ZlibCodec {
 
 class Inflater final : public ZlibCodec {
  public:
-  explicit Inflater(Compression kind) : ZlibCodec(per_byte(8), price::kByteLoop) {
+  explicit Inflater(Compression kind) : ZlibCodec({per_byte(8)}, {price::kByteLoop}) {
     name_.resize(256);
     header_ = {.name = reinterpret_cast<Bytef*>(name_.data()), .name_max = static_cast<uInt>(name_.size())};
     inflateInit2(&state_, window_bits(kind));
@@ -93,11 +118,12 @@ class Inflater final : public ZlibCodec {
 
 class Bzip2Codec final : public Codec {
  public:
-  explicit Bzip2Codec(int level) : Codec(per_byte(40), price::kCopy), encodes_(true) {
+  // Only a run of one byte is cheap: longer patterns are the worst case of its sorting.
+  explicit Bzip2Codec(int level) : Codec({per_byte(40), per_byte(2), 1}, {price::kCopy}), encodes_(true) {
     BZ2_bzCompressInit(&state_, level, 0, 0);
     check_memory();
   }
-  Bzip2Codec() : Codec(per_byte(16), per_byte(5)), encodes_(false) {
+  Bzip2Codec() : Codec({per_byte(16)}, {per_byte(5), per_byte(1), 1}), encodes_(false) {
     charge(150'000);  // a few bytes can stand for a whole block, which is unpacked before any of it comes out
     BZ2_bzDecompressInit(&state_, 0, 0);
     check_memory();
@@ -118,7 +144,8 @@ class Bzip2Codec final : public Codec {
 
 class XzCodec final : public Codec {
  public:
-  XzCodec(int level, uint64_t size) : Codec(per_byte(level < 4 ? 32 : 128), price::kCopy) {
+  XzCodec(int level, uint64_t size)
+      : Codec({per_byte(level < 4 ? 32 : 128), per_byte(5), kShortPattern}, {price::kCopy}) {
     // The usual dictionary of 8 MiB would take 94 MiB to search (L-ARC-002).
     constexpr uint64_t kLargestDictionary = 1 << 20;
     lzma_options_lzma options;
@@ -128,7 +155,7 @@ class XzCodec final : public Codec {
     const lzma_filter filters[] = {{LZMA_FILTER_LZMA2, &options}, {LZMA_VLI_UNKNOWN, nullptr}};
     if (lzma_stream_encoder(&state_, filters, LZMA_CHECK_CRC64) != LZMA_OK) check_memory();
   }
-  XzCodec() : Codec(per_byte(16), per_byte(1)) {
+  XzCodec() : Codec({per_byte(16)}, {per_byte(1)}) {
     if (lzma_stream_decoder(&state_, UINT64_MAX, 0) != LZMA_OK) check_memory();
   }
   ~XzCodec() override { lzma_end(&state_); }
@@ -147,17 +174,22 @@ class XzCodec final : public Codec {
 
 }  // namespace
 
+int64_t Codec::Tariff::fuel_for(std::string_view bytes) const {
+  const size_t cheap = count_repeated(bytes, longest_pattern);
+  return current_meter->fuel_for(cheap, repeated) + current_meter->fuel_for(bytes.size() - cheap, usual);
+}
+
 Codec::Outcome Codec::step(std::string_view& input, std::span<char>& room, bool last) {
   // Small steps, so that a run can pause and never overdraws by much.
   constexpr size_t kLargestStep = 8 << 10;
   std::string_view part = input.substr(0, kLargestStep);
   const size_t offered = part.size();
-  const size_t had_room = room.size();
+  const char* const output = room.data();
   const Outcome outcome = call(part, room, last);
   check_memory();
-  input.remove_prefix(offered - part.size());
-  owe_bytes(had_room - room.size(), per_output_);
-  charge_bytes(offered - part.size(), per_input_);
+  const std::string_view taken = input.substr(0, offered - part.size());
+  input.remove_prefix(taken.size());
+  charge(input_.fuel_for(taken) + output_.fuel_for({output, room.data()}));
   return outcome;
 }
 
@@ -199,10 +231,15 @@ std::unique_ptr<Codec> make_decoder(Compression kind) {
 }
 
 Compression compression_of(std::string_view first_bytes) {
-  if (first_bytes.starts_with("\x1F\x8B")) return Compression::Gzip;
-  if (first_bytes.size() > 3 && first_bytes.starts_with("BZh") && first_bytes[3] >= '1' && first_bytes[3] <= '9')
+  if (first_bytes.starts_with(kGzipMagic)) return Compression::Gzip;
+  if (first_bytes.size() > 3 && first_bytes.starts_with(kBzip2Magic) && first_bytes[3] >= '1' && first_bytes[3] <= '9')
     return Compression::Bzip2;
-  return first_bytes.starts_with(std::string_view("\3757zXZ\0", kLongestMagic)) ? Compression::Xz : Compression::None;
+  return first_bytes.starts_with(kXzMagic) ? Compression::Xz : Compression::None;
+}
+
+bool is_cut_magic(Compression kind, std::string_view last_bytes) {
+  if (kind == Compression::Gzip) return last_bytes.size() < kGzipMagic.size();  // gzip reads both before it looks
+  return (kind == Compression::Bzip2 ? kBzip2Magic : kXzMagic).starts_with(last_bytes);
 }
 
 uint32_t add_to_crc32(uint32_t crc, std::string_view bytes) {

@@ -36,8 +36,17 @@ class Codec : public Allocated {
   virtual Original original() const { return {}; }
 
  protected:
-  // The rates cover the slowest input that is known for the format.
-  Codec(Rate per_input, Rate per_output) : per_input_(per_input), per_output_(per_output) {}
+  // `usual` covers the slowest bytes that are known for the format. Bytes that only repeat a pattern of at most
+  // `longest_pattern`, as zeros and the output of `yes` do, leave it nothing to search for.
+  struct Tariff {
+    Rate usual;
+    Rate repeated{};
+    size_t longest_pattern = 0;
+
+    int64_t fuel_for(std::string_view bytes) const;
+  };
+
+  Codec(Tariff input, Tariff output) : input_(input), output_(output) {}
   virtual Outcome call(std::string_view& input, std::span<char>& room, bool last) = 0;
 
   // The libraries' allocator. Nothing may be thrown through them, so it fails, and check_memory traps afterwards.
@@ -51,8 +60,8 @@ class Codec : public Allocated {
  private:
   void* take_bytes(size_t size);
 
-  Rate per_input_;
-  Rate per_output_;
+  Tariff input_;
+  Tariff output_;
   bool starved_ = false;
 };
 
@@ -62,6 +71,8 @@ std::unique_ptr<Codec> make_decoder(Compression kind);
 
 inline constexpr size_t kLongestMagic = 6;
 Compression compression_of(std::string_view first_bytes);
+// Whether these last bytes of a file could have been the start of a member.
+bool is_cut_magic(Compression kind, std::string_view last_bytes);
 
 uint32_t add_to_crc32(uint32_t crc, std::string_view bytes);
 

@@ -63,8 +63,9 @@ void Decompressor::end_member() {
   } while (start == kNowhere && !(pending_ = source_.chunk()).empty());
   if (start == kNowhere) return;
   source_.put_back(std::exchange(pending_, {}).slice(start));
-  if (compression_of(peek(source_, kLongestMagic)) == kind_) codec_ = make_decoder(kind_);
-  else damage_ = Damage::TrailingGarbage;
+  const Bytes next = peek(source_, kLongestMagic);
+  if (compression_of(next) == kind_) codec_ = make_decoder(kind_);
+  else damage_ = is_cut_magic(kind_, next) ? Damage::Truncated : Damage::TrailingGarbage;
 }
 
 Bytes peek(Reader& input, size_t count) {

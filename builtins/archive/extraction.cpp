@@ -53,20 +53,23 @@ Errno make_folder(Files& files, std::string_view path) {
   return failed(error) ? error : files.make_directory(path);
 }
 
-Nanoseconds file_time(int64_t seconds) { return std::clamp(seconds, -kNever / kSecond, kNever / kSecond) * kSecond; }
+Nanoseconds file_time(int64_t seconds, int32_t nanoseconds) {
+  return later(std::clamp(seconds, -kNever / kSecond, kNever / kSecond) * kSecond, nanoseconds);
+}
 
 void FolderStamps::add(Files& files, std::string_view path, uint32_t mode, std::optional<Nanoseconds> modified) {
   folders_.push_back({String(path), files.lstat(path)->inode, mode, modified});
 }
 
-void FolderStamps::apply(Files& files) const {
+void FolderStamps::apply(Files& files, FunctionRef<void(std::string_view path, Errno error)> report) const {
   for (const Folder& folder : folders_) {
     // A later member may have put a link in its place, or on the way to it.
     if (const Result<Stat> stat = files.lstat(folder.path);
         !stat || !stat->is_directory() || stat->inode != folder.inode)
       continue;
-    files.set_mode(folder.path, folder.mode);
-    files.set_times(folder.path, std::nullopt, folder.modified);
+    Errno error = files.set_mode(folder.path, folder.mode);
+    if (!failed(error)) error = files.set_times(folder.path, std::nullopt, folder.modified);
+    if (failed(error)) report(folder.path, error);
   }
 }
 

@@ -18,13 +18,13 @@ Errno clear_place(Files& files, std::string_view path);
 Errno make_folder(Files& files, std::string_view path);
 
 // Times outside the years 1678 to 2261 stop at the edge.
-Nanoseconds file_time(int64_t seconds);
+Nanoseconds file_time(int64_t seconds, int32_t nanoseconds = 0);
 
 // A folder's mode and time are set last, since filling it changes them.
 class FolderStamps {
  public:
   void add(Files& files, std::string_view path, uint32_t mode, std::optional<Nanoseconds> modified);
-  void apply(Files& files) const;
+  void apply(Files& files, FunctionRef<void(std::string_view path, Errno error)> report) const;
 
  private:
   struct Folder {

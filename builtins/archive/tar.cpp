@@ -75,7 +75,7 @@ bool set_time(TarOptions& options, Process& process, std::string_view text) {
   const Result<Stat> file = text.starts_with('/') || text.starts_with('.') ? process.files.stat(text) : Errno::NotFound;
   const std::optional<Moment> moment =
       file ? Moment::at(file->modified) : parse_date(process, text, Moment::at(process.now()));
-  if (moment) options.*Member = moment->seconds;
+  if (moment) options.*Member = moment;
   return moment || process.fail("unknown date format ‘{}’", text) == 0;
 }
 
@@ -162,8 +162,10 @@ constexpr Option<TarOptions> kTarOptions[] = {
     {'k', "keep-old-files", kOldFiles<OldFiles::Refuse>, "an existing file is an error"},
     {0, "skip-old-files", kOldFiles<OldFiles::Skip>, "leave existing files alone"},
     {0, "keep-newer-files", kOldFiles<OldFiles::KeepNewer>, "leave newer files alone"},
-    {0, "overwrite", kOldFiles<OldFiles::Replace>, "replace existing files"},
-    {'U', "unlink-first", kOldFiles<OldFiles::Replace>, "the same"},
+    {0, "overwrite", kOldFiles<OldFiles::Overwrite>, "write into existing files, so that their hard links change too"},
+    {'U', "unlink-first", kOldFiles<OldFiles::Replace>, "remove them first, as is usual"},
+    {0, "no-overwrite-dir", &TarOptions::keep_folder_stamps, "existing folders keep their modes"},
+    {0, "overwrite-dir", set_to<&TarOptions::keep_folder_stamps, false>, "they do not"},
     {'m', "touch", &TarOptions::touch, "do not restore times"},
     {'p', "preserve-permissions", &TarOptions::same_permissions, "do not apply the umask"},
     {0, "same-permissions", &TarOptions::same_permissions, "the same"},
@@ -198,7 +200,6 @@ constexpr Option<TarOptions> kTarOptions[] = {
     {0, "exclude-vcs-ignores", kLacking},
     {0, "lzma", kLacking},
     {0, "no-anchored", kLacking},
-    {0, "no-overwrite-dir", kLacking},
     {0, "occurrence", kLacking, "[N]"},
     {0, "one-top-level", kLacking, "[DIR]"},
     {0, "pax-option", kLacking, "OPTIONS"},

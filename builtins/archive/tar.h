@@ -9,7 +9,7 @@
 namespace fuelsh {
 
 enum class TarMode : uint8_t { None, Create, Append, Update, Extract, List, Compare, Delete };
-enum class OldFiles : uint8_t { Replace, Refuse, Skip, KeepNewer };
+enum class OldFiles : uint8_t { Replace, Overwrite, Refuse, Skip, KeepNewer };
 
 // A file or member named on the command line, with the -C that was in force there.
 struct TarOperand {
@@ -29,8 +29,8 @@ struct TarOptions {
   OptionValue owner;
   OptionValue group;
   OptionValue mode_change;
-  std::optional<int64_t> modified;
-  std::optional<int64_t> newer_than;
+  std::optional<Moment> modified;
+  std::optional<Moment> newer_than;
   Vector<std::string_view> transforms;
   Vector<Pattern> exclusions;
   Vector<std::string_view> unplaced;  // operands that have yet to get their directory
@@ -47,6 +47,7 @@ struct TarOptions {
   bool ignore_case = false;
   bool ignore_unreadable = false;
   bool ignore_zeros = false;
+  bool keep_folder_stamps = false;
   bool null = false;
   bool numeric_owner = false;
   bool recursive = true;
@@ -58,6 +59,7 @@ struct TarOptions {
   bool utc = false;
   bool wildcards = false;
 
+  bool replaces() const { return old_files == OldFiles::Replace || old_files == OldFiles::Overwrite; }
   std::string_view archive_path() const { return archive.value_or("-"); }
 };
 

@@ -65,10 +65,35 @@ TarMember member_in(std::string_view block) {
                    number_in(block, kOwner),
                    number_in(block, kGroup),
                    number_in(block, kSize),
-                   number_in(block, kModified)};
+                   {number_in(block, kModified)}};
   if (text_in(block, kMagic) == "ustar" && !text_in(block, kPrefix).empty())
     member.name.insert(0, "/").insert(0, text_in(block, kPrefix));
   return member;
+}
+
+// A decimal number of seconds, such as -1.25.
+Moment moment_in(std::string_view text) {
+  const size_t point = std::min(text.find('.'), text.size());
+  String digits(text.substr(std::min(point + 1, text.size()), 9));
+  digits.resize(9, '0');
+  const auto fraction = static_cast<int32_t>(all_digits(digits) ? parse_integer(digits).value_or(0) : 0);
+  const int64_t whole = parse_integer(text.substr(0, point)).value_or(0);
+  if (!text.starts_with('-') || fraction == 0 || whole == INT64_MIN) return {whole, fraction};
+  return {whole - 1, static_cast<int32_t>(kSecond - fraction)};
+}
+
+String moment_text(Moment time) {
+  if (time.seconds >= 0 || time.nanoseconds == 0)
+    return formatted("{}{}", time.seconds, second_fraction(time.nanoseconds));
+  return formatted("-{}{}", -(time.seconds + 1), second_fraction(static_cast<int32_t>(kSecond - time.nanoseconds)));
+}
+
+void add_record(String& records, std::string_view key, std::string_view value) {
+  // A record's length counts its own digits.
+  const String record = formatted(" {}={}\n", key, value);
+  size_t length = record.size();
+  while (formatted("{}", length).size() + record.size() != length) ++length;
+  append_format(records, "{}{}", length, record);
 }
 
 // Records of the form "LENGTH key=value\n".
@@ -90,7 +115,8 @@ bool apply_extended(std::string_view records, TarMember& member) {
     if (key == "uid") member.owner = number;
     if (key == "gid") member.group = number;
     if (key == "size") member.size = number;
-    if (key == "mtime") member.modified = number;
+    if (key == "mtime") member.modified = moment_in(value);
+    member.has_exact_time = true;
     if (key.starts_with("GNU.sparse.")) member.type = TarMember::kSparse;
   }
   return true;
@@ -115,6 +141,17 @@ FileType TarMember::file_type() const {
     case kFifo: return FileType::Fifo;
     default: return FileType::Regular;
   }
+}
+
+std::strong_ordering TarMember::compare_time(Moment file) const {
+  return std::pair(file.seconds, has_exact_time ? file.nanoseconds : 0) <=>
+         std::pair(modified.seconds, modified.nanoseconds);
+}
+
+String second_fraction(int32_t nanoseconds) {
+  if (nanoseconds == 0) return {};
+  const String digits = formatted(".{:09}", nanoseconds);
+  return digits.substr(0, digits.find_last_not_of('0') + 1);
 }
 
 bool is_tar_header(std::string_view block) {
@@ -199,7 +236,7 @@ void TarWriter::header(const TarMember& member) {
   put_number(block, kOwner, member.owner);
   put_number(block, kGroup, member.group);
   put_number(block, kSize, member.size);
-  put_number(block, kModified, member.modified);
+  put_number(block, kModified, member.modified.seconds);
   put_text(block, kType, {&member.type, 1});
   put_text(block, kLink, member.link);
   put_text(block, kMagic, format_ == TarFormat::Gnu ? "ustar  " : std::string_view("ustar\00000", kMagic.size));
@@ -235,11 +272,7 @@ void TarWriter::text_member(char type, std::string_view text) {
 void TarWriter::long_name(char type, std::string_view key, std::string_view name, String& records) {
   if (name.size() <= kName.size || format_ == TarFormat::Ustar) return;
   if (format_ == TarFormat::Gnu) return text_member(type, String(name) + '\0');
-  // A record's length counts its own digits.
-  const String record = formatted(" {}={}\n", key, name);
-  size_t length = record.size();
-  while (formatted("{}", length).size() + record.size() != length) ++length;
-  append_format(records, "{}{}", length, record);
+  add_record(records, key, name);
 }
 
 void TarWriter::pad_to(uint64_t multiple) {
@@ -251,6 +284,8 @@ bool TarWriter::add(const TarMember& member, Reader* data) {
   String records;
   long_name(kLongLink, "linkpath", member.link, records);
   long_name(kLongName, "path", member.name, records);
+  if (format_ == TarFormat::Pax && member.modified.nanoseconds != 0)
+    add_record(records, "mtime", moment_text(member.modified));
   if (!records.empty()) text_member(kExtended, records);
   header(member);
   const auto size = static_cast<uint64_t>(member.size);

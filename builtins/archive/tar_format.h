@@ -1,6 +1,9 @@
 // The tar format: ustar, GNU and pax, and for reading also v7.
 #pragma once
 
+#include <compare>
+
+#include "builtins/support/calendar.h"
 #include "runtime/io/reader.h"
 #include "runtime/io/writer.h"
 
@@ -32,10 +35,16 @@ struct TarMember {
   int64_t owner = 0;
   int64_t group = 0;
   int64_t size = 0;
-  int64_t modified = 0;  // in seconds
+  Moment modified;
+  bool has_exact_time = false;  // only pax keeps fractions of a second
 
   FileType file_type() const;
+  // How a file's time compares with the member's, as finely as the member's was stored.
+  std::strong_ordering compare_time(Moment file) const;
 };
+
+// ".25" for a quarter of a second; empty for none.
+String second_fraction(int32_t nanoseconds);
 
 bool is_tar_header(std::string_view block);
 

@@ -84,9 +84,10 @@ void TarJob::show(const TarMember& member, std::string_view name, int verbosity)
     const String owners = account(member.owner_name, member.owner) + "/" + account(member.group_name, member.group);
     const Decimal size(member.size);
     owner_and_size_width_ = std::max(owner_and_size_width_, owners.size() + 1 + size.view().size());
-    append_format(line, " {}{:>{}} {} ", owners, size.view(), owner_and_size_width_ - owners.size(),
-                  format_time(process, options.full_time ? "%F %T" : "%F %R", {member.modified},
-                              options.utc ? Zone::Utc : Zone::Local));
+    append_format(line, " {}{:>{}} {}{} ", owners, size.view(), owner_and_size_width_ - owners.size(),
+                  format_time(process, options.full_time ? "%F %T" : "%F %R", member.modified,
+                              options.utc ? Zone::Utc : Zone::Local),
+                  second_fraction(options.full_time ? member.modified.nanoseconds : 0));
   }
   line += printable(name, utf8);
   if (verbosity > 1 && !member.link.empty())

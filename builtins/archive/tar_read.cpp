@@ -20,14 +20,13 @@ class Selection {
 
   // The directory that the member belongs in; null if it is not wanted.
   const String* directory_for(std::string_view name) {
-    if (job_.excludes(name)) return nullptr;
     const String* directory = found_.empty() ? &job_.options.directory : nullptr;
     for (size_t index = 0; index < found_.size(); ++index) {
       if (!matches(index, without_trailing_slashes(name))) continue;
       found_[index] = 1;
       if (directory == nullptr) directory = &job_.options.operands[index].directory;
     }
-    return directory;
+    return job_.excludes(name) ? nullptr : directory;
   }
 
   void report_missing() const {
@@ -70,12 +69,13 @@ class Unpacker {
     const String path = join_path(directory, name);
     const Result<Stat> old = files_.lstat(path);
     const bool is_folder = member.type == TarMember::kDirectory;
-    if (old && options_.old_files != OldFiles::Replace && !(is_folder && old->is_directory())) {
+    if (old && !options_.replaces() && !(is_folder && old->is_directory())) {
       if (options_.old_files == OldFiles::Refuse) return static_cast<void>(job_.cannot("open", name, Errno::Exists));
       if (options_.old_files == OldFiles::Skip) return;
-      if (old->modified >= file_time(member.modified))
+      if (member.compare_time(Moment::at(old->modified)) >= 0)
         return job_.process.warn("Current ‘{}’ is newer or same age", name);
     }
+    if (is_folder && old && old->is_directory() && options_.keep_folder_stamps) return;
     Errno error = make_parents(files_, directory, name);
     if (!failed(error)) error = is_folder ? make_folder(files_, path) : create(member, directory, path);
     if (failed(error))
@@ -106,7 +106,7 @@ class Unpacker {
       if (!stat->is_regular()) return;
       differs(stat->owner != member.owner, "Uid differs");
       differs(stat->group != member.group, "Gid differs");
-      differs(Moment::at(stat->modified).seconds != member.modified, "Mod time differs");
+      differs(member.compare_time(Moment::at(stat->modified)) != 0, "Mod time differs");
       if (!differs(stat->size != static_cast<uint64_t>(member.size), "Size differs"))
         differs(!data_equals(*files_.read_file(path)), "Contents differ");
     }
@@ -148,10 +148,12 @@ class Unpacker {
   Errno create(const TarMember& member, std::string_view directory, std::string_view path) {
     if (member.type == TarMember::kHardLink) return link(member, directory, path);
     if (member.file_type() == FileType::Device) return Errno::NotPermitted;
-    if (const Errno error = clear_place(files_, path); failed(error)) return error;
+    const Result<Stat> old = options_.old_files == OldFiles::Overwrite ? files_.lstat(path) : Errno::NotFound;
+    const bool in_place = old && old->is_regular() && member.file_type() == FileType::Regular;
+    if (const Errno error = in_place ? Errno::Ok : clear_place(files_, path); failed(error)) return error;
     if (member.type == TarMember::kSymlink) return files_.make_symlink(job_.renamed(member.link), path);
     if (member.type == TarMember::kFifo) return files_.make_fifo(path);
-    Result<Writer> out = job_.process.open_writer(path, Open::Exclusive);
+    Result<Writer> out = job_.process.open_writer(path, in_place ? Open::Truncate : Open::Exclusive);
     if (!out) return out.error();
     write_data(*out);
     return out->flush();
@@ -160,12 +162,14 @@ class Unpacker {
   void stamp(const TarMember& member, std::string_view path) {
     const uint32_t mode = options_.same_permissions ? member.mode : member.mode & 0777 & ~files_.umask;
     const std::optional<Nanoseconds> modified =
-        options_.touch ? std::nullopt : std::optional(file_time(member.modified));
+        options_.touch ? std::nullopt : std::optional(file_time(member.modified.seconds, member.modified.nanoseconds));
     if (options_.same_owner)
       files_.set_owner(path, static_cast<uint32_t>(member.owner), static_cast<uint32_t>(member.group), Follow::No);
     if (member.type == TarMember::kDirectory) return folders.add(files_, path, mode, modified);
-    if (member.type != TarMember::kSymlink) files_.set_mode(path, mode);
-    files_.set_times(path, std::nullopt, modified, Follow::No);
+    if (const Errno error = member.type != TarMember::kSymlink ? files_.set_mode(path, mode) : Errno::Ok; failed(error))
+      job_.cannot("change mode", path, error);
+    if (const Errno error = files_.set_times(path, std::nullopt, modified, Follow::No); failed(error))
+      job_.cannot("utime", path, error);
   }
 
   TarJob& job_;
@@ -223,7 +227,8 @@ bool read_members(TarJob& job, Reader& input) {
     else if (options.mode == TarMode::Compare) unpacker.compare(member, *directory);
     else unpacker.extract(member, *directory);
   }
-  unpacker.folders.apply(job.process.files);
+  unpacker.folders.apply(job.process.files,
+                         [&](std::string_view path, Errno error) { job.cannot("change mode", path, error); });
   // Reading on checks a compressed archive's sum, and spares the writer a broken pipe.
   if (!report_damage(job, reader)) copy_bytes(input, nullptr);
   selection.report_missing();

@@ -10,10 +10,32 @@
 namespace fuelsh {
 namespace {
 
-Compression compression_by_suffix(std::string_view path) {
-  if (path.ends_with(".gz") || path.ends_with(".tgz")) return Compression::Gzip;
-  if (path.ends_with(".bz2") || path.ends_with(".tbz") || path.ends_with(".tbz2")) return Compression::Bzip2;
-  return path.ends_with(".xz") || path.ends_with(".txz") ? Compression::Xz : Compression::None;
+struct Suffix {
+  std::string_view text;
+  std::optional<Compression> compression;  // none for a compressor that fuelsh lacks
+};
+constexpr Suffix kSuffixes[] = {
+    {".gz", Compression::Gzip},
+    {".tgz", Compression::Gzip},
+    {".taz", Compression::Gzip},
+    {".bz2", Compression::Bzip2},
+    {".tbz", Compression::Bzip2},
+    {".tbz2", Compression::Bzip2},
+    {".tz2", Compression::Bzip2},
+    {".xz", Compression::Xz},
+    {".txz", Compression::Xz},
+    {".zst", {}},
+    {".tzst", {}},
+    {".Z", {}},
+    {".taZ", {}},
+    {".lz", {}},
+    {".lzma", {}},
+    {".tlz", {}},
+    {".lzo", {}},
+};
+
+bool is_earlier(Moment left, Moment right) {
+  return std::pair(left.seconds, left.nanoseconds) < std::pair(right.seconds, right.nanoseconds);
 }
 
 class Packer {
@@ -25,7 +47,9 @@ class Packer {
   std::optional<uint64_t> scan(Reader input) {
     TarReader reader(input, false);
     for (TarMember member; reader.next(member);) {
-      if (options_.mode == TarMode::Update) archived_times_[without_trailing_slashes(member.name)] = member.modified;
+      if (options_.mode == TarMode::Update)
+        archived_[without_trailing_slashes(member.name)] = {.modified = member.modified,
+                                                            .has_exact_time = member.has_exact_time};
     }
     return reader.damage() == TarReader::Damage::None ? std::optional(reader.member_offset()) : std::nullopt;
   }
@@ -71,13 +95,13 @@ class Packer {
                      .mode = stat.mode,
                      .owner = stat.owner,
                      .group = stat.group,
-                     .modified = Moment::at(stat.modified).seconds};
+                     .modified = Moment::at(stat.modified)};
     set_account(options_.owner, member.owner, member.owner_name);
     set_account(options_.group, member.group, member.group_name);
     if (options_.mode_change)
       member.mode = apply_mode(*options_.mode_change, stat.mode, stat.is_directory(), files_.umask).value_or(stat.mode);
-    if (options_.modified)
-      member.modified = options_.clamp_modified ? std::min(member.modified, *options_.modified) : *options_.modified;
+    if (options_.modified && (!options_.clamp_modified || is_earlier(*options_.modified, member.modified)))
+      member.modified = *options_.modified;
     switch (stat.type) {
       case FileType::Regular: member.size = static_cast<int64_t>(stat.size); break;
       case FileType::Directory: member.type = TarMember::kDirectory; break;
@@ -97,11 +121,12 @@ class Packer {
     const Stat& stat = walk.stat();
     if (stat.is_regular() && stat.inode == archive_)
       return job_.process.warn("{}: file is the archive; not dumped", name);
-    if (!stat.is_directory() && options_.newer_than >= Moment::at(stat.modified).seconds) return;
+    if (!stat.is_directory() && options_.newer_than && !is_earlier(*options_.newer_than, Moment::at(stat.modified)))
+      return;
 
     TarMember member = describe_file(name, stat);
-    if (const int64_t* archived = archived_times_.find(member.name);
-        archived != nullptr && *archived >= member.modified)
+    if (const TarMember* archived = archived_.find(member.name);
+        archived != nullptr && archived->compare_time(member.modified) <= 0)
       return;
     const std::string_view slash = stat.is_directory() && !name.ends_with('/') ? "/" : "";
     if (stat.is_directory() && !member.name.ends_with('/')) member.name += '/';
@@ -128,7 +153,7 @@ class Packer {
   Files& files_;
   InodeNumber archive_;
   Map<InodeNumber, String> first_names_;
-  StringMap<int64_t> archived_times_;
+  StringMap<TarMember> archived_;  // only their times
   Vector<String> packed_;
 };
 
@@ -139,7 +164,12 @@ Status write_archive(TarJob& job) {
   const TarOptions& options = job.options;
   const std::string_view path = options.archive_path();
   const bool appends = options.mode != TarMode::Create;
-  const Compression compression = options.by_suffix ? compression_by_suffix(path) : options.compression;
+  Compression compression = options.compression;
+  for (const Suffix& suffix : kSuffixes) {
+    if (!options.by_suffix || !path.ends_with(suffix.text)) continue;
+    if (!suffix.compression) return process.lack(formatted("compressing to {}", suffix.text));
+    compression = *suffix.compression;
+  }
   if (appends && (path == "-" || compression != Compression::None))
     return usage_error(
         process, path == "-" ? "Options '-Aru' are incompatible with '-f -'" : "Cannot update compressed archives");

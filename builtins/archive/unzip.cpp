@@ -75,8 +75,7 @@ class Unzipper {
 
   Status run(std::string_view path, const ZipArchive& archive, Operands wanted) {
     if (talks_) out_.print("Archive:  {}\n", path);
-    if ((talks_ || options_.task == Purpose::Comment) && !archive.comment.empty())
-      out_.print("{}{}", archive.comment, archive.comment.ends_with('\n') ? "" : "\n");
+    if (talks_ || options_.task == Purpose::Comment) show_comment(archive.comment);
     if (options_.task == Purpose::Comment) return 0;
     if (archive.entries.empty()) return complain(kWarned, formatted("warning [{}]:  zipfile is empty", path)), status_;
     if (options_.task == Purpose::Extract && options_.directory) process_.files.make_directory(*options_.directory);
@@ -88,7 +87,9 @@ class Unzipper {
       else if (options_.task != Purpose::List && is_readable(*entry))
         options_.task == Purpose::Extract ? extract(*entry) : stream(*entry);
     }
-    folders_.apply(process_.files);
+    folders_.apply(process_.files, [&](std::string_view folder, Errno error) {
+      complain(kWarned, formatted("warning:  cannot set permissions for {}\n        {}", folder, describe(error)));
+    });
     if (options_.task == Purpose::Test && options_.quietness < 2)
       out_.print(fmt::runtime(status_ != 0     ? "At least one error was detected in {}.\n"
                               : wanted.empty() ? "No errors detected in compressed data of {}.\n"
@@ -102,6 +103,10 @@ class Unzipper {
     out_.flush();
     process_.write_error(formatted("{}\n", message));
     status_ = std::max(status_, status);
+  }
+
+  void show_comment(std::string_view comment) {
+    if (!comment.empty()) out_.print("{}{}", comment, comment.ends_with('\n') ? "" : "\n");
   }
 
   Vector<const ZipEntry*> choose(const ZipArchive& archive, Operands wanted) {
@@ -147,6 +152,7 @@ class Unzipper {
         out_.print("{:8}  {:7}{:8} {:3}% {} {:08x}  {}\n", entry->size, method, entry->packed.size(),
                    ZipEntry::saving(entry->size, entry->packed.size()), time, entry->crc, entry->name);
       else out_.print("{:9}  {}   {}\n", entry->size, time, entry->name);
+      if (talks_) show_comment(entry->comment);
       size += entry->size;
       packed += entry->packed.size();
     }
@@ -256,7 +262,7 @@ class Unzipper {
     announce(entry, path);
     unpack(entry, [&](const Bytes& chunk) { file->write(chunk); });
     if (failed(file->flush())) return file->error();
-    process_.files.set_mode(path, mode);
+    if (const Errno error = process_.files.set_mode(path, mode); failed(error)) return error;
     return process_.files.set_times(path, file_time(entry.modified), file_time(entry.modified));
   }
 

@@ -220,6 +220,7 @@ class Zipper {
                                        : "updating",
                    entry.name, entry.method == ZipEntry::kStored ? "stored" : "deflated",
                    ZipEntry::saving(entry.size, entry.packed.size())));
+    if (position != nullptr) entry.comment = archive_.entries[*position].comment;
     (position != nullptr ? archive_.entries[*position] : archive_.entries.emplace_back()) = std::move(entry);
     if (options_.move && path != "-") moved_.emplace_back(path);
     changed_ = true;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "builtins/archive/codec.h"
+
 namespace fuelsh {
 namespace {
 
@@ -17,6 +19,7 @@ constexpr size_t kEndSize64 = 56 + 20;  // with the record that points to it
 constexpr uint64_t kSeeZip64 = 0xFFFFFFFF;
 constexpr uint64_t kZip64Field = 0x0001;
 constexpr uint64_t kTimeField = 0x5455;
+constexpr uint64_t kUnicodeNameField = 0x7075;
 constexpr size_t kTimeFieldSize = 9;
 constexpr uint64_t kUnix = 3;
 constexpr uint16_t kSizesFollowData = 8;
@@ -45,11 +48,49 @@ uint64_t to_dos_time(Process& process, int64_t seconds) {
                                time.minute << 5 | time.second / 2);
 }
 
+// Consumes one of the extra fields: two bytes of kind, two of length, and its data.
+std::string_view take_field(std::string_view& extra) {
+  const std::string_view field = part(extra, 0, 4 + number(extra, 2, 2));
+  extra.remove_prefix(field.size());
+  return field;
+}
+
+// Zip64's sizes and offsets would be wrong in the archive that we write.
+String without_zip64(std::string_view extra) {
+  charge_bytes(extra.size(), price::kHeavy);
+  String kept;
+  while (!extra.empty()) {
+    if (const std::string_view field = take_field(extra); number(field, 0, 2) != kZip64Field) kept += field;
+  }
+  return kept;
+}
+
+// The field has a version, and the sum of the name that it stands for: a tool that knows nothing of it may rename.
+std::string_view unicode_name_in(std::string_view field, std::string_view name) {
+  return number(field, 4, 1) == 1 && number(field, 5, 4) == add_to_crc32(0, name) ? part(field, 9) : "";
+}
+
+// A new entry's, as if it had been read.
+ZipEntry::AsRead headers_of(const ZipEntry& entry) {
+  if (entry.as_read) return *entry.as_read;
+  String extra;
+  if (entry.has_exact_time) {
+    put(extra, kTimeField | (kTimeFieldSize - 4) << 16 | uint64_t{1} << 32, 5);
+    put(extra, static_cast<uint64_t>(entry.modified), 4);
+  }
+  return {.name = entry.name,
+          .local_extra = extra,
+          .central_extra = extra,
+          .made_by = kUnix << 8 | 30,
+          .attributes = uint32_t{entry.unix_mode} << 16 | (entry.is_folder() ? 0x10 : 0)};
+}
+
 // Consumes a record of the index. `body` is the file from where the archive starts.
 std::optional<ZipEntry> take_entry(Process& process, std::string_view& index, const Bytes& body) {
   const std::string_view name = part(index, kCentralSize, number(index, 28, 2));
-  std::string_view extra = part(index, kCentralSize + name.size(), number(index, 30, 2));
-  charge(20 * price::kItem + static_cast<int64_t>(name.size() / 4 + extra.size()));
+  const std::string_view extra = part(index, kCentralSize + name.size(), number(index, 30, 2));
+  const std::string_view comment = part(index, kCentralSize + name.size() + extra.size(), number(index, 32, 2));
+  charge(20 * price::kItem + static_cast<int64_t>((name.size() + comment.size()) / 4 + extra.size()));
   ZipEntry entry{.name = String(name.substr(0, name.find('\0'))),
                  .size = number(index, 24, 4),
                  .crc = static_cast<uint32_t>(number(index, 16, 4)),
@@ -57,27 +98,40 @@ std::optional<ZipEntry> take_entry(Process& process, std::string_view& index, co
                  .flags = static_cast<uint16_t>(number(index, 8, 2)),
                  .unix_mode = static_cast<uint16_t>(number(index, 5, 1) == kUnix ? number(index, 40, 2) : 0),
                  .modified = from_dos_time(process, number(index, 12, 4)),
-                 .has_exact_time = false};
+                 .has_exact_time = false,
+                 .comment = String(comment)};
+  ZipEntry::AsRead as_read{.name = String(name),
+                           .central_extra = without_zip64(extra),
+                           .made_by = static_cast<uint16_t>(number(index, 4, 2)),
+                           .text_flag = static_cast<uint16_t>(number(index, 36, 2)),
+                           .attributes = static_cast<uint32_t>(number(index, 38, 4))};
   uint64_t packed_size = number(index, 20, 4);
   uint64_t offset = number(index, 42, 4);
-  // Some Windows programs write their own separator.
-  if (number(index, 5, 1) == 0 && !contains(name, '/')) std::replace(entry.name.begin(), entry.name.end(), '\\', '/');
-  index = part(index, kCentralSize + name.size() + extra.size() + number(index, 32, 2));
-  for (; !extra.empty(); extra = part(extra, 4 + number(extra, 2, 2))) {
-    if (number(extra, 0, 2) == kTimeField && (number(extra, 4, 1) & 1) != 0) {
-      entry.modified = static_cast<int64_t>(number(extra, 5, 4));
+  for (std::string_view rest = extra; !rest.empty();) {
+    const std::string_view field = take_field(rest);
+    const uint64_t kind = number(field, 0, 2);
+    if (kind == kTimeField && (number(field, 4, 1) & 1) != 0) {
+      entry.modified = static_cast<int64_t>(number(field, 5, 4));
       entry.has_exact_time = true;
-    }
-    if (number(extra, 0, 2) != kZip64Field) continue;
-    size_t at = 4;
-    for (uint64_t* field : {&entry.size, &packed_size, &offset}) {
-      if (*field == kSeeZip64) *field = number(extra, std::exchange(at, at + 8), 8);
+    } else if (kind == kUnicodeNameField) {
+      const std::string_view unicode = unicode_name_in(field, name);
+      if (!unicode.empty()) entry.name = unicode.substr(0, unicode.find('\0'));
+    } else if (kind == kZip64Field) {
+      size_t at = 4;
+      for (uint64_t* wide : {&entry.size, &packed_size, &offset}) {
+        if (*wide == kSeeZip64) *wide = number(field, std::exchange(at, at + 8), 8);
+      }
     }
   }
+  // Some Windows programs write their own separator.
+  if (number(index, 5, 1) == 0 && !contains(entry.name, '/')) std::ranges::replace(entry.name, '\\', '/');
+  index = part(index, kCentralSize + name.size() + extra.size() + comment.size());
   const std::string_view local = part(body, offset);
   const std::string_view packed = part(local, kLocalSize + number(local, 26, 2) + number(local, 28, 2), packed_size);
   if (!local.starts_with(kLocalMark) || packed.size() != packed_size) return std::nullopt;
   entry.packed = Bytes(body.buffer(), packed);
+  as_read.local_extra = without_zip64(part(local, kLocalSize + number(local, 26, 2), number(local, 28, 2)));
+  entry.as_read = std::move(as_read);
   return entry;
 }
 
@@ -116,7 +170,9 @@ bool fits_plain_zip(const ZipArchive& archive) {
   uint64_t total = 0;
   for (const ZipEntry& entry : archive.entries) {
     if (entry.size >= kSeeZip64) return false;
-    total += kLocalSize + kCentralSize + 2 * (entry.name.size() + kTimeFieldSize) + entry.packed.size();
+    const ZipEntry::AsRead headers = headers_of(entry);
+    total += kLocalSize + kCentralSize + 2 * headers.name.size() + headers.local_extra.size() +
+             headers.central_extra.size() + entry.comment.size() + entry.packed.size();
   }
   return total < kSeeZip64 && archive.entries.size() < UINT16_MAX;
 }
@@ -126,11 +182,7 @@ void write_zip(Process& process, const ZipArchive& archive, Writer& out) {
   uint64_t offset = 0;
   for (const ZipEntry& entry : archive.entries) {
     charge(20 * price::kItem);
-    String name_and_extra = entry.name;
-    if (entry.has_exact_time) {
-      put(name_and_extra, kTimeField | (kTimeFieldSize - 4) << 16 | uint64_t{1} << 32, 5);
-      put(name_and_extra, static_cast<uint64_t>(entry.modified), 4);
-    }
+    const ZipEntry::AsRead headers = headers_of(entry);
     String shared;  // what the local header and the index both say
     put(shared, entry.method == ZipEntry::kStored ? 10 : 20, 2);
     put(shared, entry.flags & ~uint64_t{kSizesFollowData}, 2);
@@ -138,20 +190,23 @@ void write_zip(Process& process, const ZipArchive& archive, Writer& out) {
     for (const uint64_t field :
          {to_dos_time(process, entry.modified), uint64_t{entry.crc}, uint64_t{entry.packed.size()}, entry.size})
       put(shared, field, 4);
-    put(shared, entry.name.size(), 2);
-    put(shared, name_and_extra.size() - entry.name.size(), 2);
-    for (const std::string_view piece :
-         {kLocalMark, std::string_view(shared), std::string_view(name_and_extra), entry.packed.view()})
-      out.write(piece);
+    put(shared, headers.name.size(), 2);
+    String local = String(kLocalMark) + shared;
+    put(local, headers.local_extra.size(), 2);
+    out.write(local.append(headers.name).append(headers.local_extra));
+    out.write(entry.packed.view());
 
     index += kCentralMark;
-    put(index, (entry.unix_mode != 0 ? kUnix << 8 : 0) | 30, 2);
+    put(index, headers.made_by, 2);
     index += shared;
-    put(index, 0, 6);
-    put(index, uint64_t{entry.unix_mode} << 16 | (entry.is_folder() ? 0x10 : 0), 4);
+    put(index, headers.central_extra.size(), 2);
+    put(index, entry.comment.size(), 2);
+    put(index, 0, 2);  // the disk that it starts on
+    put(index, headers.text_flag, 2);
+    put(index, headers.attributes, 4);
     put(index, offset, 4);
-    index += name_and_extra;
-    offset += kLocalSize + name_and_extra.size() + entry.packed.size();
+    index.append(headers.name).append(headers.central_extra).append(entry.comment);
+    offset += local.size() + entry.packed.size();
   }
   const size_t index_size = index.size();
   index += kEndMark;

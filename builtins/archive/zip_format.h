@@ -18,6 +18,18 @@ struct ZipEntry {
   uint16_t unix_mode = 0;      // with the bits of its type; 0 if it was not made on Unix
   int64_t modified = 0;        // in seconds
   bool has_exact_time = true;  // rather than only DOS's, in steps of two seconds
+  String comment;
+
+  // What an entry that was read is written back with, whether or not we understand it.
+  struct AsRead {
+    String name;  // in its maker's code page, if an extra field holds the Unicode one
+    String local_extra;
+    String central_extra;
+    uint16_t made_by = 0;
+    uint16_t text_flag = 0;
+    uint32_t attributes = 0;
+  };
+  std::optional<AsRead> as_read;
 
   bool is_folder() const { return name.ends_with('/'); }
   bool is_symlink() const { return (unix_mode & kTypeBits) == kSymlinkType; }
