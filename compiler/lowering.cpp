@@ -64,6 +64,10 @@ size_t Lowering::lower_lines(size_t least_bytes) {
       set_site(warning.line, {});
       fail("warning: " + warning.message, mode::kWarning);
     }
+    if (!parser.bashism.empty()) {
+      set_site(parser.bashism_line, {});
+      fail(std::exchange(parser.bashism, {}), mode::kBashism);
+    }
     program_.incomplete = error ? error->incomplete : parser.cut_short;
     if (error) {
       set_site(error->line, {});

@@ -78,6 +78,7 @@ inline constexpr uint8_t kTraced = 2;  // the whole of a (( )) command
 inline constexpr uint8_t kArithmetic = 1;
 inline constexpr uint8_t kWarning = 2;
 inline constexpr uint8_t kCommand = 4;  // the command fails, and the script goes on
+inline constexpr uint8_t kBashism = 8;  // no error: B is something that dash lacks
 // Call, CallFirst
 inline constexpr uint8_t kScoped = 1;  // the innermost scope is this command's own
 inline constexpr uint8_t kAlreadyTraced = 2;

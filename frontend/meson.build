@@ -2,6 +2,7 @@ frontend_library = static_library(
   'frontend',
   files(
     'arithmetic.cpp',
+    'bashisms.cpp',
     'braces.cpp',
     'compound_parser.cpp',
     'condition_parser.cpp',

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "frontend/bashisms.h"
 #include "frontend/printer.h"
 #include "runtime/base/format.h"
 #include "runtime/base/keywords.h"
@@ -208,6 +209,10 @@ Command* Parser::parse_command() {
     command = parse_simple();
   }
   command->source = in_.since(start);
+  if (state_.posix && bashism.empty()) {
+    bashism = bashism_in(*command);
+    bashism_line = command->line;
+  }
   command->substitutes = std::exchange(substitutes_, outer_substitutes);
   command->substitutes_processes = std::exchange(substitutes_processes_, outer_processes);
   return command;

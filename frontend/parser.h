@@ -53,6 +53,8 @@ class Parser {
   int line() { return in_.line(); }
 
   Vector<Warning> warnings;
+  std::string_view bashism;  // in POSIX mode, the first since it was last cleared
+  int bashism_line = 0;
   bool cut_short = false;  // the input ended inside a here-document
 
  private:

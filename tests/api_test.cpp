@@ -128,6 +128,15 @@ TEST_CASE("a script that runs into a limitation is told which") {
       {"L-PROC-002", "jobs"},
       {"L-FS-001", "ln -s a b; cat b"},
       {"L-FS-002", "touch f; chmod -w f; echo x > f"},
+      {"L-FS-002", "mkdir -m 555 d; mkdir d/e"},
+      {"L-FS-002", "mkdir d; touch d/f; chmod -w d; rm d/f"},
+      {"L-FS-002", "mkdir d; touch d/f; chmod -w d; mv d/f g"},
+      {"L-FS-002", "mkdir -m 600 d; cd d"},
+      {"L-FS-002", "mkdir -m 300 d; ls d"},
+      {"L-FS-002", "mkdir d; touch d/f; chmod -x d; cat d/f"},
+      {"L-FS-011", "cat /proc/cpuinfo"},
+      {"L-FS-011", "cd /dev; : > shm/lock"},
+      {"L-PROC-002", "sleep 1 & kill -STOP $!"},
       {"L-NET-001", ": < /dev/tcp/localhost/1"},
       {"L-SIG-001", "trap : TERM; kill $$"},
       {"L-SIG-001", "timeout 1 bash -c 'trap : TERM; sleep 2; :'"},
@@ -139,6 +148,45 @@ TEST_CASE("a script that runs into a limitation is told which") {
     REQUIRE(outcome.unsupported.size() == 1);
     CHECK_THAT(outcome.unsupported[0].what, Contains(id));
   }
+}
+
+TEST_CASE("a limitation is laid to the command that met it") {
+  const auto [script, command] = GENERATE(table<std::string, std::string>({{"test -f link", "test"},
+                                                                           {"[ link -nt f ]", "test"},
+                                                                           {"cat link", "cat"},
+                                                                           {"cd link", "cd"},
+                                                                           {"read x < link", "bash"},
+                                                                           {"eval ': < link'", "bash"},
+                                                                           {"for x in link/*; do :; done", "bash"}}));
+  CAPTURE(script);
+  const Outcome outcome = Sandbox().run("ln -s f link; echo; " + script);
+  REQUIRE(outcome.unsupported.size() == 1);
+  CHECK(outcome.unsupported[0].command == command);
+}
+
+TEST_CASE("what dash lacks is listed under sh, and not under bash") {
+  const std::string script = GENERATE("[[ a ]]", "((1))", "a=(1)", "a+=1", "function f { :; }", "cat <<< a", ": &> f",
+                                      ": {a,b}", ": ${a/b/c}", ": ${a:1}", ": ${a[0]}", "cat <(:)", "source /dev/null",
+                                      "echo -e a", "[ a == a ]", "set -o pipefail", ": $'a'", "f() { x=$([[ a ]]); }");
+  CAPTURE(script);
+  const auto listed = [&](const char* command) {
+    return Sandbox().run(command, {.args = {":\n" + script}}).unsupported;
+  };
+  const std::vector<Gap> gaps = listed(R"(printf '#!/bin/sh\n%s' "$1" > s; chmod +x s; ./s)");
+  REQUIRE(gaps.size() == 1);
+  CHECK(gaps[0].line == 3);
+  CHECK_THAT(gaps[0].what, Contains("L-SH-001"));
+  CHECK(listed(R"(bash --posix -c "$1")").empty());
+}
+
+TEST_CASE("nothing is listed where Linux would have done the same") {
+  const std::string script = GENERATE(
+      "PATH=/nowhere; sh -c :; exec sh", "env PATH=/nowhere sh",
+      R"(sh -c 'f() { local a="${1:-$@}"; [ $((${#a})) = 1 ]; }; find -exec echo {} +')", "mkdir proc; : > proc/sys",
+      "mkdir -p d/e; : > d/e/f; chmod -R a-w d; cp -r d c; cp -a d a; chmod -R u+w c; rm -r c",
+      "mkdir -p d/e x y; : > d/e/f; chmod -R a-w d; tar -c d | tar -xC x; zip -qr z d; unzip -qd y z");
+  CAPTURE(script);
+  CHECK(Sandbox().run(script).unsupported.empty());
 }
 
 TEST_CASE("misuse of the library is an error that leaves the sandbox usable") {

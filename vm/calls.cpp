@@ -103,6 +103,7 @@ Status Vm::call_builtin(const Builtin& builtin, Arguments command) {
     if (bytes > kLongArguments) [[unlikely]]
       charge_bytes(bytes, price::kScan);
   }
+  const Override named(process.name, builtin.name);
   process.begin(builtin.name);
   take_misuse();
   return process.conclude(builtin.run(*this, command));
@@ -164,7 +165,7 @@ Status Vm::command_not_found(Arguments command) {
   const std::string_view name = command[0].view();
   error("{}: command not found", printable_name(name));
   if (name.ends_with('\r')) error("{}", kCarriageReturnHint);
-  process.machine().note_unsupported(name, "unknown command");
+  process.machine().note_not_found(name);
   return kNotFound;
 }
 

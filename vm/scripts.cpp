@@ -46,6 +46,7 @@ void Vm::run_text(std::string_view text, Origin origin, Slot callee) {
     std::ranges::remove_copy(text, std::back_inserter(cleaned), '\0');
     text = cleaned;
   }
+  const Override<std::string_view> unnamed(process.name, {});
   size_t least_bytes = 1;
   for (int pieces = 0; !text.empty(); pieces = std::min(pieces + 1, 2)) {
     const Grammar grammar = pieces < 2 ? Grammar::Script : Grammar::FirstLines;
@@ -185,6 +186,12 @@ void op_SyntaxError(Vm& vm, Frame& frame, const Instruction& in) {
 }
 
 void op_Fail(Vm& vm, Frame& frame, const Instruction& in) {
+  if (in.has(mode::kBashism)) {
+    if (vm.state.called_sh)
+      vm.process.machine().note_unsupported(
+          "sh", formatted("lacking {}, as dash does (L-SH-001)", vm.get(frame, in.b).str()));
+    return;
+  }
   if (in.has(mode::kArithmetic)) return vm.fail_arithmetic(vm.get(frame, in.b).str());
   vm.error("{}", vm.get(frame, in.b).str());
   if (in.has(mode::kCommand)) vm.set_status(1);

@@ -115,6 +115,7 @@ Status Engine::launch(Process& process, const ShellInvocation& invocation) {
   const Override prefix(process.shell, process.shell);
   Vm vm(*this, process, image.bare);
   vm.state.utf8 = false;
+  vm.state.called_sh = process.name == "sh";
   inherited.for_each([&](std::string_view name, std::string_view value) { vm.import_variable(name, value); });
 
   for (int signal = 1; signal < kSignalCount && process.signals.ignored != 0; ++signal) {

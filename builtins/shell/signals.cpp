@@ -96,6 +96,7 @@ Status kill(Process& process, Shell* shell, Operands words) {
   const std::optional<int> signal = signal_number(name);
   if (!signal) return process.fail("{}: invalid signal specification", name);
   if (words.empty()) return shell != nullptr ? builtin_usage(*shell) : usage_error(process, "not enough arguments");
+  note_dropped_stop(process, *signal);
   bool any = false;
   for (const std::string_view word : words) {
     const std::optional<int64_t> pid = shell != nullptr && word.starts_with('%')

@@ -11,4 +11,9 @@ inline void note_dropped_handler(Process& sender, int pid, int signal) {
   sender.machine().note_unsupported(sender.name, "running a signal's handler (L-SIG-001)");
 }
 
+// Likewise for STOP, TSTP, TTIN and TTOU, which stop nothing.
+inline void note_dropped_stop(Process& sender, int signal) {
+  if (signal >= 19 && signal <= 22) sender.machine().note_unsupported(sender.name, "stopping a process (L-PROC-002)");
+}
+
 }  // namespace fuelsh

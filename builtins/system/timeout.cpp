@@ -70,6 +70,7 @@ Status run_timeout(Process& process, const TimeoutOptions& options, Operands ope
   if (command.ends_within(*limit)) return command.status();
   const auto send = [&](int number) {
     if (options.verbose) process.warn("sending signal {} to command ‘{}’", signal_name(number), operands[1]);
+    note_dropped_stop(process, number);
     note_dropped_handler(process, command.pid(), number);
     command.signal_child(number);
   };

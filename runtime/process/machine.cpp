@@ -1,5 +1,7 @@
 #include "runtime/process/machine.h"
 
+#include "runtime/process/host.h"
+
 #include "runtime/base/format.h"
 
 namespace fuelsh {
@@ -26,6 +28,11 @@ void Machine::note_unsupported(std::string_view command, std::string_view what) 
   if (unsupported.find(key) != nullptr) return;
   if (unsupported.size() == kMostUnsupported - 1) entry = {entry.line, "fuelsh", "more, which this list leaves out"};
   unsupported[key] = std::move(entry);
+}
+
+void Machine::note_not_found(std::string_view command) {
+  if (registry.find_utility(command) == nullptr && (host == nullptr || !host->has_command(command)))
+    note_unsupported(command, "unknown command");
 }
 
 Ref<Pipe> Machine::fifo(const Inode& inode) {

@@ -51,6 +51,8 @@ class Machine {
 
   int next_pid() { return last_pid = last_pid < kLargestPid ? last_pid + 1 : 1000; }
   void note_unsupported(std::string_view command, std::string_view what);
+  // A search of PATH has failed. That is the script's own doing if the sandbox has such a command.
+  void note_not_found(std::string_view command);
   // The pipe behind a FIFO's name.
   Ref<Pipe> fifo(const Inode& inode);
 

@@ -4,15 +4,6 @@
 #include "runtime/base/unicode.h"
 
 namespace fuelsh {
-namespace {
-
-// Whether the user's own file, or the directory of a new one, would have been refused on a real system.
-bool mode_forbids(const Stat& stat, OpenMode mode, bool missing) {
-  const uint32_t needed = missing ? (mode.create ? 0200U : 0U) : (mode.read ? 0400U : 0U) | (mode.write ? 0200U : 0U);
-  return stat.owner == kUserId && (stat.mode & needed) != needed;
-}
-
-}  // namespace
 
 Process::Process(Machine& machine, const Environment& exported)
     : environment(&exported),
@@ -43,9 +34,7 @@ Result<Ref<Stream>> Process::open(std::string_view path, OpenMode mode, uint32_t
   owe(price::kFileOperation);
   InodeNumber number = place->inode;
   if (number != 0 && mode.exclusive) return Errno::Exists;
-  if (mode_forbids(machine_.tree[number != 0 ? number : place->directory].stat, mode, number == 0)) {
-    machine_.note_unsupported(name.empty() ? "bash" : name, "enforcing a file's mode (L-FS-002)");
-  }
+  if (number != 0) files.heed_mode(machine_.tree[number].stat, (mode.read ? 0400U : 0U) | (mode.write ? 0200U : 0U));
   if (place->descriptor >= 0) {
     // As on Linux, a file is opened afresh and anything else is shared.
     Ref<Stream> shared(descriptors[place->descriptor]);
@@ -56,6 +45,7 @@ Result<Ref<Stream>> Process::open(std::string_view path, OpenMode mode, uint32_t
   } else if (number == 0) {
     if (!mode.create) return Errno::NotFound;
     const Result<InodeNumber> created = files.create(*place, FileType::Regular, permissions);
+    if (created.error() == Errno::Exists && !mode.exclusive && files.stat(path)) return open(path, mode, permissions);
     if (!created) return created.error();
     number = *created;
   }
@@ -124,6 +114,6 @@ Result<Stat> Process::stat_descriptor(int fd) const {
   return stream->stat();
 }
 
-void Process::link_refused() { machine_.note_unsupported(name, "following a symbolic link (L-FS-001)"); }
+void Process::note_lack(std::string_view what) { machine_.note_unsupported(name.empty() ? "bash" : name, what); }
 
 }  // namespace fuelsh

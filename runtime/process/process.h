@@ -74,7 +74,7 @@ class Process final : FilesOwner {
   // Flushes stdout, and gives `status` unless that failed.
   Status conclude(Status status);
 
-  std::string_view name;
+  std::string_view name;       // empty while a shell is between its builtins
   std::string_view called_as;  // argv[0]
   Status failure_status = 1;
   int parent_pid = 1;
@@ -86,7 +86,7 @@ class Process final : FilesOwner {
 
  private:
   Result<Stat> stat_descriptor(int fd) const override;
-  void link_refused() override;
+  void note_lack(std::string_view what) override;
   void complain(std::string_view message);
 
   Machine& machine_;

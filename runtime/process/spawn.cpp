@@ -68,7 +68,7 @@ Status execute_or_report(Process& child, Operands command) {
   const std::optional<String> path = find_program(child.files, search_path ? *search_path : kDefaultPath, command[0]);
   const Result<Status> status = path ? execute_file(child, *path, command) : Errno::NotFound;
   if (status) return *status;
-  if (!path) child.machine().note_unsupported(command[0], "unknown command");
+  if (!path) child.machine().note_not_found(command[0]);
   child.name = reporter;
   const std::string_view reason = describe(status.error());
   if (reporter == "env" || reporter == "nice") child.warn("‘{}’: {}", command[0], reason);

@@ -11,6 +11,7 @@ bool test_unary(Process& process, char letter, std::string_view operand) {
     const Stream* stream = fd >= 0 && fd < Descriptors::kLimit ? process.descriptors[static_cast<int>(fd)] : nullptr;
     return stream != nullptr && stream->is_terminal();
   }
+  const Override<std::string_view> named(process.name, "test");
   const bool link = letter == 'h' || letter == 'L';
   const Result<Stat> stat = process.files.stat(operand, link ? Follow::No : Follow::Yes);
   if (!stat) return false;
@@ -45,6 +46,7 @@ bool test_binary(Process& process, BinaryTest test, std::string_view left, std::
     if (is_equality(test)) return (left == right) != (test == BinaryTest::Different);
     return test == BinaryTest::Before ? left < right : left > right;
   }
+  const Override<std::string_view> named(process.name, "test");
   const Result<Stat> first = process.files.stat(test == BinaryTest::Older ? right : left);
   const Result<Stat> second = process.files.stat(test == BinaryTest::Older ? left : right);
   if (test == BinaryTest::SameFile) return first && second && first->inode == second->inode;

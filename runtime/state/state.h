@@ -46,6 +46,7 @@ struct ShellState {
   bool utf8 = true;
   char source_flag = 0;  // c or s, for $-
   bool interactive = false;
+  bool called_sh = false;  // never the sandbox's own shell
   ShellOptions options = ShellOptions::initial();
   Positionals arguments;
   CommandTables commands;

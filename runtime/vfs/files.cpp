@@ -30,10 +30,13 @@ Result<InodeNumber> Files::create(const Place& place, FileType type, uint32_t mo
   if (tree_[place.directory].read_only()) return Errno::ReadOnly;
   if (place.directory == tree_.descriptor_directory) return Errno::NotFound;
   if (place.trailing_slash && type != FileType::Directory) return Errno::IsDirectory;
+  heed_mode(tree_[place.directory].stat, 0200);
   mode &= ~umask & 07777;
   if (const Mount* mount = written_mount(tree_[place.directory])) {
     tree_.require_room_for_entry();
     const Errno error = mount->create(tree_.host_path(place.directory, place.name), type, mode, link_target);
+    // Another process has made it since the folder was listed. The next lookup lists the folder again.
+    if (error == Errno::Exists) tree_.edit(place.directory).unloaded = true;
     if (failed(error)) return error;
   }
   return tree_.create(place.directory, place.name, type, mode, owner_.now());
@@ -54,6 +57,7 @@ Result<Vector<DirectoryEntry>> Files::list(std::string_view path) {
   if (!tree_[place->inode].stat.is_directory()) return Errno::NotDirectory;
   if (const Errno error = tree_.load(place->inode); failed(error)) return error;
   const Inode& directory = tree_[place->inode];
+  heed_mode(directory.stat, 0400);
   Vector<DirectoryEntry> entries;
   entries.reserve(directory.entries.size());
   for (const auto& [name, number] : directory.entries) {
@@ -75,6 +79,7 @@ Errno Files::change_directory(std::string_view path) {
   if (!place) return place.error();
   if (!tree_[place->inode].stat.is_directory()) return Errno::NotDirectory;
   const Inode& entered = tree_[place->inode];
+  heed_mode(entered.stat, 0100);
   cwd = {place->inode, entered.serial, entered.parent, tree_[entered.parent].serial};
   return Errno::Ok;
 }
@@ -125,11 +130,13 @@ Errno Files::link(std::string_view existing_path, std::string_view path) {
   if (tree_[source->inode].read_only()) return Errno::CrossDevice;
   if (written_mount(tree_[source->inode]) != written_mount(tree_[target->directory])) return Errno::CrossDevice;
   if (tree_[source->inode].writes_through()) return Errno::NotPermitted;
+  heed_mode(tree_[target->directory].stat, 0200);
   tree_.attach(target->directory, target->name, source->inode, owner_.now());
   return Errno::Ok;
 }
 
 Errno Files::remove(const Place& place) {
+  heed_mode(tree_[place.directory].stat, 0200);
   const Inode& inode = tree_[place.inode];
   if (const Mount* mount = written_mount(inode)) {
     if (const Errno error = mount->remove(tree_.host_path(place.inode), inode.stat.type); failed(error)) return error;
@@ -193,6 +200,7 @@ Errno Files::rename(std::string_view from, std::string_view to) {
   if (source->descriptor >= 0 || target->directory == tree_.descriptor_directory) return Errno::NotPermitted;
   if (source->inode == target->inode) return Errno::Ok;
   if (const Errno error = check_replaceable(*source, *target); failed(error)) return error;
+  for (const InodeNumber folder : {source->directory, target->directory}) heed_mode(tree_[folder].stat, 0200);
   if (const Mount* mount = written_mount(tree_[source->directory])) {
     const Errno error = mount->rename(tree_.host_path(source->directory, source->name),
                                       tree_.host_path(target->directory, target->name));

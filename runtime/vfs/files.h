@@ -12,8 +12,8 @@ class FilesOwner {
  public:
   virtual Nanoseconds now() const = 0;
   virtual Result<Stat> stat_descriptor(int fd) const = 0;
-  // A path went through a symbolic link, which is not followed (L-FS-001).
-  virtual void link_refused() = 0;
+  // Linux would have answered otherwise, so the result's `unsupported` says what was lacking.
+  virtual void note_lack(std::string_view what) = 0;
 
  protected:
   ~FilesOwner() = default;
@@ -86,6 +86,10 @@ class Files {
 
   // For opening files.
   Result<Place> locate(std::string_view path, Follow follow);
+  // Modes are not enforced (L-FS-002), but it is noted when the user's own file lacks these bits for its owner.
+  void heed_mode(const Stat& stat, uint32_t needed) {
+    if ((stat.mode & needed) != needed && stat.owner == kUserId) owner_.note_lack("enforcing a file's mode (L-FS-002)");
+  }
   Result<InodeNumber> create(const Place& place, FileType type, uint32_t mode, std::string_view link_target = {});
   Tree& tree() { return tree_; }
 

@@ -21,6 +21,12 @@ std::string_view take_component(std::string_view& rest) {
   return name;
 }
 
+bool is_kernel_folder(const Tree& tree, const Files::Place& place) {
+  if (place.directory == Tree::kRoot) return place.name == "proc" || place.name == "sys";
+  return place.name == "shm" && tree.descriptor_directory != 0 &&
+         place.directory == tree[tree.descriptor_directory].parent;
+}
+
 }  // namespace
 
 Result<Files::Place> Files::locate(std::string_view path, Follow follow) {
@@ -52,7 +58,9 @@ Result<Files::Place> Files::walk(InodeNumber start, std::string_view path, Follo
   const bool trailing_slash = path.back() == '/';
   for (std::string_view name = take_component(path); !name.empty(); name = take_component(path)) {
     if (place.inode == 0) return Errno::NotFound;
-    if (!tree_[place.inode].stat.is_directory()) return Errno::NotDirectory;
+    const Stat& folder = tree_[place.inode].stat;
+    if (!folder.is_directory()) return Errno::NotDirectory;
+    heed_mode(folder, 0100);
     place.directory = place.inode;
     place.name = name;
     const Errno error = step(place, !path.empty() || trailing_slash || follow == Follow::Yes, links_left);
@@ -79,6 +87,7 @@ Errno Files::step(Place& place, bool follow, int& links_left) {
   const Result<InodeNumber> child = tree_.child(place.directory, place.name);
   if (!child) return child.error();
   place.inode = *child;
+  if (place.inode == 0 && is_kernel_folder(tree_, place)) owner_.note_lack("/proc, /sys and /dev/shm (L-FS-011)");
   if (place.inode == 0 || !follow || !tree_[place.inode].stat.is_symlink()) return Errno::Ok;
   // /bin, /dev/stdin and their like are links too, and are always followed.
   const bool in_system_directory =
@@ -86,7 +95,7 @@ Errno Files::step(Place& place, bool follow, int& links_left) {
       (tree_.descriptor_directory != 0 && place.directory == tree_[tree_.descriptor_directory].parent);
   const bool own_link = in_system_directory && tree_[place.inode].stat.owner == 0;
   if (!tree_.follow_symlinks && !own_link) {  // L-FS-001
-    owner_.link_refused();
+    owner_.note_lack("following a symbolic link (L-FS-001)");
     return Errno::LinkNotFollowed;
   }
   if (--links_left < 0) return Errno::LinkLoop;
