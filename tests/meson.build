@@ -18,7 +18,9 @@ test_sources = files(
   'fork_test.cpp',
   'fuel_test.cpp',
   'command_test.cpp',
+  'fuzz/altered_snapshot.cpp',
   'fuzz/targets.cpp',
+  'host_shortage_test.cpp',
   'limits_test.cpp',
   'git_test.cpp',
   'metering_test.cpp',
@@ -52,5 +54,5 @@ unit_tests = executable(
 test('unit tests', unit_tests, depends: [fuelsh, libfuelsh], workdir: meson.project_source_root(), timeout: 900)
 
 if get_option('fuzz')
-  executable('fuzzer', 'fuzz/fuzzer.cpp', 'fuzz/targets.cpp', dependencies: cli, link_args: '-fsanitize=fuzzer')
+  executable('fuzzer', 'fuzz/altered_snapshot.cpp', 'fuzz/fuzzer.cpp', 'fuzz/targets.cpp', dependencies: cli, link_args: '-fsanitize=fuzzer')
 endif

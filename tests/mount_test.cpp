@@ -1,9 +1,12 @@
 // Host folders, on a temporary one: "inside" is mounted, and "outside" must stay out of reach.
+#include <fcntl.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include <catch2/catch.hpp>
 #include <cstdlib>
 #include <filesystem>
+#include <thread>
 
 #include "tests/scratch.h"
 #include "tests/support.h"
@@ -120,6 +123,49 @@ TEST_CASE_METHOD(Folders, "a mounted file larger than the memory limit streams, 
   SandboxOptions limited = options(Access::ReadWrite);
   limited.limits.memory = 4 << 20;
   CHECK(Sandbox(limited).run("head -c 8M /dev/zero > big; cp big copy; cat copy | wc -c").out == "8388608\n");
+}
+
+TEST_CASE_METHOD(Folders, "sandboxes that append to one file lose no line, even if it is new to both") {
+  Sandbox first(options(Access::ReadWrite));
+  Sandbox second(options(Access::ReadWrite));
+  for (Sandbox* each : {&first, &second}) REQUIRE(each->run("ls").out == "sub\n");
+  const char* script = "exec >> log; for i in {1..5000}; do echo line; done";
+  std::thread other([&] { second.run(script); });
+  first.run(script);
+  other.join();
+  CHECK(fs::file_size(inside / "log") == 50'000);
+}
+
+TEST_CASE_METHOD(Folders, "a folder that can be listed and not entered is an error") {
+  fs::permissions(inside.parent_path(), fs::perms::all);
+  fs::permissions(inside / "sub", fs::perms(0444));
+  Sandbox sandbox(options(Access::ReadOnly));
+  constexpr uid_t kNobody = 65534;
+  const bool was_root = geteuid() == 0 && seteuid(kNobody) == 0;  // root may enter any folder
+  const Outcome outcome = sandbox.run("cp -r sub /tmp");
+  if (was_root) REQUIRE(seteuid(0) == 0);
+  fs::permissions(inside / "sub", fs::perms::owner_all);
+  CHECK(outcome.status == 1);
+  CHECK_THAT(outcome.err, Contains("Permission denied"));
+}
+
+TEST_CASE_METHOD(Folders, "tar sets modes on a mount, or says that it cannot") {
+  const Outcome outcome = run(Access::ReadWrite, R"(cd /tmp; : > run; : > sudo; chmod 755 run; chmod 4755 sudo
+    tar -c run | tar -xC /data; echo $?; tar -c sudo | tar -xpC /data; echo $?)");
+  CHECK(outcome.out == "0\n2\n");
+  CHECK_THAT(outcome.err, Contains("sudo: Cannot change mode"));
+  CHECK(fs::status(inside / "run").permissions() == fs::perms(0755));
+}
+
+TEST_CASE_METHOD(Folders, "a mounted file's time stops at the last that the sandbox can hold") {
+  constexpr time_t kYear2400 = 13'569'465'600;
+  const timespec times[] = {{kYear2400, 0}, {kYear2400, 0}};
+  struct stat host{};
+  REQUIRE(utimensat(AT_FDCWD, (inside / "sub/note").c_str(), times, 0) == 0);
+  REQUIRE(stat((inside / "sub/note").c_str(), &host) == 0);
+  // Some file systems stop sooner.
+  CHECK(run(Access::ReadOnly, "stat -c %Y sub/note").out ==
+        std::to_string(std::min<time_t>(host.st_mtime, INT64_MAX / 1'000'000'000)) + '\n');
 }
 
 TEST_CASE_METHOD(Folders, "batch refuses a writable mount") {

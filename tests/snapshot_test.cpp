@@ -2,6 +2,7 @@
 #include <catch2/catch.hpp>
 #include <random>
 
+#include "tests/fuzz/altered_snapshot.h"
 #include "tests/support.h"
 
 namespace fuelsh::test {
@@ -15,6 +16,7 @@ TEST_CASE("a sample of each snapshot format opens whole", "[snapshot]") {
   const std::string expected = read_text("tests/snapshots/shown.txt");
   CHECK(Sandbox::restore(original.snapshot()).run(show).out == expected);
   CHECK(Sandbox::restore(read_text("tests/snapshots/version1.snapshot")).run(show).out == expected);
+  CHECK(Sandbox::restore(read_text("tests/snapshots/version2.snapshot")).run(show).out == expected);
   CHECK(original.fork().run(show).out == expected);
   CHECK(original.run(show).out == expected);
 }
@@ -68,6 +70,61 @@ TEST_CASE("a damaged snapshot is refused with its cause", "[snapshot]") {
   std::mt19937_64 random(1);
   for (int i = 0; i < 100; ++i)
     CHECK_THROWS_WITH(Sandbox::restore(changed(24 + random() % (data.size() - 24))), Contains("checksum"));
+}
+
+TEST_CASE("a variable's flags cannot be changed into a crash", "[snapshot]") {
+  // A name's length, the name, and flags of two bytes, of which the first has the indexed array's bit.
+  const auto with_flags = [](const std::string& name, int low, int high) {
+    std::string data = fuzz::sample_snapshot();
+    const size_t at = data.find(static_cast<char>(name.size()) + name) + 1 + name.size();
+    REQUIRE((data[at] & 0x80) != 0);
+    return data.replace(at, 2, {static_cast<char>(low | 0x80), static_cast<char>(high)});
+  };
+  CHECK(fuzz::use_altered_snapshot(with_flags("RANDOM", 0x02, 2)));
+  CHECK_FALSE(fuzz::use_altered_snapshot(with_flags("RANDOM", 0x42, 2)));
+  CHECK_FALSE(fuzz::use_altered_snapshot(with_flags("RANDOM", 0x02, 3)));
+  CHECK_FALSE(fuzz::use_altered_snapshot(with_flags("RANDOM", 0x22, 2)));
+  CHECK_FALSE(fuzz::use_altered_snapshot(with_flags("PIPESTATUS", 0, 2)));
+  CHECK_FALSE(fuzz::use_altered_snapshot(with_flags("BASH_CMDS", 0x40, 2)));
+  CHECK_FALSE(fuzz::use_altered_snapshot(with_flags("shared", 0, 2)));
+}
+
+TEST_CASE("a snapshot that is altered under a good checksum is refused or works", "[snapshot]") {
+  std::mt19937 random(1);
+  for (int round = 0; round < 200; ++round) {
+    std::string changes(4 * (1 + random() % 2), '\0');
+    for (char& byte : changes) byte = static_cast<char>(random());
+    CAPTURE(round);
+    CHECK_NOTHROW(fuzz::alter_snapshot(changes));
+  }
+}
+
+TEST_CASE("a restored sandbox's new shell has its environment and directory", "[snapshot]") {
+  const auto new_shell = [](const std::string& data, const SandboxOptions& options = {}) {
+    Sandbox restored = Sandbox::restore(Sandbox::restore(data, options).snapshot());
+    restored.reset_shell();
+    return restored.run("echo $MODE $PWD").out;
+  };
+  Sandbox original({.env = {{"MODE", "sample"}}, .cwd = "/srv/app"});
+  original.run("MODE=changed; cd /tmp");
+  CHECK(new_shell(original.snapshot()) == "sample /srv/app\n");
+  CHECK(new_shell(original.snapshot(), {.env = {{"MODE", "given"}}, .cwd = "/etc"}) == "given /etc\n");
+  CHECK(new_shell(read_text("tests/snapshots/version2.snapshot")) == "sample /home/user\n");
+}
+
+TEST_CASE("a host command is not replaced by the utility of its name after a restore", "[snapshot]") {
+  const auto pretend = [](Call&) { return Reply{.out = "pretending\n"}; };
+  Sandbox original({.files = {{"f", ""}}});
+  original.command("rm", pretend);
+  Sandbox restored = Sandbox::restore(Sandbox::restore(original.snapshot()).fork().snapshot());
+  const Outcome outcome = restored.run("rm f; echo $?; xargs rm <<< f; ls");
+  CHECK(outcome.out == "127\nf\n");
+  CHECK_THAT(outcome.err, Contains("rm: this was a host command"));
+  CHECK(outcome.unsupported.size() == 1);
+  restored.command("rm", pretend);
+  CHECK(restored.run("rm f").out == "pretending\n");
+  CHECK_THAT(Sandbox::restore(read_text("tests/snapshots/version2.snapshot")).run("shred f").err,
+             Contains("was a host command"));
 }
 
 TEST_CASE("a snapshot keeps an overlay's changes, and needs its mounts again", "[snapshot]") {

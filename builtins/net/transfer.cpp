@@ -46,7 +46,7 @@ String Transfer::sent_head() const {
 
 bool Transfer::unpack() {
   const String coding = lower_case(response.headers.find("Content-Encoding").value_or("identity"));
-  if (coding == "identity" || response.body.empty()) return true;
+  if (coding == "identity" || coding == "none" || response.body.empty()) return true;
   if (coding != "gzip" && coding != "x-gzip") return false;
   Reader packed(stream_of(std::exchange(response.body, {})));
   const Ref<Decompressor> plain = make<Decompressor>(packed, Compression::Gzip);

@@ -27,9 +27,10 @@ String read_zone_file(Scheduler& scheduler, std::string_view name) {
   charge(4 * price::kHostCall);
   const String path = String(kZoneFolder).append(name);
   String file(kFileRoom, '\0');
-  size_t size = 0;
+  std::optional<size_t> size;
   scheduler.call_on_host([&] { size = copy_zone_file(path.c_str(), file); });
-  file.resize(size);
+  if (!size) host_is_short();  // rather than give UTC, as for a zone that does not exist
+  file.resize(*size);
   return file;
 }
 

@@ -3,10 +3,13 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <cerrno>
+
 namespace fuelsh {
 
-size_t copy_zone_file(const char* path, std::span<char> into) {
+std::optional<size_t> copy_zone_file(const char* path, std::span<char> into) {
   const int fd = ::open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+  if (fd < 0 && (errno == EMFILE || errno == ENFILE || errno == ENOMEM)) return std::nullopt;
   if (fd < 0) return 0;
   const ssize_t size = ::read(fd, into.data(), into.size());
   ::close(fd);

@@ -66,6 +66,11 @@ class CallHandle {
 Status Embedding::run_command(Process& process, Operands arguments) {
   charge(price::kHostCall);
   const Entry& entry = commands.find(process.name)->second;
+  if (!entry.start) {
+    process.machine().note_unsupported(process.name, "a host command that was not given again after restore");
+    process.warn("this was a host command when the snapshot was taken, and the host has not given it again");
+    return kNotFound;
+  }
   const auto call = std::make_shared<CallState>();
   MemoryHold copies;
   describe_call(*call, process, arguments, copies);

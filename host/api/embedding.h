@@ -9,7 +9,7 @@ namespace fuelsh {
 class Embedding final : public Host {
  public:
   struct Entry {
-    AsyncCommand start;
+    AsyncCommand start;  // empty for one that a snapshot names, until the host gives it again
     CommandOptions options;
   };
 

@@ -72,7 +72,7 @@ void compact(World& world) {
   Meter fresh;
   const auto saved = [&] {
     const MeterScope scope(fresh);
-    return snapshot::read(data, world.options.mounts, Meter::kUnlimited);
+    return snapshot::read(data, snapshot::kFormatVersion, world.options.mounts, Meter::kUnlimited).state;
   }();
   world.inside.reset();
   world.frozen.reset();
@@ -82,17 +82,22 @@ void compact(World& world) {
 
 }  // namespace
 
+const SavedState& World::freeze() {
+  if (changed_since_frozen) {
+    const MeterScope scope(meter);
+    if (needs_compacting(*this)) compact(*this);
+    frozen = std::make_shared<FrozenState>(*this);
+    resume(frozen->state());
+    changed_since_frozen = false;
+  }
+  return frozen->state();
+}
+
 Sandbox Sandbox::fork() {
   World& world = Internals::world(*this);
   world.require_idle();
   world.require_copyable("fork");
-  if (world.changed_since_frozen) {
-    const MeterScope scope(world.meter);
-    if (needs_compacting(world)) compact(world);
-    world.frozen = std::make_shared<FrozenState>(world);
-    world.resume(world.frozen->state());
-    world.changed_since_frozen = false;
-  }
+  const SavedState& state = world.freeze();
   const auto child = std::make_shared<World>(world.options);
   child->frozen = world.frozen;
   child->changed_since_frozen = false;
@@ -101,7 +106,7 @@ Sandbox Sandbox::fork() {
     child->embedding().hooks = world.added->hooks;
   }
   const MeterScope scope(child->meter);
-  child->resume(child->frozen->state());
+  child->resume(state);
   child->meter.inherit_memory(world.meter);
   return Sandbox(child);
 }

@@ -1,4 +1,6 @@
-// Mounts: the only code that lets a script's actions reach the host's files.
+// Mounts: with host_file.cpp, the only code that lets a script's actions reach the host's files.
+#include "host/api/host_folder.h"
+
 #include <dirent.h>
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -12,34 +14,12 @@
 #include <cstring>
 #include <fuelsh/fuelsh.hpp>
 
+#include "host/api/host_file.h"
+#include "host/api/world.h"
 #include "runtime/base/text.h"
-#include "runtime/vfs/mount.h"
 
 namespace fuelsh {
 namespace {
-
-Errno last_error() {
-  switch (errno) {
-    case ENOENT: return Errno::NotFound;
-    case EACCES:
-    case EPERM:
-    case ELOOP: return Errno::AccessDenied;
-    case ENOTDIR: return Errno::NotDirectory;
-    case EMFILE:
-    case ENFILE: return Errno::TooManyOpen;
-    case EEXIST: return Errno::Exists;
-    case EISDIR: return Errno::IsDirectory;
-    case ENOTEMPTY: return Errno::NotEmpty;
-    case ENAMETOOLONG: return Errno::NameTooLong;
-    case EROFS: return Errno::ReadOnly;
-    case EBUSY: return Errno::Busy;
-    case EXDEV: return Errno::CrossDevice;
-    case EFBIG: return Errno::TooLarge;
-    case EDQUOT:
-    case ENOSPC: return Errno::NoSpace;
-    default: return Errno::Io;
-  }
-}
 
 // A script may not leave the host a set-ID file, nor a link that would lead its programs out of the folder.
 constexpr uint32_t kSafeModeBits = 01777;
@@ -57,76 +37,50 @@ timespec host_time(std::optional<Nanoseconds> time) {
   return {*time / kSecond - (borrows ? 1 : 0), *time % kSecond + (borrows ? kSecond : 0)};
 }
 
-class Descriptor {
- public:
-  explicit Descriptor(int fd = -1) : fd_(fd) {}
-  Descriptor(Descriptor&& other) noexcept : fd_(other.release()) {}
-  Descriptor& operator=(Descriptor&& other) noexcept {
-    std::swap(fd_, other.fd_);
-    return *this;
+// Times outside the years 1678 to 2261 stop at the edge.
+Nanoseconds sandbox_time(const timespec& time) {
+  constexpr int64_t kFarthest = kNever / kSecond;
+  const int64_t seconds = time.tv_sec;
+  if (seconds >= -kFarthest && seconds < kFarthest) return seconds * kSecond + time.tv_nsec;
+  return (seconds < 0 ? -kFarthest : kFarthest) * kSecond;
+}
+
+// fchmodat can refuse to follow a link only by way of /proc, which a chroot may lack.
+int change_mode(int parent, const char* name, const struct stat& host, uint32_t permissions) {
+  if (S_ISREG(host.st_mode) || S_ISDIR(host.st_mode)) {
+    const HostDescriptor file(openat(parent, name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC));
+    if (file.get() >= 0) return fchmod(file.get(), permissions);
   }
-  ~Descriptor() {
-    if (fd_ >= 0) close(fd_);
-  }
-  int get() const { return fd_; }
-  int release() { return std::exchange(fd_, -1); }
-
- private:
-  int fd_;
-};
-
-class OpenFile final : public HostFile {
- public:
-  explicit OpenFile(Descriptor file) : file_(std::move(file)) {}
-
-  Result<size_t> read_at(uint64_t offset, char* into, size_t count) override {
-    const ssize_t got = pread(file_.get(), into, count, static_cast<off_t>(offset));
-    if (got < 0) return last_error();
-    return static_cast<size_t>(got);
-  }
-
-  Errno write_at(uint64_t offset, std::string_view bytes) override {
-    for (size_t done = 0; done < bytes.size();) {
-      const ssize_t put =
-          pwrite(file_.get(), bytes.data() + done, bytes.size() - done, static_cast<off_t>(offset + done));
-      if (put < 0) return last_error();
-      done += static_cast<size_t>(put);
-    }
-    return Errno::Ok;
-  }
-
-  Errno resize(uint64_t size) override {
-    return ftruncate(file_.get(), static_cast<off_t>(size)) == 0 ? Errno::Ok : last_error();
-  }
-
-  Result<uint64_t> size() override {
-    struct stat host{};
-    if (fstat(file_.get(), &host) != 0) return last_error();
-    return static_cast<uint64_t>(host.st_size);
-  }
-
- private:
-  Descriptor file_;
-};
+  return fchmodat(parent, name, permissions, AT_SYMLINK_NOFOLLOW);
+}
 
 class Folder final : public Mount {
  public:
-  Folder(Descriptor root, MountMode how) : Mount(how), root_(std::move(root)) {}
+  Folder(HostDescriptor root, MountMode how) : Mount(how), root_(std::move(root)) {}
+
+  int root() const { return root_.get(); }
 
   Errno list(std::string_view path, Visitor visit) const override {
-    Result<Descriptor> folder = open_beneath(path, O_DIRECTORY);
+    Result<HostDescriptor> folder = open_beneath(path, O_DIRECTORY);
     if (!folder) return folder.error();
     const std::unique_ptr<DIR, int (*)(DIR*)> listing(fdopendir(folder->get()), closedir);
-    if (!listing) return last_error();
+    if (!listing) return last_host_error();
     const int fd = folder->release();
     Vector<String> names;
-    while (const dirent* entry = readdir(listing.get())) {
+    for (;;) {
+      errno = 0;
+      const dirent* entry = readdir(listing.get());
+      if (entry == nullptr && errno != 0) return last_host_error();
+      if (entry == nullptr) break;
       if (const std::string_view name = entry->d_name; name != "." && name != "..") names.emplace_back(name);
     }
     std::ranges::sort(names);
     for (const String& name : names) {
       struct stat host{};
-      if (fstatat(fd, name.c_str(), &host, AT_SYMLINK_NOFOLLOW) != 0) continue;  // it has just gone
+      if (fstatat(fd, name.c_str(), &host, AT_SYMLINK_NOFOLLOW) != 0) {
+        if (errno == ENOENT) continue;  // it has just gone
+        return last_host_error();
+      }
       char target[4096];
       const ssize_t length = S_ISLNK(host.st_mode) ? readlinkat(fd, name.c_str(), target, sizeof target) : 0;
       const FileType type = S_ISREG(host.st_mode)    ? FileType::Regular
@@ -138,18 +92,14 @@ class Folder final : public Mount {
             {.type = type,
              .mode = host.st_mode & 07777,
              .size = static_cast<uint64_t>(host.st_size),
-             .modified = host.st_mtim.tv_sec * kSecond + host.st_mtim.tv_nsec},
+             .modified = sandbox_time(host.st_mtim)},
             {target, static_cast<size_t>(std::max<ssize_t>(length, 0))});
     }
     return Errno::Ok;
   }
 
   Result<std::unique_ptr<HostFile>> open(std::string_view path, HostAccess access) const override {
-    const int flags = access == HostAccess::Read ? O_RDONLY : access == HostAccess::Write ? O_WRONLY : O_RDWR;
-    Result<Descriptor> file = open_beneath(path, flags | O_NONBLOCK | O_NOCTTY);
-    if (!file) return file.error();
-    if (struct stat host{}; fstat(file->get(), &host) != 0 || !S_ISREG(host.st_mode)) return Errno::NoDevice;
-    return std::unique_ptr<HostFile>(std::make_unique<OpenFile>(std::move(*file)));
+    return open_files_.open(path, access, mode);
   }
 
   // The owner keeps access, since the sandbox does not enforce modes (L-FS-002) and opens the file afresh to fill it.
@@ -165,13 +115,17 @@ class Folder final : public Mount {
   }
 
   Errno remove(std::string_view path, FileType type) const override {
+    if (const Errno error = open_files_.pin(path); failed(error)) return error;
     return in_parent(path, [&](int parent, const char* name) {
       return unlinkat(parent, name, type == FileType::Directory ? AT_REMOVEDIR : 0);
     });
   }
 
   Errno rename(std::string_view from, std::string_view to) const override {
-    const Result<Descriptor> target = open_parent(to);
+    for (const std::string_view path : {from, to}) {
+      if (const Errno error = open_files_.pin(path); failed(error)) return error;
+    }
+    const Result<HostDescriptor> target = open_parent(to);
     if (!target) return target.error();
     return in_parent(from, [&](int parent, const char* name) {
       return renameat(parent, name, target->get(), last_name(to).c_str());
@@ -180,8 +134,13 @@ class Folder final : public Mount {
 
   Errno set_mode(std::string_view path, uint32_t permissions) const override {
     if ((permissions & ~kSafeModeBits) != 0) return Errno::NotPermitted;
-    return in_parent(
-        path, [&](int parent, const char* name) { return fchmodat(parent, name, permissions, AT_SYMLINK_NOFOLLOW); });
+    struct stat host{};
+    Errno error = in_parent(
+        path, [&](int parent, const char* name) { return fstatat(parent, name, &host, AT_SYMLINK_NOFOLLOW); });
+    const uint32_t needed_to_open = S_ISDIR(host.st_mode) ? S_IXUSR : S_IRUSR | S_IWUSR;
+    if ((host.st_mode & ~permissions & needed_to_open) != 0) error = open_files_.pin(path);
+    if (failed(error)) return error;
+    return in_parent(path, [&](int parent, const char* name) { return change_mode(parent, name, host, permissions); });
   }
 
   Errno set_times(std::string_view path, std::optional<Nanoseconds> accessed,
@@ -192,57 +151,66 @@ class Folder final : public Mount {
   }
 
  private:
-  Result<Descriptor> open_parent(std::string_view path) const {
+  Result<HostDescriptor> open_parent(std::string_view path) const {
     if (last_name(path) == ".." || contains(path, '\0')) return Errno::AccessDenied;
     return open_beneath(contains(path, '/') ? path.substr(0, path.rfind('/')) : ".", O_PATH | O_DIRECTORY);
   }
 
   // Makes a system call on the path's last name.
   Errno in_parent(std::string_view path, FunctionRef<int(int parent, const char* name)> call) const {
-    const Result<Descriptor> parent = open_parent(path);
+    const Result<HostDescriptor> parent = open_parent(path);
     if (!parent) return parent.error();
-    return call(parent->get(), last_name(path).c_str()) == 0 ? Errno::Ok : last_error();
+    return call(parent->get(), last_name(path).c_str()) == 0 ? Errno::Ok : last_host_error();
+  }
+
+  Result<HostDescriptor> open_beneath(std::string_view path, int flags) const {
+    Result<HostDescriptor> opened = try_open_beneath(path, flags);
+    if (opened.error() == Errno::TooManyOpen && PooledDescriptor::close_all()) opened = try_open_beneath(path, flags);
+    return opened;
   }
 
   // Never through a link, so that nothing the host changes can lead outside.
-  Result<Descriptor> open_beneath(std::string_view path, int flags) const {
+  Result<HostDescriptor> try_open_beneath(std::string_view path, int flags) const {
     if (contains(path, '\0')) return Errno::AccessDenied;
 #ifdef SYS_openat2
     open_how how{.flags = static_cast<uint64_t>(flags | O_CLOEXEC), .resolve = RESOLVE_BENEATH | RESOLVE_NO_SYMLINKS};
     const auto fd = static_cast<int>(syscall(SYS_openat2, root_.get(), std::string(path).c_str(), &how, sizeof how));
-    if (fd >= 0) return Descriptor(fd);
+    if (fd >= 0) return HostDescriptor(fd);
     // Kernels before 5.6 lack the call, and some containers forbid it.
-    if (errno != ENOSYS && errno != EPERM) return last_error();
+    if (errno != ENOSYS && errno != EPERM) return last_host_error();
 #endif
     return open_by_steps(path, flags);
   }
 
-  Result<Descriptor> open_by_steps(std::string_view path, int flags) const {
-    Descriptor at;
+  Result<HostDescriptor> open_by_steps(std::string_view path, int flags) const {
+    HostDescriptor at;
     for (size_t start = 0, slash = 0; slash != kNowhere; start = slash + 1) {
       slash = path.find('/', start);
       const std::string name(path.substr(start, slash - start));
       if (name == "..") return Errno::AccessDenied;
       const int kind = slash == kNowhere ? flags : O_PATH | O_DIRECTORY;
       const int fd = openat(start == 0 ? root_.get() : at.get(), name.c_str(), kind | O_NOFOLLOW | O_CLOEXEC);
-      if (fd < 0) return last_error();
-      at = Descriptor(fd);
+      if (fd < 0) return last_host_error();
+      at = HostDescriptor(fd);
     }
     return at;
   }
 
-  Descriptor root_;
+  HostDescriptor root_;
+  mutable OpenFiles open_files_{[this](std::string_view path, int flags) { return open_beneath(path, flags); }};
 };
 
 }  // namespace
 
 HostFolder::HostFolder(const std::string& host_path, Access access) {
-  Descriptor root(::open(host_path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  HostDescriptor root(::open(host_path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
   if (root.get() < 0) throw Error("cannot mount " + host_path + ": " + std::strerror(errno));
   const MountMode mode = access == Access::Overlay     ? MountMode::Overlay
                          : access == Access::ReadWrite ? MountMode::ReadWrite
                                                        : MountMode::ReadOnly;
   mount_ = std::make_shared<Folder>(std::move(root), mode);
 }
+
+int root_descriptor(const HostFolder& folder) { return static_cast<const Folder&>(Internals::mount(folder)).root(); }
 
 }  // namespace fuelsh

@@ -1,6 +1,7 @@
 #include "host/api/json.h"
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 
 #include "runtime/base/base64.h"
@@ -11,10 +12,13 @@ namespace fuelsh {
 namespace {
 
 constexpr int kDeepest = 64;
+constexpr size_t kLargeText = 1 << 20;
 constexpr std::string_view kEscapeLetters = "\"\\bfnrt/";
 constexpr std::string_view kEscaped = "\"\\\b\f\n\r\t/";
 
-// The first quote, backslash or control character from `at` on, looking at eight bytes at a time.
+bool is_special(char c) { return c == '"' || c == '\\' || static_cast<unsigned char>(c) < ' '; }
+
+// The first special character from `at` on, looking at eight bytes at a time.
 size_t find_special(std::string_view text, size_t at) {
   constexpr uint64_t kOnes = 0x0101010101010101;
   for (uint64_t word = 0; at + sizeof word <= text.size(); at += sizeof word) {
@@ -23,20 +27,42 @@ size_t find_special(std::string_view text, size_t at) {
     const uint64_t found = below(word, ' ') | below(word ^ (kOnes * '"'), 1) | below(word ^ (kOnes * '\\'), 1);
     if (found != 0) return at + static_cast<size_t>(__builtin_ctzll(found)) / 8;
   }
-  while (at < text.size() && text[at] != '"' && text[at] != '\\' && static_cast<unsigned char>(text[at]) >= ' ') ++at;
+  while (at < text.size() && !is_special(text[at])) ++at;
   return at;
 }
 
+struct Escape {
+  char text[6];
+  uint8_t size;
+};
+
+// For each special character.
+constexpr auto kEscapes = [] {
+  std::array<Escape, '\\' + 1> escapes{};
+  for (size_t c = 0; c < ' '; ++c) escapes[c] = {{'\\', 'u', '0', '0', "01"[c / 16], "0123456789abcdef"[c % 16]}, 6};
+  for (size_t at = 0; at < kEscaped.size(); ++at)
+    escapes[static_cast<size_t>(kEscaped[at])] = {{'\\', kEscapeLetters[at]}, 2};
+  return escapes;
+}();
+
+size_t escaped_size(char c) { return is_special(c) ? kEscapes[static_cast<size_t>(c)].size : 1; }
+
+// A string that grew by doubling would hold a large text twice over while it moved. The spare room is for the rest of
+// the line.
+void make_room(std::string& out, size_t bytes) {
+  if (out.capacity() - out.size() < bytes) out.reserve(out.size() + bytes + kLargeText);
+}
+
 void append_valid_string(std::string& out, std::string_view text) {
+  if (text.size() >= kLargeText) make_room(out, json_size(text));
   out += '"';
-  for (size_t at = 0; at < text.size(); ++at) {
+  for (size_t at = 0; at < text.size();) {
     const size_t special = find_special(text, at);
     out.append(text, at, special - at);
-    if ((at = special) == text.size()) break;
-    out += '\\';
-    if (const size_t letter = kEscaped.find(text[at]); letter != kNowhere) out += kEscapeLetters[letter];
-    else
-      out.append("u00").append(1, static_cast<char>('0' + text[at] / 16)).append(1, "0123456789abcdef"[text[at] % 16]);
+    for (at = special; at < text.size() && is_special(text[at]); ++at) {
+      const Escape& escape = kEscapes[static_cast<size_t>(text[at])];
+      out.append(escape.text, escape.size);
+    }
   }
   out += '"';
 }
@@ -166,6 +192,19 @@ void JsonReader::expect_end() {
   if (peek(); at_ != text_.size()) fail("the end of the line");
 }
 
+size_t json_size(std::string_view text) {
+  size_t size = 0;
+  for (const char c : text) size += escaped_size(c);
+  return size;
+}
+
+size_t json_prefix(std::string_view text, size_t room) {
+  size_t end = 0;
+  for (; end < text.size() && escaped_size(text[end]) <= room; ++end) room -= escaped_size(text[end]);
+  for (int back = 0; back < 3 && end > 0 && end < text.size() && (text[end] & 0xC0) == 0x80; ++back) --end;
+  return end;
+}
+
 void append_json_string(std::string& out, std::string_view text) {
   if (is_valid_utf8(text)) return append_valid_string(out, text);
   std::string mended;
@@ -183,6 +222,7 @@ void append_json_bytes(std::string& out, std::string_view name, std::string_view
 }
 
 void append_json_base64(std::string& out, std::string_view bytes) {
+  if (bytes.size() >= kLargeText) make_room(out, base64_size(bytes.size()));
   out += '"';
   const size_t start = out.size();
   out.resize(start + base64_size(bytes.size()));

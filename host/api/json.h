@@ -37,6 +37,11 @@ class JsonReader {
   int depth_ = 0;
 };
 
+// What the text takes between its quotes, once it is escaped.
+size_t json_size(std::string_view text);
+// How many of its bytes fit in that room, without cutting a character.
+size_t json_prefix(std::string_view text, size_t room);
+
 // Bytes that are not UTF-8 become U+FFFD.
 void append_json_string(std::string& out, std::string_view text);
 void append_json_base64(std::string& out, std::string_view bytes);

@@ -2,6 +2,8 @@ api_sources += files(
   'embedding.cpp',
   'file_access.cpp',
   'fork.cpp',
+  'host_descriptors.cpp',
+  'host_file.cpp',
   'host_folder.cpp',
   'json.cpp',
   'run.cpp',

@@ -1,8 +1,7 @@
 // Making sandboxes, and starting runs in them.
-#include <algorithm>
-
 #include "compiler/compile.h"
 #include "host/api/running_script.h"
+#include "host/api/snapshot/records.h"
 #include "host/api/within_limits.h"
 #include "runtime/base/version.h"
 #include "runtime/process/image.h"
@@ -11,19 +10,15 @@ namespace fuelsh {
 namespace {
 
 std::string_view checked_name(const std::string& name, const char* what) {
-  const auto allowed = [](char c) { return is_name_char(c) || c == '-' || c == '.'; };
-  if (name.empty() || name.size() > 255 || !std::ranges::all_of(name, allowed))
+  if (!snapshot::is_account_name(name))
     throw Error(std::string(what) + " must be 1 to 255 letters, digits, dots, hyphens and underscores");
   return name;
 }
 
-Errno enter(Vm& shell, const std::string& directory) {
-  if (directory.empty() || directory == kHomeDirectory) return Errno::Ok;
-  Files& files = shell.process.files;
-  Errno error = contains(directory, '\0') ? Errno::Invalid : files.make_directories(directory);
-  if (!failed(error) && !failed(error = files.change_directory(directory)))
-    shell.set_directory(*files.current_directory());
-  return error;
+// For a new shell, which is at home.
+Errno enter_cwd(World& world) {
+  const std::string& directory = world.options.cwd;
+  return directory.empty() || directory == kHomeDirectory ? Errno::Ok : world.enter(directory);
 }
 
 Outcome finish(RunningScript& running) {
@@ -47,7 +42,7 @@ void furnish(Sandbox& sandbox, const SandboxOptions& options, const Tree& image)
     require(files.make_directories(point.path), "mount at", point.path);
     files.tree().mount(files.stat(point.path)->inode, Internals::mount(point.folder));
   }
-  require(enter(world.inside->shell, options.cwd), "make the working directory", options.cwd);
+  require(enter_cwd(world), "make the working directory", options.cwd);
   for (const auto& [path, contents] : options.files) {
     if (path.ends_with('/')) sandbox.make_directory(path);
     else sandbox.write_file(path, contents);
@@ -74,7 +69,7 @@ void Sandbox::reset_shell() {
   const Tree tree = machine.tree;
   const Identity identity = machine.identity;
   world.start_shell(tree, machine.scheduler.now(), machine.random.next(), identity);
-  enter(world.inside->shell, world.options.cwd);  // if a file is in its place now, the shell stays at home
+  enter_cwd(world);  // if a file is in its place now, the shell stays at home
 }
 
 std::string Sandbox::cwd() {

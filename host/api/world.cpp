@@ -22,16 +22,6 @@ HostClock clock_for(const SandboxOptions& options) {
   return {read_clock<CLOCK_MONOTONIC>, options.real_clock ? read_clock<CLOCK_REALTIME> : nullptr};
 }
 
-void import_environment(Vm& shell, const SandboxOptions& options) {
-  for (const auto& [name, value] : options.env) {
-    if (name.empty() || contains(name, '=') || contains(name, '\0') || contains(value, '\0')) {
-      throw Error("'" + name.substr(0, name.find('\0')) +
-                  "' cannot be an environment variable: a name must not be empty or hold = or NUL, nor a value NUL");
-    }
-    shell.import_variable(name, value);
-  }
-}
-
 }  // namespace
 
 Images::Images() : registry(all_builtins(), all_utilities()), shell(registry) {
@@ -54,8 +44,8 @@ World::Inside::Inside(Meter& meter, HostClock clock, const Tree& tree, Nanosecon
       process(machine, no_environment),
       shell(engine, process, *Images::get().shell.fresh) {}
 
-World::Inside::Inside(Meter& meter, HostClock clock, const SavedState& saved)
-    : machine(meter, Images::get().registry, saved.tree, clock, 0, 0),
+World::Inside::Inside(Meter& meter, HostClock clock, const SavedState& saved, const Tree& tree)
+    : machine(meter, Images::get().registry, tree, clock, 0, 0),
       engine(Images::get().shell, machine, &saved.names),
       process(machine, no_environment),
       shell(engine, process, saved.shell) {
@@ -112,13 +102,31 @@ void World::start_shell(const Tree& tree, Nanoseconds epoch, uint64_t seed, cons
   Identity& own = inside->machine.identity;
   if (identity.user != own.user) shell.import_variable("USER", own.user = identity.user);
   if (identity.host != own.host) shell.assign(shell.slot_of("HOSTNAME"), Value(own.host = identity.host));
-  import_environment(shell, options);
+  import_environment();
   // An earlier shell may have removed its home, or put a file in its place.
   if (failed(shell.process.files.change_directory(kHomeDirectory))) shell.set_directory("/");
 }
 
-void World::resume(const SavedState& saved) {
-  inside.emplace(meter, clock_for(options), saved);
+void World::import_environment() {
+  for (const auto& [name, value] : options.env) {
+    if (name.empty() || contains(name, '=') || contains(name, '\0') || contains(value, '\0')) {
+      throw Error("'" + name.substr(0, name.find('\0')) +
+                  "' cannot be an environment variable: a name must not be empty or hold = or NUL, nor a value NUL");
+    }
+    inside->shell.import_variable(name, value);
+  }
+}
+
+Errno World::enter(const std::string& directory) {
+  Files& files = inside->process.files;
+  Errno error = contains(directory, '\0') ? Errno::Invalid : files.make_directories(directory);
+  if (!failed(error) && !failed(error = files.change_directory(directory)))
+    inside->shell.set_directory(*files.current_directory());
+  return error;
+}
+
+void World::resume(const SavedState& saved, const Tree& tree) {
+  inside.emplace(meter, clock_for(options), saved, tree);
   connect();
 }
 

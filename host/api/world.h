@@ -35,8 +35,14 @@ class World {
 
   // A new shell over these files, with the environment and directory of the options.
   void start_shell(const Tree& tree, Nanoseconds epoch, uint64_t seed, const Identity& identity);
-  void resume(const SavedState& saved);
+  void resume(const SavedState& saved) { resume(saved, saved.tree); }
+  void resume(const SavedState& saved, const Tree& tree);
   SavedState save() const;
+  // The state as a fork shares it, which lasts while this world does and is not changed. It must be idle.
+  const SavedState& freeze();
+  void import_environment();
+  // Makes the directory if it is missing.
+  Errno enter(const std::string& directory);
   // Tells the inside what the host has added.
   void connect();
   Embedding& embedding();
@@ -47,7 +53,7 @@ class World {
   // All of it is counted, so it may be touched only inside a MeterScope of `meter`.
   struct Inside {
     Inside(Meter& meter, HostClock clock, const Tree& tree, Nanoseconds epoch, uint64_t seed);
-    Inside(Meter& meter, HostClock clock, const SavedState& saved);
+    Inside(Meter& meter, HostClock clock, const SavedState& saved, const Tree& tree);
 
     Machine machine;
     Engine engine;

@@ -11,6 +11,9 @@ namespace fuelsh {
 
 class RunningScript;
 
+// Set by the default transport on the thread that calls it, so that it shows through a host's wrapper.
+inline thread_local bool used_real_network = false;
+
 // What the work may ask of the task that waits for it.
 struct Errand {
   std::function<bool()> abandoned;

@@ -7,7 +7,12 @@
 #include <algorithm>
 #include <charconv>
 #include <fuelsh/http.hpp>
+#include <mutex>
+#include <semaphore>
+#include <system_error>
 
+#include "host/api/host_descriptors.h"
+#include "host/net/courier.h"
 #include "runtime/base/text.h"
 
 namespace fuelsh {
@@ -50,10 +55,50 @@ struct Library {
   Library() { usable = usable && global_init(CURL_GLOBAL_DEFAULT) == CURLE_OK; }
 };
 
-const Library& curl() {
-  static const Library loaded;
-  return loaded;
+const Library* loaded_library = nullptr;
+
+const Library& curl() { return *loaded_library; }
+
+// Gives why it failed, or nothing. The host may only be short of descriptors or memory, so each request tries afresh.
+std::string load_library() {
+  static std::mutex mutex;
+  const std::lock_guard lock(mutex);
+  if (loaded_library != nullptr) return {};
+  auto library = std::make_unique<Library>();
+  if (library->usable) {
+    loaded_library = library.release();
+    return {};
+  }
+  const char* const reason = dlerror();  // NOLINT(concurrency-mt-unsafe): each thread has its own
+  return std::string("the host cannot load ") + kLibrary +
+         " (7.66 or later): " + (reason != nullptr ? reason : "it failed to start");
 }
+
+// One of the connections that the whole process may have open, so that requests cannot take all its descriptors.
+class Turn {
+ public:
+  explicit Turn(const std::function<bool()>& abandoned) {
+    while (!(taken_ = turns().try_acquire_for(std::chrono::milliseconds(kPollMilliseconds)))) {
+      if (abandoned && abandoned()) break;
+    }
+  }
+  ~Turn() {
+    if (taken_) turns().release();
+  }
+  Turn(const Turn&) = delete;
+  Turn& operator=(const Turn&) = delete;
+
+  explicit operator bool() const { return taken_; }
+
+ private:
+  static std::counting_semaphore<>& turns() {
+    constexpr size_t kDescriptorsEach = 3;  // its socket, and the pair by which libcurl wakes itself
+    static std::counting_semaphore<> shared(static_cast<ptrdiff_t>(descriptor_share() / kDescriptorsEach + 1));
+    return shared;
+  }
+
+  bool taken_ = false;
+};
 
 bool is_named(std::string_view name, std::string_view wanted) {
   return std::ranges::equal(name, wanted, {}, to_lower, to_lower);
@@ -273,7 +318,12 @@ class CurlTransport final : public HttpTransport {
   std::vector<std::string> resolve(const std::string& host) override {
     const addrinfo hints{.ai_socktype = SOCK_STREAM};
     addrinfo* first = nullptr;
-    if (getaddrinfo(host.c_str(), nullptr, &hints, &first) != 0) return {};
+    used_real_network = true;
+    errno = 0;
+    const int failure = getaddrinfo(host.c_str(), nullptr, &hints, &first);
+    if (failure != 0 && (errno == EMFILE || errno == ENFILE || errno == ENOMEM))
+      throw std::system_error(errno, std::generic_category(), "the host could not look up " + host);
+    if (failure != 0) return {};
     const std::unique_ptr<addrinfo, void (*)(addrinfo*)> owned(first, freeaddrinfo);
     std::vector<std::string> addresses;
     for (const addrinfo* each = first; each != nullptr; each = each->ai_next) {
@@ -285,12 +335,14 @@ class CurlTransport final : public HttpTransport {
   }
 
   HttpResponse send(const HttpRequest& request, const std::function<bool()>& abandoned) override {
-    if (!curl().usable)
-      return {.failure = Failure::Connect,
-              .error = std::string("the host cannot load ") + kLibrary + " (7.66 or later)"};
+    if (std::string error = load_library(); !error.empty())
+      return {.failure = Failure::Connect, .error = std::move(error)};
     if (!request.url.starts_with("http://") && !request.url.starts_with("https://"))
       return {.failure = Failure::Other, .error = "the URL must start with http:// or https://"};
     if (request.addresses.empty()) return {.failure = Failure::Connect, .error = "the request has no addresses"};
+    const Turn turn(abandoned);
+    if (!turn) return {.failure = Failure::Timeout, .error = "the host had no connection to spare in time"};
+    used_real_network = true;
     return Connection(request, ca_file_).perform(abandoned);
   }
 

@@ -1,5 +1,7 @@
 #include "host/net/gateway.h"
 
+#include <thread>
+
 #include "host/api/embedding.h"
 #include "host/api/running_script.h"
 #include "runtime/net/address.h"
@@ -87,6 +89,7 @@ class Passage {
     std::shared_ptr<HttpTransport> transport;
     HttpRequest request;
     HttpResponse response;
+    bool live = false;
   };
 
   void copy_request() {
@@ -139,13 +142,17 @@ class Passage {
         parcel->response = failing(Failure::Other, "the host's transport threw an exception");
       }
       parcel->request.may_hold = nullptr;
+      parcel->live = used_real_network;
     };
     const auto [ending, elapsed] = gateway_.courier_.carry(run_, timeout, work, [&](uint64_t bytes) {
       pay_for(bytes, bytes / 8 + kRequestBytes);  // with some to spare, so that the transport seldom waits
       return room_;
     });
     elapsed_ += elapsed;
-    if (ending == Courier::Ending::Done) response_ = std::move(parcel->response);
+    if (ending == Courier::Ending::Done) {
+      response_ = std::move(parcel->response);
+      live_ |= parcel->live;
+    }
     if (ending == Courier::Ending::NotStarted) response_ = failing(Failure::Other, "the host could not start a thread");
     const bool gave_up = response_.failure != Failure::None || response_.status == 0;
     if (elapsed >= timeout && gave_up && response_.failure != Failure::Timeout) {
@@ -222,7 +229,8 @@ class Passage {
                            .failure = refusal_.value_or(inside_failure(response_.failure)),
                            .error = String(response_.error),
                            .curl_status = response_.curl_status & 255,
-                           .elapsed = elapsed_};
+                           .elapsed = elapsed_,
+                           .live = live_};
     if (response.failed() && response.error.empty()) response.error = "the request failed";
     for (const auto& [name, value] : response_.headers) response.headers.add(name, value);
     return response;
@@ -238,6 +246,7 @@ class Passage {
   uint64_t room_ = 0;  // the part of that which is for the response
   uint64_t paid_ = 0;
   Nanoseconds elapsed_ = 0;
+  bool live_ = false;
 };
 
 Gateway::Gateway(World& world, const SandboxOptions& options)
@@ -246,5 +255,28 @@ Gateway::Gateway(World& world, const SandboxOptions& options)
       transport_(options.transport ? options.transport : libcurl_transport()) {}
 
 net::Response Gateway::send(const net::Request& request) { return Passage(*this, request).go(); }
+
+bool Gateway::pause(Nanoseconds delay) {
+  using Clock = std::chrono::steady_clock;
+  RunningScript& run = *world_.current;
+  const Clock::time_point start = Clock::now();
+  const Clock::time_point end = start + std::chrono::nanoseconds(std::min(delay, 2 * net::kLongestTimeout));
+  // Waiting is free, so fuel does not bound it. The real clock is the host's consent to long sleeps.
+  if (!world_.options.real_clock) {
+    if (pauses_.run.lock() != run.mailbox()) pauses_ = {run.mailbox(), start};
+    const Clock::time_point last_end = std::max(pauses_.last_end, end);
+    const auto total = pauses_.total + (last_end - std::max(pauses_.last_end, start));  // those that overlap count once
+    if (total.count() > net::kLongestTimeout) return false;
+    pauses_ = {run.mailbox(), last_end, total};
+  }
+  // The sandbox's clock goes first, so that `timeout 1 curl --retry 9` ends on time.
+  run.scheduler().sleep_until(later(run.scheduler().now(), delay));
+  const auto idle = [](const Errand& errand) {
+    while (!errand.abandoned()) std::this_thread::sleep_for(std::chrono::milliseconds(20));
+  };
+  if (const std::chrono::nanoseconds left = end - Clock::now(); left.count() > 0)
+    courier_.carry(run, left.count(), idle, [](uint64_t bytes) { return bytes; });
+  return true;
+}
 
 }  // namespace fuelsh

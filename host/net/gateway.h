@@ -1,6 +1,7 @@
 // One sandbox's network: its allowlist, its hooks and its transport.
 #pragma once
 
+#include <chrono>
 #include <fuelsh/sandbox.hpp>
 
 #include "host/net/allowlist.h"
@@ -10,6 +11,7 @@
 namespace fuelsh {
 
 class World;
+struct Mailbox;
 
 class Gateway final : public Network {
  public:
@@ -18,6 +20,7 @@ class Gateway final : public Network {
 
   bool allows(const net::Url& url) const override { return allowlist_.allows(url); }
   net::Response send(const net::Request& request) override;
+  bool pause(Nanoseconds delay) override;
 
  private:
   friend class Passage;
@@ -26,6 +29,13 @@ class Gateway final : public Network {
   Allowlist allowlist_;
   std::shared_ptr<HttpTransport> transport_;
   Courier courier_;
+
+  // The real time that one run has spent between requests.
+  struct Pauses {
+    std::weak_ptr<Mailbox> run;
+    std::chrono::steady_clock::time_point last_end;
+    std::chrono::nanoseconds total{};
+  } pauses_;
 };
 
 }  // namespace fuelsh

@@ -82,9 +82,8 @@ class FileStream final : public Stream {
 
   Errno write_host(std::string_view text) {
     pay_for_host_write(text.size(), offset_ + text.size());
-    if (mode_.append) offset_ = *host_->size();
-    const Errno error = host_->write_at(offset_, text);
-    if (!failed(error)) offset_ += text.size();
+    const Errno error = host_->write_at(mode_.append ? UINT64_MAX : offset_, text);
+    if (!failed(error)) offset_ = mode_.append ? *host_->size() : offset_ + text.size();
     tree_.wrote_through(number_, failed(error) ? *host_->size() : std::max(offset_, stat().size), clock_.now());
     return error;
   }

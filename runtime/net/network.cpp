@@ -31,6 +31,17 @@ String header_problem(std::string_view name, std::string_view value) {
   return is_header_value(value) ? String() : formatted("the header {} holds a line break or a NUL byte", name);
 }
 
+bool pause_after(Process& process, const Response& response, Nanoseconds delay) {
+  if (!response.live) {
+    process.scheduler().sleep_until(later(process.now(), delay));
+    return true;
+  }
+  if (process.machine().network->pause(delay)) return true;
+  process.machine().note_unsupported(
+      process.name, formatted("waiting more than {} seconds between requests (L-NET-005)", kLongestTimeout / kSecond));
+  return false;
+}
+
 Response exchange(Process& process, const Request& request) {
   Machine& machine = process.machine();
   const auto deny = [&](std::string_view what, String error) {

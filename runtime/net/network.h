@@ -51,10 +51,14 @@ struct Response {
   String error;
   int curl_status = 0;
   Nanoseconds elapsed = 0;  // by the host's clock
+  bool live = false;        // it came over the real network, not from a mock
 };
 
 // Checks the request, and waits for its answer while other tasks run. A redirect is not followed.
 Response exchange(Process& process, const Request& request);
+// Sleeps before the request that follows this response. A real server does not share the virtual clock, so for one the
+// time really passes. False, at once, if the run may not wait so long (L-NET-005).
+bool pause_after(Process& process, const Response& response, Nanoseconds delay);
 // Why these cannot be written as HTTP; empty if they can.
 String header_problem(std::string_view name, std::string_view value);
 
@@ -65,6 +69,8 @@ class Network {
  public:
   virtual bool allows(const net::Url& url) const = 0;
   virtual net::Response send(const net::Request& request) = 0;
+  // Sleeps until both the sandbox's clock and the host's have gone on by `delay`. False as for `pause_after`.
+  virtual bool pause(Nanoseconds delay) = 0;
 
  protected:
   ~Network() = default;

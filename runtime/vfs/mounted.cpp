@@ -15,6 +15,8 @@ Errno Tree::load(InodeNumber number) {
   const Inode& inode = (*this)[number];
   if (!inode.unloaded) return Errno::Ok;
   const Errno error = inode.stat.is_directory() ? load_directory(number) : load_file(number);
+  // A glob or `test -f` has no way to report it, and would only find nothing.
+  if (error == Errno::TooManyOpen && current_meter->in_run()) host_is_short();
   if (!failed(error)) edit(number).unloaded = false;
   return error;
 }
@@ -25,7 +27,7 @@ Errno Tree::load_directory(InodeNumber number) {
   const String prefix = path == "." ? String() : path + '/';
   return folder.mount->list(path, [&](std::string_view name, const Stat& stat, std::string_view target) {
     owe(price::kHostCall);
-    if (folder.entries.contains(name)) return;  // from an attempt that a trap cut short
+    if (folder.entries.contains(name)) return;  // from an earlier listing
     const InodeNumber added = allocate_inode(stat.type, stat.mode, stat.modified);
     Inode& inode = edit(added);
     inode.mount = folder.mount;

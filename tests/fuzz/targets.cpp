@@ -3,6 +3,7 @@
 #include "compiler/compile.h"
 #include "host/api/json.h"
 #include "host/batch/job.h"
+#include "tests/fuzz/altered_snapshot.h"
 #include "tests/git_packs.h"
 
 namespace fuelsh::fuzz {
@@ -138,6 +139,7 @@ constexpr Target kTargets[] = {
     {"git_texts", read_git_texts},
     {"jobs", answer_line},
     {"snapshots", restore_snapshot},
+    {"altered_snapshots", alter_snapshot},
     {"runs", [](const std::string& input) { run_twice(input); }},
 };
 

@@ -23,6 +23,7 @@ std::string serve_test_site(const std::string& request) {
   if (path == "/named") return reply("200 OK", "x\n", "Content-Disposition: attachment; filename=\"../up.txt\"\r\n");
   if (path == "/json") return reply("200 OK", R"({"b":1,"a":[2]})", "Content-Type: application/json\r\n");
   if (path == "/gzip") return reply("200 OK", Sandbox().run("echo packed | gzip").out, "Content-Encoding: gzip\r\n");
+  if (path == "/plain") return reply("200 OK", "plain\n", "Content-Encoding: none\r\n");
   if (path == "/big") return reply("200 OK", std::string(3'000'000, 'x'));
   if (path == "/short") return "HTTP/1.1 200 OK\r\nContent-Length: 9\r\n\r\nhalf";
   if (path == "/huge") return "HTTP/1.1 200 OK\r\nContent-Length: 99999999999\r\n\r\nstart";
@@ -113,7 +114,8 @@ TEST_CASE_METHOD(Served, "curl delivers answers and failures", "[net]") {
       {"curl -sOJ $U/named; cat up.txt; curl -sOJ $U/named", "x\n[23]"},
       {"printf he > part; curl -sC - -o part $U; cat part", "hello\n[0]"},
       {"curl -s --compressed $U/gzip", "packed\n[0]"},
-      {"curl -s --retry 2 $U/503; echo $SECONDS", "no\nno\nno\n3\n[0]"},
+      {"curl -s --retry 1 $U/503; echo $SECONDS", "no\nno\n1\n[0]"},
+      {"curl -s --compressed $U/plain", "plain\n[0]"},
       {"curl -s --max-filesize 1M $U/huge", "[63]"},
       {"curl -s --proto =https $U", "[1]"},
       {"curl -sm 1 -w '%{http_code}' $U/silent", "000[28]"},

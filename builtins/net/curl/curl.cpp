@@ -5,6 +5,7 @@
 #include "builtins/net/curl/url_pattern.h"
 #include "builtins/net/curl/write_out.h"
 #include "builtins/net/files.h"
+#include "builtins/support/calendar.h"
 
 namespace fuelsh::net {
 namespace {
@@ -129,7 +130,7 @@ class Download {
       if (!options_.silent)
         process_.write_error(
             formatted("Warning: Problem {}. Will retry in {} seconds. {} retries left.\n", why, delay / kSecond, left));
-      process_.scheduler().sleep_until(later(process_.now(), delay));
+      if (!net::pause_after(process_, transfer_.response, delay)) return to_file() ? deliver(std::move(error)) : error;
       transfer_.request = first;
       transfer_.redirects = 0;
     }
@@ -145,8 +146,19 @@ class Download {
     return error && options_.retry_all_errors ? "(retrying all errors)" : "";
   }
 
+  // Retry-After is a number of seconds or a date, by the server's clock.
+  int64_t seconds_asked_for() const {
+    const net::Headers& headers = transfer_.response.headers;
+    const std::optional<std::string_view> asked = headers.find("Retry-After");
+    if (!asked || all_digits(*asked)) return parse_integer(asked.value_or("")).value_or(0);
+    const Moment own = Moment::at(process_.now());
+    const std::optional<std::string_view> sent = headers.find("Date");
+    const Moment now = sent ? parse_date(process_, *sent, own, Zone::Utc).value_or(own) : own;
+    return parse_date(process_, *asked, now, Zone::Utc).value_or(now).seconds - now.seconds;
+  }
+
   Nanoseconds retry_delay(Nanoseconds backoff) const {
-    const int64_t asked = parse_integer(transfer_.response.headers.find("Retry-After").value_or("")).value_or(0);
+    const int64_t asked = seconds_asked_for();
     if (asked > 0) return std::min(asked, kNever / kSecond) * kSecond;
     return options_.retry_delay > 0 ? options_.retry_delay : backoff;
   }

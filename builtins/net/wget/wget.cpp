@@ -44,7 +44,7 @@ class Wget {
     describe_request();
     if (status_ != 0 || !open_document()) return status_;
     for (size_t index = 0; index < urls.size(); ++index) {
-      if (index > 0 && options_.wait > 0) sleep(options_.wait);
+      if (index > 0 && options_.wait > 0) net::pause_after(process_, {.live = live_}, options_.wait);
       fetch(urls[index]);
     }
     if (options_.save_cookies)
@@ -62,7 +62,6 @@ class Wget {
   }
   String stamp() const { return format_time(process_, "%F %T", Moment::at(process_.now())); }
   String quoted(std::string_view name) const { return in_locale_quotes(process_, name); }
-  void sleep(Nanoseconds time) { process_.scheduler().sleep_until(later(process_.now(), time)); }
 
   bool check_file(std::string_view path, Errno error) {
     if (failed(error)) process_.write_error(formatted("{}: {}\n", path, describe(error))), note(kFile);
@@ -159,7 +158,8 @@ class Wget {
         return say(Talk::Verbose, "Giving up.\n\n"), true;
       } else {
         say(Talk::Verbose, "Retrying.\n\n");
-        sleep(std::min(tries++ * kSecond, options_.longest_retry_wait));
+        if (!net::pause_after(process_, transfer.response, std::min(tries++ * kSecond, options_.longest_retry_wait)))
+          return true;
       }
     }
   }
@@ -178,6 +178,7 @@ class Wget {
     if (options_.spider) say(Talk::Verbose, "Spider mode enabled. Check if remote file exists.\n");
     say(Talk::Verbose, "--{}--  {}\n", stamp(), url.text());
     transfer.send();
+    live_ = transfer.response.live;
     const Response& response = transfer.response;
     if (response.status != 0) {
       say(Talk::Verbose, "Connecting to {}:{}... connected.\nHTTP request sent, awaiting response... ", url.host,
@@ -263,6 +264,7 @@ class Wget {
   CookieJar jar_;
   Request first_;
   Status status_ = 0;
+  bool live_ = false;  // the last response was
 };
 
 }  // namespace

@@ -20,9 +20,28 @@ void write_shell(Encoder& out, const Shell& shell);
 // Over the state of a shell with no environment.
 void read_shell(Decoder& in, ShellState& state, Names& names);
 
+// What a user or a host may be called.
+bool is_account_name(std::string_view name);
+
+// What the host gave the sandbox, which no script can change. Version 1 has none of it.
+struct HostSetup {
+  std::vector<std::pair<std::string, std::string>> env;
+  std::string cwd;
+  std::vector<std::string> commands;
+};
+
+struct Contents {
+  SavedState state;
+  HostSetup setup;
+};
+
+inline constexpr uint64_t kFormatVersion = 2;
+
 // The whole, without its header and checksum. `read` charges the current meter, and `write` none.
 void write(const World& world, std::string& out);
-SavedState read(std::string_view payload, const MountPoints& mounts, int64_t fuel);
+Contents read(std::string_view payload, uint64_t version, const MountPoints& mounts, int64_t fuel);
+// Rewrites the length and the checksum of a whole snapshot.
+void seal(std::string& data);
 
 }  // namespace snapshot
 }  // namespace fuelsh

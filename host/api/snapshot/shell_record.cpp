@@ -29,6 +29,14 @@ void write_variables(Encoder& out, const Shell& shell) {
   }
 }
 
+// The VM trusts a computed variable to be the kind of thing that it computes: RANDOM is never an array.
+void check_computed(Slot slot, uint32_t flags, const Value& value) {
+  constexpr uint32_t kKind = Variable::kComputed | Variable::kArrayFlags | Variable::kNameRef;
+  const SlotTable<Variable>& initial = Images::get().shell.bare;
+  Decoder::expect(slot < initial.size() && (initial[slot].flags & kKind) == (flags & kKind) && value.is_unset(),
+                  "the shell does not compute such a variable");
+}
+
 void read_variables(Decoder& in, SlotTable<Variable>& variables, Names& names) {
   for (size_t left = in.count(); left > 0; --left) {
     const Slot slot = names.intern(in.text());
@@ -36,8 +44,7 @@ void read_variables(Decoder& in, SlotTable<Variable>& variables, Names& names) {
     Variable& cell = variables.edit(slot);
     const uint32_t flags = in.small(kVariableFlags) & kVariableFlags;
     cell.value = in.value();
-    const bool computed = slot >= slot::kComputedBegin && slot < slot::kKnownEnd && cell.value.is_unset();
-    Decoder::expect(computed || (flags & Variable::kComputed) == 0, "the shell does not compute that variable");
+    if ((flags & Variable::kComputed) != 0) check_computed(slot, flags, cell.value);
     const uint32_t kind = flags & Variable::kArrayFlags;
     const uint32_t container = cell.value.tag() == Value::kAssoc ? Variable::kAssociative : Variable::kIndexed;
     const uint32_t held = cell.value.is_scalar() ? 0 : container;

@@ -1,4 +1,8 @@
 // A snapshot's header and checksum, and the parts that are neither files nor shell.
+#include <algorithm>
+
+#include "compiler/compile.h"
+#include "host/api/embedding.h"
 #include "host/api/snapshot/records.h"
 
 namespace fuelsh {
@@ -8,7 +12,6 @@ namespace {
 constexpr std::string_view kMagic =
     "\x89"
     "fuelsh\n";
-constexpr uint64_t kFormatVersion = 1;
 constexpr size_t kWord = 8;
 constexpr size_t kHeaderBytes = kMagic.size() + 2 * kWord;
 // Restoring makes the standard files the sandbox's own, and briefly holds some things twice.
@@ -25,7 +28,7 @@ uint64_t word_at(std::string_view data, size_t offset) {
 std::string_view checked_payload(std::string_view data, uint64_t most) {
   if (!data.starts_with(kMagic)) throw Error("this is not a fuelsh snapshot");
   Decoder::expect(data.size() >= kHeaderBytes + kWord, "it ends too soon");
-  if (const uint64_t version = word_at(data, kMagic.size()); version != kFormatVersion) {
+  if (const uint64_t version = word_at(data, kMagic.size()); version == 0 || version > kFormatVersion) {
     throw Error("the snapshot has format version " + std::to_string(version) + ", and this fuelsh reads up to " +
                 std::to_string(kFormatVersion));
   }
@@ -55,6 +58,46 @@ void check_mounts(Decoder& in, const MountPoints& mounts) {
   if (!same) throw Error("the snapshot needs the mounts that it was made with: " + (count == 0 ? "none" : wanted));
 }
 
+void write_setup(Encoder& out, const World& world) {
+  out.number(world.options.env.size());
+  for (const auto& [name, value] : world.options.env) {
+    out.text(name);
+    out.text(value);
+  }
+  out.text(world.options.cwd);
+  out.number(world.added ? world.added->commands.size() : 0);
+  if (!world.added) return;
+  for (const auto& [name, entry] : world.added->commands) out.text(name);
+}
+
+HostSetup read_setup(Decoder& in) {
+  HostSetup setup;
+  MemoryHold copies;
+  const auto text = [&] {
+    const std::string_view taken = in.text();
+    copies.add(taken.size() + sizeof(Embedding::Entry));
+    return std::string(taken);
+  };
+  for (size_t left = in.count(); left > 0; --left) {
+    std::string name = text();
+    Decoder::expect(!name.empty() && !contains(name, '='), "an environment variable has a bad name");
+    const auto& [key, value] = setup.env.emplace_back(std::move(name), text());
+    // A new shell compiles an exported function under no limit, so it is tried here under one.
+    if (key.starts_with("BASH_FUNC_") && value.starts_with("() "))
+      compile(formatted("{} {}", key, value), Grammar::Script, {.extglob = true}, in.fuel_left());
+  }
+  setup.cwd = text();
+  for (size_t left = in.count(); left > 0; --left) setup.commands.push_back(text());
+  return setup;
+}
+
+// What `restore` was given comes first.
+void adopt(World& world, HostSetup setup) {
+  if (world.options.env.empty()) world.options.env = std::move(setup.env);
+  if (world.options.cwd.empty()) world.options.cwd = std::move(setup.cwd);
+  for (std::string& name : setup.commands) world.embedding().commands.try_emplace(std::move(name));
+}
+
 // Holds the reading of a snapshot to the limits of a run.
 class ReadBudget final : public Supervisor {
  public:
@@ -74,6 +117,11 @@ class ReadBudget final : public Supervisor {
 };
 
 }  // namespace
+
+bool is_account_name(std::string_view name) {
+  const auto allowed = [](char c) { return is_name_char(c) || c == '-' || c == '.'; };
+  return !name.empty() && name.size() <= 255 && std::ranges::all_of(name, allowed);
+}
 
 void write(const World& world, std::string& out) {
   const Unmetered unmetered;
@@ -102,10 +150,11 @@ void write(const World& world, std::string& out) {
   encoder.number(history.lines.size());
   for (const Value& line : history.lines) encoder.value(line);
   encoder.number(std::min(history.saved, history.lines.size()));
+  write_setup(encoder, world);
   encoder.append_to(out);
 }
 
-SavedState read(std::string_view payload, const MountPoints& mounts, int64_t fuel) {
+Contents read(std::string_view payload, uint64_t version, const MountPoints& mounts, int64_t fuel) {
   Decoder in(payload, fuel);
   check_mounts(in, mounts);
   const ShellImage& image = Images::get().shell;
@@ -116,6 +165,8 @@ SavedState read(std::string_view payload, const MountPoints& mounts, int64_t fue
   saved.random = in.number();
   saved.last_pid = static_cast<int>(in.signed_number(0, INT32_MAX));
   saved.identity = {String(in.text()), String(in.text())};
+  Decoder::expect(is_account_name(saved.identity.user) && is_account_name(saved.identity.host),
+                  "the user or the host has a bad name");
   saved.cwd = {in.small(last_inode), in.number()};
   Decoder::expect(
       !saved.tree.holds(saved.cwd.inode, saved.cwd.serial) || saved.tree[saved.cwd.inode].stat.is_directory(),
@@ -127,8 +178,15 @@ SavedState read(std::string_view payload, const MountPoints& mounts, int64_t fue
   const size_t lines = in.count();
   for (size_t index = 0; index < lines; ++index) saved.history.edit().lines.push_back(in.scalar());
   if (const size_t written = in.small(lines); written > 0) saved.history.edit().saved = written;
+  HostSetup setup = version >= 2 ? read_setup(in) : HostSetup();
   in.expect_end();
-  return saved;
+  return {std::move(saved), std::move(setup)};
+}
+
+void seal(std::string& data) {
+  const size_t end = data.size() - kWord;
+  data.replace(kHeaderBytes - kWord, kWord, word(end - kHeaderBytes));
+  data.replace(end, kWord, word(hash_bytes(std::string_view(data).substr(0, end))));
 }
 
 }  // namespace snapshot
@@ -140,8 +198,8 @@ std::string Sandbox::snapshot() {
   world.require_copyable("take a snapshot of");
   std::string data = std::string(kMagic) + word(kFormatVersion) + word(0);
   write(world, data);
-  data.replace(kHeaderBytes - kWord, kWord, word(data.size() - kHeaderBytes));
-  return data += word(hash_bytes(data));
+  seal(data += word(0));
+  return data;
 }
 
 Sandbox Sandbox::restore(std::string_view snapshot, const SandboxOptions& options) {
@@ -154,7 +212,9 @@ Sandbox Sandbox::restore(std::string_view snapshot, const SandboxOptions& option
   const MeterScope scope(world->meter);
   const ReadBudget budget(world->meter, fuel, memory);
   try {
-    world->resume(read(payload, options.mounts, fuel));
+    Contents contents = read(payload, word_at(snapshot, kMagic.size()), options.mounts, fuel);
+    adopt(*world, std::move(contents.setup));
+    world->resume(contents.state);
   } catch (const Trapped&) {
     Decoder::expect(world->meter.trap_kind() == TrapKind::Memory, "it takes too much work to read");
     throw Error("the snapshot holds more than the memory limit allows");

@@ -7,7 +7,7 @@
 
 namespace fuelsh {
 
-size_t copy_zone_file(const char* path, std::span<char> into) {
+std::optional<size_t> copy_zone_file(const char* path, std::span<char> into) {
   const std::string_view name = path + kZoneFolder.size();
   const auto zone = std::ranges::lower_bound(kZones, name, {}, &Zone::name);
   return zone == kZones.end() || zone->name != name ? 0 : zone->file.copy(into.data(), into.size());
