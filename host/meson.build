@@ -4,7 +4,7 @@ public_headers = declare_dependency(include_directories: 'include')
 api_sources = []
 api_dependencies = [public_headers, vm, builtins]
 cli_sources = []
-foreach part : ['api', 'batch', 'inspect', 'profile', 'net', 'cli']
+foreach part : ['api', 'batch', 'inspect', 'profile', 'net', 'isolate', 'cli']
   subdir(part)
 endforeach
 
@@ -22,11 +22,15 @@ if web
   subdir_done()
 endif
 
-# libedit is loaded at the first prompt, so only its header is needed here.
+# These are loaded on first use, so only their headers are needed here.
 cli_library = static_library(
   'cli',
   cli_sources,
-  dependencies: [api, dependency('libedit').partial_dependency(includes: true)],
+  dependencies: [
+    api,
+    dependency('libedit').partial_dependency(includes: true),
+    dependency('libseccomp').partial_dependency(includes: true),
+  ],
 )
 cli = declare_dependency(link_with: cli_library, dependencies: api)
 

@@ -3,6 +3,7 @@
 
 #include "host/api/json.h"
 #include "tests/fuzz/targets.h"
+#include "tests/scratch.h"
 #include "tests/support.h"
 
 namespace fuelsh::test {
@@ -40,6 +41,8 @@ TEST_CASE("a bad command line names the cause") {
       {{"missing.sh"}, 127, "missing.sh: No such file"},
       {{"--mount-ro", "missing:/in", "-c", ":"}, 2, "missing"},
       {{"batch", "missing.jsonl"}, 2, "cannot read missing.jsonl"},
+      {{"--isolate", "-c", ":"}, 2, "--isolate: unknown option"},
+      {{"profile", "-c", ":", "-Z"}, 2, "put -- before it"},
       {{"batch", "-j0"}, 2, "threads"},
       {{"batch", "--resume"}, 2, "needs -o FILE"},
       {{"batch", "--resume", "--unordered", "-o", "/dev/null"}, 2, "leave out --unordered"},
@@ -56,7 +59,33 @@ TEST_CASE("a bad command line names the cause") {
   }
 }
 
-TEST_CASE("one thread and two give the same bytes", "[threads]") {
+TEST_CASE_METHOD(Scratch, "a script saved with other line ends gets one hint") {
+  const auto [script, hints] = GENERATE(table<std::string, size_t>({
+      {"echo one\r\necho two\r\n", 1},
+      {"#!/bin/bash\recho one\r", 1},
+      {"if true; then\r\n:\r\nfi\r\n", 1},
+      {"true\ncd /tmp\r\n", 1},
+      {"cat <<E\nHTTP/1.1 200 OK\r\nE\n", 0},
+      {"false\n", 0},
+  }));
+  CAPTURE(script);
+  const std::string path = write("s.sh", script);
+  for (const Outcome& outcome : {run_command({path}), run_command({"profile", path})}) {
+    size_t found = 0;
+    for (const std::string& line : lines_of(outcome.err)) found += Contains("carriage return").match(line) ? 1U : 0U;
+    CHECK(found == hints);
+  }
+}
+
+TEST_CASE_METHOD(Scratch, "profile says when it takes an option that may be the script's") {
+  const std::string path = write("s.sh", "echo \"[$*]\"; false; echo on\n");
+  CHECK(run_command({"profile", path, "-e", "x"}).err ==
+        "fuelsh: note: -e is taken as fuelsh's own option; to pass it to the script, put -- before it\n[x]\n");
+  CHECK(run_command({"profile", path, "--json", "--", "-e", "x"}).err == "[-e x]\non\n");
+  CHECK(run_command({"profile", "-e", path, "x"}).err == "[x]\n");
+}
+
+TEST_CASE("one thread, two threads and two confined workers give the same bytes", "[threads]") {
   std::string jobs;
   for (const spec::Case& each : spec_cases()) {
     append_json_string(jobs += "{\"script\": ", each.script);
@@ -65,9 +94,15 @@ TEST_CASE("one thread and two give the same bytes", "[threads]") {
   const std::string fuel = std::to_string(kSpecLimits.fuel);
   const std::vector<std::string> one = lines_of(run_command({"batch", "--fuel", fuel, "-j1"}, jobs).out);
   const std::vector<std::string> two = lines_of(run_command({"batch", "--fuel", fuel, "-j2"}, jobs).out);
+  const std::vector<std::string> isolated =
+      lines_of(run_command({"batch", "--fuel", fuel, "-j2", "--isolate"}, jobs).out);
   REQUIRE(one.size() == spec_cases().size());
+  REQUIRE(isolated.size() == one.size());
   REQUIRE(two.size() == one.size());
-  for (size_t index = 0; index < one.size(); ++index) CHECK(one[index] == two[index]);
+  for (size_t index = 0; index < one.size(); ++index) {
+    CHECK(one[index] == two[index]);
+    CHECK(one[index] == isolated[index]);
+  }
 }
 
 TEST_CASE("the example jobs succeed, but for the runaway") {

@@ -4,7 +4,7 @@
 build_packages=(
   meson ninja-build g++ ccache mold cmake pkg-config tzdata
   libmimalloc-dev libxxhash-dev libfmt-dev libboost-context-dev libutf8proc-dev libre2-dev libpcre2-dev
-  zlib1g-dev libbz2-dev liblzma-dev libmd-dev libyaml-dev libedit-dev libcurl4-openssl-dev
+  zlib1g-dev libbz2-dev liblzma-dev libmd-dev libyaml-dev libedit-dev libcurl4-openssl-dev libseccomp-dev
 )
 [[ $(uname -m) != x86_64 ]] || build_packages+=(libhyperscan-dev)
 installed_something=false

@@ -1,14 +1,27 @@
 // The library's batch: the workers, between a queue of jobs and a queue of results.
+#include <pthread.h>
+
 #include <deque>
 #include <thread>
 
 #include "host/batch/workers.h"
 
 namespace fuelsh {
+namespace {
+
+// How many forks lie between the first process that made a batch and this one.
+unsigned generation() {
+  static constinit unsigned forks = 0;
+  [[maybe_unused]] static const int counting = pthread_atfork(nullptr, nullptr, [] { ++forks; });
+  return forks;
+}
+
+}  // namespace
 
 class BatchState final : BatchEnds {
  public:
-  explicit BatchState(const BatchOptions& options) : workers_(options) {}
+  explicit BatchState(const BatchOptions& options)
+      : runner_(options.sandbox, options.timing, options.setup), workers_(runner_, options) {}
   ~BatchState() {
     {
       const std::lock_guard lock(mutex_);
@@ -20,6 +33,13 @@ class BatchState final : BatchEnds {
     threads_.clear();
   }
 
+  // A forked child has none of the threads, and has the locks in whatever state they were.
+  bool is_inherited() const { return generation_ != generation(); }
+  BatchState& own() {
+    if (is_inherited()) throw Error("the batch belongs to the process that this one was forked from");
+    return *this;
+  }
+
   bool full() {
     const std::lock_guard lock(mutex_);
     return submitter_waits_ = holds(1);
@@ -27,10 +47,8 @@ class BatchState final : BatchEnds {
 
   void submit(JobText job) {
     const std::lock_guard lock(mutex_);
-    if (threads_.size() < std::min<size_t>(workers_.threads(), pending_ + 1))
-      threads_.emplace_back([this] { workers_.work(*this); });
-    job_bytes_ += job.text.size();
-    jobs_.push_back(std::move(job));
+    if (threads_.size() < std::min<size_t>(workers_.threads(), pending_ + 1) && !out_of_threads_) add_thread();
+    job_bytes_ += jobs_.emplace_back(std::move(job)).text.size();
     ++pending_;
     job_came_.notify_one();
   }
@@ -63,6 +81,16 @@ class BatchState final : BatchEnds {
  private:
   static constexpr size_t kJobsAThread = 64;
   static constexpr size_t kMostBytes = 16 << 20;
+
+  // When the host will start no more, the batch makes do with those that it has.
+  void add_thread() {
+    try {
+      threads_.emplace_back([this] { workers_.work(*this); });
+    } catch (const std::system_error& error) {
+      if (threads_.empty()) throw Error(std::string("cannot start a thread: ") + error.what());
+      out_of_threads_ = true;
+    }
+  }
 
   // Whether the queues hold at least one part in `parts` of what they should.
   bool holds(size_t parts) const {
@@ -98,6 +126,8 @@ class BatchState final : BatchEnds {
     news_.notify_all();
   }
 
+  const unsigned generation_ = generation();
+  JobRunner runner_;
   Workers workers_;
   std::mutex mutex_;
   std::condition_variable job_came_;
@@ -110,18 +140,21 @@ class BatchState final : BatchEnds {
   size_t pending_ = 0;
   bool submitter_waits_ = false;
   bool closing_ = false;
+  bool out_of_threads_ = false;
   std::string failure_;
   std::vector<std::jthread> threads_;
 };
 
 Batch::Batch(BatchOptions options) : state_(std::make_unique<BatchState>(options)) {}
-Batch::~Batch() = default;
-
-bool Batch::full() const { return state_->full(); }
-void Batch::submit(std::string job, uint64_t line, std::string problem) {
-  state_->submit({std::move(job), line, std::move(problem)});
+Batch::~Batch() {
+  if (state_->is_inherited()) std::ignore = state_.release();
 }
-size_t Batch::pending() const { return state_->pending(); }
-std::optional<std::string> Batch::take(uint64_t timeout_ns) { return state_->take(timeout_ns); }
+
+bool Batch::full() const { return state_->own().full(); }
+void Batch::submit(std::string job, uint64_t line, std::string problem) {
+  state_->own().submit({std::move(job), line, std::move(problem)});
+}
+size_t Batch::pending() const { return state_->own().pending(); }
+std::optional<std::string> Batch::take(uint64_t timeout_ns) { return state_->own().take(timeout_ns); }
 
 }  // namespace fuelsh

@@ -8,6 +8,7 @@
 #include "host/batch/expectation.h"
 #include "host/batch/file_reports.h"
 #include "host/batch/fixture.h"
+#include "host/batch/prepared_shell.h"
 
 namespace fuelsh {
 namespace {
@@ -15,6 +16,9 @@ namespace {
 constexpr int kTrapStatus = 125;
 // A few milliseconds' work, after which a job sees whether its batch has been dropped.
 constexpr uint64_t kSlice = 1'000'000;
+
+constexpr std::string_view kTruncatedMember = ", \"truncated\": true";
+constexpr std::string_view kAbortedEnd = ", \"aborted\": true}\n";
 
 using Clock = std::chrono::steady_clock;
 
@@ -24,13 +28,46 @@ void append_id(std::string& out, std::string_view id) {
   else for_each_line(id, [&](std::string_view line) { out += trim_space(line); });
 }
 
-// Empty if the script's line ends are as bash wants them.
-std::string_view line_end_hint(std::string_view script) {
-  const size_t at = script.find('\r');
-  if (at == kNowhere) return "";
-  if (script.substr(at).starts_with("\r\n")) return kCarriageReturnHint;
-  return contains(script, '\n') ? "" : "the script's lines end in carriage returns alone, so to bash it is one line";
+void append_error(std::string& out, const JobText& text, std::string_view error, std::string_view end) {
+  // The id is mostly near the start, and a search through a vast job needs as much memory again.
+  const bool vast = text.text.size() > kLongestJob || error == kHostOutOfMemory;
+  out.append(kInvalidResultStart).append(std::to_string(text.line));
+  append_id(out += ", \"id\": ", find_id(std::string_view(text.text).substr(0, vast ? 4096 : kNowhere)));
+  append_json_string(out += ", \"error\": ", error);
+  out += end;
 }
+
+Limits limits_of(const BatchJob& job, const JobStep& step) {
+  Limits limits = job.sandbox.limits;
+  for (const auto& [member, limit] : step.limits) limits.*member = limit;
+  return limits;
+}
+
+// Puts what has been appended since `from` before all that follows `to`.
+void move_back(std::string& out, size_t from, size_t to) {
+  std::rotate(out.data() + to, out.data() + from, out.data() + out.size());
+}
+
+// Each step has an output limit of its own, so the entries of `steps` share this room for what they show of it
+// (L-BATCH-001).
+class StepOutputRoom {
+ public:
+  explicit StepOutputRoom(const Limits& ceilings)
+      : room_(std::max<uint64_t>(kLeastForAll, 2 * std::min(ceilings.output, kNoLimit / 2))) {}
+
+  // How much of it may be shown.
+  size_t take(std::string_view output) {
+    const size_t size = json_prefix(output, std::max<uint64_t>(std::min<uint64_t>(room_, SIZE_MAX), kLeastForEach));
+    room_ -= std::min<uint64_t>(room_, json_size(output.substr(0, size)));
+    return size;
+  }
+
+ private:
+  static constexpr uint64_t kLeastForAll = 32 << 20;
+  static constexpr uint64_t kLeastForEach = 64 << 10;
+
+  uint64_t room_;
+};
 
 void append_verdict(std::string& out, std::string_view difference) {
   if (difference.empty()) out += ", \"passed\": true";
@@ -40,24 +77,30 @@ void append_verdict(std::string& out, std::string_view difference) {
 // One job, from its sandbox to its result.
 class JobRun {
  public:
-  JobRun(BatchJob& job, const Tree& image, const JobRunner& runner)
-      : job_(job), image_(image), runner_(runner), sandbox_(make_sandbox()) {}
+  JobRun(BatchJob& job, const JobRunner& runner, const Limits& ceilings)
+      : job_(job), runner_(runner), sandbox_(make_sandbox()), step_room_(ceilings) {}
 
+  // The parts are known last first. Each may be large, so it is made where it will stay and never held twice.
   void append_result(std::string& out) {
-    Outcome outcome = job_.steps.empty() ? run(job_) : run_steps();
+    const size_t start = out.size();
+    Outcome outcome = job_.steps.empty() ? run(job_) : run_steps(out);
+    if (runner_.prepared() != nullptr) runner_.prepared()->add_unsupported(outcome);
     if (job_.expect && difference_.empty()) difference_ = judge(*job_.expect, outcome);
     if (!job_.steps.empty()) outcome.trap = std::move(first_trap_);
-    const std::string reports = job_.collect || job_.changes ? report_files(outcome) : "";
+    if (const size_t end = out.size(); job_.collect || job_.changes) {
+      report_files(out, outcome);
+      move_back(out, end, start);
+    }
+    const size_t end = out.size();
     append_outcome(out, outcome, true);
     if (!hint_.empty()) append_json_string(out += ", \"hint\": ", hint_);
     if (job_.expect || steps_judged_) append_verdict(out, difference_);
-    out += reports;
-    if (!job_.steps.empty()) out.append(", \"steps\": [").append(step_results_) += ']';
+    move_back(out, end, start);
   }
 
  private:
   Sandbox make_sandbox() const {
-    Sandbox sandbox = Internals::sandbox(job_.sandbox, image_);
+    Sandbox sandbox = runner_.new_sandbox(job_.sandbox);
     for (const GivenFile& file : job_.files) {
       if (file.path.ends_with('/')) sandbox.make_directory(file.path);
       else if (!file.null)
@@ -77,8 +120,7 @@ class JobRun {
     else if (job_.args) options.args = *job_.args;
     if (step.input) options.input = std::move(*step.input);
     options.merge_output = step.merge_output.value_or(job_.merge_output.value_or(false));
-    Limits& limits = options.limits.emplace(job_.sandbox.limits);
-    for (const auto& [member, limit] : step.limits) limits.*member = limit;
+    options.limits = limits_of(job_, step);
     if (hint_.empty()) hint_ = line_end_hint(*step.script);
 
     // Not Sandbox::start, whose Run makes a mailbox and takes its lock for every job.
@@ -91,14 +133,18 @@ class JobRun {
     return std::move(running.outcome());
   }
 
-  // The last step's outcome, with the totals of all.
-  Outcome run_steps() {
+  // Appends `steps`, and gives the last step's outcome, with the totals of all.
+  Outcome run_steps(std::string& out) {
     Outcome whole;
+    out += ", \"steps\": [";
     for (size_t index = 0; index < job_.steps.size(); ++index) {
       JobStep& step = job_.steps[index];
-      if (index > 0) sandbox_.reset_shell();
+      if (index > 0 && runner_.prepared() != nullptr) runner_.prepared()->reset_shell(sandbox_, job_.sandbox);
+      else if (index > 0) sandbox_.reset_shell();
+      recycle(whole.out);
+      recycle(whole.err);
       Outcome own = run(step);
-      append_step(step, own, index);
+      append_step(out += index == 0 ? "{" : ", {", step, own, index);
       if (!first_trap_) first_trap_ = own.trap;
       own.fuel += whole.fuel;
       own.peak_memory = std::max(own.peak_memory, whole.peak_memory);
@@ -106,13 +152,19 @@ class JobRun {
       own.unsupported.insert(own.unsupported.begin(), whole.unsupported.begin(), whole.unsupported.end());
       whole = std::move(own);
     }
+    out += ']';
     return whole;
   }
 
-  void append_step(const JobStep& step, const Outcome& outcome, size_t index) {
-    std::string& out = step_results_ += index == 0 ? "{" : ", {";
-    if (step.name) append_json_string(out += "\"name\": ", *step.name), out += ", ";
-    append_outcome(out, outcome, true);
+  void append_step(std::string& out, const JobStep& step, const Outcome& outcome, size_t index) {
+    if (step.name) {
+      append_json_string(out += "\"name\": ", *step.name);
+      out += ", ";
+    }
+    const std::string_view shown_out(outcome.out.data(), step_room_.take(outcome.out));
+    const std::string_view shown_err(outcome.err.data(), step_room_.take(outcome.err));
+    append_outcome(out, outcome, ShownOutput{shown_out, shown_err});
+    if (shown_out.size() < outcome.out.size() || shown_err.size() < outcome.err.size()) out += kTruncatedMember;
     if (step.expect) {
       const std::string difference = judge(*step.expect, outcome);
       append_verdict(out, difference);
@@ -127,27 +179,25 @@ class JobRun {
     return first_difference(expect, outcome, sandbox_, job_.sandbox.cwd);
   }
 
-  std::string report_files(Outcome& outcome) {
-    std::string json;
+  void report_files(std::string& out, Outcome& outcome) {
     FileReports reports(sandbox_, job_.sandbox.cwd, job_.sandbox.limits.output,
                         outcome.out.size() + outcome.err.size());
-    if (job_.collect) reports.append_files(json, *job_.collect);
+    if (job_.collect) reports.append_files(out, *job_.collect);
     if (job_.changes) {
       // Made again, since keeping a copy through the run would change the job's fuel and memory.
       Sandbox before = make_sandbox();
-      reports.append_changes(json, before);
+      reports.append_changes(out, before);
     }
-    if (!reports.trap) return json;
+    if (!reports.trap) return;
     outcome.status = kTrapStatus;
     if (!outcome.trap) outcome.trap = std::move(reports.trap);
-    return json += ", \"truncated\": true";
+    out += kTruncatedMember;
   }
 
   BatchJob& job_;
-  const Tree& image_;
   const JobRunner& runner_;
   Sandbox sandbox_;
-  std::string step_results_;
+  StepOutputRoom step_room_;
   std::optional<Trap> first_trap_;
   std::string difference_;
   std::string_view hint_;
@@ -156,18 +206,27 @@ class JobRun {
 
 }  // namespace
 
-JobRunner::JobRunner(const SandboxOptions& defaults, bool timing) : defaults_(defaults), timing_(timing) {
+JobRunner::JobRunner(const SandboxOptions& defaults, bool timing, const std::string& setup)
+    : defaults_(defaults), timing_(timing) {
   for (const SandboxOptions::MountPoint& point : defaults.mounts) {
     if (Internals::mount(point.folder).mode == MountMode::ReadWrite)
       throw Error("jobs in a batch must not see each other's writes; use an overlay at " + point.path);
   }
   if (defaults.mounts.empty() && defaults.files.empty()) {
     const Sandbox check(defaults);
-    return;
+  } else {
+    fixture_ = std::make_unique<Fixture>(defaults);
+    defaults_.mounts = {};
+    defaults_.files = {};
   }
-  fixture_ = std::make_unique<Fixture>(defaults);
-  defaults_.mounts = {};
-  defaults_.files = {};
+  if (setup.empty()) return;
+  prepared_ = std::make_unique<PreparedShell>(new_sandbox(defaults_), defaults_, setup);
+  defaults_ = prepared_->defaults();
+}
+
+Sandbox JobRunner::new_sandbox(const SandboxOptions& options) const {
+  if (prepared_) return prepared_->sandbox(options);
+  return Internals::sandbox(options, fixture_ ? fixture_->tree() : Images::get().tree);
 }
 
 JobRunner::~JobRunner() = default;
@@ -175,25 +234,54 @@ JobRunner::~JobRunner() = default;
 bool JobRunner::answer(const JobText& text, std::string& out) const {
   const Clock::time_point start = timing_ ? Clock::now() : Clock::time_point();
   const size_t earlier = out.size();
-  const bool too_long = text.text.size() > kLongestJob;
   try {
-    if (too_long) throw Error(std::string(kJobTooLong));
+    if (text.text.size() > kLongestJob) throw Error(std::string(kJobTooLong));
+    if (text.problem == kHostOutOfMemory) throw std::bad_alloc();
     if (!text.problem.empty()) throw Error(text.problem);
     BatchJob job = read_job(text.text, defaults_);
     append_id(out += "{\"id\": ", job.id);
-    JobRun(job, fixture_ ? fixture_->tree() : Images::get().tree, *this).append_result(out += ", ");
+    JobRun(job, *this, defaults_.limits).append_result(out += ", ");
     if (timing_)
       out.append(kTimingMember).append(std::to_string(std::chrono::nanoseconds(Clock::now() - start).count()));
     out += "}\n";
     return true;
   } catch (const Error& error) {
     out.resize(earlier);
-    out.append(kInvalidResultStart).append(std::to_string(text.line));
-    append_id(out += ", \"id\": ", find_id(std::string_view(text.text).substr(0, too_long ? 4096 : kNowhere)));
-    append_json_string(out += ", \"error\": ", error.what());
-    out += "}\n";
+    append_error(out, text, error.what(), "}\n");
     return false;
+  } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): as for the next
+  } catch (const Trapped&) {         // NOLINT(bugprone-empty-catch): outside a run, the only limit is the host's memory
   }
+  out.resize(earlier);
+  out.shrink_to_fit();
+  append_aborted(out, text, kHostOutOfMemory);
+  return false;
+}
+
+uint64_t JobRunner::timeout_of(const JobText& text) const {
+  try {
+    const BatchJob job = read_job(text.text, defaults_);
+    uint64_t total = job.steps.empty() ? job.sandbox.limits.timeout_ns : 0;
+    for (const JobStep& step : job.steps) total += std::min(limits_of(job, step).timeout_ns, kNoLimit - total);
+    return total;
+  } catch (const std::exception&) {
+    return defaults_.limits.timeout_ns;
+  }
+}
+
+void append_aborted(std::string& out, const JobText& text, std::string_view why) {
+  append_error(out, text, why, kAbortedEnd);
+}
+
+bool is_aborted(std::string_view result) {
+  return result.starts_with(kInvalidResultStart) && result.ends_with(kAbortedEnd);
+}
+
+std::string_view line_end_hint(std::string_view script) {
+  const size_t at = script.find('\r');
+  if (at == kNowhere) return "";
+  if (script.substr(at).starts_with("\r\n")) return kCarriageReturnHint;
+  return contains(script, '\n') ? "" : "the script's lines end in carriage returns alone, so to bash it is one line";
 }
 
 bool answer_job(std::string_view line, uint64_t number, const SandboxOptions& defaults, std::string& out) {

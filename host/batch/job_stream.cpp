@@ -7,7 +7,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "host/batch/host_input.h"
+#include "host/batch/host_files.h"
 #include "host/batch/text_input.h"
 #include "runtime/base/text.h"
 
@@ -39,7 +39,10 @@ class ItemScanner {
 class JobStream final : public JobSource {
  public:
   JobStream(int fd, const std::string& name) : file_(fd), input_(fd, name) {
-    if (struct stat file{}; fstat(fd, &file) == 0 && S_ISREG(file.st_mode)) size_ = file.st_size;
+    if (struct stat file{}; fstat(fd, &file) == 0 && S_ISREG(file.st_mode)) {
+      size_ = file.st_size;
+      start_ = lseek(fd, 0, SEEK_CUR);
+    }
   }
 
   bool next(JobText& job) override {
@@ -54,6 +57,17 @@ class JobStream final : public JobSource {
       if (in_array_ ? next_item(job) : next_line(job)) return true;
     }
     return false;
+  }
+
+  bool rewind() override {
+    if (start_ < 0 || lseek(file_.fd, start_, SEEK_SET) < 0) return false;
+    input_.restart();
+    buffer_.clear();
+    at_ = 0;
+    line_ = 1;
+    first_ = true;
+    in_array_ = indented_ = cut_short_ = false;
+    return true;
   }
 
   double fraction_taken() const override {
@@ -81,30 +95,42 @@ class JobStream final : public JobSource {
     return false;
   }
 
+  // Of a job that the host has no memory for, only the start is kept, for its id.
+  void keep(JobText* job, size_t start, size_t end) const {
+    if (job == nullptr || job->problem == kHostOutOfMemory) return;
+    try {
+      job->text.append(buffer_, start, end - start);
+    } catch (const std::bad_alloc&) {
+      job->text.resize(std::min<size_t>(job->text.size(), 4096));
+      job->text.shrink_to_fit();
+      job->problem = kHostOutOfMemory;
+    }
+  }
+
   // These two take what the buffer holds of a line or an item, and say whether that was the last of it.
-  bool take_line(std::string* into) {
+  bool take_line(JobText* into) {
     const size_t newline = buffer_.find('\n', at_);
     const size_t end = newline == kNowhere ? buffer_.size() : newline + 1;
-    if (into != nullptr) into->append(buffer_, at_, end - at_);
+    keep(into, at_, end);
     at_ = end;
     if (newline != kNowhere) ++line_;
     return newline != kNowhere;
   }
 
-  bool take_item(std::string* into) {
+  bool take_item(JobText* into) {
     const size_t start = at_;
     auto ends = ItemScanner::Ends::No;
     for (; at_ < buffer_.size() && ends == ItemScanner::Ends::No; ++at_) {
       if ((ends = scanner_.take(buffer_[at_])) == ItemScanner::Ends::Before) break;
       if (buffer_[at_] == '\n') ++line_;
     }
-    if (into != nullptr) into->append(buffer_, start, at_ - start);
+    keep(into, start, at_);
     return ends != ItemScanner::Ends::No;
   }
 
   // A job that is too long is given at once, to be refused, and the rest of it is dropped later.
   void read_line(JobText& job) {
-    while (fill() && !take_line(&job.text) && !(cut_short_ = job.text.size() > kLongestJob + 1)) {
+    while (fill() && !take_line(&job) && !(cut_short_ = job.text.size() > kLongestJob + 1)) {
     }
     if (cut_short_) job.problem = kJobTooLong;
   }
@@ -116,7 +142,7 @@ class JobStream final : public JobSource {
     if (job.text.starts_with(kByteOrderMark)) job.text.erase(0, kByteOrderMark.size());
     while (!job.text.empty() && is_space(job.text.back())) job.text.pop_back();
     if (job.text.size() == 1 && job.text[0] == '{') read_indented(job);
-    return !job.text.empty();
+    return !job.text.empty() || !job.problem.empty();
   }
 
   // What jq prints without -c: a brace alone on its line, indented lines, and a closing brace.
@@ -162,13 +188,14 @@ class JobStream final : public JobSource {
       return false;
     }
     scanner_ = {};
-    while (fill() && !take_item(&job.text) && !(cut_short_ = job.text.size() > kLongestJob)) {
+    while (fill() && !take_item(&job) && !(cut_short_ = job.text.size() > kLongestJob)) {
     }
     return true;
   }
 
   OwnedFile file_;
   off_t size_ = 0;
+  off_t start_ = -1;
   TextInput input_;
   std::string buffer_;
   size_t at_ = 0;

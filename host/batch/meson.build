@@ -6,6 +6,7 @@ api_sources += files(
   'job.cpp',
   'job_format.cpp',
   'limits.cpp',
+  'prepared_shell.cpp',
   'result_json.cpp',
 )
 
@@ -13,7 +14,8 @@ api_sources += files(
 if host_machine.system() != 'emscripten'
   api_sources += files(
     'batch.cpp',
-    'host_input.cpp',
+    'cores.cpp',
+    'host_files.cpp',
     'job_stream.cpp',
     'result_queue.cpp',
     'script_folder.cpp',
@@ -24,6 +26,7 @@ endif
 
 cli_sources += files(
   '../cli/batch_checkpoint.cpp',
+  '../cli/batch_comparison.cpp',
   '../cli/batch_output.cpp',
   '../cli/batch_progress.cpp',
   '../cli/batch_tally.cpp',

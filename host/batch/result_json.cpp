@@ -21,10 +21,14 @@ void append_trap(std::string& out, const Trap& trap) {
 }  // namespace
 
 void append_outcome(std::string& out, const Outcome& outcome, bool with_output) {
+  append_outcome(out, outcome, with_output ? std::optional(ShownOutput{outcome.out, outcome.err}) : std::nullopt);
+}
+
+void append_outcome(std::string& out, const Outcome& outcome, std::optional<ShownOutput> shown) {
   out.append("\"status\": ").append(std::to_string(outcome.status));
-  if (with_output) {
-    append_json_bytes(out += ", ", "stdout", outcome.out);
-    append_json_bytes(out += ", ", "stderr", outcome.err);
+  if (shown) {
+    append_json_bytes(out += ", ", "stdout", shown->out);
+    append_json_bytes(out += ", ", "stderr", shown->err);
   }
   out.append(", \"fuel\": ").append(std::to_string(outcome.fuel));
   out.append(", \"peak_memory\": ").append(std::to_string(outcome.peak_memory)).append(", \"trap\": ");

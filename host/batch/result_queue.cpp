@@ -22,6 +22,10 @@ FILE* open_nameless_file() {
 }  // namespace
 
 void ResultQueue::hold(uint64_t order, std::string_view result) {
+  if (Stretch large{.end = order + 1}; result.size() > kMostInMemory && write_out(large, result)) {
+    stretches_.emplace(order, std::move(large));
+    return;
+  }
   auto after = stretches_.upper_bound(order);
   auto own = after == stretches_.begin() ? stretches_.end() : std::prev(after);
   if (own == stretches_.end() || own->second.end != order || own->second.size_on_disk > 0)
@@ -40,21 +44,24 @@ void ResultQueue::hold(uint64_t order, std::string_view result) {
 
 // What cannot be written stays where it is, and the threads wait instead.
 void ResultQueue::move_to_disk() {
-  if (!file_) file_.reset(open_nameless_file());
-  if (!file_) return;
   for (auto& [first, stretch] : stretches_) {
-    const size_t size = stretch.text.size();
-    if (size == 0) continue;
-    if (file_size_ + size > kMostOnDisk) return;
-    const ssize_t written = pwrite(fileno(file_.get()), stretch.text.data(), size, static_cast<off_t>(file_size_));
-    if (written != static_cast<ssize_t>(size)) return;
+    if (stretch.text.empty()) continue;
+    if (!write_out(stretch, stretch.text)) return;
+    bytes_in_memory_ -= stretch.text.size();
     std::string().swap(stretch.text);
-    stretch.offset = file_size_;
-    stretch.size_on_disk = size;
-    file_size_ += size;
-    bytes_in_memory_ -= size;
-    ++stretches_on_disk_;
   }
+}
+
+bool ResultQueue::write_out(Stretch& stretch, std::string_view text) {
+  if (!file_) file_.reset(open_nameless_file());
+  if (!file_ || file_size_ + text.size() > kMostOnDisk) return false;
+  const ssize_t written = pwrite(fileno(file_.get()), text.data(), text.size(), static_cast<off_t>(file_size_));
+  if (written != static_cast<ssize_t>(text.size())) return false;
+  stretch.offset = file_size_;
+  stretch.size_on_disk = text.size();
+  file_size_ += text.size();
+  ++stretches_on_disk_;
+  return true;
 }
 
 bool ResultQueue::take_due(std::string& results) {

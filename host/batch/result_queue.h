@@ -13,8 +13,9 @@ namespace fuelsh {
 // One thread at a time may use it.
 class ResultQueue {
  public:
+  bool is_due(uint64_t order) const { return order == next_; }
   // True if it is this result's turn, which it then has had.
-  bool claim(uint64_t order) { return order == next_ && ++next_ > 0; }
+  bool claim(uint64_t order) { return is_due(order) && ++next_ > 0; }
   void hold(uint64_t order, std::string_view result);
   // Appends some of the results whose turn has come. Throws Error if the temporary file fails.
   bool take_due(std::string& results);
@@ -34,6 +35,7 @@ class ResultQueue {
   };
 
   void move_to_disk();
+  bool write_out(Stretch& stretch, std::string_view text);
 
   std::map<uint64_t, Stretch> stretches_;  // by their first job
   uint64_t next_ = 0;

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "host/api/json.h"
-#include "host/batch/host_input.h"
+#include "host/batch/host_files.h"
 #include "host/batch/job_source.h"
 #include "host/batch/text_input.h"
 
@@ -32,13 +32,22 @@ class ScriptFolder final : public JobSource {
     const std::string& name = names_[taken_];
     job = {.text = "{\"id\": ", .line = ++taken_};
     append_json_string(job.text, name);
+    const size_t after_id = job.text.size();
     try {
       const std::string script = read_script(prefix_ + name);
       append_json_bytes(job.text += ", ", "script", script);
     } catch (const Error& error) {
       job.problem = error.what();
+    } catch (const std::bad_alloc&) {
+      job.text.resize(after_id);
+      job.problem = kHostOutOfMemory;
     }
     job.text += '}';
+    return true;
+  }
+
+  bool rewind() override {
+    taken_ = 0;
     return true;
   }
 
@@ -49,12 +58,7 @@ class ScriptFolder final : public JobSource {
     // Opening a FIFO would stop the batch.
     if (struct stat found{}; stat(path.c_str(), &found) == 0 && !S_ISREG(found.st_mode))
       throw Error(path + " is not a file");
-    const OwnedFile file(open_to_read(path));
-    std::string script;
-    for (TextInput input(file.fd, path); input.read(script);) {
-      if (script.size() > longest_) throw Error(path + " is too large (raise the limit with --max-script)");
-    }
-    return script;
+    return read_text_file(path, longest_);
   }
 
   std::string prefix_;

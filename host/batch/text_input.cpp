@@ -5,7 +5,7 @@
 #include <fuelsh/common.hpp>
 #include <utility>
 
-#include "host/batch/host_input.h"
+#include "host/batch/host_files.h"
 #include "runtime/base/unicode.h"
 
 namespace fuelsh {
@@ -71,6 +71,15 @@ void TextInput::convert_utf16(std::string& into) {
   raw_.erase(0, at);
   if (ended_ && !raw_.empty()) text += '\xFF';
   into += text;
+}
+
+std::string read_text_file(const std::string& path, uint64_t longest) {
+  const OwnedFile file(open_to_read(path));
+  std::string script;
+  for (TextInput input(file.fd, path); input.read(script);) {
+    if (script.size() > longest) throw Error(path + " is too large (raise the limit with --max-script)");
+  }
+  return script;
 }
 
 }  // namespace fuelsh

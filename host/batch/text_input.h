@@ -1,6 +1,7 @@
 // A file's text as UTF-8, however it was saved.
 #pragma once
 
+#include <cstdint>
 #include <string>
 
 namespace fuelsh {
@@ -14,6 +15,8 @@ class TextInput {
 
   // Appends what one read gives; false at the end. Throws Error for a file that is plainly not text.
   bool read(std::string& into);
+  // For a file that has been put back at its start.
+  void restart() { *this = TextInput(fd_, name_); }
   // Whether `read` would return within a second.
   bool has_more_soon() const;
 
@@ -29,5 +32,8 @@ class TextInput {
   std::string raw_;
   bool ended_ = false;
 };
+
+// The whole of a script. Throws Error if it has more than `longest` bytes.
+std::string read_text_file(const std::string& path, uint64_t longest);
 
 }  // namespace fuelsh

@@ -1,31 +1,29 @@
 #include "host/batch/workers.h"
 
-#include <sched.h>
+#include <sys/resource.h>
 
-#include <thread>
+#include <algorithm>
+
+#include "host/batch/cores.h"
 
 namespace fuelsh {
 namespace {
 
-// Those that this process may use, which in a container or under taskset are not all of the machine's.
-unsigned count_cores() {
-  cpu_set_t cores;
-  if (sched_getaffinity(0, sizeof cores, &cores) == 0) return static_cast<unsigned>(CPU_COUNT(&cores));
-  return std::max(std::thread::hardware_concurrency(), 1U);
-}
-
-// A thread keeps its buffers from job to job, unless one job made them large.
-void recycle(std::string& buffer) {
-  constexpr size_t kMostKept = 1 << 20;
-  if (buffer.capacity() > kMostKept) std::string().swap(buffer);
-  buffer.clear();
+// Under `ulimit -d` or `-v`, the threads' own stacks and heaps must not take all that the jobs were to have.
+unsigned threads_within_memory(unsigned wanted) {
+  constexpr rlim_t kForEach = 128 << 20;
+  for (const auto resource : {RLIMIT_DATA, RLIMIT_AS}) {
+    if (rlimit limit{}; getrlimit(resource, &limit) == 0)
+      wanted = static_cast<unsigned>(std::clamp<rlim_t>(limit.rlim_cur / kForEach, 1, wanted));
+  }
+  return wanted;
 }
 
 }  // namespace
 
-Workers::Workers(const BatchOptions& options)
-    : runner_(options.sandbox, options.timing),
-      threads_(options.threads != 0 ? options.threads : count_cores()),
+Workers::Workers(JobRunner& runner, const BatchOptions& options)
+    : runner_(runner),
+      threads_(threads_within_memory(options.threads != 0 ? options.threads : usable_cores())),
       unordered_(options.unordered) {}
 
 void Workers::work(BatchEnds& ends) {
@@ -63,10 +61,11 @@ void Workers::give(BatchEnds& ends, std::string& result, uint64_t order) {
     early_.hold(order, result);
     return room_.wait(lock, [&] { return !early_.full() || runner_.cancelled(); });
   }
-  early_.take_due(result);  // one write serves both
+  constexpr size_t kLargestCopied = 1 << 20;
+  if (result.size() < kLargestCopied) early_.take_due(result);  // one write serves both
   do {
     ends.deliver(result);
-    result.clear();
+    recycle(result);
   } while (!runner_.cancelled() && early_.take_due(result));
   room_.notify_all();
 }

@@ -27,8 +27,7 @@ class BatchEnds {
 
 class Workers {
  public:
-  // Throws Error for a bad option, rather than fail every job.
-  explicit Workers(const BatchOptions& options);
+  Workers(JobRunner& runner, const BatchOptions& options);
 
   unsigned threads() const { return threads_; }
   // What each thread runs, until the jobs run out.
@@ -42,7 +41,7 @@ class Workers {
 
   static constexpr size_t kCacheLine = 64;
 
-  JobRunner runner_;
+  JobRunner& runner_;
   const unsigned threads_;
   const bool unordered_;
 

@@ -13,12 +13,18 @@ using namespace fuelsh;
 using namespace fuelsh::c;
 
 fuelsh_batch* fuelsh_batch_new(const fuelsh_options* options, unsigned threads, int flags) {
+  return fuelsh_batch_new_with_setup(options, threads, flags, "", 0);
+}
+
+fuelsh_batch* fuelsh_batch_new_with_setup(const fuelsh_options* options, unsigned threads, int flags, const char* setup,
+                                          size_t size) {
   return guarded([&] {
     check_flags(flags, FUELSH_BATCH_UNORDERED | FUELSH_BATCH_TIMING);
     BatchOptions given{.sandbox = sandbox_options(options),
                        .threads = threads,
                        .unordered = (flags & FUELSH_BATCH_UNORDERED) != 0,
-                       .timing = (flags & FUELSH_BATCH_TIMING) != 0};
+                       .timing = (flags & FUELSH_BATCH_TIMING) != 0,
+                       .setup = std::string(bytes_in(setup, size))};
     if (options == nullptr || !from(options).sets_timeout) given.sandbox.limits.timeout_ns = kBatchLimits.timeout_ns;
     return lend<fuelsh_batch>(*new Batch(std::move(given)));
   });

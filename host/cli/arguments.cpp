@@ -1,11 +1,15 @@
 #include "host/cli/arguments.h"
 
 #include <sys/random.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <utility>
 
+#include "host/batch/host_files.h"
+#include "host/batch/job.h"
 #include "host/batch/limits.h"
+#include "host/batch/text_input.h"
 #include "runtime/state/options.h"
 
 namespace fuelsh::cli {
@@ -19,6 +23,11 @@ Action action_named(std::string_view name) {
       {"profile", Action::Profile}, {"bench", Action::Bench},     {"builtins", Action::Builtins}};
   const auto* found = std::ranges::find(kActions, name, &std::pair<std::string_view, Action>::first);
   return found != std::end(kActions) ? found->second : Action::Script;
+}
+
+std::shared_ptr<HttpTransport> transport_trusting(const std::string& ca_file) {
+  close(open_to_read(ca_file));  // so that a bad path fails here, and not at each request
+  return libcurl_transport(ca_file);
 }
 
 class Parser {
@@ -40,6 +49,7 @@ class Parser {
         long_option(word);
       } else if (word.size() > 1 && (word[0] == '-' || (word[0] == '+' && script))) {
         short_options(word);
+        if (follows_script() && word != "-c" && command_.late_shell_option.empty()) command_.late_shell_option = word;
       } else {
         if (word != "-" || !script) command_.operands.emplace_back(word);
         if (script) break;
@@ -58,6 +68,10 @@ class Parser {
     rest_ = rest_.subspan(1);
     return word;
   }
+
+  // Unlike bash, `profile` takes options after the script too.
+  bool follows_script() const { return command_.action == Action::Profile && !command_.operands.empty(); }
+  std::string advice() const { return follows_script() ? " (to pass it to the script, put -- before it)" : ""; }
 
   std::string value() {
     if (attached_) return std::string(*std::exchange(attached_, std::nullopt));
@@ -86,7 +100,7 @@ class Parser {
       apply(name);
       if (attached_) throw Error("takes no value");
     } catch (const Error& error) {
-      throw Error(std::string(name) + ": " + error.what());
+      throw Error(std::string(name) + ": " + error.what() + advice());
     }
   }
 
@@ -105,6 +119,7 @@ class Parser {
     else if (name == "--overlay") mount(HostFolder::Access::Overlay);
     else if (name == "--follow-symlinks") sandbox.follow_symlinks = true;
     else if (name == "--allow-net") sandbox.allow_net.push_back(value());
+    else if (name == "--ca-file") sandbox.transport = transport_trusting(value());
     else if (name == "--env") sandbox.env.push_back(pair('=', "NAME=VALUE"));
     else if (name == "--cwd") sandbox.cwd = value();
     else if (name == "--deterministic") deterministic_ = true;
@@ -135,6 +150,8 @@ class Parser {
     const bool bench = action == Action::Bench;
     if (name == "--json" && action != Action::Script && action != Action::Disassemble && !batch) command_.json = true;
     else if (name == "--resume" && batch) command_.resume = true;
+    else if (name == "--setup" && batch) command_.setup = read_text_file(value(), kLongestJob);
+    else if (name == "--isolate" && batch) command_.isolate = true;
     else if (name == "--unordered" && batch) command_.unordered = true;
     else if (name == "--timing" && batch) command_.timing = true;
     else if (name == "--flamegraph" && action == Action::Profile) command_.flame_graph_path = value();
@@ -159,7 +176,7 @@ class Parser {
         if (command_.action == Action::Batch) return batch_option(word[at], word.substr(at + 1));
         shell_option(word[at], word[0] == '-');
       } catch (const Error& error) {
-        throw Error(std::string{word[0], word[at]} + ": " + error.what());
+        throw Error(std::string{word[0], word[at]} + ": " + error.what() + advice());
       }
     }
   }
@@ -220,6 +237,7 @@ The sandbox:
   --mount-rw HOST:PATH    the same, with writes going to the host (not in batch)
   --follow-symlinks       resolve links, inside the sandbox's own tree
   --allow-net URL         let curl, wget and http reach this scheme, host, port and path
+  --ca-file FILE          trust the certificate authorities in this PEM file, not the system's
   --env NAME=VALUE        set a variable; the host's are never inherited
   --cwd PATH              start there (/home/user)
   --deterministic         use the virtual clock and seed 0, as batch does
@@ -232,7 +250,9 @@ One script (also bash's -c -s -i -l -n -e -u -x -f, -o NAME and -O NAME):
   --no-stdin              give the script an empty stdin
 
 Batch:
-  -j N                    threads (all cores)
+  -j N                    threads, or workers (one for each core that may be used)
+  --setup FILE            run this script once, and start each job from the shell that it leaves
+  --isolate               run the scripts in confined worker processes
   -o FILE                 write the results there
   --resume                carry on an output file that was cut short
   --unordered             write each result as soon as it is ready

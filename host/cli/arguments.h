@@ -13,13 +13,16 @@ struct CommandLine {
   SandboxOptions sandbox;
   RunOptions run;
   std::vector<std::string> operands;
-  bool inline_script = false;  // -c
+  bool inline_script = false;     // -c
+  std::string late_shell_option;  // the first that came after an operand, and so may have been meant for the script
   bool no_stdin = false;
   bool stats = false;
   bool json = false;
   std::string report_path;
   std::string output_path;
+  std::string setup;  // the script itself
   unsigned threads = 0;
+  bool isolate = false;
   bool resume = false;
   bool unordered = false;
   bool timing = false;

@@ -3,16 +3,16 @@
 #include <unistd.h>
 
 #include <csignal>
-#include <cstdio>
 
 #include "host/batch/workers.h"
 #include "host/cli/batch_output.h"
 #include "host/cli/batch_progress.h"
+#include "host/isolate/process_pool.h"
 
 namespace fuelsh::cli {
 namespace {
 
-constexpr int kSomeInvalid = 1;
+constexpr int kSomeErrors = 1;
 constexpr int kFailed = 2;
 
 bool is_same_file(const struct stat& first, const std::string& path) {
@@ -32,15 +32,25 @@ std::unique_ptr<JobSource> open_jobs(const CommandLine& command) {
   return jobs_at(command.operands[0], command.sandbox.limits);
 }
 
+// On this thread, and as many of the others as the host will start.
+void work_on_threads(Workers& workers, BatchEnds& ends) {
+  std::vector<std::jthread> others;
+  try {
+    while (others.size() + 1 < workers.threads()) others.emplace_back([&] { workers.work(ends); });
+  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the results are the same with fewer
+  }
+  workers.work(ends);
+}
+
 class CommandBatch final : BatchEnds {
  public:
   explicit CommandBatch(const CommandLine& command)
-      : jobs_(open_jobs(command)),
-        workers_({.sandbox = command.sandbox,
-                  .threads = command.threads,
-                  .unordered = command.unordered,
-                  .timing = command.timing}) {
+      : options_{command.sandbox, command.threads, command.unordered, command.timing},
+        jobs_(open_jobs(command)),
+        runner_(options_.sandbox, options_.timing, command.setup) {
+    if (command.isolate) isolate();
     if (!command.output_path.empty()) file_.emplace(command);
+    if (!pool_ && file_ && file_->is_resumed()) guard_against_crashes();
     if (isatty(STDERR_FILENO) == 0) return;
     progress_.emplace(!reads_stdin(command) || isatty(STDIN_FILENO) == 0);
     results_on_screen_ = !file_ && isatty(STDOUT_FILENO) != 0;
@@ -49,25 +59,42 @@ class CommandBatch final : BatchEnds {
   int run() {
     if (file_) {
       file_->skip_finished(*jobs_, [&](std::string_view result) {
-        note_validity(result);
         if (progress_) progress_->add_kept(result);
       });
     }
     if (progress_) progress_->begin(*jobs_);
-    {
-      std::vector<std::jthread> others;
-      for (unsigned i = 1; i < workers_.threads(); ++i) others.emplace_back([this] { workers_.work(*this); });
-      workers_.work(*this);
+    if (pool_) {
+      pool_->work(*this);
+    } else {
+      Workers workers(runner_, options_);
+      work_on_threads(workers, *this);
     }
     if (input_error_) std::rethrow_exception(input_error_);
     if (file_) file_->finish();
+    else confirm_written(STDOUT_FILENO, "standard output");
     if (progress_) progress_->print_summary();
-    return all_valid_ ? 0 : kSomeInvalid;
+    return (file_ ? file_->has_errors() : has_errors_.load()) ? kSomeErrors : 0;
   }
 
  private:
-  void note_validity(std::string_view result) {
-    if (result.starts_with(kInvalidResultStart)) all_valid_ = false;
+  void isolate() {
+    try {
+      pool_.emplace(runner_, options_, &confinement_.emplace(options_.sandbox));
+    } catch (const Error& error) {
+      throw Error(std::string("--isolate: ") + error.what());
+    }
+    if (!confinement_->limits_reading())
+      note("--isolate: this kernel offers no Landlock, so nothing stops a worker from reading the host's files");
+  }
+
+  // A job may have killed the last run. Noting each job as it starts would cost every batch, and this costs only a
+  // resumed one.
+  void guard_against_crashes() {
+    try {
+      pool_.emplace(runner_, options_, nullptr);
+    } catch (const Error& error) {
+      note(std::string(error.what()) + ", so a job that crashed the last run will crash this one");
+    }
   }
 
   // The jobs that were read before an error still get their results.
@@ -84,7 +111,7 @@ class CommandBatch final : BatchEnds {
   }
 
   void finished(std::string_view result) override {
-    note_validity(result);
+    if (result.starts_with(kInvalidResultStart)) has_errors_ = true;
     if (progress_) progress_->add(result);
   }
 
@@ -97,16 +124,19 @@ class CommandBatch final : BatchEnds {
   // Another thread may be waiting for input that never comes, so there is no waiting for the threads.
   void failed(const std::exception& error) override {
     const auto hidden = progress_ ? progress_->hide() : std::unique_lock<std::mutex>();
-    std::fprintf(stderr, "fuelsh: %s\n", error.what());
+    report_failure(error);
     _exit(kFailed);
   }
 
+  BatchOptions options_;
   std::unique_ptr<JobSource> jobs_;
-  Workers workers_;
+  JobRunner runner_;
+  std::optional<Confinement> confinement_;
+  std::optional<ProcessPool> pool_;
   std::optional<ResultFile> file_;
   std::optional<Progress> progress_;
   bool results_on_screen_ = false;
-  std::atomic<bool> all_valid_ = true;
+  std::atomic<bool> has_errors_ = false;
   std::exception_ptr input_error_;
 };
 

@@ -17,6 +17,10 @@ class ResultFile {
  public:
   explicit ResultFile(const CommandLine& command);
 
+  // It was there already, so an earlier run made it, and may have died of one of the jobs.
+  bool is_resumed() const { return resumed_; }
+  bool has_errors() const { return has_errors_; }
+
   // Takes from `jobs` those that the checkpoint covers, and shows `kept` their results.
   void skip_finished(JobSource& jobs, const std::function<void(std::string_view result)>& kept);
   // These two may be called at the same time, each by one thread and in the jobs' order.
@@ -27,26 +31,38 @@ class ResultFile {
  private:
   using Clock = std::chrono::steady_clock;
 
+  enum class Maker : uint8_t {
+    Unknown,
+    ThisRelease,
+    AnotherRelease,  // of this very batch, so that what is past its checkpoint can be replaced
+  };
+
   // The next line that the file held at the start; empty after the last.
   std::string_view next_old_line();
+  bool read_old_text();
   void rewind();
   bool holds_results_of(const Checkpoint& saved);
-  // False if the old line was cut short, and has been dropped.
-  bool check(std::string_view old_line, std::string_view result);
+  bool skip_jobs_of(const Checkpoint& saved, JobSource& jobs);
+  // False if the old line, and all after it, must make way for the new results.
+  bool may_keep(std::string_view old_line, std::string_view result);
+  void drop_the_rest();
+  void note_mixed_bills();
   void count_result(std::string_view line);
   [[noreturn]] void refuse(const std::string& reason) const;
 
+  const CommandLine& command_;
   std::string path_;
   std::string checkpoint_path_;
-  bool resume_;
-  bool timing_;
-  bool uses_network_;
+  bool resumed_;
   OwnedFile file_;
   bool keeps_checkpoint_ = false;
 
   std::string old_text_;
   size_t old_at_ = 0;
+  bool old_text_ended_ = false;
   bool checking_ = false;
+  Maker maker_ = Maker::Unknown;
+  bool has_errors_ = false;
 
   Checkpoint taken_;    // of the jobs handed out; it has no results
   Checkpoint written_;  // of the results in the file; its hash of the jobs is the marked one

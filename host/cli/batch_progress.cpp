@@ -67,7 +67,11 @@ void Progress::add_kept(std::string_view result) {
 void Progress::begin(const JobSource& jobs) {
   fraction_at_start_ = jobs.fraction_taken();
   start_ = Clock::now();
-  if (live_) drawer_ = std::thread([this] { keep_drawing(); });
+  try {
+    if (live_) drawer_ = std::thread([this] { keep_drawing(); });
+  } catch (const std::system_error&) {
+    live_ = false;
+  }
 }
 
 void Progress::job_taken(const JobSource& jobs) {

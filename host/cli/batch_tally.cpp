@@ -68,7 +68,8 @@ std::string commonest(const std::map<std::string, uint64_t>& counts, size_t most
 
 }  // namespace
 
-ResultFacts::ResultFacts(std::string_view result) : valid(!result.starts_with(kInvalidResultStart)) {
+ResultFacts::ResultFacts(std::string_view result)
+    : valid(!result.starts_with(kInvalidResultStart)), aborted(is_aborted(result)) {
   if (!valid) return;
   JsonReader json(result);
   json.object([&](const std::string& key) {
@@ -92,7 +93,8 @@ void Tally::add(const ResultFacts& facts) {
   constexpr size_t kMostGaps = 10'000;
   ++jobs_;
   if (!facts.valid) {
-    ++invalid_;
+    ++errors_;
+    if (facts.aborted) ++aborted_;
     return;
   }
   ++statuses_[facts.status];
@@ -108,13 +110,16 @@ void Tally::add(const ResultFacts& facts) {
 uint64_t Tally::fuel_percentile(uint64_t percent) const {
   uint64_t seen = 0;
   for (const auto& [fuel, count] : fuels_) {
-    if ((seen += count) * 100 >= (jobs_ - invalid_) * percent) return fuel;
+    if ((seen += count) * 100 >= (jobs_ - errors_) * percent) return fuel;
   }
   return 0;
 }
 
 std::string Tally::summary() const {
-  std::string text = row("invalid", invalid_ > 0 ? grouped(invalid_) + " (see \"error\" in their results)" : "");
+  const auto errors = [](uint64_t count) {
+    return count > 0 ? grouped(count) + " (see \"error\" in their results)" : "";
+  };
+  std::string text = row("invalid", errors(errors_ - aborted_)) + row("aborted", errors(aborted_));
   text += row("expect", commonest(verdicts_, 2, ", "));
   text += row("status", commonest(statuses_, 5, ", "));
   text += row("traps", commonest(trap_kinds_, trap_kinds_.size(), ", "));

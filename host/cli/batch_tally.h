@@ -13,6 +13,7 @@ struct ResultFacts {
   explicit ResultFacts(std::string_view result);
 
   bool valid = true;
+  bool aborted = false;
   std::string status;
   std::string trap;
   std::string verdict;
@@ -34,7 +35,8 @@ class Tally {
   uint64_t fuel_percentile(uint64_t percent) const;
 
   uint64_t jobs_ = 0;
-  uint64_t invalid_ = 0;
+  uint64_t errors_ = 0;
+  uint64_t aborted_ = 0;  // of those
   uint64_t traps_ = 0;
   Counts statuses_;
   Counts trap_kinds_;

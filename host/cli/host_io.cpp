@@ -1,9 +1,8 @@
 #include "host/cli/host_io.h"
 
 #include <fcntl.h>
-#include <unistd.h>
 
-#include <cerrno>
+#include <cstdio>
 
 namespace fuelsh::cli {
 
@@ -13,12 +12,13 @@ int open_to_write(const std::string& path) {
   return fd;
 }
 
-void write_fully(int fd, std::string_view bytes, std::string_view name) {
-  while (!bytes.empty()) {
-    const ssize_t count = write(fd, bytes.data(), bytes.size());
-    if (count >= 0) bytes.remove_prefix(static_cast<size_t>(count));
-    else if (errno != EINTR) fail_to("write", name);
-  }
+void report_failure(const std::exception& error) {
+  const bool no_memory = dynamic_cast<const std::bad_alloc*>(&error) != nullptr;
+  std::fprintf(stderr, "fuelsh: %s\n", no_memory ? "the host is out of memory" : error.what());
+}
+
+void note(std::string_view text) {
+  std::fprintf(stderr, "fuelsh: note: %.*s\n", static_cast<int>(text.size()), text.data());
 }
 
 }  // namespace fuelsh::cli

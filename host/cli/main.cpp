@@ -4,6 +4,7 @@
 
 #include "host/cli/arguments.h"
 #include "host/cli/host_io.h"
+#include "runtime/base/meter.h"
 
 namespace {
 
@@ -44,7 +45,9 @@ int main(int count, char** words) {
 #endif
     return status;
   } catch (const std::exception& error) {
-    std::fprintf(stderr, "fuelsh: %s\n", error.what());
-    return kUsageError;
+    cli::report_failure(error);
+  } catch (const Trapped&) {  // outside a run, the only limit is the host's memory
+    cli::report_failure(std::bad_alloc());
   }
+  return kUsageError;
 }

@@ -6,6 +6,7 @@ cli_sources += files(
   'host_io.cpp',
   'inventory.cpp',
   'line_editor.cpp',
+  'line_end_hint.cpp',
   'profile.cpp',
   'repl.cpp',
   'script.cpp',

@@ -4,6 +4,7 @@
 
 #include "host/cli/arguments.h"
 #include "host/cli/host_io.h"
+#include "host/cli/line_end_hint.h"
 #include "host/profile/display.h"
 
 namespace fuelsh::cli {
@@ -56,6 +57,9 @@ int run_profile(CommandLine& command) {
   if (options.from_stdin || options.interactive) throw Error("profile: give -c SCRIPT or a FILE, rather than -s or -i");
   std::string script = take_script(command);
   take_arguments(command);
+  if (const std::string& option = command.late_shell_option; !option.empty())
+    note(option + " is taken as fuelsh's own option; to pass it to the script, put -- before it");
+  LineEndHint hint(script, options);
   Sandbox sandbox(command.sandbox);
   const std::string& graph_path = command.flame_graph_path;
   if (options.from_file && is_same_file(graph_path, options.name))
@@ -64,7 +68,11 @@ int run_profile(CommandLine& command) {
 
   ScriptOutput output;
   options.profile = true;
-  options.write_output = [&](int /*fd*/, std::string_view bytes) { return output.write(bytes), true; };
+  options.write_output = [&](int /*fd*/, std::string_view bytes) {
+    hint.see_output(bytes);
+    output.write(bytes);
+    return true;
+  };
   options.read_input = [&] {
     output.flush();
     std::string chunk;
@@ -72,10 +80,14 @@ int run_profile(CommandLine& command) {
     return chunk;
   };
   const Outcome outcome = sandbox.run(std::move(script), options);
+  output.write(hint.after(outcome));
   output.finish();
 
   const Profile& profile = *outcome.profile;
-  if (graph >= 0) write_fully(graph, flame_graph(profile), graph_path);
+  if (graph >= 0) {
+    write_fully(graph, flame_graph(profile), graph_path);
+    confirm_written(graph, graph_path);
+  }
   write_fully(STDOUT_FILENO, command.json ? to_json(profile) + '\n' : annotated_source(profile), "standard output");
   return outcome.status;
 }

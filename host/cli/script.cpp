@@ -1,6 +1,7 @@
 // One script from the command line, with its output streamed.
 #include <unistd.h>
 
+#include "host/api/json.h"
 #include "host/batch/job.h"
 #include "host/cli/arguments.h"
 #include "host/cli/host_io.h"
@@ -47,6 +48,7 @@ int run_script(CommandLine& command) {
   }
   std::string script = options.from_stdin ? "" : take_script(command);
   take_arguments(command);
+  const std::string_view hint = line_end_hint(script);
   const int report = command.report_path.empty() ? -1 : open_to_write(command.report_path);
 
   Sandbox sandbox(command.sandbox);
@@ -54,7 +56,9 @@ int run_script(CommandLine& command) {
   if (report >= 0) {
     std::string json = "{";
     append_outcome(json, outcome, false);
+    if (!hint.empty()) append_json_string(json += ", \"hint\": ", hint);
     write_fully(report, json + "}\n", command.report_path);
+    confirm_written(report, command.report_path);
   }
   return outcome.status;
 }

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "host/cli/host_io.h"
+#include "host/cli/line_end_hint.h"
 
 namespace fuelsh::cli {
 namespace {
@@ -37,7 +38,12 @@ Outcome run_streaming(Sandbox& sandbox, std::string script, const CommandLine& c
                       FunctionRef<void(bool wants_input)> between) {
   Output output;
   RunOptions options = command.run;
-  options.write_output = [&](int fd, std::string_view bytes) { return output.write(fd, bytes), true; };
+  LineEndHint hint(script, options);
+  options.write_output = [&](int fd, std::string_view bytes) {
+    hint.see_output(bytes);
+    output.write(fd, bytes);
+    return true;
+  };
   options.read_input = [&] {
     std::string chunk;
     if (command.no_stdin) return chunk;
@@ -56,6 +62,7 @@ Outcome run_streaming(Sandbox& sandbox, std::string script, const CommandLine& c
   }
   Outcome& outcome = run.outcome();
   if (outcome.trap) output.write(STDERR_FILENO, outcome.trap->message + '\n');
+  if (const std::string text = hint.after(outcome); !text.empty()) output.write(STDERR_FILENO, text);
   if (command.stats) {
     output.write(STDERR_FILENO, "fuelsh: fuel " + std::to_string(outcome.fuel) + ", peak memory " +
                                     std::to_string(outcome.peak_memory) + " bytes\n");

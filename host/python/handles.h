@@ -127,7 +127,9 @@ class RunHandle {
 // One generator owns it, and so one thread at a time.
 class BatchHandle {
  public:
-  explicit BatchHandle(BatchOptions options) : batch_(std::make_unique<Batch>(std::move(options))) {}
+  // A set-up script may need the GIL for a transport.
+  explicit BatchHandle(BatchOptions options)
+      : batch_(without_gil([&] { return std::make_unique<Batch>(std::move(options)); })) {}
   ~BatchHandle() { close(); }
 
   // It waits for threads that may need the GIL for a transport.

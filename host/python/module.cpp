@@ -39,6 +39,7 @@ void bind_options(py::module_& module) {
       .def("set_seed", [](SandboxOptions& options, Text seed) { options.seed = parse_seed(seed); })
       .def("mount", [](SandboxOptions& options, const HostFolder& folder,
                        Text path) { options.mounts.push_back({folder, path}); })
+      .def("set_ca_file", [](SandboxOptions& options, Text path) { options.transport = libcurl_transport(path); })
       .def("set_transport", [](SandboxOptions& options, py::handle table, uint64_t key) {
         options.transport = std::make_shared<PythonTransport>(table, key);
       });
@@ -204,8 +205,8 @@ void bind_batch(py::module_& module) {
     return without_gil([&] { return jobs_at(path, limits); });
   }));
   py::class_<BatchHandle>(module, "Batch")
-      .def(py::init([](const SandboxOptions& sandbox, unsigned threads, bool unordered, bool timing) {
-        return std::make_unique<BatchHandle>(BatchOptions{sandbox, threads, unordered, timing});
+      .def(py::init([](const SandboxOptions& sandbox, unsigned threads, bool unordered, bool timing, Text setup) {
+        return std::make_unique<BatchHandle>(BatchOptions{sandbox, threads, unordered, timing, setup});
       }))
       .def("close", &BatchHandle::close)
       .def("full", [](Self self) { return self->full(); })

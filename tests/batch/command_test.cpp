@@ -1,4 +1,4 @@
-// `fuelsh batch`: its input, its fixtures, and its output file.
+// `fuelsh batch`: its input, its fixtures and its output.
 #include <unistd.h>
 
 #include <catch2/catch.hpp>
@@ -7,8 +7,7 @@
 
 #include "host/batch/job.h"
 #include "host/cli/batch_tally.h"
-#include "tests/scratch.h"
-#include "tests/support.h"
+#include "tests/batch/workspace.h"
 
 namespace fuelsh::test {
 namespace {
@@ -16,40 +15,11 @@ namespace {
 namespace fs = std::filesystem;
 using Catch::Contains;
 
-class Workspace : public Scratch {
- public:
-  Outcome resume(const std::string& jobs, std::vector<std::string> options = {}) const {
-    options.insert(options.begin(), {"batch", "-o", out, "--resume"});
-    return run_command(options, jobs);
-  }
-
-  // Runs real bash in the scratch folder, with this build's command as $FUELSH.
-  std::string drive(const std::string& script) const {
-    const fs::path fuelsh = fs::read_symlink("/proc/self/exe").parent_path().parent_path() / "fuelsh";
-    const std::string command = "cd '" + folder + "' && SOURCE='" + fs::current_path().string() + "' FUELSH='" +
-                                fuelsh.string() + "' timeout 300 bash '" + write("driver", script) + "' > log 2>&1";
-    const int status = std::system(command.c_str());
-    const std::string log = read_text(folder + "/log");
-    INFO(log);
-    CHECK(status == 0);
-    return log;
-  }
-
-  std::string out = folder + "/out";
-};
-
 std::string utf16(const std::u16string& text, bool big_endian) {
   std::string bytes;
   for (const char16_t unit : text)
     bytes += {static_cast<char>(unit >> (big_endian ? 8 : 0)), static_cast<char>(unit >> (big_endian ? 0 : 8))};
   return bytes;
-}
-
-std::string numbered_jobs(int count, const std::string& command = "echo") {
-  std::string jobs;
-  for (int id = 0; id < count; ++id)
-    jobs += "{\"id\": " + std::to_string(id) + R"(, "script": ")" + command + " $((" + std::to_string(id) + "))\"}\n";
-  return jobs;
 }
 
 }  // namespace
@@ -142,67 +112,6 @@ TEST_CASE_METHOD(Workspace, "a co-process answers each job before the next, from
                         echo "$job" >&"${COPROC[1]}"; head -n 1 <&"${COPROC[0]}"; rm -f fixture/f
                       done)"),
              Contains("expected an object") && Contains(R"("stdout": "first")"));
-}
-
-TEST_CASE_METHOD(Workspace, "a file cut anywhere resumes to the same bytes", "[batch]") {
-  const std::string jobs = numbered_jobs(2) + "not a job\n" + numbered_jobs(1);
-  const std::string whole = run_command({"batch"}, jobs).out;
-  for (size_t size = 0; size <= whole.size(); size += whole[size] == '}' || whole[size] == '\n' || size < 2 ? 1 : 7) {
-    CAPTURE(size);
-    write("out", whole.substr(0, size));
-    CHECK(resume(jobs).status == 1);
-    REQUIRE(read_text(out) == whole);
-  }
-  CHECK(resume(jobs).status == 1);
-  CHECK(resume(jobs + jobs).status == 1);
-  CHECK(read_text(out) == run_command({"batch"}, jobs + jobs).out);
-}
-
-TEST_CASE_METHOD(Workspace, "a batch that is killed resumes from its checkpoint", "[batch]") {
-  write("jobs", numbered_jobs(200));
-  drive(R"(set -e; mkfifo pipe
-           "$FUELSH" batch -o out pipe & exec 3> pipe
-           while [[ ! -s out.resume ]] && read -r job; do echo "$job" >&3; sleep 0.2; done < jobs
-           "$FUELSH" batch -o out jobs 2>&1 | grep 'another batch is writing'
-           kill -KILL $!; wait $! || true
-           "$FUELSH" batch -o out --resume --seed 1 jobs 2>&1 | grep 'another version'
-           "$FUELSH" batch -o out --resume jobs
-           "$FUELSH" batch jobs | cmp - out)");
-}
-
-TEST_CASE_METHOD(Workspace, "resuming refuses what other jobs made, and leaves it alone", "[batch]") {
-  const bool with_checkpoint = GENERATE(true, false);
-  const std::string jobs = numbered_jobs(3, "cat /f/f; echo $X");
-  const std::vector<std::string> options = {"--overlay",
-                                            fs::path(write("fixture/f", "1")).parent_path().string() + ":/f"};
-  const auto with = [&](const char* option) { return std::vector<std::string>{options[0], options[1], option}; };
-  REQUIRE(resume(jobs, options).status == 0);
-  const std::string made = read_text(out);
-  if (!with_checkpoint) REQUIRE(fs::remove(out + ".resume"));
-  std::vector<Outcome> refusals = {resume(numbered_jobs(4), options), resume(jobs.substr(0, jobs.find('\n')), options),
-                                   resume(jobs, with("--env=X=1")), resume(jobs, with("--timing"))};
-  write("fixture/f", "22");
-  refusals.push_back(resume(jobs, options));
-  for (const Outcome& refusal : refusals) {
-    CHECK(refusal.status == 2);
-    CHECK_THAT(refusal.err, Contains("cannot resume"));
-  }
-  CHECK(read_text(out) == made);
-  write("out", "notes");
-  CHECK_THAT(resume(jobs).err, Contains("not a file of results"));
-}
-
-TEST_CASE_METHOD(Workspace, "timed results are kept when resuming, and the first form of checkpoint still opens",
-                 "[batch]") {
-  const std::string first = run_command({"batch", "--timing"}, numbered_jobs(2)).out;
-  CHECK_THAT(first, Contains(R"("wall_ns": )"));
-  write("out", first);
-  CHECK(resume(numbered_jobs(3), {"--timing"}).status == 0);
-  CHECK_THAT(read_text(out), Catch::StartsWith(first + R"({"id": 2)"));
-  write("out.resume",
-        "fuelsh checkpoint 1 count 00000000000000000000 jobs 0000000000000000 results 0000000000000000 "
-        "options 0000000000000001 mounts 0000000000000000\n");
-  CHECK_THAT(resume(numbered_jobs(3), {"--timing"}).err, Contains("another version"));
 }
 
 TEST_CASE_METHOD(Workspace, "a full disk or a closed pipe is an error, even while input is awaited", "[batch]") {

@@ -86,6 +86,19 @@ TEST_CASE("steps share their files and nothing else, and a trap ends only its ow
   CHECK(result.find(R"("trap": {"kind": "fuel")") < result.find("\"steps\""));
 }
 
+TEST_CASE("l_steps_share_room_for_their_output", "[batch]") {
+  const std::string flood = R"({"script": "head -c 4M /dev/zero"}, )";
+  const std::string result = answer(R"({"steps": [)" + flood + flood + flood + flood +
+                                    R"({"script": "yes é | head -n 99999; false", "expect": {"stdout": "é\n"}},
+                                       {"name": "checker", "script": "echo ok"}]})");
+  CHECK(result.size() < 33 << 20);
+  const std::string end = result.substr(result.size() - 1000);
+  CHECK_THAT(result.substr(0, 1000), StartsWith(R"({"id": null, "status": 0, "stdout": "ok\n")") &&
+                                         Contains(R"("difference": {"step": 5, "field": "stdout", "line": 2)"));
+  CHECK_THAT(end, Contains(R"(é\n", "stderr": "")") && Contains(R"("trap": null, "truncated": true, "passed": false)"));
+  CHECK_THAT(end.substr(end.find("checker")), Contains(R"("stdout": "ok\n")") && !Contains("truncated"));
+}
+
 TEST_CASE("collect returns what its patterns name", "[batch]") {
   const auto [patterns, files] = GENERATE(table<std::string, std::string>({
       {R"(["out/**"])", R"({"out/.h": "h", "out/a.txt": "a", "out/l": {"link": "/etc"}, "out/sub/b.txt": "b"})"},
@@ -153,7 +166,9 @@ TEST_CASE("results come out in order, however they finish and however much must 
   std::vector<uint64_t> finishing(600);
   std::iota(finishing.begin(), finishing.end(), 0);
   std::shuffle(finishing.begin(), finishing.end(), std::mt19937(seed));
-  const auto result = [](uint64_t order) { return std::to_string(order) + std::string(50'000, '.'); };
+  const auto result = [](uint64_t order) {
+    return std::to_string(order) + std::string(order == 300 ? 5 << 20 : 50'000, '.');
+  };
   ResultQueue queue;
   std::string all;
   std::string wanted;

@@ -1,4 +1,8 @@
 test_sources += files(
   'command_test.cpp',
+  'host_test.cpp',
+  'isolate_test.cpp',
   'jobs_test.cpp',
+  'resume_test.cpp',
+  'setup_test.cpp',
 )

@@ -90,3 +90,11 @@ def test_misuse_is_refused_at_the_call(tmp_path):
         fuelsh.batch(JOBS, threads=0)
     with pytest.raises(fuelsh.Error, match="overlay"):
         fuelsh.batch(JOBS, mounts={"/m": fuelsh.HostFolder(tmp_path, "rw")})
+
+
+def test_jobs_start_from_the_shell_that_was_set_up():
+    jobs = [{"script": "twice $((++n))"}] * 2
+    results = fuelsh.batch(jobs, setup="n=1; twice() { echo $(($1 * 2)); }")
+    assert [result["stdout"] for result in results] == ["4\n", "4\n"]
+    with pytest.raises(fuelsh.Error, match="set-up script failed with status 3"):
+        fuelsh.batch(jobs, setup="exit 3")

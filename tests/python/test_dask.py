@@ -7,6 +7,7 @@ import signal
 import subprocess
 import sys
 import time
+import warnings
 from concurrent.futures import ThreadPoolExecutor
 
 import distributed
@@ -15,7 +16,6 @@ import pytest
 
 import fuelsh
 import fuelsh.dask
-from fuelsh._shards import run_shard
 
 
 class Cluster:
@@ -85,10 +85,24 @@ def test_a_rerun_skips_only_what_is_whole_and_made_from_the_same_inputs(cluster,
     assert len(redone(seed=1)) == 6
 
 
-def test_a_receipt_of_version_1_is_understood(root, tmp_path):
-    kept = shutil.copytree(root / "tests/python/receipt_v1", tmp_path / "kept")
-    shard = run_shard(kept / "a.jsonl", kept / "a.results.jsonl", "the same settings", {})
-    assert (shard.count, shard.invalid, shard.skipped) == (2, 1, True)
+@pytest.mark.parametrize("version", [1, 2])
+def test_each_version_of_receipt_is_kept_under_a_later_release(cluster, root, tmp_path, version):
+    kept = shutil.copytree(root / f"tests/python/receipts/version_{version}", tmp_path / "kept")
+    options = {"fuel": "1M", "env": {"WHO": "world"}}
+    with warnings.catch_warnings():
+        warnings.simplefilter("error")
+        old, = fuelsh.dask.batch(cluster.client, kept, kept, **options)
+    assert (old.count, old.invalid, old.skipped, old.fuel_version) == (2, 1, True, 1)
+    assert not fuelsh.dask.batch(cluster.client, kept, kept, seed=1, **options)[0].skipped
+
+
+def test_mixed_bills_get_a_warning(cluster, tmp_path):
+    jobs = write_shards(tmp_path / "jobs", 2)
+    fuelsh.dask.batch(cluster.client, jobs, jobs)
+    receipt = jobs / "00.results.done"
+    receipt.write_text(json.dumps({**json.loads(receipt.read_text()), "release": "0.0.9", "fuel_version": 0}))
+    with pytest.warns(UserWarning, match=r"bills .* are mixed.* 0\.0\.9 \(fuel version 0\)"):
+        assert [shard.skipped for shard in fuelsh.dask.batch(cluster.client, jobs, jobs)] == [True, True]
 
 
 def test_workers_see_a_fixture_as_a_local_run_does(cluster, tmp_path):
@@ -135,6 +149,69 @@ def is_writing(worker):
                    for fd in os.scandir(f"/proc/{worker.pid}/fd"))
     except FileNotFoundError:
         return False
+
+
+class SlowShard:
+    """One shard whose every job reads the fixture, and which takes long enough to be disturbed."""
+
+    def __init__(self, cluster, folder):
+        self.cluster, self.out, self.mounts = cluster, folder / "out", {"/data": folder / "data"}
+        (folder / "data").mkdir()
+        (folder / "data/word").write_text("right\n")
+        self.jobs = write_shards(folder / "jobs", 1, "sleep 0.01; cat /data/word", 300)
+
+    def run(self):
+        return fuelsh.dask.batch(self.cluster.client, self.jobs, self.out, mounts=self.mounts, real_clock=True)
+
+    def wait_until_started(self):
+        deadline = time.monotonic() + 120
+        while not list(self.out.glob(".*.part")):
+            assert time.monotonic() < deadline
+            time.sleep(0.005)
+
+    def assert_right(self, shards):
+        assert [json.loads(line)["stdout"] for line in shards[0].results.read_text().splitlines()] == ["right\n"] * 300
+
+
+def test_a_call_that_is_interrupted_certifies_nothing_wrong(cluster, tmp_path, monkeypatch):
+    shard = SlowShard(cluster, tmp_path)
+
+    def interrupt(futures):
+        shard.wait_until_started()
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(distributed, "wait", interrupt)
+        shard.run()
+    while list(shard.out.glob(".*.part")):
+        time.sleep(0.005)
+    shard.assert_right(shard.run())
+
+
+def test_a_shard_whose_fixture_is_removed_gets_no_receipt(cluster, tmp_path):
+    shard = SlowShard(cluster, tmp_path)
+    with ThreadPoolExecutor(1) as pool:
+        running = pool.submit(shard.run)
+        shard.wait_until_started()
+        for copy in list(cluster.folder.glob("*/*/fuelsh-*/0/word")):
+            copy.unlink()
+        with pytest.raises(fuelsh.Error, match="changed while a shard was running"):
+            running.result(120)
+    assert list(shard.out.iterdir()) == []
+
+
+def test_a_worker_is_retired_in_the_middle_of_a_shard(cluster, tmp_path):
+    shard = SlowShard(cluster, tmp_path)
+    with ThreadPoolExecutor(1) as pool:
+        running = pool.submit(shard.run)
+        shard.wait_until_started()
+        busy, = (address for address, tasks in cluster.client.processing().items() if tasks)
+        retired = cluster.client.run(os.getpid, workers=[busy])[busy]
+        cluster.client.retire_workers([busy], close_workers=True)
+        shard.assert_right(running.result(120))
+    cluster.workers.sort(key=lambda worker: worker.pid == retired)
+    cluster.add_worker()
+    cluster.client.wait_for_workers(2, timeout=120)
 
 
 def test_a_worker_is_killed_in_the_middle_of_a_shard(cluster, tmp_path):

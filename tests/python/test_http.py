@@ -1,6 +1,10 @@
-"""A transport of the host's own. Nothing here opens a socket."""
+"""A transport of the host's own, and the default one against a server on the loopback address."""
 import asyncio
+import ssl
+import subprocess
 import threading
+from functools import partial
+from http.server import HTTPServer, SimpleHTTPRequestHandler
 
 import pytest
 
@@ -105,3 +109,26 @@ def test_the_interpreter_ends_cleanly_during_a_request(python):
             run.step()
         print("end")
     """) == "end\n"
+
+
+def test_ca_file_trusts_a_private_authority(tmp_path):
+    key, certificate = tmp_path / "key.pem", tmp_path / "ca.pem"
+    subprocess.run(
+        ["openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes", "-subj", "/CN=t",
+         "-addext", "subjectAltName=IP:127.0.0.1", "-keyout", key, "-out", certificate], check=True, capture_output=True
+    )
+    (tmp_path / "page").write_text("private\n")
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(certificate, key)
+    with HTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path)) as server:
+        server.socket = context.wrap_socket(server.socket, server_side=True)
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        url = f"https://127.0.0.1:{server.server_port}"
+        trusting = fuelsh.Sandbox(allow_net=[url], ca_file=certificate).run(f"curl -s {url}/page")
+        wary = fuelsh.Sandbox(allow_net=[url]).run(f"curl -s {url}/page")
+        server.shutdown()
+    assert (trusting.status, trusting.stdout, wary.status) == (0, b"private\n", 60)
+    with pytest.raises(FileNotFoundError):
+        fuelsh.Sandbox(ca_file=tmp_path / "missing")
+    with pytest.raises(ValueError, match="default transport"):
+        fuelsh.Sandbox(ca_file=certificate, transport=Mock())

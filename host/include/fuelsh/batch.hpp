@@ -10,12 +10,14 @@ inline constexpr Limits kBatchLimits{.timeout_ns = 30'000'000'000};
 
 struct BatchOptions {
   SandboxOptions sandbox{.limits = kBatchLimits};  // defaults and ceilings
-  unsigned threads = 0;                            // 0 is all cores
+  unsigned threads = 0;                            // 0 is all the cores that may be used
   bool unordered = false;
   bool timing = false;
+  std::string setup = {};  // a script to run once; every job starts from the shell and the files that it leaves
 };
 
-// One thread may submit while another takes. Dropping it cancels what is unfinished.
+// One thread may submit while another takes. Dropping it cancels what is unfinished. The child of a fork may only
+// drop its parent's batch: any other call throws Error.
 class FUELSH_EXPORT Batch {
  public:
   explicit Batch(BatchOptions options = {});

@@ -441,6 +441,9 @@ enum { FUELSH_BATCH_UNORDERED = 1, FUELSH_BATCH_TIMING = 2 };
 
 /* The options are defaults and ceilings, with a timeout of 30 seconds unless they set one. 0 threads is all cores. */
 FUELSH_API fuelsh_batch* fuelsh_batch_new(const fuelsh_options* options, unsigned threads, int flags);
+/* The same, but it first runs `setup`, and every job starts from the shell and the files that this script leaves. */
+FUELSH_API fuelsh_batch* fuelsh_batch_new_with_setup(const fuelsh_options* options, unsigned threads, int flags,
+                                                     const char* setup, size_t size);
 /* Cancels what is unfinished. */
 FUELSH_API void fuelsh_batch_free(fuelsh_batch* batch);
 /* Whether enough is queued to keep every thread busy. To hold memory flat, take a result before submitting more. */

@@ -92,7 +92,9 @@ def batch_lines(jobs: Jobs, **options: Unpack[BatchOptions]) -> Generator[bytes,
     if isinstance(jobs, (Mapping, bytes)):
         raise TypeError("jobs must be an iterable of jobs, or the path of a job file or of a folder of scripts")
     native, lease = sandbox_options(chosen, for_batch=True)
-    queue = _native.Batch(native, threads, chosen.get("unordered", False), chosen.get("timing", False))
+    queue = _native.Batch(
+        native, threads, chosen.get("unordered", False), chosen.get("timing", False), chosen.get("setup", "")
+    )
     if isinstance(jobs, (str, os.PathLike)):
         return _results(queue, _submit_file(_native.JobFile(os.fsencode(jobs), native.limits), queue), lease)
     return _results(queue, _submit_each(iter(jobs), queue), lease)

@@ -16,16 +16,30 @@ class _Entry(NamedTuple):
     data: bytes  # a file's contents, or a link's target
 
 
-def _entries(root: Path) -> Iterator[_Entry]:
+def _walk(root: Path) -> Iterator[tuple[Path, os.stat_result]]:
     """Each folder comes before what is in it."""
     waiting = [Path(".")]
     while waiting:
         relative = waiting.pop()
-        path = root / relative
-        status = path.lstat()
-        data = b""
+        status = (root / relative).lstat()
         if stat.S_ISDIR(status.st_mode):
-            waiting += (relative / name for name in sorted(os.listdir(path), reverse=True))
+            waiting += (relative / name for name in sorted(os.listdir(root / relative), reverse=True))
+        yield relative, status
+
+
+def outline(root: Path) -> list[tuple[Path, int, int, int]] | None:
+    """Enough to tell whether a folder has been touched since; None if it cannot be read through."""
+    try:
+        return [(path, status.st_mode, status.st_size, status.st_mtime_ns) for path, status in _walk(root)]
+    except OSError:
+        return None
+
+
+def _entries(root: Path) -> Iterator[_Entry]:
+    for relative, status in _walk(root):
+        path = root / relative
+        if stat.S_ISDIR(status.st_mode):
+            data = b""
         elif stat.S_ISLNK(status.st_mode):
             data = os.fsencode(os.readlink(path))
         elif stat.S_ISREG(status.st_mode):

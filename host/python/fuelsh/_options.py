@@ -37,6 +37,7 @@ class RestoreOptions(LimitOptions, total=False):
     real_clock: bool
     allow_net: Iterable[str] | None
     transport: Transport | None
+    ca_file: Path | None
 
 
 class SandboxOptions(RestoreOptions, total=False):
@@ -53,6 +54,7 @@ class BatchOptions(SandboxOptions, total=False):
     threads: int | None
     unordered: bool
     timing: bool
+    setup: str | bytes | None
 
 
 class RunOptions(LimitOptions, total=False):
@@ -141,6 +143,11 @@ def sandbox_options(options: Mapping[str, Any], for_batch: bool = False) -> tupl
         elif name == "transport":
             key, lease = transports.lend(value)
             native.set_transport(transports, key)
+        elif name == "ca_file":
+            if "transport" in options:
+                raise ValueError("ca_file is for the default transport, so it cannot be given with another")
+            with open(value, "rb"):  # so that a bad path fails here, and not at each request
+                native.set_ca_file(os.path.abspath(value))
         elif name == "epoch":
             seconds = value.timestamp() if isinstance(value, datetime) else value
             _set_from_text(name, int(seconds) if isinstance(seconds, float) else seconds, native.set_epoch)

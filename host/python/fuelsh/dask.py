@@ -3,10 +3,10 @@
     with distributed.Client("tcp://scheduler:8786") as client:
         shards = fuelsh.dask.batch(client, "/shared/jobs", "/shared/results", mounts={"/data": "fixture"})
 """
-import hashlib
 import os
 import tempfile
 import uuid
+import warnings
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from datetime import datetime
@@ -18,10 +18,10 @@ import distributed
 from . import _native
 from ._batch import batch_lines
 from ._files import Access, HostFolder, as_host_folder
-from ._fixtures import Fixture
+from ._fixtures import Fixture, outline
 from ._native import Error
 from ._options import BatchOptions, given
-from ._shards import RESULTS_SUFFIX, Shard, receipt_path, remove_drafts, run_shard
+from ._shards import RESULTS_SUFFIX, Settings, Shard, receipt_path, remove_drafts, run_shard
 
 __all__ = ["Shard", "batch"]
 
@@ -38,12 +38,12 @@ class _Setup(distributed.WorkerPlugin):  # type: ignore[misc]
         }
         self._version = _native.version, _native.fuel_version
         self._failure: Exception | None = None
+        self._withdrawn = False
 
-    def digest(self) -> str:
-        """Of everything here that shapes a result."""
+    def settings(self) -> Settings:
         options = sorted((name, value) for name, value in self._options.items() if name != "threads")
         fixtures = [(path, fixture.digest(), access) for path, (fixture, access) in self._fixtures.items()]
-        return hashlib.sha256(ascii((self._version, options, fixtures)).encode()).hexdigest()
+        return Settings.of(options, fixtures)
 
     def setup(self, worker: Any) -> None:
         try:
@@ -56,11 +56,14 @@ class _Setup(distributed.WorkerPlugin):  # type: ignore[misc]
                 fixture.lay_out(root)
                 mounts[path] = HostFolder(root, access)
             self._options = {"threads": 1, **self._options, "mounts": mounts}
+            self._outline = outline(Path(self._folder.name))
         except Exception as error:  # raised here, it would stop a worker that is joining, and the client would not know
             self._failure = error
         self._fixtures = {}
 
     def teardown(self, worker: Any) -> None:
+        """Dask does not wait for the shards that are running, when their call is cancelled or the worker retires."""
+        self._withdrawn = True
         if hasattr(self, "_folder"):
             self._folder.cleanup()
 
@@ -69,13 +72,23 @@ class _Setup(distributed.WorkerPlugin):  # type: ignore[misc]
             raise self._failure
         return cast(BatchOptions, self._options)
 
+    def check_quickly(self) -> None:
+        if self._withdrawn:
+            raise distributed.Reschedule()
 
-def _run_on_worker(jobs: Path, results: Path, plugin: str, settings: str) -> Shard:
+    def check_fully(self) -> None:
+        intact = outline(Path(self._folder.name)) == self._outline
+        self.check_quickly()
+        if not intact:
+            raise Error(f"a worker's copy of the fixtures, in {self._folder.name}, changed while a shard was running")
+
+
+def _run_on_worker(jobs: Path, results: Path, plugin: str, settings: Settings) -> Shard:
     worker = distributed.get_worker()
     for path in (jobs, results.parent):
         if not path.exists():
             raise Error(f"{worker.address} cannot see {path}; shards must be on a file system that all workers share")
-    return run_shard(jobs, results, settings, cast(_Setup, worker.plugins[plugin]).options())
+    return run_shard(jobs, results, settings, cast(_Setup, worker.plugins[plugin]))
 
 
 def _shard_paths(shards: _Path | Iterable[_Path]) -> list[Path]:
@@ -130,13 +143,25 @@ def _setup_for(options: BatchOptions) -> _Setup:
     return _Setup(chosen, {path: as_host_folder(folder) for path, folder in mounts.items()})
 
 
+def _note_mixed_bills(shards: list[Shard], folder: Path) -> None:
+    makers = sorted({(shard.release, shard.fuel_version) for shard in shards})
+    if len(makers) > 1:
+        names = " and ".join(f"{release} (fuel version {fuel_version})" for release, fuel_version in makers)
+        warnings.warn(
+            f"the bills in {folder} are mixed: its results are from fuelsh {names}, whose fuel and peak_memory may not"
+            " compare; remove a shard's receipt to have it run again",
+            stacklevel=3,
+        )
+
+
 def batch(
     client: distributed.Client, shards: _Path | Iterable[_Path], output: _Path, **options: Unpack[BatchOptions]
 ) -> list[Shard]:
     """Answers each NAME.jsonl of `shards`, a folder or a list of files, in `output`/NAME.results.jsonl.
 
     The options are those of fuelsh.batch. The folders in `mounts` are read here and sent to each worker once.
-    A shard is skipped if its results are whole, and were made from the same jobs, options and fixtures.
+    A shard is skipped if its results are whole, and were made from the same jobs, options and fixtures, by
+    any release. There is a warning if the results are not all from one.
     If a shard fails, the others still finish, and then its exception is raised.
     """
     folder = Path(output).absolute()
@@ -149,7 +174,7 @@ def batch(
     register(setup, name=plugin)
     try:
         futures = client.map(
-            _run_on_worker, list(plan.values()), list(plan), plugin=plugin, settings=setup.digest(), key=plugin
+            _run_on_worker, list(plan.values()), list(plan), plugin=plugin, settings=setup.settings(), key=plugin
         )
         distributed.wait(futures)
         done: list[Shard] = client.gather(futures)
@@ -161,4 +186,5 @@ def batch(
     for shard in done:
         if not receipt_path(shard.results).exists():
             raise Error(f"a worker wrote {shard.results} where this machine cannot see it; {folder} must be shared")
+    _note_mixed_bills(done, folder)
     return done

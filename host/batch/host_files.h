@@ -1,4 +1,5 @@
-// Reading the host's own files. Each call retries when interrupted, and throws Error naming the file.
+// The host's own files. Each call retries when interrupted, waits for a descriptor that does not block, and throws
+// Error naming the file.
 #pragma once
 
 #include <string>
@@ -22,5 +23,11 @@ struct OwnedFile {
 int open_to_read(const std::string& path);
 // Appends what one read gives; false at the end.
 bool read_more(int fd, std::string& into, std::string_view name);
+// The start of a small file; empty if it cannot be read.
+std::string read_if_there(const std::string& path);
+
+void write_fully(int fd, std::string_view bytes, std::string_view name);
+// Asks for the errors that a file system such as NFS keeps until a file is closed. The descriptor stays open.
+void confirm_written(int fd, std::string_view name);
 
 }  // namespace fuelsh
