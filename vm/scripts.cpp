@@ -189,7 +189,7 @@ void op_Fail(Vm& vm, Frame& frame, const Instruction& in) {
   if (in.has(mode::kBashism)) {
     if (vm.state.called_sh)
       vm.process.machine().note_unsupported(
-          "sh", formatted("lacking {}, as dash does (L-SH-001)", vm.get(frame, in.b).str()));
+          "sh", formatted("{}, which works here and not in Debian's sh (L-SH-001)", vm.get(frame, in.b).str()));
     return;
   }
   if (in.has(mode::kArithmetic)) return vm.fail_arithmetic(vm.get(frame, in.b).str());

@@ -11,7 +11,7 @@
 namespace fuelsh {
 namespace {
 
-constexpr int kDeepest = 64;
+constexpr int kDeepestJson = 64;
 constexpr size_t kLargeText = 1 << 20;
 constexpr std::string_view kEscapeLetters = "\"\\bfnrt/";
 constexpr std::string_view kEscaped = "\"\\\b\f\n\r\t/";
@@ -157,7 +157,7 @@ std::string JsonReader::string() {
 
 void JsonReader::nested(char opener, char closer, FunctionRef<void()> each) {
   if (!take({&opener, 1})) fail(opener == '{' ? "an object" : "an array");
-  if (++depth_ > kDeepest) throw Error("nested more than " + std::to_string(kDeepest) + " deep");
+  if (++depth_ > kDeepestJson) throw Error("nested more than " + std::to_string(kDeepestJson) + " deep");
   if (!take({&closer, 1})) {
     for (each(); take(","); each()) {
       if (peek() == closer) fail("another item, since JSON allows no comma after the last,");

@@ -18,10 +18,11 @@ void require_prepared(const Outcome& outcome) {
 
 PreparedShell::PreparedShell(Sandbox sandbox, const SandboxOptions& options, const std::string& script)
     : holder_(std::move(sandbox)), defaults_(options) {
-  Outcome outcome = holder_.run(script, {.name = "set-up"});
+  Outcome outcome = holder_.run(script, {.name = "set-up", .from_file = true});
   require_prepared(outcome);
   unsupported_ = std::move(outcome.unsupported);
   for (Gap& gap : unsupported_) gap.line = 0;
+  Visit(Internals::world(holder_)).inside.shell.set_trap(kExitTrap, Value::unset());  // it has run
   defaults_.env = {};
   defaults_.epoch_ns.reset();
   defaults_.cwd = holder_.cwd();

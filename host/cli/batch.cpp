@@ -146,6 +146,7 @@ int run_batch(const CommandLine& command) {
   if (command.operands.size() > 1) throw Error("batch takes one file of jobs, or one folder of scripts");
   if (command.resume && command.output_path.empty()) throw Error("--resume: needs -o FILE");
   if (command.resume && command.unordered) throw Error("--resume: needs the results in order; leave out --unordered");
+  if (const std::string_view hint = line_end_hint(command.setup); !hint.empty()) note("--setup: " + std::string(hint));
   // Each is then a write error, with a message.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);

@@ -33,6 +33,7 @@ TEST_CASE("a job has what the set-up script left, and its own fields on top", "[
        R"("files": {"out": "x"}, "changes": {"created": ["/work/out"], "changed": [], "deleted": []})"},
       {R"({"steps": [{"script": "bump > log; cd /"}, {"script": "bump; cat log"}]})", R"("stdout": "11\n11\n")"},
       {R"({"steps": [{"script": "rm -r /work; : > /work"}, {"script": "pwd"}]})", R"("stdout": "/\n")"},
+      {R"({"script": "trap"})", R"("stdout": "")"},
       {R"({"script": ":", "env": {"table": "x"}})", R"("error": "env: table is an array)"},
   }));
   CHECK_THAT(after_setup(job), Contains(part));

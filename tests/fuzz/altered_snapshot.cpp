@@ -7,7 +7,7 @@ namespace {
 
 constexpr size_t kHeaderBytes = 24;
 constexpr size_t kChecksumBytes = 8;
-constexpr Limits kSmall{.fuel = 3'000'000, .memory = 8 << 20, .depth = 50, .tasks = 16, .files = 100};
+constexpr Limits kRestored{.fuel = 3'000'000, .memory = 8 << 20, .depth = 50, .tasks = 16, .files = 100};
 
 // Most utilities go, or nearly every change would fall on one of their inodes.
 constexpr const char* kState = R"sh(
@@ -56,7 +56,7 @@ bool use_altered_snapshot(std::string data) {
   snapshot::seal(data);
   std::optional<Sandbox> sandbox;
   try {
-    sandbox = Sandbox::restore(data, {.limits = kSmall});
+    sandbox = Sandbox::restore(data, {.limits = kRestored});
   } catch (const Error&) {
     return false;
   }
