@@ -9,7 +9,7 @@ endif
 static_libraries = [dependency('threads')]
 shared_libraries = [dependency('threads')]
 library_headers = []
-foreach name : ['libpcre2-8', 're2', 'libutf8proc', 'zlib', 'liblzma', 'libmd', 'yaml-0.1']
+foreach name : ['libpcre2-8', 'libutf8proc', 'zlib', 'liblzma', 'libmd', 'yaml-0.1']
   static_libraries += dependency(name, static: true)
   shared_libraries += dependency(name)
   library_headers += dependency(name).partial_dependency(compile_args: true, includes: true)

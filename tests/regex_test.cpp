@@ -1,81 +1,206 @@
-// The regex engines agree with each other.
+// The regex engines agree with each other, and with PCRE2.
+#define PCRE2_CODE_UNIT_WIDTH 8
+#include <pcre2.h>
+
 #include <catch2/catch.hpp>
+#include <memory>
 #include <random>
 
 #include "runtime/regex/backtracker.h"
 #include "runtime/regex/dfa.h"
-#include "runtime/regex/pcre.h"
-#include "runtime/regex/re2_matcher.h"
+#include "runtime/regex/lockstep.h"
 #include "tests/support.h"
 
 namespace fuelsh::test {
 namespace {
 
-std::string pick(std::mt19937& random, std::initializer_list<const char*> choices) {
-  return choices.begin()[random() % choices.size()];
-}
+class RandomPatterns {
+ public:
+  enum Dialect : uint8_t { Posix, Perl, PerlWithReferences };
 
-std::string random_pattern(std::mt19937& random, int depth) {
-  std::string pattern;
-  for (size_t items = 1 + random() % 3; items > 0; --items) {
-    if (random() % 8 == 0) pattern += pick(random, {"^", "$", "\\b"});
-    if (depth > 0 && random() % 3 == 0) pattern += "(" + random_pattern(random, depth - 1) + ")";
-    else pattern += pick(random, {"a", "b", "ab", " ", ".", "[ab]", "[^a]", "\\w"});
-    pattern += pick(random, {"", "", "", "*", "+", "?", "{2}", "{1,3}"});
+  explicit RandomPatterns(Dialect dialect) : dialect_(dialect), random_(Catch::rngSeed() + 1) {}
+
+  std::string pattern(int depth) {
+    std::string text;
+    for (size_t items = 1 + random_() % 3; items > 0; --items) {
+      if (one_in(8)) text += pick({"^", "$", "\\b"});
+      if (dialect_ != Posix && one_in(8)) text += pick({"(?<=a)", "(?<!b|é )", "(?<=ab)", "\\K", "(?i)", "\\B", "\\Z"});
+      if (dialect_ == PerlWithReferences && one_in(4)) text += reference();
+      text += depth > 0 && one_in(3) ? opening() + pattern(depth - 1) + ")" : character();
+      const std::string count = pick({"", "", "", "*", "+", "?", "{2}", "{1,3}"});
+      text += count.empty() || dialect_ == Posix ? count : count + pick({"", "", "?", "+"});
+    }
+    for (int choices = one_in(30) ? 9 : one_in(4) ? 1 : 0; choices > 0; --choices) text += "|" + pattern(0);
+    return text;
   }
-  return random() % 4 == 0 ? pattern + "|" + random_pattern(random, 0) : pattern;
+
+  std::string subject() {
+    std::string text;
+    for (size_t length = random_() % (one_in(8) ? 48 : 14); length > 0; --length)
+      text += pick({"a", "a", "b", "b", "A", " ", "é", "\n"});
+    return text;
+  }
+
+ private:
+  bool one_in(unsigned times) { return random_() % times == 0; }
+  std::string pick(std::initializer_list<const char*> choices) { return choices.begin()[random_() % choices.size()]; }
+  std::string character() { return pick({"a", "b", "ab", " ", ".", "[ab]", "[^a]", "\\w", "é", "\\S"}); }
+  std::string opening() {
+    return dialect_ == Posix ? "(" : pick({"(", "(", "(?:", "(?=", "(?!", "(?>", "(?s:", "(?m:"});
+  }
+  std::string reference() {
+    return pick(
+        {"\\1", "\\2?", "a(?1)?", "(?:b(?R))?", "(?(1)a|b)", "(?(?=a)\\w\\w)", "(?(?!b)a|.)", "\\G", "\\X", "\\R?"});
+  }
+
+  Dialect dialect_;
+  std::mt19937 random_;
+};
+
+struct Engines {
+  explicit Engines(re::Syntax parsed) : syntax(std::move(parsed)) {
+    program.filter = re::StartFilter::for_program(program);
+    dfa.emplace(program);
+  }
+
+  re::Syntax syntax;
+  re::Program program{syntax, re::required_texts(syntax)};
+  re::Backtracker backtracker{program};
+  std::optional<re::Dfa> dfa;
+};
+
+re::Syntax parsed(std::string_view pattern, RegexSyntax syntax) { return re::parse({&pattern, 1}, {.syntax = syntax}); }
+
+using Spans = std::vector<size_t>;  // each group's start and end
+
+// The groups of a match, or none.
+template <class Search>
+Spans spans_of(size_t groups, const Search& search) {
+  std::vector<RegexSpan> found(groups + 1);
+  Spans spans;
+  if (!search(std::span(found))) return spans;
+  for (const RegexSpan span : found) spans.insert(spans.end(), {span.begin, span.end});
+  return spans;
 }
 
-std::string random_text(std::mt19937& random) {
-  std::string text;
-  for (size_t length = random() % 14; length > 0; --length) text += pick(random, {"a", "a", "b", "c", " "});
-  return text;
-}
+class Pcre {
+ public:
+  explicit Pcre(const std::string& pattern) {
+    int error = 0;
+    size_t offset = 0;
+    const uint32_t flags = PCRE2_UTF | PCRE2_UCP | PCRE2_NO_AUTO_POSSESS | PCRE2_NO_START_OPTIMIZE;
+    code_.reset(
+        pcre2_compile(reinterpret_cast<PCRE2_SPTR>(pattern.c_str()), pattern.size(), flags, &error, &offset, nullptr));
+    pcre2_jit_compile(code_.get(), PCRE2_JIT_COMPLETE);  // as grep does; the interpreter has faults in (?R)
+  }
 
-RegexSpan by_table(re::Dfa& dfa, std::string_view text) {
-  for (size_t start = 0; start <= text.size(); ++start) {
-    if (const size_t end = dfa.longest_end(text, start); end != kNowhere) return {start, end};
+  bool compiled() const { return code_ != nullptr; }
+  // Nothing if it met one of its limits.
+  std::optional<Spans> search(const std::string& text, size_t from, size_t groups) const {
+    const int count = pcre2_match(code_.get(), reinterpret_cast<PCRE2_SPTR>(text.c_str()), text.size(), from, 0,
+                                  results_.get(), nullptr);
+    if (count < PCRE2_ERROR_NOMATCH || count == 0) return std::nullopt;
+    const size_t* const offsets = pcre2_get_ovector_pointer(results_.get());
+    Spans spans(offsets, offsets + 2 * std::max(count, 0));
+    if (count > 0) spans.resize(2 * (groups + 1), kNowhere);
+    return spans;
+  }
+
+ private:
+  std::unique_ptr<pcre2_code, void (*)(pcre2_code*)> code_{nullptr, pcre2_code_free};
+  std::unique_ptr<pcre2_match_data, void (*)(pcre2_match_data*)> results_{pcre2_match_data_create(100, nullptr),
+                                                                          pcre2_match_data_free};
+};
+
+RegexSpan by_table(Engines& engines, std::string_view text) {
+  for (size_t start = 0; start <= text.size(); start = engines.program.after_character(text, start)) {
+    if (const size_t end = engines.dfa->longest_end(text, start); end != kNowhere) return {start, end};
   }
   return {};
 }
 
-bool same(RegexSpan a, RegexSpan b) { return a.begin == b.begin && a.end == b.end; }
+int64_t fuel_of_search(const std::string& command, int doublings) {
+  const Outcome outcome = Sandbox().run("s=ab; for _ in {1.." + std::to_string(doublings) + "}; do s+=$s; done; " +
+                                        command + " <<<\"${s}z\" | wc -l");
+  REQUIRE(outcome.err.empty());
+  return static_cast<int64_t>(outcome.fuel);
+}
 
 }  // namespace
 
-TEST_CASE("the backtracker, the table, RE2 and PCRE2 find the same matches") {
+TEST_CASE("regex: the backtracker, the table and lockstep find the same POSIX matches") {
   const Unmetered scope;
-  std::mt19937 random(1);
+  RandomPatterns random(RandomPatterns::Posix);
   for (int round = 0; round < 600; ++round) {
-    const std::string pattern = random_pattern(random, 2);
-    const std::string_view patterns[] = {pattern};
-    const re::Syntax syntax = re::parse(patterns, {.utf8 = false});
+    const std::string pattern = random.pattern(2);
     CAPTURE(pattern);
-    REQUIRE(syntax.error.empty());
-    const re::Program program(syntax);
-    re::Backtracker backtracker(program);
-    re::Dfa dfa(program);
-    const re::Re2Matcher re2(syntax);
-    const Ref<Regex> pcre = re::pcre_regex(pattern, {.utf8 = false}).regex;
+    Engines engines(parsed(pattern, RegexSyntax::Extended));
     for (int subject = 0; subject < 8; ++subject) {
-      const std::string text = random_text(random);
+      const std::string text = random.subject();
       CAPTURE(text);
-      RegexSpan expected[1];
-      RegexSpan longest[1];
-      RegexSpan first[1];
-      const bool found = backtracker.search(text, 0, expected);
-      REQUIRE(found == (dfa.earliest_end(text, 0) != kNowhere));
-      REQUIRE(same(expected[0], by_table(dfa, text)));
-      pcre->search(text, 0, first);
-      REQUIRE(first[0].begin == expected[0].begin);
-      if (!re2.suits(text)) continue;
-      re2.search(text, {0, text.size()}, false, longest);
-      REQUIRE(same(expected[0], longest[0]));
+      const Spans expected = spans_of(0, [&](auto groups) { return engines.backtracker.search(text, 0, groups); });
+      REQUIRE(expected.empty() == (engines.dfa->earliest_end(text, 0) == kNowhere));
+      REQUIRE(expected == spans_of(0, [&](auto groups) { return re::report_match(by_table(engines, text), groups); }));
+      REQUIRE(expected == spans_of(0, [&](auto groups) {
+                return re::search_in_lockstep(engines.program, text, {0, text.size()}, groups);
+              }));
     }
   }
 }
 
-TEST_CASE("a file large enough for Hyperscan gives what a pipe does") {
+TEST_CASE("regex: Perl syntax finds the matches and groups that PCRE2 does") {
+  const Unmetered scope;
+  RandomPatterns random(GENERATE(RandomPatterns::Perl, RandomPatterns::PerlWithReferences));
+  for (int round = 0; round < 1500; ++round) {
+    const std::string pattern = random.pattern(2);
+    CAPTURE(pattern);
+    const Pcre pcre(pattern);
+    re::Syntax syntax = parsed(pattern, RegexSyntax::Perl);
+    if (syntax.error.starts_with("recursive call")) continue;  // PCRE2 finds that out only as it matches
+    REQUIRE(syntax.error.empty() == pcre.compiled());
+    if (!pcre.compiled()) continue;
+    Engines engines(std::move(syntax));
+    for (int subject = 0; subject < 6; ++subject) {
+      const std::string text = random.subject();
+      const bool noting = subject % 2 == 1;
+      const size_t groups = subject % 3 == 0 ? 0 : engines.syntax.groups;
+      for (size_t from = 0; from <= text.size();) {
+        CAPTURE(text, from, noting);
+        const std::optional<Spans> expected = pcre.search(text, from, groups);
+        if (!expected) break;
+        engines.backtracker.note_from_the_start(noting);
+        REQUIRE(*expected ==
+                spans_of(groups, [&](auto found) { return engines.backtracker.search(text, from, found, from > 0); }));
+        if (expected->empty()) break;
+        REQUIRE(engines.dfa->earliest_end(text, from) <= (*expected)[1]);
+        from = std::max((*expected)[1], engines.program.after_character(text, from));
+      }
+    }
+  }
+}
+
+TEST_CASE("regex: a long line costs in proportion to its length") {
+  const std::string command =
+      GENERATE("grep -oP 'a(?=.*z)'", "grep -oP '(?=.*y)b|z'", "grep -oP 'a.*y|b'", "grep -oP '(?>(?:a|b)*)y|z'",
+               "grep -oP '[ab]++y|z'", "grep -oP '(?!(?:ab)*?z)a.*?y|z'", "grep -oP '(?<=a)b.*b.*[xy]'",
+               "grep -oP '(a|b|ab)*[xy]'", "grep -oE 'a[ab]*y|z'", "grep -oE 'a.*y|b'", "sed -E 's/(a|b)+/\\1/'",
+               "jq -R 'gsub(\"a(?=.*z)\"; \"\")'");
+  CAPTURE(command);
+  CHECK(fuel_of_search(command, 13) < 6 * fuel_of_search(command, 11));
+}
+
+TEST_CASE("regex: a list of patterns selects the lines that its members do") {
+  const std::string count = GENERATE("6", "40");
+  const std::string first = GENERATE("1000", "10000000");
+  const std::string shape = GENERATE("%.f", "%.f[0-4]");
+  const Outcome outcome = Sandbox().run("seq -f " + shape + " " + first + " 37 99999999 | head -" + count +
+                                        " > list; seq -f x%.f3 " + first + R"( 99999999 | head -2000 > text
+    while read -r each; do grep "$each" text; done < list | sort -u > expected
+    [[ -s expected ]] && grep -f list text | sort | cmp - expected && echo same)");
+  CHECK(outcome.out == "same\n");
+}
+
+TEST_CASE("regex: a file large enough for Hyperscan gives what a pipe does") {
   const Outcome outcome = Sandbox().run(R"(
     seq 10000000 12000000 > numbers; seq 1000 37 9000 > some
     whole=$(grep -cFf some numbers) piped=$(cat numbers | grep -cFf some)
@@ -83,13 +208,17 @@ TEST_CASE("a file large enough for Hyperscan gives what a pipe does") {
   CHECK(outcome.out == "same\n");
 }
 
-TEST_CASE("a pattern costs the same in a sandbox that has met it before") {
-  const char* const script = "for i in {1..200}; do [[ v$i.5 =~ ^v[0-9]+(x|\\.5) ]]; done";
-  Sandbox used;
-  used.run(script);
-  Sandbox other;
-  other.run("for i in {1..200}; do [[ v$i.5 =~ ^v[0-9]+(y|\\.5) ]]; done");
-  CHECK(used.run(script).fuel == other.run(script).fuel);
+TEST_CASE("regex: a command costs the same whether or not an earlier one had its pattern") {
+  const std::string command =
+      GENERATE("[[ v12.5 =~ ^v[0-9]+(@|\\.5) ]]", "grep -cE '[1-3]+(@|5)7$' f", "grep -oP '1(?=@|.*9)' f",
+               "sed 's/\\(1*\\)[@2]3/\\1/g' f", "awk '$0 ~ \"4+[@5]\"' f");
+  const auto with = [&](char letter) {
+    std::string text = command;
+    return text.replace(text.find('@'), 1, 1, letter) + " >/dev/null\n";
+  };
+  CAPTURE(command);
+  CHECK(Sandbox().run("seq 3000 >f\n" + with('x') + with('x')).fuel ==
+        Sandbox().run("seq 3000 >f\n" + with('y') + with('x')).fuel);
 }
 
 }  // namespace fuelsh::test

@@ -3,7 +3,7 @@
 
 build_packages=(
   meson ninja-build g++ ccache mold cmake pkg-config tzdata
-  libmimalloc-dev libxxhash-dev libfmt-dev libboost-context-dev libutf8proc-dev libre2-dev libpcre2-dev
+  libmimalloc-dev libxxhash-dev libfmt-dev libboost-context-dev libutf8proc-dev libpcre2-dev
   zlib1g-dev libbz2-dev liblzma-dev libmd-dev libyaml-dev libedit-dev libcurl4-openssl-dev libseccomp-dev
 )
 [[ $(uname -m) != x86_64 ]] || build_packages+=(libhyperscan-dev)

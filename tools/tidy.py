@@ -16,8 +16,6 @@ PASSED = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "fue
 TIDY = "clang-tidy-19"
 INCLUDE = re.compile(rb'^#\s*include\s*["<]([^">]+)[">]', re.MULTILINE)
 C_FLAGS = ["-std=gnu11", "-Wall", "-Wextra", "-I../host/include"]
-# It includes RE2's private headers, which only the web toolchain fetches.
-UNREADABLE = ROOT / "host/web/module/re2_tables.cpp"
 EXTRA_FLAGS = ["-Wno-missing-designated-field-initializers", "-Wno-unknown-warning-option"]
 
 
@@ -67,7 +65,6 @@ def main() -> int:
     flags = build_flags()
     usual = flags[ROOT / "host/cli/main.cpp"]  # for a source that this configuration does not build
     sources = [Path(name).resolve() for name in sys.argv[1:] if name.endswith((".c", ".cpp"))]
-    sources = [each for each in sources if each != UNREADABLE]
     flags.update({each: C_FLAGS for each in sources if each.suffix == ".c"})
     with ThreadPoolExecutor(int(os.environ.get("JOBS") or os.cpu_count() or 1)) as pool:
         passed = list(pool.map(lambda each: check(each, flags.get(each, usual) + EXTRA_FLAGS, version), sources))

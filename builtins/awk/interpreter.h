@@ -153,6 +153,7 @@ class Interpreter {
   RunSettings settings_;
   bool utf8_;
   bool ignore_case_ = false;
+  mutable CommandRegexes regexes_;
   // The text of the special variables.
   Cell convfmt_;
   Cell ofmt_;

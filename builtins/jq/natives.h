@@ -2,6 +2,7 @@
 #pragma once
 
 #include "builtins/jq/program.h"
+#include "runtime/regex/regex.h"
 
 namespace fuelsh {
 class Process;
@@ -20,6 +21,7 @@ class Host {
   virtual size_t input_line() = 0;
 
   Process& process;
+  CommandRegexes regexes;
   Json variables = Json::object();  // from the command line
   Json search_path = Json::array();
   Json origin;                     // the program's folder

@@ -25,7 +25,8 @@ class Search {
       else if (flag == 'l') return fail((call.host.process.lack("the regex flag l"), "the l flag is not supported"));
       else if (flag != 's') return fail(formatted("{} is not a valid modifier string", flags.text()));
     }
-    CompiledRegex compiled = compile_regex(call.host.process.machine(), pattern.text(), options);
+    CompiledRegex compiled = call.host.regexes.compile(call.host.process.machine(), pattern.text(), options);
+    if (compiled.lacking) call.host.process.machine().note_unsupported(call.host.process.name, compiled.error);
     if (!compiled.regex) return fail("Regex failure: " + compiled.error);
     regex_ = std::move(compiled.regex);
     text = call.input.text();
@@ -36,7 +37,8 @@ class Search {
 
   bool next() {
     groups.resize(regex_->group_count() + 1);
-    while (from_ <= text.size() && regex_->search(text, from_, groups)) {
+    while (from_ <= text.size() &&
+           (from_ == 0 ? regex_->search(text, 0, groups) : regex_->search_onward(text, from_, groups))) {
       charge(static_cast<int64_t>(groups.size()) * price::kAllocation);
       const bool empty = groups[0].begin == groups[0].end;
       from_ = groups[0].end;

@@ -288,7 +288,8 @@ CompiledRegex compile_patterns(Process& process, const GrepOptions& options) {
                             .whole_word = options.whole_word,
                             .whole_line = options.whole_line,
                             .lenient = true,
-                            .unicode_classes = false};
+                            .unicode_classes = false,
+                            .anchors_at_ends = options.syntax == RegexSyntax::Perl};
   const Operands patterns = options.patterns.patterns();
   if (patterns.size() == 1) return compile_regex(process.machine(), patterns[0], syntax);
   if (patterns.size() > 1 && syntax.syntax == RegexSyntax::Perl)
@@ -316,12 +317,15 @@ Status run_grep(Process& process, GrepOptions& options, Operands operands) {
     options.patterns.add_lines(operands[0]);
     operands = operands.subspan(1);
   }
-  const bool hopeless = options.most == 0 || (options.patterns.patterns().empty() && !options.invert);
+  const Operands patterns = options.patterns.patterns();
+  const bool matches_all =
+      !options.whole_word && !options.whole_line && std::ranges::all_of(patterns, &std::string_view::empty);
+  const bool hopeless = options.most == 0 || (patterns.empty() ? !options.invert : options.invert && matches_all);
   if (hopeless && options.listing != GrepOutput::Listing::Others) return 1;
   options.utf8 = process.utf8();
   settle_context(options);
   const CompiledRegex compiled = compile_patterns(process, options);
-  if (!compiled.regex) return process.fail("{}", compiled.error);
+  if (!compiled.regex) return compiled.lacking ? process.lack(compiled.error) : process.fail("{}", compiled.error);
 
   Grep grep(process, options, *compiled.regex, operands.size() > 1);
   if (operands.empty() && options.directories == Directories::Recurse) grep.search_tree(".", true);

@@ -3,6 +3,12 @@
 #include <algorithm>
 
 namespace fuelsh {
+namespace {
+
+constexpr size_t kFirstLook = 96 << 10;  // as much as GNU grep reads at first
+constexpr size_t kLongestTail = 1024;
+
+}  // namespace
 
 GrepPrinter::GrepPrinter(Process& process, const Regex& regex, const Selection& selection, const GrepOutput& output)
     : process_(process), out_(process.out()), regex_(regex), selection_(selection), output_(output) {
@@ -12,8 +18,9 @@ GrepPrinter::GrepPrinter(Process& process, const Regex& regex, const Selection& 
 void GrepPrinter::read_palette() {
   constexpr std::string_view kPaintNames[] = {"ms", "mc", "sl", "cx", "fn", "ln", "bn", "se"};
   palette_ = {"01;31", "01;31", "", "", "35", "32", "32", "36"};
-  if (const std::optional<String> old = process_.getenv("GREP_COLOR"); old && !old->empty())
-    palette_text_ = "mt=" + *old + ":";
+  const String old = process_.getenv("GREP_COLOR").value_or("");
+  const bool has_old = !old.empty() && old.find_first_not_of("0123456789;") == kNowhere;
+  if (has_old) palette_text_ = "mt=" + old + ":";
   palette_text_ += process_.getenv("GREP_COLORS").value_or("");
   for (std::string_view rest = palette_text_; !rest.empty();) {
     const std::string_view item = rest.substr(0, rest.find(':'));
@@ -28,6 +35,10 @@ void GrepPrinter::read_palette() {
       }
     }
   }
+  const auto is_old = [&](Paint paint) { return palette_[paint].data() == palette_text_.data() + 3; };
+  if (has_old && (is_old(kSelectedMatch) || is_old(kContextMatch))) {
+    process_.warn("warning: GREP_COLOR='{0}' is deprecated; use GREP_COLORS='mt={0}'", old);
+  }
 }
 
 bool GrepPrinter::search(Reader& input, std::string_view name, bool show_name) {
@@ -35,7 +46,8 @@ bool GrepPrinter::search(Reader& input, std::string_view name, bool show_name) {
   show_name_ = show_name;
   withheld_ = false;
   const bool detects = output_.binary != GrepOutput::Binary::AsText && selection_.delimiter == '\n';
-  binary_ = detects && peek_for_nul(input) != kNowhere;
+  binary_ = detects && peek_for_nul(input, kFirstLook) != kNowhere;
+  file_ = input.stream() != nullptr && input.stream()->stat().is_regular() ? &input : nullptr;
   if (output_.align && input.stream() != nullptr) {
     const Stat stat = input.stream()->stat();
     number_width_ =
@@ -58,9 +70,10 @@ bool GrepPrinter::search(Reader& input, std::string_view name, bool show_name) {
 bool GrepPrinter::begin_block(Bytes& block, uint64_t offset) {
   if (failed(out_.error())) return false;
   if (output_.binary == GrepOutput::Binary::AsText || selection_.delimiter != '\n') return true;
-  // The first block was looked at in search(), unless a long line took it further.
+  // The first block was looked at in search(), unless a long line took it further. A NUL also counts if it is in the
+  // unfinished line that was read with a block, which only a file can be asked for without waiting.
   if (!binary_ && (offset > 0 || block.view().find('\n') + 1 >= block.size() || block.view().back() != '\n')) {
-    binary_ = contains(block, '\0');
+    binary_ = contains(block, '\0') || (file_ != nullptr && peek_for_nul(*file_, kLongestTail) != kNowhere);
   }
   if (binary_ && output_.binary == GrepOutput::Binary::Skip) return false;
   if (binary_) turn_nuls_into_newlines(block);

@@ -70,6 +70,7 @@ class GrepPrinter final : LineSink {
   bool reversed_ = false;
   bool any_shown_ = false;
 
+  Reader* file_ = nullptr;  // the input, if it is a regular file
   std::string_view name_;
   size_t number_width_ = 0;
   bool show_name_ = false;

@@ -159,8 +159,8 @@ int64_t search_lines(Reader& input, const Regex& regex, const Selection& selecti
   return LineSearch(regex, selection, sink).run(input);
 }
 
-size_t peek_for_nul(Reader& input) {
-  const Bytes first = input.chunk();
+size_t peek_for_nul(Reader& input, size_t most) {
+  const Bytes first = input.chunk(most);
   input.put_back(first);
   return first.view().find('\0');
 }

@@ -43,8 +43,8 @@ class LineSink {
 // Gives the number of lines selected. After the `most`th, the rest of the input is left for the next reader.
 int64_t search_lines(Reader& input, const Regex& regex, const Selection& selection, LineSink& sink);
 
-// Where the first NUL lies in what the input has at hand, which stays unread.
-size_t peek_for_nul(Reader& input);
+// Where the first NUL lies in the `most` bytes that the input has at hand, which stay unread.
+size_t peek_for_nul(Reader& input, size_t most = Stream::kChunk);
 void turn_nuls_into_newlines(Bytes& block);
 int64_t count_occurrences(std::string_view text, char byte);
 
@@ -52,7 +52,8 @@ int64_t count_occurrences(std::string_view text, char byte);
 template <class F>
 void for_each_match(const Regex& regex, std::string_view text, std::span<RegexSpan> groups, bool utf8, F&& each) {
   size_t last_end = kNowhere;
-  for (size_t from = 0; from <= text.size() && regex.search(text, from, groups);) {
+  for (size_t from = 0;
+       from == 0 ? regex.search(text, 0, groups) : from <= text.size() && regex.search_onward(text, from, groups);) {
     const RegexSpan match = groups[0];
     if (match.end != last_end) each(match);
     last_end = match.end;

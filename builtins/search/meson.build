@@ -10,4 +10,5 @@ builtins_sources += files(
   'rg_files.cpp',
   'rg_json.cpp',
   'rg_printer.cpp',
+  'rg_statistics.cpp',
 )

@@ -94,6 +94,7 @@ constexpr Option<R> kRgOptions[] = {
     {'m', "max-count", set_count<&R::most>, "N", "leave each file after N selected lines"},
     {'U', "multiline", &R::whole_input, "let matches run across lines"},
     {0, "multiline-dotall", &R::dot_all, "with -U, let . match a newline"},
+    {0, "crlf", &R::crlf, "lines may end with a carriage return, before which $ matches"},
     {'P', "pcre2", &R::pcre2, "allow look-around and back-references"},
     {0, "engine", set_engine, "NAME", "default, or pcre2 or auto for -P"},
     {0, "auto-hybrid-regex", &R::pcre2, "as -P"},
@@ -158,6 +159,7 @@ constexpr Option<R> kRgOptions[] = {
      "write TEXT, not :, after a selected line's fields"},
     {0, "field-context-separator", &R::context_field_separator, "TEXT", "write TEXT, not -, after those of context"},
     {'M', "max-columns", set_count<&R::widest>, "N", "write a note in place of a line longer than N bytes"},
+    {0, "stats", &R::stats, "end with counts of what was searched and found"},
     {0, "trim", &R::trim, "drop the white space that a line starts with"},
     {'0', "null", &R::nul_after_name, "end file names with NUL"},
     {0, "color", set_rg_colour, "WHEN", "highlight: always, never or auto"},
@@ -178,7 +180,6 @@ constexpr Option<R> kRgOptions[] = {
     {0, "dfa-size-limit", kNoEffect, "SIZE"},
     {0, "regex-size-limit", kNoEffect, "SIZE"},
     {0, "colors", kLacking, "SPEC"},
-    {0, "crlf", kLacking},
     {0, "debug", kLacking},
     {'E', "encoding", kLacking, "NAME"},
     {0, "max-columns-preview", kLacking},
@@ -187,7 +188,6 @@ constexpr Option<R> kRgOptions[] = {
     {0, "pcre2-version", kLacking},
     {0, "pre", kLacking, "COMMAND"},
     {0, "pre-glob", kLacking, "GLOB"},
-    {0, "stats", kLacking},
 };
 
 // For -U: its "line" is all the lines that a chain of matches touches.
@@ -264,13 +264,15 @@ CompiledRegex compile_rg_patterns(Process& process, const R& options) {
                                            .by_line = !options.whole_input && options.delimiter == '\n',
                                            .whole_word = options.whole_word,
                                            .whole_line = options.whole_line,
-                                           .dot_all = options.dot_all});
+                                           .dot_all = options.dot_all,
+                                           .crlf = options.crlf});
   if (compiled.regex && options.whole_input) compiled.regex = make<AcrossLines>(compiled.regex);
   return compiled;
 }
 
 void apply_implications(R& options) {
   options.columns |= options.vimgrep;
+  options.stats &= !options.json && !options.list_files;
   options.heading &= !options.vimgrep;
   options.numbered = options.with_numbers.value_or(options.columns || options.json);
   if (options.json) options.replacement = std::nullopt;
@@ -300,7 +302,7 @@ Status search_files(Process& process, const R& options, RgFiles& files, const Re
   bool found = false;
   bool troubled = false;
   for (const FoundFile& file : chosen) {
-    if (found && options.quiet) break;
+    if (found && options.quiet && !options.stats) break;
     if (options.list_files) {
       if (!options.quiet) printer.write_name(file.path, "\n");
       found = true;
@@ -340,6 +342,7 @@ Status run_rg(Process& process, R& options, Operands operands) {
     operands = operands.subspan(1);
   }
   const CompiledRegex compiled = compile_rg_patterns(process, options);
+  if (compiled.lacking) return process.lack(compiled.error);
   if (!compiled.regex) return process.fail("regex parse error: {}", compiled.error);
   static constexpr std::string_view kStandardInput[] = {"-"};
   if (operands.empty() && !options.list_files && stdin_is_readable(process)) operands = kStandardInput;

@@ -23,6 +23,7 @@ struct RgOptions : Selection {
   bool whole_word = false;
   bool whole_line = false;
   bool dot_all = false;
+  bool crlf = false;
   bool unicode = true;
   bool pcre2 = false;
   bool as_text = false;
@@ -62,6 +63,7 @@ struct RgOptions : Selection {
   Text context_field_separator = "-";
   int64_t widest = 0;
   bool json = false;
+  bool stats = false;
   bool quiet = false;
   bool only_matching = false;
   bool columns = false;

@@ -16,7 +16,8 @@ void skip_byte_order_mark(Reader& input) {
 }  // namespace
 
 RgPrinter::RgPrinter(Process& process, const Regex& regex, const RgOptions& options, bool show_names)
-    : out_(process.out()),
+    : statistics_(options.stats ? std::make_optional<RgStatistics>(process.out()) : std::nullopt),
+      out_(statistics_ ? statistics_->out : process.out()),
       regex_(regex),
       options_(options),
       show_names_(show_names),
@@ -28,21 +29,29 @@ bool RgPrinter::search(Reader& input, std::string_view name, bool named) {
   searches_binary_ = named || options_.binary;
   file_shown_ = false;
   match_count_ = 0;
+  bytes_searched_ = 0;
   skip_byte_order_mark(input);
   nul_offset_ = options_.as_text ? kNowhere : peek_for_nul(input);
   const int64_t lines = search_lines(input, regex_, options_, *this);
   if (options_.json) json_.end_file(bytes_searched_, nul_offset_);
+  const bool found = conclude(lines);
+  if (statistics_) statistics_->end_file(lines, bytes_searched_);
+  return found;
+}
+
+bool RgPrinter::conclude(int64_t lines) {
   const bool binary = nul_offset_ != kNowhere;
   if (binary && !searches_binary_ && lines == 0) return false;
   const bool found = (lines > 0) != (options_.mode == Mode::FilesWithout);
   if (options_.quiet || options_.json) return found;
   if (options_.mode == Mode::FilesWith || options_.mode == Mode::FilesWithout) {
-    if (found) write_name(name, "\n");
+    if (found) write_name(name_, "\n");
   } else if (options_.mode != Mode::Lines && (found || options_.include_zero)) {
-    if (show_names_) write_name(name, ":");
-    out_.line(Decimal(match_count_));
+    if (show_names_) write_name(name_, ":");
+    out_.write(Decimal(match_count_));
+    out_.write(options_.crlf ? "\r\n" : "\n");
   } else if (binary && found) {
-    if (show_names_) write_name(name, ": ");
+    if (show_names_) write_name(name_, ": ");
     out_.print("{} (found \"\\0\" byte around offset {})\n",
                searches_binary_ ? "binary file matches" : "WARNING: stopped searching binary file after match",
                nul_offset_);
@@ -60,18 +69,27 @@ bool RgPrinter::begin_block(Bytes& block, uint64_t offset) {
 }
 
 bool RgPrinter::show(const FoundLine& line) {
-  if (options_.quiet || options_.mode == Mode::FilesWith || options_.mode == Mode::FilesWithout) return false;
+  const bool wants_only_one = options_.quiet || options_.mode == Mode::FilesWith || options_.mode == Mode::FilesWithout;
+  if (wants_only_one && !statistics_) return false;
   // A match across lines may take the last one's newline.
   const bool with_newline = options_.whole_input && line.text.data() + line.text.size() != block_end_;
   const std::string_view subject(line.text.data(), line.text.size() + size_t{with_newline});
   const bool matching = line.selected != options_.invert;
+  if (statistics_ && matching && line.selected) {
+    find_matches(subject);
+    statistics_->matches += matches_.size();
+  }
+  if (wants_only_one) return true;
   if (options_.mode != Mode::Lines) {
     const bool each = matching && (options_.mode == Mode::CountMatches || options_.whole_input);
     if (each) find_matches(subject);
     match_count_ += each ? std::max<int64_t>(static_cast<int64_t>(matches_.size()), 1) : 1;
     return true;
   }
-  if (options_.json) return show_as_json(line, subject), true;
+  if (options_.json) {
+    show_as_json(line, subject);
+    return true;
+  }
   if (nul_offset_ != kNowhere) return !line.selected;
   write_separator(line);
   matches_.clear();
@@ -98,6 +116,7 @@ void RgPrinter::show_as_json(const FoundLine& line, std::string_view subject) {
 
 void RgPrinter::finish() {
   if (options_.json) json_.summary();
+  if (statistics_) statistics_->report(options_.mode == Mode::Lines);
 }
 
 void RgPrinter::write_separator(const FoundLine& line) {
@@ -169,6 +188,8 @@ void RgPrinter::write_lines(const FoundLine& line, std::string_view text, RegexS
     const size_t end = split ? std::min(text.find('\n', part.begin), part.end) : part.end;
     write_head(line, number++, column, line.offset + part.begin);
     write_text(text, {part.begin, end}, line.selected);
+    const bool own_ending = !options_.only_matching && line.text.data() + line.text.size() != block_end_;
+    if (options_.crlf && !own_ending && !text.substr(0, end).ends_with('\r')) out_.put('\r');
     out_.put(options_.delimiter);
     part.begin = end + 1;
   } while (part.begin < part.end);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "builtins/search/rg_json.h"
+#include "builtins/search/rg_statistics.h"
 
 namespace fuelsh {
 
@@ -18,6 +19,7 @@ class RgPrinter final : LineSink {
   bool begin_block(Bytes& block, uint64_t offset) override;
   bool show(const FoundLine& line) override;
 
+  bool conclude(int64_t lines);
   void show_as_json(const FoundLine& line, std::string_view subject);
   void write_separator(const FoundLine& line);
   std::string_view find_matches(std::string_view text);
@@ -28,6 +30,7 @@ class RgPrinter final : LineSink {
   void write_text(std::string_view text, RegexSpan part, bool selected);
   void write_painted(std::string_view paint, std::string_view text);
 
+  std::optional<RgStatistics> statistics_;
   Writer& out_;
   const Regex& regex_;
   const RgOptions& options_;

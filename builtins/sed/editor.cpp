@@ -258,7 +258,10 @@ class Editor {
       case '=': return output.line(Decimal(static_cast<int64_t>(streams_.line_number)), true);
       case 'F': return output.line(streams_.path, true);
       case 'R': return append_line_of_file(command);
-      case 'e': return command.text.empty() ? execute_pattern_space() : output.settled().write(output_of(command.text));
+      case 'e':
+        if (!command.text.empty()) return output.settled().write(output_of(command.text));
+        pattern_.terminated = true;
+        return execute_pattern_space();
       default:  // a and r
         if (reads_before_first_line(command)) return copy_file(command.text);
         appended_.push_back({&command, {}});
@@ -295,7 +298,8 @@ class Editor {
         }
         case 'n':
         case 'N':
-          if (streams_.at_last_line()) return command.name == 'N' && settings_.posix ? Outcome::Delete : Outcome::Print;
+          if (streams_.at_last_line())
+            return command.name == 'N' && settings_.posixly_correct ? Outcome::Delete : Outcome::Print;
           if (command.name == 'n' && !quiet_) print(streams_.output);
           read_next(command.name == 'N');
           break;

@@ -15,7 +15,11 @@ std::optional<char> take_byte_escape(std::string_view& rest) {
     rest.remove_prefix(1);
     return "\a\f\n\r\t\v"[index];
   }
-  if (letter == 'c' && rest.size() > 1) {
+  if (rest == "c") {
+    rest = {};
+    return '\\';
+  }
+  if (letter == 'c') {
     const char control = static_cast<char>(to_upper(rest[1]) ^ 0x40);
     rest.remove_prefix(rest.starts_with("c\\\\") ? 3 : 2);
     return control;
@@ -56,6 +60,13 @@ String decode(std::string_view rest, FunctionRef<bool(char escaped)> keeps_backs
 }
 
 }  // namespace
+
+bool has_escape_after_control(std::string_view text) {
+  for (size_t at = text.find('\\'); at != kNowhere; at = text.find('\\', at + 2)) {
+    if (text.substr(at).starts_with("\\c\\") && !text.substr(at + 3).starts_with('\\')) return true;
+  }
+  return false;
+}
 
 String decode_pattern(std::string_view text, const Settings& settings) {
   const std::string_view extensions = !settings.posix ? "" : settings.extended ? "wWsSbB<>`'" : "wWsSbB<>`'+?|";
@@ -100,8 +111,13 @@ void parse_replacement(std::string_view text, bool posix, Substitution& substitu
 }
 
 std::optional<Transliteration> parse_transliteration(std::string_view from, std::string_view to, bool utf8) {
-  const String keys = decode_text(from);
-  const String values = decode_text(to);
+  const auto characters = [](std::string_view text) {
+    String decoded = decode_text(text);
+    if (text.ends_with("\\c") && decoded.ends_with('\\')) decoded.pop_back();
+    return decoded;
+  };
+  const String keys = characters(from);
+  const String values = characters(to);
   Transliteration result;
   if (!utf8 || (is_ascii(keys) && is_ascii(values))) {
     if (keys.size() != values.size()) return std::nullopt;

@@ -5,6 +5,8 @@
 
 namespace fuelsh::sed {
 
+// Whether \c is followed by an escape other than \\, which is an error.
+bool has_escape_after_control(std::string_view text);
 // Decodes \n, \t, \xHH and their kind; other escapes stay for the regular expression.
 String decode_pattern(std::string_view text, const Settings& settings);
 // The same, but any other escape stands for its character.

@@ -1,6 +1,8 @@
 #include <algorithm>
 
+#include "builtins/sed/by_record.h"
 #include "builtins/sed/escapes.h"
+#include "runtime/regex/syntax.h"
 
 namespace fuelsh::sed {
 namespace {
@@ -11,12 +13,12 @@ using Kind = Address::Kind;
 // Each step gives false once it has reported an error.
 class Parser {
  public:
-  Parser(Process& process, const Source& source, const Settings& settings)
+  Parser(Process& process, const Source& source, Settings& settings)
       : process_(process), source_(source), settings_(settings), text_(source.text) {}
 
   std::optional<Script> parse() {
     charge_bytes(text_.size(), price::kCompile);
-    script_.quiet = text_ == "#n" || text_.starts_with("#n\n");
+    script_.quiet = text_.starts_with("#n") && !source_.starts_in_pipe;
     while (true) {
       while (peek() == ';' || is_space(peek())) ++at_;
       if (peek() == kEnd) break;
@@ -58,6 +60,16 @@ class Parser {
     return false;
   }
 
+  bool fail_after_next(std::string_view message) {
+    next();
+    return fail(message);
+  }
+
+  bool at_end_of_part() const {
+    owe(static_cast<int64_t>(source_.parts.size()));
+    return peek() == kEnd || std::ranges::count(source_.parts, at_ + 1, &Source::Part::start) > 0;
+  }
+
   // Copies a bracket expression, inside which the delimiter is an ordinary character: s/[/]/_/.
   bool bracket(String& out) {
     const size_t start = at_;
@@ -70,8 +82,18 @@ class Parser {
       while (peek() != kEnd && peek() != '\n' && (next() != mark || !accept(']'))) {
       }
     }
-    out += text_.substr(start, at_ - start);
+    const std::string_view inside = text_.substr(start, at_ - start);
+    has_bare_class_ |= re::is_bare_class(inside.substr(inside.starts_with('^') ? 1 : 0));
+    for (const char c : inside) {
+      // POSIX has no escapes here, so [\t] is a backslash or a t. A second backslash keeps it from being decoded.
+      if (c == '\\' && settings_.posixly_correct) out += c;
+      out += c;
+    }
     return true;
+  }
+
+  bool has_sound_escapes(std::string_view text) {
+    return !has_escape_after_control(text) || fail("recursive escaping after \\c not allowed");
   }
 
   bool delimited(int delimiter, bool is_pattern, String& out) {
@@ -94,12 +116,22 @@ class Parser {
     return {.syntax = settings_.extended ? RegexSyntax::Extended : RegexSyntax::Basic, .utf8 = settings_.utf8};
   }
 
-  bool compile_pattern(std::string_view pattern, const RegexOptions& options, Ref<Regex>& regex) {
+  bool compile_pattern(std::string_view pattern, RegexOptions options, Ref<Regex>& regex) {
     if (pattern.empty())
       return (!options.ignore_case && !options.multiline) || fail("cannot specify modifiers on empty regexp");
+    if (!has_sound_escapes(pattern)) return false;
+    if (has_bare_class_) {
+      process_.failure_status = kInputOutputError;
+      process_.fail("{}", re::kBareClass);
+      return false;
+    }
+    const bool by_record = options.multiline && settings_.delimiter == '\0';
+    options.anchors_at_ends = by_record;
     CompiledRegex compiled = compile_regex(process_.machine(), decode_pattern(pattern, settings_), options);
+    if (!compiled.regex) return fail(compiled.error);
     regex = std::move(compiled.regex);
-    return regex || fail(compiled.error);
+    if (by_record) regex = make<ByRecord>(std::move(regex));
+    return true;
   }
 
   bool pattern_address(Address& address) {
@@ -141,11 +173,11 @@ class Parser {
     if (command.from.kind != Kind::None && accept(',')) {
       skip_blanks();
       if (!parse_address(command.to)) return false;
-      if (command.to.kind == Kind::None) return next(), fail("unexpected `,'");
+      if (command.to.kind == Kind::None) return fail_after_next("unexpected `,'");
     }
     if (command.from.kind == Kind::Line && command.from.number == 0) {
       const bool allowed = command.to.kind == Kind::Pattern || (command.to.kind == Kind::None && peek() == 'r');
-      if (!allowed || settings_.posix) return next(), fail("invalid usage of line address 0");
+      if (!allowed || settings_.posix) return fail_after_next("invalid usage of line address 0");
     }
     command.negated = accept('!');
     skip_blanks();
@@ -186,9 +218,11 @@ class Parser {
   bool text_argument(Command& command) {
     skip_blanks();
     if (command.name == 'e' && (peek() == kEnd || peek() == '\n')) return true;
-    if (peek() == kEnd || (settings_.posix && peek() != '\\')) return fail("expected \\ after `a', `c' or `i'");
+    if (peek() == kEnd || (settings_.posix && peek() != '\\'))
+      return fail_after_next("expected \\ after `a', `c' or `i'");
     String raw;
     if (accept('\\')) {
+      if (settings_.posix && at_end_of_part()) return fail("incomplete command");
       if (peek() == kEnd) return true;
       if (!accept('\n')) raw += static_cast<char>(next());
     }
@@ -199,13 +233,14 @@ class Parser {
       if (c == '\\') raw += static_cast<char>(next());
     }
     command.text = decode_text(raw) + '\n';
-    return true;
+    return has_sound_escapes(raw);
   }
 
   bool substitution_flags(Command& command, Substitution& substitution, RegexOptions& options) {
     bool numbered = false;
-    for (skip_blanks(); peek() != '}' && peek() != '#'; skip_blanks()) {
+    while (peek() != '}' && peek() != '#') {
       const int flag = next();
+      if (is_blank(flag) || (flag == '\r' && peek() == '\n' && !at_end_of_part())) continue;
       if (flag == kEnd || flag == '\n' || flag == ';') break;
       if (flag == 'w') return shared_file(command);
       if (is_digit(flag)) {
@@ -232,9 +267,10 @@ class Parser {
 
   bool two_parts(char name, String& left, String& right) {
     const int delimiter = next();
-    if (settings_.utf8 && delimiter >= 0x80) return fail("delimiter character is not a single-byte character");
-    return (delimited(delimiter, name == 's', left) && delimited(delimiter, false, right)) ||
-           fail(formatted("unterminated `{}' command", name));
+    if (settings_.utf8 && delimiter >= 0xC2 && delimiter <= 0xFD)
+      return fail("delimiter character is not a single-byte character");
+    if (delimited(delimiter, name == 's', left) && delimited(delimiter, false, right)) return has_sound_escapes(right);
+    return fail(formatted("unterminated `{}' command", name));
   }
 
   bool substitute(Command& command) {
@@ -246,7 +282,7 @@ class Parser {
         !compile_pattern(pattern, options, substitution.regex))
       return false;
     parse_replacement(replacement, settings_.posix, substitution);
-    if (substitution.regex && substitution.spans > substitution.regex->group_count() + 1)
+    if (substitution.regex && !settings_.posixly_correct && substitution.spans > substitution.regex->group_count() + 1)
       return fail(formatted("invalid reference \\{} on `s' command's RHS", substitution.spans - 1));
     command.operand = script_.substitutions.size();
     script_.substitutions.push_back(std::move(substitution));
@@ -256,7 +292,7 @@ class Parser {
   bool transliterate(Command& command) {
     String from;
     String to;
-    if (!two_parts('y', from, to)) return false;
+    if (!two_parts('y', from, to) || !has_sound_escapes(from)) return false;
     std::optional<Transliteration> table = parse_transliteration(from, to, settings_.utf8);
     if (!table) return fail("strings for `y' command are different lengths");
     command.operand = script_.transliterations.size();
@@ -281,11 +317,11 @@ class Parser {
       case 'T': command.text = label(); return true;
       case 'q':
       case 'Q':
-        if (command.to.kind != Kind::None) return fail("command only uses one address");
-        [[fallthrough]];
       case 'l':
         skip_blanks();
-        command.operand = is_digit(peek()) ? number() : command.name == 'l' ? settings_.line_length : 0;
+        command.operand = is_digit(peek()) && !settings_.posix ? number()
+                          : command.name == 'l'                ? settings_.line_length
+                                                               : 0;
         return end_of_command();
       case 'r': return file_name(command.text);
       case 'R':
@@ -307,11 +343,16 @@ class Parser {
     command.name = static_cast<char>(name);
     if (settings_.posix && contains("eFvzQTRW", command.name))
       return fail(formatted("unknown command: `{}'", command.name));
+    if (command.to.kind != Kind::None && contains(settings_.posix ? "qQail=r" : "qQ", command.name))
+      return fail("command only uses one address");
     switch (name) {
       case kEnd: return fail("missing command");
       case '!': return fail("multiple `!'s");
-      case '#': take_until(addressed ? "#" : "\n"); return !addressed || fail("comments don't accept any addresses");
-      case 'v': return label() <= "4.9" || fail("expected newer version of sed");
+      case '#':
+        if (addressed) return fail("comments don't accept any addresses");
+        take_until("\n");
+        return true;
+      case 'v': settings_.posixly_correct = false; return label() <= "4.9" || fail("expected newer version of sed");
       case ':': {
         if (addressed) return fail(": doesn't want any addresses");
         const std::string_view target = label();
@@ -348,9 +389,10 @@ class Parser {
 
   Process& process_;
   const Source& source_;
-  const Settings& settings_;
+  Settings& settings_;
   std::string_view text_;
   size_t at_ = 0;
+  bool has_bare_class_ = false;
   Script script_;
   Vector<size_t> blocks_;
   StringMap<size_t> labels_;
@@ -360,7 +402,7 @@ class Parser {
 
 }  // namespace
 
-std::optional<Script> compile(Process& process, const Source& source, const Settings& settings) {
+std::optional<Script> compile(Process& process, const Source& source, Settings& settings) {
   return Parser(process, source, settings).parse();
 }
 

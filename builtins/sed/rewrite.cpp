@@ -8,18 +8,15 @@ namespace {
 // `first` waits for a character to apply to, and is then used up.
 void append_in_case(std::string_view text, Case whole, Case& first, bool utf8, Space& out) {
   charge_bytes(text.size(), price::kHeavy);
+  String encoded;
   while (!text.empty() && (whole != Case::Keep || first != Case::Keep)) {
     const bool upper = (first != Case::Keep ? std::exchange(first, Case::Keep) : whole) == Case::Upper;
     const Character character = decode_character(text, utf8);
-    if (character.length == 1) {
-      out.append(upper ? to_upper(text[0]) : to_lower(text[0]));
-    } else {
-      String encoded;
-      append_utf8(encoded, upper ? upper_case(character.code) : lower_case(character.code));
-      out.append(encoded);
-    }
+    if (character.length == 1) encoded += upper ? to_upper(text[0]) : to_lower(text[0]);
+    else append_utf8(encoded, upper ? upper_case(character.code) : lower_case(character.code));
     text.remove_prefix(character.length);
   }
+  out.append(encoded);
   out.append(text);
 }
 
@@ -48,7 +45,8 @@ bool substitute(const Substitution& substitution, const Regex& regex, std::strin
   size_t last_end = kNowhere;
   uint64_t count = 0;
   out.clear();
-  for (size_t from = 0; from <= text.size() && regex.search(text, from, spans);) {
+  for (size_t from = 0;
+       from <= text.size() && (from == 0 ? regex.search(text, 0, spans) : regex.search_onward(text, from, spans));) {
     charge(cost);
     const auto [begin, end] = storage[0];
     // An empty match just after a match is none: s/a*/x/g makes xbxcx of baaac.

@@ -85,6 +85,7 @@ struct Source {
   };
   String text;
   Vector<Part> parts;
+  bool starts_in_pipe = false;  // where #n is an ordinary comment
 
   void add(std::string_view script, std::string_view path = {}) {
     if (!parts.empty()) text += '\n';
@@ -98,7 +99,8 @@ struct Settings {
   bool extended = false;
   bool separate = false;
   bool unbuffered = false;
-  bool posix = false;
+  bool posix = false;            // GNU's commands, addresses and flags are refused
+  bool posixly_correct = false;  // where the two disagree, POSIX wins. --posix implies it, and the command v ends it
   bool sandbox = false;
   bool follow_links = false;
   bool utf8 = false;
@@ -108,7 +110,7 @@ struct Settings {
 };
 
 // Reports what is wrong, and then gives nothing.
-std::optional<Script> compile(Process& process, const Source& source, const Settings& settings);
+std::optional<Script> compile(Process& process, const Source& source, Settings& settings);
 
 Status edit(Process& process, Script& script, const Settings& settings, Operands paths);
 

@@ -7,6 +7,7 @@ namespace {
 struct SedOptions : sed::Settings {
   sed::Source source;
   bool unreadable_script = false;
+  bool has_line_length = false;
 };
 
 bool add_expression(SedOptions& options, Process& /*process*/, std::string_view script) {
@@ -16,6 +17,8 @@ bool add_expression(SedOptions& options, Process& /*process*/, std::string_view 
 
 bool add_file(SedOptions& options, Process& process, std::string_view path) {
   Result<Reader> reader = process.open_reader(path);
+  if (reader && options.source.parts.empty())
+    options.source.starts_in_pipe = reader->stream() != nullptr && !reader->stream()->stat().is_regular();
   if (reader) options.source.add(reader->all(), path);
   else process.warn("couldn't open file {}: {}", path, describe(reader.error()));
   options.unreadable_script |= !reader;
@@ -31,6 +34,7 @@ bool edit_in_place(SedOptions& options, Process& /*process*/, std::string_view s
 bool set_line_length(SedOptions& options, Process& process, std::string_view text) {
   const int64_t length = parse_integer(text).value_or(-1);
   if (length < 0) process.fail("invalid line length: {}", text);
+  options.has_line_length = true;
   options.line_length = static_cast<size_t>(length);
   return length >= 0;
 }
@@ -63,6 +67,11 @@ Status run_sed(Process& process, SedOptions& options, Operands operands) {
     operands = operands.subspan(1);
   }
   options.utf8 = process.utf8();
+  options.posixly_correct = options.posix || process.getenv("POSIXLY_CORRECT");
+  if (const std::optional<String> columns = options.has_line_length ? std::nullopt : process.getenv("COLS")) {
+    if (const int64_t count = parse_integer(*columns).value_or(0); count > 1)
+      options.line_length = static_cast<size_t>(count - 1);
+  }
   std::optional<sed::Script> script = sed::compile(process, options.source, options);
   if (!script) return process.status();
   if (operands.empty() && options.in_place) {

@@ -32,13 +32,23 @@ bool Streams::give_up(std::string_view message) {
   return false;
 }
 
+// Only the last part of the path is followed, and the rest is kept as it was written.
+bool Streams::follow_links() {
+  constexpr int kMostLinks = 40;
+  for (int links = 0; links <= kMostLinks; ++links) {
+    const Result<Stat> stat = process_.files.lstat(reader_path_);
+    if (!stat) return give_up(formatted("couldn't readlink {}: {}", reader_path_, describe(stat.error())));
+    if (!stat->is_symlink()) return true;
+    const String target = *process_.files.read_link(reader_path_);
+    reader_path_.resize(target.starts_with('/') ? 0 : reader_path_.rfind('/') + 1);
+    reader_path_ += target;
+  }
+  return give_up(formatted("couldn't follow symlink {}: {}", reader_path_, describe(Errno::LinkLoop)));
+}
+
 bool Streams::begin_replacement() {
   if (!reader_.stream()->stat().is_regular())
     return give_up(formatted("couldn't edit {}: not a regular file", reader_path_));
-  target_ = reader_path_;
-  if (settings_.follow_links) {
-    if (const Result<String> real = process_.files.real_path(target_)) target_ = *real;
-  }
   replacement_ = Writer(make<Draft>());
   output = {&replacement_, settings_.delimiter};
   return true;
@@ -53,17 +63,17 @@ void Streams::replace_file() {
   const Stat original = reader_.stream()->stat();
   String temporary;
   for (int attempt = 0; temporary.empty() || files.lstat(temporary); ++attempt)
-    temporary = join_path(directory_name(target_), formatted("sed{}.{}", process_.pid(), attempt));
+    temporary = join_path(directory_name(reader_path_), formatted("sed{}.{}", process_.pid(), attempt));
   Errno error = files.write_file(temporary, std::move(contents));
   if (failed(error)) {
     give_up(formatted("couldn't open temporary file {}: {}", temporary, describe(error)));
   } else {
     files.set_mode(temporary, original.mode);
     if (const std::string_view suffix = settings_.in_place.value_or(""); !suffix.empty())
-      error = files.rename(target_, backup_name(target_, suffix));
-    if (!failed(error)) error = files.rename(temporary, target_);
+      error = files.rename(reader_path_, backup_name(reader_path_, suffix));
+    if (!failed(error)) error = files.rename(temporary, reader_path_);
     if (!failed(error)) return;
-    give_up(formatted("cannot rename {}: {}", target_, describe(error)));
+    give_up(formatted("cannot rename {}: {}", reader_path_, describe(error)));
   }
   files.unlink(temporary);
   paths_ = {};
@@ -80,7 +90,12 @@ bool Streams::open_next() {
   while (!paths_.empty()) {
     reader_path_ = paths_[0];
     paths_ = paths_.subspan(1);
-    Result<Reader> opened = process_.open_reader(settings_.in_place && reader_path_ == "-" ? "./-" : reader_path_);
+    const bool dash = reader_path_ == "-";
+    if (settings_.follow_links && (settings_.in_place || !dash) && !follow_links()) {
+      paths_ = {};
+      break;
+    }
+    Result<Reader> opened = process_.open_reader(settings_.in_place && dash ? "./-" : std::string_view(reader_path_));
     if (opened) {
       reader_ = std::move(*opened);
       if (settings_.separate) line_number = 0;

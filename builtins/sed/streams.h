@@ -44,13 +44,14 @@ class Streams {
 
   Output output;
   uint64_t line_number = 0;
-  std::string_view path;
+  String path;
   Status status = 0;
 
  private:
   bool refill();
   bool nothing_follows();
   bool open_next();
+  bool follow_links();
   bool begin_replacement();
   void replace_file();
   bool give_up(std::string_view message);
@@ -59,10 +60,9 @@ class Streams {
   const Settings& settings_;
   Operands paths_;
   Reader reader_;
-  std::string_view reader_path_;  // ahead of `path` once $ has looked into the next file
+  String reader_path_;  // ahead of `path` once $ has looked into the next file
   Bytes block_;
   std::string_view rest_;
-  String target_;
   Writer replacement_;
 };
 

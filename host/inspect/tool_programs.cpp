@@ -56,7 +56,8 @@ bool sed_may_run_commands(std::string_view script, bool extended) {
   Process process(machine, environment);
   sed::Source source;
   source.add(script);
-  const std::optional<sed::Script> compiled = sed::compile(process, source, {.extended = extended, .utf8 = true});
+  sed::Settings settings{.extended = extended, .utf8 = true};
+  const std::optional<sed::Script> compiled = sed::compile(process, source, settings);
   return !compiled || std::ranges::find(compiled->commands, 'e', &sed::Command::name) != compiled->commands.end() ||
          std::ranges::any_of(compiled->substitutions, &sed::Substitution::execute);
 }

@@ -11,6 +11,9 @@ namespace {
 
 constexpr size_t kLargestTable = 1 << 20;
 constexpr size_t kMostCompleteEntries = 8192;
+constexpr size_t kMostWideSets = 63;
+constexpr size_t kRecentWide = 2048;  // so all characters of two bytes fit
+constexpr size_t kLargeProgram = 256;
 
 template <class T>
 std::string_view bytes_of(const T* items, size_t count) {
@@ -20,18 +23,16 @@ std::string_view bytes_of(const T* items, size_t count) {
 }  // namespace
 
 Dfa::Dfa(const Program& program)
-    : program_(program), utf8_(program.syntax.options.utf8), visited_(program.code.size()) {
+    : program_(program),
+      utf8_(program.syntax.options.utf8),
+      skips_(program.filter != nullptr),
+      largest_table_(kLargestTable + 64 * std::min(program.code.size(), kLargestTable / 4)),
+      visited_(program.code.size()) {
   make_columns();
   clear();
-  int common = 0;
-  for (unsigned byte = 0; byte < 256; ++byte) {
-    begins_[byte] = program.first_bytes.has(byte);
-    common += static_cast<int>(begins_[byte] && (is_lower(static_cast<int>(byte)) || byte == ' '));
-  }
-  skips_ = !program.nullable && common <= 4;
 }
 
-// Bytes that the pattern cannot tell apart share a column. In UTF-8 all high bytes share one, which stays unknown.
+// Bytes that the pattern cannot tell apart share a column.
 void Dfa::make_columns() {
   const unsigned limit = utf8_ ? 0x80 : 0x100;
   const auto refine = [&](const ByteSet& set) {
@@ -44,10 +45,11 @@ void Dfa::make_columns() {
       column_[byte] = name - 1;
     }
   };
-  CharSet word;
-  if (program_.syntax.has_word_assertions) word.add_class(CharClass::Word, false);
-  refine(word.bytes);
-  for (const CharSet& set : program_.syntax.sets) refine(set.bytes);
+  refine(program_.syntax.has_word_assertions ? ByteSet::of_class(CharClass::Word) : ByteSet());
+  for (const CharSet& set : program_.syntax.sets) {
+    if (set.bytes != ByteSet()) refine(set.bytes);
+    if (set.may_have_wide()) wide_sets_.push_back(&set);
+  }
 
   ByteSet single;
   single.add('\n');
@@ -62,7 +64,29 @@ void Dfa::make_columns() {
   for (unsigned byte = 0; byte < limit; ++byte) {
     if (single.has(byte) && --members[column_[byte]] > 0) column_[byte] = end_column_++;
   }
-  if (utf8_) std::fill(column_.begin() + limit, column_.end(), end_column_++);
+  wide_column_ = end_column_;
+  if (!utf8_) return;
+  std::fill(column_.begin() + limit, column_.end(), end_column_++);
+  if (wide_sets_.size() <= kMostWideSets) end_column_ += 3 + 2 * static_cast<uint32_t>(wide_sets_.size() / 2 + 1);
+}
+
+// For a wide character. Gives the column that stays unknown if there are more kinds than columns.
+uint32_t Dfa::column_of(char32_t code) {
+  if (wide_sets_.size() > kMostWideSets) return wide_column_;
+  if (recent_wide_.empty()) {
+    owe(kRecentWide / 32);
+    recent_wide_.resize(kRecentWide);
+  }
+  uint32_t& recent = recent_wide_[code % kRecentWide];
+  if (recent >> 8 == code) return recent & 0xFF;
+  owe(static_cast<int64_t>(2 + wide_sets_.size()) * price::kItem);
+  uint64_t kind = program_.syntax.has_word_assertions && side_of(code, program_.syntax.alphabet) == Side::Word ? 1 : 0;
+  for (const CharSet* set : wide_sets_) kind = kind << 1 | (set->has_wide(code) ? 1 : 0);
+  const auto index = static_cast<uint32_t>(std::ranges::find(wide_kinds_, kind) - wide_kinds_.begin());
+  const uint32_t column = wide_column_ + 1 + index < end_column_ ? wide_column_ + 1 + index : wide_column_;
+  if (index == wide_kinds_.size() && column != wide_column_) wide_kinds_.push_back(kind);
+  recent = code << 8 | column;
+  return column;
 }
 
 void Dfa::clear() {
@@ -78,7 +102,7 @@ Dfa::Entry Dfa::intern(Header header) {
   if (waiting_.empty() && !header.floating) return kDead;
   if (!program_.has_assertions) header.before = Side::Other;
   key_.assign(bytes_of(&header, 1)).append(bytes_of(waiting_.data(), waiting_.size()));
-  const Entry idle = waiting_.empty() && skips_ ? kIdle : 0;
+  const Entry idle = waiting_.empty() && (program_.line_anchored ? header.before < Side::Newline : skips_) ? kIdle : 0;
   if (const Entry* known = rows_.find(key_)) return *known | idle;
   owe(4 * price::kAllocation + end_column_ / 4);
   const auto row = static_cast<Entry>(table_.size());
@@ -121,9 +145,23 @@ bool Dfa::advance(char32_t code, Side before, Side after) {
         if (takes(program_.syntax.sets[in.a])) waiting_.push_back(pc + 1);
         break;
       case Op::Run:
+      case Op::LazyRun:
         if (takes(program_.syntax.sets[in.a])) waiting_.push_back(pc);
         pending_.push_back(pc + 1);
         break;
+      case Op::BackReference:
+      case Op::Grapheme:
+      case Op::Call:  // each is taken for .*
+        if (code != '\n' || !program_.syntax.options.by_line) waiting_.push_back(pc);
+        pending_.push_back(pc + 1);
+        break;
+      case Op::Enter:  // a look-around is taken to go either way
+        pending_.push_back(in.flag ? in.b : pc + 1);
+        if (in.a != kNoTarget) pending_.push_back(in.a);
+        break;
+      case Op::Fail: break;
+      case Op::IfSet:
+      case Op::IfInCall:
       case Op::Split: pending_.push_back(pc + 1); [[fallthrough]];
       case Op::Jump: pending_.push_back(in.a); break;
       case Op::Assert:
@@ -133,27 +171,39 @@ bool Dfa::advance(char32_t code, Side before, Side after) {
       default: pending_.push_back(pc + 1);
     }
   }
-  owe(static_cast<int64_t>(waiting_.size() * std::bit_width(waiting_.size()) / 2));
-  std::sort(waiting_.begin(), waiting_.end());
-  waiting_.erase(std::unique(waiting_.begin(), waiting_.end()), waiting_.end());
   return matched;
 }
 
-Dfa::Entry Dfa::step(Entry row, char32_t code, Side after) {
+Dfa::Entry Dfa::step(Entry row, char32_t code, uint32_t column) {
   charge(2 * price::kAllocation);
+  const Side after = column == end_column_ ? Side::Edge : side_of(code, program_.syntax.alphabet);
   const std::string_view key = states_[row / (end_column_ + 1)].view();
   Header header{};
   std::memcpy(&header, key.data(), sizeof header);
+  Seed* seed = nullptr;
+  if (header.floating && program_.code.size() > kLargeProgram && column != wide_column_) {
+    seeds_.resize(4 * (size_t{end_column_} + 1));
+    seed = &seeds_[4 * size_t{column} + static_cast<size_t>(header.before)];
+  }
+  if (seed != nullptr && !seed->known) {
+    pending_.assign(1, 0);
+    const bool matched = advance(code, header.before, after);
+    *seed = {waiting_, matched, true};
+  }
   pending_.resize((key.size() - sizeof header) / sizeof(uint32_t));
   std::copy(key.begin() + sizeof header, key.end(), reinterpret_cast<char*>(pending_.data()));
-  if (header.floating) pending_.push_back(0);
-  const Entry matched = advance(code, header.before, after) ? kMatched : 0;
+  if (header.floating && seed == nullptr) pending_.push_back(0);
+  const Entry matched = advance(code, header.before, after) || (seed != nullptr && seed->matched) ? kMatched : 0;
+  if (seed != nullptr) waiting_.insert(waiting_.end(), seed->waiting.begin(), seed->waiting.end());
+  owe(static_cast<int64_t>(waiting_.size() * std::bit_width(waiting_.size()) / 2));
+  std::sort(waiting_.begin(), waiting_.end());
+  waiting_.erase(std::unique(waiting_.begin(), waiting_.end()), waiting_.end());
   return matched | (after == Side::Edge ? kDead : intern({after, header.floating}));
 }
 
-// The entry for the first character of `rest`, when the table does not have it.
+// The entry for the first character of `rest`, when the scan cannot find it by itself.
 Dfa::Entry Dfa::resolve(Entry row, std::string_view rest, size_t& length) {
-  if (bytes_ > kLargestTable) {
+  if (bytes_ > largest_table_) {
     overflowed_ = true;
     const Value state = states_[row / (end_column_ + 1)];
     clear();
@@ -163,35 +213,66 @@ Dfa::Entry Dfa::resolve(Entry row, std::string_view rest, size_t& length) {
   }
   const Character character = decode_character(rest, utf8_);
   length = character.length;
-  if (character.code < 0x80 || !utf8_) {
-    const Entry entry = step(row, character.code, side_of(character.code));
-    return table_[row + column_[static_cast<uint8_t>(rest[0])]] = entry;
+  const bool wide = utf8_ && character.code >= 0x80;
+  const uint32_t column = wide ? column_of(character.code) : column_[static_cast<uint8_t>(rest[0])];
+  owe(2 * price::kStep);
+  if (column != wide_column_) {
+    const Entry entry = table_[row + column] != kUnknown ? table_[row + column] : step(row, character.code, column);
+    return table_[row + column] = entry;
   }
   const uint32_t key[] = {row, character.code};
   owe(price::kItem);
   if (const Entry* known = wide_steps_.find(bytes_of(key, 2))) return *known;
-  const Entry entry = step(row, character.code, side_of(character.code));
+  const Entry entry = step(row, character.code, column);
   bytes_ += 48;
   return wide_steps_[bytes_of(key, 2)] = entry;
+}
+
+// Passes over text in which no match can start, up to about `stop`.
+size_t Dfa::skip_idle(std::string_view text, size_t at, size_t stop) {
+  if (at >= stop) return at;
+  if (program_.line_anchored) return std::min(text.substr(0, stop).find('\n', at), stop);
+  if (!skips_) return at;
+  at = program_.filter->skip(text, at, stop);
+  skips_ = program_.filter->pays();
+  if (skips_) return at;
+  owe(static_cast<int64_t>(table_.size() / 8));
+  for (Entry& entry : table_) entry &= ~kIdle;
+  return at;
 }
 
 template <bool Floating>
 size_t Dfa::scan(std::string_view text, size_t from) {
   const auto* const bytes = reinterpret_cast<const uint8_t*>(text.data());
   const auto start_at = [&](size_t at) {
-    return start(program_.has_assertions ? side_before(text, at, utf8_) : Side::Other, Floating);
+    return start(program_.has_assertions ? side_before(text, at, program_.syntax.alphabet) : Side::Other, Floating);
   };
   size_t row = start_at(from);
   size_t at = from;
   size_t found = kNowhere;
   size_t paid = from;
-  size_t stop = std::min(text.size(), at + kBytesPerBill);
+  // The next bill falls between two characters.
+  const auto next_stop = [&] {
+    size_t end = std::min(text.size(), at + kBytesPerBill);
+    for (int spare = 3; spare > 0 && end < text.size() && (bytes[end] & 0xC0) == 0x80; --spare) ++end;
+    return end;
+  };
+  size_t stop = next_stop();
   for (;;) {
     const Entry* const table = table_.data();
+    const uint32_t* const recent = recent_wide_.empty() ? nullptr : recent_wide_.data();
     Entry entry = 0;
     for (; at < stop; ++at) {
       entry = table[row + column_[bytes[at]]];
       if (entry > kRowMask) {
+        if (bytes[at] - 0xC2U < 0x1E && recent != nullptr && at + 1 < stop && (bytes[at + 1] & 0xC0) == 0x80) {
+          const uint32_t code = (bytes[at] & 0x1FU) << 6 | (bytes[at + 1] & 0x3FU);
+          const Entry wide = recent[code] >> 8 == code ? table[row + (recent[code] & 0xFF)] : kUnknown;
+          if (wide > kRowMask) break;
+          row = wide;
+          ++at;
+          continue;
+        }
         if (Floating || (entry & ~kRowMask) != kMatched) break;
         found = at;
       }
@@ -200,12 +281,12 @@ size_t Dfa::scan(std::string_view text, size_t from) {
     if (at >= stop && at < text.size()) {
       charge_bytes(at - paid, price::kByteLoop);
       paid = at;
-      stop = std::min(text.size(), at + kBytesPerBill);
+      stop = next_stop();
       continue;
     }
     size_t length = 1;
     if (at == text.size()) {
-      if (table[row + end_column_] == kUnknown) table_[row + end_column_] = step(row, 0, Side::Edge);
+      if (table[row + end_column_] == kUnknown) table_[row + end_column_] = step(row, 0, end_column_);
       entry = table_[row + end_column_];
     } else if (entry == kUnknown) {
       entry = resolve(row, text.substr(at), length);
@@ -215,9 +296,7 @@ size_t Dfa::scan(std::string_view text, size_t from) {
     at += length;
     row = entry & kRowMask;
     if (Floating && (entry & kIdle)) {
-      const auto begins = [&](size_t ahead) { return unsigned{begins_[bytes[at + ahead]]}; };
-      while (at + 4 <= stop && (begins(0) | begins(1) | begins(2) | begins(3)) == 0) at += 4;
-      while (at < stop && begins(0) == 0) ++at;
+      at = skip_idle(text, at, stop);
       if (program_.has_assertions) row = start_at(at);
     }
   }
@@ -234,10 +313,10 @@ bool Dfa::complete() {
   for (Entry row = 0; row < table_.size(); row += end_column_ + 1) {
     if (table_.size() > kMostCompleteEntries || bytes_ > kLargestTable / 2) return false;
     charge(0x80);
-    table_[row + end_column_] = step(row, 0, Side::Edge);
+    table_[row + end_column_] = step(row, 0, end_column_);
     for (char32_t byte = 0; byte < 0x80; ++byte) {
       if (table_[row + column_[byte]] != kUnknown) continue;
-      const Entry entry = step(row, byte, side_of(byte));
+      const Entry entry = step(row, byte, column_[byte]);
       table_[row + column_[byte]] = entry;
     }
   }

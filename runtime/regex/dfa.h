@@ -1,5 +1,5 @@
 // A table of states that is filled in as the text needs it. Each byte costs one look-up, and each new state is paid
-// for.
+// for. Of a program that is not `exact` it finds more matches than there are, so it can still rule text out.
 #pragma once
 
 #include "runtime/base/string_map.h"
@@ -7,7 +7,7 @@
 
 namespace fuelsh::re {
 
-class Dfa {
+class Dfa : public Allocated {
  public:
   explicit Dfa(const Program& program);
 
@@ -39,12 +39,21 @@ class Dfa {
     bool floating;  // a match may also start here
   };
 
+  // What starting a match adds to a step.
+  struct Seed {
+    Vector<uint32_t> waiting;
+    bool matched = false;
+    bool known = false;
+  };
+
   void make_columns();
+  uint32_t column_of(char32_t code);
+  size_t skip_idle(std::string_view text, size_t at, size_t stop);
   template <bool Floating>
   size_t scan(std::string_view text, size_t from);
   Entry start(Side before, bool floating);
   Entry resolve(Entry row, std::string_view rest, size_t& length);
-  Entry step(Entry row, char32_t code, Side after);
+  Entry step(Entry row, char32_t code, uint32_t column);
   bool advance(char32_t code, Side before, Side after);
   Entry intern(Header header);
   void clear();
@@ -52,13 +61,20 @@ class Dfa {
   const Program& program_;
   const bool utf8_;
   std::array<uint8_t, 256> column_{};
-  std::array<bool, 256> begins_{};
-  bool skips_ = false;
-  uint32_t end_column_ = 0;  // the last of a row
+  bool skips_;  // with the program's filter
+  // A row has the columns of single bytes, then one that all other bytes share and that stays unknown, then some for
+  // the kinds of wide characters that the text turns out to have, and last one for the end of the text.
+  uint32_t wide_column_ = 0;
+  uint32_t end_column_ = 0;
+  Vector<const CharSet*> wide_sets_;
+  Vector<uint64_t> wide_kinds_;   // a bit for each of those sets, and one for words
+  Vector<uint32_t> recent_wide_;  // by the low bits of a character: all its bits, then eight for its column
+  Vector<Seed> seeds_;            // by side and column
+  size_t largest_table_;
   Vector<Entry> table_;
   Vector<Value> states_;
   StringMap<Entry> rows_;
-  StringMap<Entry> wide_steps_;  // by row and character
+  StringMap<Entry> wide_steps_;  // by row and character, for those without a column
   std::array<Entry, 8> starts_{};
   size_t bytes_ = 0;
   size_t reached_ = 0;

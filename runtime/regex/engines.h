@@ -11,7 +11,5 @@ Ref<Regex> literal_regex(std::string_view text, bool ignore_case);
 Ref<Regex> literal_set(Machine& machine, std::span<const std::string_view> texts, const RegexOptions& options);
 // For any tree.
 Ref<Regex> tree_regex(Machine& machine, Syntax syntax);
-// For Perl syntax.
-CompiledRegex perl_regex(Machine& machine, std::span<const std::string_view> patterns, const RegexOptions& options);
 
 }  // namespace fuelsh::re

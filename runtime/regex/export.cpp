@@ -16,19 +16,21 @@ class Exporter {
     const Node& node = syntax_[id];
     charge(node.kind == Kind::Set ? price::kProgram : 4 * price::kItem);
     switch (node.kind) {
-      case Kind::Byte: return write_byte(node.value);
+      case Kind::Byte: return write_byte(node.value, node.folded);
       case Kind::Set: return write_set(syntax_.sets[node.value].bytes);
-      case Kind::Assert: return write_assertion(Assertion(node.value));
-      case Kind::BackReference: return false;
-      default: return descend([&] { return write_compound(node); });
+      case Kind::Sequence:
+      case Kind::Choice:
+      case Kind::Group:
+      case Kind::Repeat: return descend([&] { return write_compound(node); });
+      default: return false;
     }
   }
 
   String text;
 
  private:
-  bool write_byte(unsigned byte) {
-    const bool two_cases = syntax_.options.ignore_case && is_alpha(static_cast<int>(byte));
+  bool write_byte(unsigned byte, bool folded) {
+    const bool two_cases = folded && is_alpha(static_cast<int>(byte));
     if (two_cases) append_format(text, "[\\x{:02x}\\x{:02x}]", byte, byte ^ 0x20);
     else append_format(text, "\\x{:02x}", byte);
     return true;
@@ -46,20 +48,8 @@ class Exporter {
     return !text.ends_with("[]");
   }
 
-  bool write_assertion(Assertion assertion) {
-    switch (assertion) {
-      case Assertion::TextStart: text += "\\A"; return true;
-      case Assertion::TextEnd: text += "\\z"; return true;
-      case Assertion::LineStart: text += "(?m:^)"; return true;
-      case Assertion::LineEnd: text += "(?m:$)"; return true;
-      case Assertion::WordEdge: text += "\\b"; return true;
-      case Assertion::NotWordEdge: text += "\\B"; return true;
-      default: return false;
-    }
-  }
-
   bool write_compound(const Node& node) {
-    text += node.kind == Kind::Group ? "(" : "(?:";
+    text += "(?:";
     for (NodeId child = node.child; child != kNoNode; child = syntax_[child].next) {
       if (node.kind == Kind::Choice && child != node.child) text += '|';
       if (!write(child)) return false;
@@ -68,7 +58,6 @@ class Exporter {
     if (node.kind != Kind::Repeat) return true;
     if (node.most == kUnbounded) append_format(text, "{{{},}}", node.value);
     else append_format(text, "{{{},{}}}", node.value, node.most);
-    if (node.lazy) text += '?';
     return !syntax_[node.child].nullable;
   }
 

@@ -1,4 +1,4 @@
-// Writes a tree in the syntax that RE2 and Hyperscan share. It speaks of bytes, so in UTF-8 it suits ASCII text only.
+// Writes a tree in Hyperscan's syntax. It speaks of bytes, so in UTF-8 it suits ASCII text only.
 #pragma once
 
 #include <optional>
@@ -7,7 +7,7 @@
 
 namespace fuelsh::re {
 
-// Nothing if the tree has what they lack or treat differently: back-references, \<, or a repeat of what may be empty.
+// Nothing if the tree has more than characters, choices and repeats of what cannot be empty.
 std::optional<String> exported(const Syntax& syntax);
 
 }  // namespace fuelsh::re

@@ -29,58 +29,107 @@ class RequiredTextFinder {
  public:
   explicit RequiredTextFinder(const Syntax& syntax) : syntax_(syntax) {}
 
-  RequiredText find() {
+  RequiredTexts find() {
     visit(syntax_.root);
-    const bool whole = unbroken_;
+    found_.whole = unbroken_;
     end_run();
-    return {std::move(best_), whole};
+    return std::move(found_);
   }
 
  private:
+  using Offset = std::optional<ptrdiff_t>;
+
   void end_run() {
-    if (run_.size() > best_.size()) best_.swap(run_);
-    run_.clear();
+    if (run_.text.size() > found_.longest.text.size()) found_.longest = run_;
+    if (offset_ && run_.text.size() > found_.placed.text.size()) {
+      found_.placed = run_;
+      found_.placed_at = *offset_;
+    }
+    advance(static_cast<ptrdiff_t>(run_.text.size()));
+    run_ = {};
     unbroken_ = false;
   }
+  void advance(Offset bytes) { offset_ = offset_ && bytes ? Offset(*offset_ + *bytes) : std::nullopt; }
 
-  // The character of a set that holds just one, and that is not ASCII; or 0.
-  char32_t only_character(const CharSet& set) const {
-    ByteSet all;
-    all.invert(false);
-    if (set.ranges.size() != 1 || set.classes != 0 || set.negated || set.folded || set.bytes.meets(all)) return 0;
-    return set.ranges[0].low == set.ranges[0].high && set.ranges[0].low < kInvalidByte ? set.ranges[0].low : 0;
+  // How many bytes a chain of simple items takes, if that is fixed.
+  Offset width_from(NodeId id) const {
+    ptrdiff_t width = 0;
+    for (; id != kNoNode; id = syntax_[id].next) {
+      const Node& node = syntax_[id];
+      const bool narrow = node.kind == Kind::Set && !syntax_.sets[node.value].may_have_wide();
+      if (node.kind != Kind::Byte && !narrow) return std::nullopt;
+      ++width;
+    }
+    return width;
   }
 
   void visit(NodeId id) {
     const Node& node = syntax_[id];
-    const char32_t wide = node.kind == Kind::Set ? only_character(syntax_.sets[node.value]) : 0;
-    if (node.kind == Kind::Byte) return run_.push_back(static_cast<char>(node.value));
-    if (wide != 0) return append_utf8(run_, wide);
-    const bool adjoins = node.kind == Kind::Sequence || node.kind == Kind::Group;
-    if (!adjoins) end_run();
-    if (!adjoins && (node.kind != Kind::Repeat || node.value == 0)) return;
+    switch (node.kind) {
+      case Kind::Byte: return add_byte(node);
+      case Kind::Set: return add_set(syntax_.sets[node.value]);
+      case Kind::Assert:
+      case Kind::Keep: unbroken_ = false; return;
+      case Kind::Sequence:
+      case Kind::Group: return visit_children(node);
+      case Kind::Back: {
+        const NodeId body = node.next;
+        const Offset width = width_from(syntax_[body].kind == Kind::Sequence ? syntax_[body].child : body);
+        return advance(width ? Offset(-*width) : width);
+      }
+      default: break;
+    }
+    end_run();
+    const Offset start = offset_;
+    const bool needed = node.kind == Kind::Repeat ? node.value > 0 : node.kind == Kind::Look && node.value == 0;
+    if (needed || node.kind == Kind::Atomic) visit_children(node);
+    end_run();
+    offset_ = start;
+    const bool counted = node.kind == Kind::Repeat && node.value == node.most && width_from(node.child);
+    if (node.kind != Kind::Look) advance(counted ? Offset(node.value) : std::nullopt);
+  }
+
+  void visit_children(const Node& node) {
     descend([&] {
       for (NodeId child = node.child; child != kNoNode; child = syntax_[child].next) visit(child);
     });
-    if (!adjoins) end_run();
+  }
+
+  void add_byte(const Node& node) {
+    run_.text.push_back(static_cast<char>(node.value));
+    run_.folded |= node.folded;
+    unbroken_ &= std::exchange(last_folded_, node.folded).value_or(node.folded) == node.folded;
+  }
+
+  void add_set(const CharSet& set) {
+    if (const char32_t code = set.only_character()) return append_utf8(run_.text, code);
+    end_run();
+    advance(set.may_have_wide() ? std::nullopt : Offset(1));
   }
 
   const Syntax& syntax_;
-  String run_;
-  String best_;
+  RequiredTexts found_;
+  RequiredTexts::Piece run_;
+  Offset offset_ = 0;  // of `run_` from the start of a match
+  std::optional<bool> last_folded_;
   bool unbroken_ = true;
 };
 
 }  // namespace
 
 Literal::Literal(std::string_view text, bool ignore_case) : text_(text), ignore_case_(ignore_case) {
-  charge_bytes(text.size(), price::kHeavy);
   const auto commonness = [&](size_t offset) { return kCommonness[static_cast<uint8_t>(text_[offset])]; };
   for (size_t offset = 0; offset < text_.size(); ++offset) {
     if (ignore_case) text_[offset] = to_lower(text_[offset]);
     if (commonness(offset) < commonness(probes_[0])) probes_ = {offset, probes_[0]};
     else if (probes_[0] == probes_[1] || commonness(offset) <= commonness(probes_[1])) probes_[1] = offset;
   }
+  rarest_ = probes_;
+}
+
+void Literal::start_afresh() const {
+  probes_ = rarest_;
+  misses_ = scanned_ = 0;
 }
 
 size_t Literal::next_candidate(const char* haystack, size_t at, size_t stop) const {
@@ -132,7 +181,7 @@ size_t Literal::find(std::string_view haystack, size_t from) const {
   return kNowhere;
 }
 
-RequiredText required_text(const Syntax& syntax) { return RequiredTextFinder(syntax).find(); }
+RequiredTexts required_texts(const Syntax& syntax) { return RequiredTextFinder(syntax).find(); }
 
 RegexSpan line_around(std::string_view lines, size_t from, size_t at) {
   if (at == kNowhere || (at == lines.size() && (at == from || lines.back() == '\n'))) return {};

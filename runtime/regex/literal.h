@@ -16,6 +16,8 @@ class Literal {
 
   size_t size() const { return text_.size(); }
   size_t find(std::string_view haystack, size_t from) const;
+  // Forgets what it has learned from text.
+  void start_afresh() const;
 
  private:
   char case_bit(size_t offset) const { return ignore_case_ && is_lower(text_[offset]) ? 0x20 : 0; }
@@ -24,17 +26,26 @@ class Literal {
 
   String text_;
   bool ignore_case_;
+  std::array<size_t, 2> rarest_{};
   // The offsets that are tested. One that lets too much through is replaced by one at which a candidate failed.
   mutable std::array<size_t, 2> probes_{};
   mutable size_t misses_ = 0;
   mutable size_t scanned_ = 0;
 };
 
-struct RequiredText {
-  String text;         // every match holds it
-  bool whole = false;  // and is nothing more
+// Text without which there can be no match. It lies in the match, or in what a look-around reads.
+struct RequiredTexts {
+  struct Piece {
+    String text;
+    bool folded = false;
+  };
+
+  Piece longest;
+  Piece placed;  // the longest that is always as far from the start of a match
+  ptrdiff_t placed_at = 0;
+  bool whole = false;  // the pattern is `longest`, and nothing more
 };
-RequiredText required_text(const Syntax& syntax);
+RequiredTexts required_texts(const Syntax& syntax);
 
 // The line that holds the position `at`, without its newline. No line starts before `from`.
 RegexSpan line_around(std::string_view lines, size_t from, size_t at);

@@ -7,6 +7,7 @@
 #include "runtime/regex/engines.h"
 #include "runtime/regex/hyperscan.h"
 #include "runtime/regex/literal.h"
+#include "runtime/regex/start_filter.h"
 
 namespace fuelsh::re {
 namespace {
@@ -57,6 +58,7 @@ class LiteralSet final : public Regex {
       return a < b;
     });
     build();
+    filter_ = StartFilter::for_texts(texts_, options.ignore_case);
   }
 
   size_t group_count() const override { return 0; }
@@ -182,7 +184,9 @@ class LiteralSet final : public Regex {
     size_t entry = 0;
     for (size_t at = from; at < text.size(); from = at) {
       const size_t stop = std::min(text.size(), at + kBytesPerBill);
+      const bool skips = filter_ && filter_->pays();
       while (at < stop && entry < kMatched) {
+        if (skips && entry == 0 && filter_->pays() && (at = filter_->skip(text, at, stop)) == stop) break;
         const uint8_t column = column_[static_cast<uint8_t>(text[at++])];
         entry = entry < entries ? table[entry + column] : step(static_cast<uint32_t>(entry) / columns_, column);
       }
@@ -194,19 +198,19 @@ class LiteralSet final : public Regex {
 
   size_t longest_end(std::string_view text, size_t at) const {
     charge(price::kItem);
-    if (options_.whole_word && side_before(text, at, options_.utf8) == Side::Word) return kNowhere;
+    if (options_.whole_word && side_before(text, at, alphabet_) == Side::Word) return kNowhere;
     size_t end = kNowhere;
     for (uint32_t node = 0; at < text.size();) {
       node = child(node, column_[static_cast<uint8_t>(text[at++])]);
       if (node == 0) break;
-      if (nodes_[node].terminal && !(options_.whole_word && side_after(text, at, options_.utf8) == Side::Word))
-        end = at;
+      if (nodes_[node].terminal && !(options_.whole_word && side_after(text, at, alphabet_) == Side::Word)) end = at;
     }
     return end;
   }
 
   Machine& machine_;
   const RegexOptions options_;
+  const Alphabet alphabet_ = options_.utf8 ? Alphabet::LocaleWords : Alphabet::Bytes;
   String all_;
   Vector<std::string_view> texts_;
   std::array<uint8_t, 256> column_{};  // 0 for bytes that no string has, as none has a newline
@@ -214,6 +218,7 @@ class LiteralSet final : public Regex {
   size_t longest_ = 0;
   Vector<Node> nodes_;
   Vector<uint32_t> table_;
+  std::unique_ptr<StartFilter> filter_;
   mutable std::unique_ptr<Hyperscan> hyperscan_;
 };
 

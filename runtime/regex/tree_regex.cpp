@@ -7,7 +7,6 @@
 #include "runtime/regex/export.h"
 #include "runtime/regex/hyperscan.h"
 #include "runtime/regex/literal.h"
-#include "runtime/regex/re2_matcher.h"
 
 namespace fuelsh::re {
 namespace {
@@ -16,8 +15,8 @@ namespace {
 constexpr size_t kBytesBeforeTable = 1024;
 // Up to this length, groups are found without first asking the table where the match lies.
 constexpr size_t kShortSubject = 64;
-// From this length, backtracking through a match for its groups could take much memory.
-constexpr size_t kLongMatch = 16 << 10;
+// From this length, the table rules text out before Perl syntax backtracks through it.
+constexpr size_t kLongSubject = 256;
 // Required text this long skips lines as fast as Hyperscan would.
 constexpr size_t kTellingText = 3;
 constexpr size_t kMostForHyperscan = 128;
@@ -34,6 +33,7 @@ class LiteralRegex final : public Regex {
   RegexSpan find_line(std::string_view lines, size_t from) const override {
     return line_around(lines, from, literal_.find(lines, from));
   }
+  void start_afresh() const override { literal_.start_afresh(); }
 
  private:
   Literal literal_;
@@ -44,16 +44,8 @@ struct Workspace : Allocated {
   explicit Workspace(const Program& code) : program(code), backtracker(code) {}
 
   Dfa& dfa() {
-    if (!table) table.emplace(program);
+    if (!table) table = std::make_unique<Dfa>(program);
     return *table;
-  }
-
-  void dissect(std::string_view text, RegexSpan whole, std::span<RegexSpan> groups) {
-    if (whole.end - whole.begin >= kLongMatch && program.loops && program.syntax.options.syntax != RegexSyntax::Perl) {
-      if (!re2) re2.emplace(program.syntax);
-      if (re2->suits(whole.of(text)) && re2->search(text, whole, true, groups)) return;
-    }
-    backtracker.dissect(text, whole, groups);
   }
 
   size_t earliest_end(std::string_view text, size_t from) {
@@ -66,9 +58,11 @@ struct Workspace : Allocated {
 
   const Program& program;
   Backtracker backtracker;
-  std::optional<Dfa> table;
-  std::optional<Re2Matcher> re2;
+  std::unique_ptr<Dfa> table;
   std::optional<Hyperscan> hyperscan;
+  size_t required_at = kNowhere;  // where the last search found the required text
+  bool backtracked = false;       // whether the backtracker made the last search
+  bool slow_starts = false;       // whether the table proved slow at finding where matches start in its text
   std::unique_ptr<Workspace> next_idle;
 };
 
@@ -85,6 +79,7 @@ class Lease {
   Lease(const Lease&) = delete;
   Lease& operator=(const Lease&) = delete;
 
+  Workspace& operator*() const { return *held_; }
   Workspace* operator->() const { return held_.get(); }
 
  private:
@@ -94,51 +89,62 @@ class Lease {
 
 class TreeRegex final : public Regex {
  public:
-  TreeRegex(Machine& machine, Syntax syntax, std::string_view required)
+  TreeRegex(Machine& machine, Syntax syntax, const RequiredTexts& texts)
       : machine_(machine),
         syntax_(std::move(syntax)),
-        program_(syntax_),
-        required_(required, syntax_.options.ignore_case) {}
+        program_(syntax_, texts),
+        required_(texts.longest.text, texts.longest.folded),
+        leads_(program_.lead.size() >= std::min(required_.size(), kTellingText + 1) && required_.size() > 0 &&
+               !program_.has_verbs && !program_.line_anchored) {}
 
   size_t group_count() const override { return syntax_.groups; }
+  std::string_view group_name(size_t group) const override {
+    return group < syntax_.names.size() ? syntax_.names[group] : std::string_view();
+  }
 
   bool search(std::string_view text, size_t from, std::span<RegexSpan> groups) const override {
-    if (from > text.size()) return false;
-    if (required_.size() > 0 && !program_.anchored && required_.find(text, from) == kNowhere) return false;
-    const Lease work(idle_, program_);
-    const size_t length = text.size() - from;
-    const bool wants_groups = groups.size() > 1 && syntax_.groups > 0;
-    const bool direct = wants_groups && (length <= kShortSubject || (program_.anchored && length <= kBytesBeforeTable));
-    if (direct || !wants_table(length)) return work->backtracker.search(text, from, groups);
-    if (groups.empty()) return work->dfa().earliest_end(text, from) != kNowhere;
-    const RegexSpan whole = leftmost_longest(work->dfa(), text, from);
-    if (!whole.matched() || (!wants_groups && syntax_.options.syntax != RegexSyntax::Perl)) {
-      return report_match(whole, groups);
-    }
-    work->dissect(text, whole, groups);
-    return true;
+    return from <= text.size() && search_in(*Lease(idle_, program_), text, from, groups, false);
+  }
+  bool search_onward(std::string_view text, size_t from, std::span<RegexSpan> groups) const override {
+    return from <= text.size() && search_in(*Lease(idle_, program_), text, from, groups, true);
   }
 
   RegexSpan find_line(std::string_view lines, size_t from) const override {
     if (from >= lines.size() || !wants_table(lines.size() - from)) return Regex::find_line(lines, from);
     const Lease work(idle_, program_);
-    Dfa& dfa = work->dfa();
-    while (filter_pays()) {
-      const RegexSpan line = line_around(lines, from, required_.find(lines, from));
-      if (!line.matched()) return line;
-      skipped_ += line.begin - from;
-      if (dfa.earliest_end(line.of(lines), 0) != kNowhere) return line;
-      ++false_alarms_;
+    while (from < lines.size()) {
+      const bool filters = filter_pays();
+      const size_t hit = filters ? required_.find(lines, from) : work->earliest_end(lines, from);
+      const RegexSpan line = line_around(lines, from, hit);
+      if (!line.matched() || (!filters && program_.exact)) return line;
+      learned_.skipped += filters ? line.begin - from : 0;
+      const size_t start =
+          filters && program_.lead.size() == required_.size() && program_.lead_offset == 0 ? hit - line.begin : 0;
+      const std::string_view text = line.of(lines);
+      if (program_.exact ? work->dfa().earliest_end(text, start) != kNowhere : work->backtracker.search(text, 0, {}))
+        return line;
+      ++learned_.false_alarms;
       from = line.end + 1;
-      if (from >= lines.size()) return {};
     }
-    return line_around(lines, from, work->earliest_end(lines, from));
+    return {};
+  }
+
+  void start_afresh() const override {
+    learned_ = {};
+    required_.start_afresh();
+    program_.lead.start_afresh();
+    program_.filter.reset();
+    if (!idle_) return;
+    idle_->next_idle.reset();
+    idle_->table.reset();
+    idle_->hyperscan.reset();
+    idle_->backtracker.shrink();
   }
 
   // Hyperscan can take very long to compile, so it gets only small patterns whose table is small too.
   void expect(size_t bytes) const override {
     if (!Hyperscan::worthwhile(bytes, Hyperscan::Source::Expression)) return;
-    if (required_.size() >= kTellingText || std::exchange(considered_, true)) return;
+    if (required_.size() >= kTellingText || std::exchange(learned_.considered, true)) return;
     if (program_.nullable || program_.has_assertions || program_.loops || program_.code.size() > kMostForHyperscan)
       return;
     const std::optional<String> source = exported(syntax_);
@@ -146,33 +152,81 @@ class TreeRegex final : public Regex {
     if (!source || !work->dfa().complete()) return;
     const std::string_view patterns[] = {*source};
     work->hyperscan.emplace(machine_, patterns, Hyperscan::Source::Expression);
-    false_alarms_ = SIZE_MAX;
+    learned_.false_alarms = SIZE_MAX;
   }
 
  private:
+  struct Learned {
+    size_t seen = 0;  // bytes
+    size_t skipped = 0;
+    size_t false_alarms = 0;
+    bool considered = false;  // for Hyperscan
+  };
+
   bool wants_table(size_t length) const {
-    seen_ += length + 8;
-    return seen_ > kBytesBeforeTable && !syntax_.has_back_references;
+    if (learned_.seen > kBytesBeforeTable) return true;
+    learned_.seen += length + 8;
+    if (learned_.seen > kBytesBeforeTable) program_.filter = StartFilter::for_program(program_);
+    return learned_.seen > kBytesBeforeTable;
   }
 
-  // Looking for the required text first is a loss if nearly every line has it.
-  bool filter_pays() const { return required_.size() > 0 && false_alarms_ < 256 + skipped_ / 32; }
+  // Looking for the required text first is a loss if nearly every line has it, unless the table would not settle more.
+  bool filter_pays() const {
+    if (!program_.exact && required_.size() >= kTellingText) return true;
+    return required_.size() > 0 && learned_.false_alarms < 256 + learned_.skipped / 32;
+  }
 
-  RegexSpan leftmost_longest(Dfa& dfa, std::string_view text, size_t from) const {
+  bool has_required_text(Workspace& work, std::string_view text, size_t from, bool onward) const {
+    if (required_.size() == 0 || leads_ || program_.anchored || (program_.line_anchored && syntax_.options.by_line))
+      return true;
+    from -= std::min(from, syntax_.reach_back);
+    if (!onward || work.required_at < from) work.required_at = required_.find(text, from);
+    return work.required_at != kNowhere;
+  }
+
+  bool search_in(Workspace& work, std::string_view text, size_t from, std::span<RegexSpan> groups, bool onward) const {
+    const bool keeps_notes = std::exchange(work.backtracked, false) && onward;
+    const auto backtrack = [&](size_t start) {
+      work.backtracked = true;
+      return work.backtracker.search(text, start, groups, keeps_notes);
+    };
+    work.slow_starts &= onward;
+    if (!has_required_text(work, text, from, onward)) return false;
+    const size_t length = text.size() - from;
+    const bool wants_groups = groups.size() > 1 && syntax_.groups > 0;
+    const bool direct = wants_groups && (length <= kShortSubject || (program_.anchored && length <= kBytesBeforeTable));
+    if (!wants_table(length) || direct || work.slow_starts) return backtrack(from);
+    if (groups.empty() && program_.exact) {
+      const size_t start = leads_ ? program_.next_start(text, from) : from;
+      return start != kNowhere && work.dfa().earliest_end(text, start) != kNowhere;
+    }
+    if (syntax_.is_perl() || !program_.exact) {
+      const bool asks_table = length >= kLongSubject && !leads_ && !onward;
+      return (!asks_table || work.dfa().earliest_end(text, from) != kNowhere) && backtrack(from);
+    }
+    const RegexSpan whole = leftmost_longest(work, text, from);
+    if (whole.end == kNowhere) return whole.matched() && backtrack(whole.begin);
+    if (!wants_groups) return report_match(whole, groups);
+    work.backtracker.dissect(text, whole, groups);
+    return true;
+  }
+
+  // Trying each start in turn is quadratic at worst. If that proves slow, this gives only the next start to try.
+  RegexSpan leftmost_longest(Workspace& work, std::string_view text, size_t from) const {
+    Dfa& dfa = work.dfa();
     size_t wasted = 0;
     bool sure = false;
     for (size_t at = from;;) {
       const size_t start = program_.next_start(text, at);
-      if (!program_.anchored && at < text.size()) owe_bytes(std::min(start, text.size()) - at, price::kByteLoop);
       if (start == kNowhere) return {};
       const size_t end = dfa.longest_end(text, start);
+      wasted += dfa.reached() - (end == kNowhere ? start : end) + 8;
+      work.slow_starts = wasted > 4 * kBytesBeforeTable + 32 * ((end == kNowhere ? start : end) - from);
       if (end != kNowhere) return {start, end};
       at = program_.after_character(text, start);
-      // Trying each start in turn is quadratic at worst, so first make sure that there is a match to find.
-      wasted += dfa.reached() - start + 8;
-      if (sure || wasted < kShortSubject || at > text.size() || program_.anchored) continue;
-      if (dfa.earliest_end(text, at) == kNowhere) return {};
-      sure = true;
+      if (wasted < kShortSubject || at > text.size() || program_.anchored) continue;
+      if (!std::exchange(sure, true) && dfa.earliest_end(text, at) == kNowhere) return {};
+      if (work.slow_starts) return {at, kNowhere};
     }
   }
 
@@ -180,11 +234,9 @@ class TreeRegex final : public Regex {
   const Syntax syntax_;
   const Program program_;
   const Literal required_;
+  const bool leads_;  // the program's lead serves as the required text
   mutable std::unique_ptr<Workspace> idle_;
-  mutable bool considered_ = false;  // for Hyperscan
-  mutable size_t seen_ = 0;
-  mutable size_t skipped_ = 0;
-  mutable size_t false_alarms_ = 0;
+  mutable Learned learned_;
 };
 
 }  // namespace
@@ -192,9 +244,9 @@ class TreeRegex final : public Regex {
 Ref<Regex> literal_regex(std::string_view text, bool ignore_case) { return make<LiteralRegex>(text, ignore_case); }
 
 Ref<Regex> tree_regex(Machine& machine, Syntax syntax) {
-  const RequiredText required = required_text(syntax);
-  if (required.whole && syntax.groups == 0) return literal_regex(required.text, syntax.options.ignore_case);
-  return make<TreeRegex>(machine, std::move(syntax), required.text);
+  const RequiredTexts texts = required_texts(syntax);
+  if (texts.whole && syntax.groups == 0) return literal_regex(texts.longest.text, texts.longest.folded);
+  return make<TreeRegex>(machine, std::move(syntax), texts);
 }
 
 }  // namespace fuelsh::re
