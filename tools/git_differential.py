@@ -22,7 +22,7 @@ SETTINGS = {
 ENVIRONMENT = {"PATH": os.environ["PATH"], **SETTINGS}
 MARK = "\n=== step\n"
 STATE = "git --no-optional-locks status --porcelain=v2 -b -uall --ignored"
-LAST_STEP = "git reflog; git ls-files -s; find . -name .git -prune -o -type f -print0 | LC_ALL=C sort -z | xargs -0r cksum"
+LAST_STEP = "git reflog; git ls-files -s; find . -name .git -prune -o -type f -exec cksum {} + | LC_ALL=C sort"
 
 
 def script_for(steps: list[str], first: int, folder: Path, with_errors: bool) -> str:
@@ -78,7 +78,7 @@ def main() -> int:
     options = parser.parse_args()
     differing = 0
     for seed in range(options.seed, options.seed + options.count):
-        steps = git_sessions.session(Random(seed), options.steps)
+        steps = git_sessions.session(Random(seed), seed, options.steps)
         with tempfile.TemporaryDirectory() as folder:
             top = (options.keep / str(seed) if options.keep else Path(folder)).resolve()
             difference = first_difference(os.path.abspath(options.fuelsh), steps, top, options.stderr)

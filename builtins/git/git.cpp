@@ -39,6 +39,47 @@ constexpr View kLackingSubcommands =
     "unpack-objects update-index update-ref update-server-info upload-pack var verify-commit verify-pack verify-tag "
     "whatchanged worktree write-tree";
 
+// Settings that would change what git does, and that are not heeded: each with the values that change nothing.
+constexpr std::pair<View, View> kUnheededSettings[] = {
+    {"apply.ignorewhitespace", "no none never false"},
+    {"color.diff", "auto never false true"},
+    {"color.ui", "auto never false true"},
+    {"commit.template", ""},
+    {"core.commentchar", "#"},
+    {"core.ignorecase", "false"},
+    {"core.sparsecheckout", "false"},
+    {"core.symlinks", "true"},
+    {"core.whitespace", ""},
+    {"diff.external", ""},
+    {"diff.mnemonicprefix", "false"},
+    {"diff.orderfile", ""},
+    {"diff.renames", "true false yes no on off 0 1"},
+    {"diff.suppressblankempty", "false"},
+    {"grep.extendedregexp", "false"},
+    {"grep.patterntype", "basic default"},
+    {"log.follow", "false"},
+    {"log.showroot", "true"},
+    {"merge.autostash", "false"},
+    {"merge.log", "false 0"},
+    {"rerere.enabled", "false"},
+    {"status.relativepaths", "true"},
+    {"status.showstash", "false"},
+    {"tag.gpgsign", "false"},
+};
+
+// L-GIT-002
+void note_unheeded_settings(Repository& repo) {
+  Machine& machine = repo.process.machine();
+  for (const auto& [key, harmless] : kUnheededSettings) {
+    const Setting* setting = repo.config.find(key);
+    if (setting != nullptr && !is_one_of(setting->has_value ? lowered(setting->value) : "true", harmless))
+      machine.note_unsupported("git", concat("the setting ", key));
+  }
+  if (repo.process.getenv("GIT_EXTERNAL_DIFF")) machine.note_unsupported("git", "GIT_EXTERNAL_DIFF");
+  if (repo.found() && exists(repo.files, repo.common_folder + "/refs/replace"))
+    machine.note_unsupported("git", "replaced objects");
+}
+
 const Subcommand* subcommand_named(View name) {
   for (const Subcommand& subcommand : kSubcommands) {
     if (subcommand.name == name) return &subcommand;
@@ -68,6 +109,7 @@ Status run_subcommand(Repository& repo, const Subcommand& subcommand, Operands w
     refuse(concat(subcommand.name, " ", words[0]), kUsageStatus);
   if (subcommand.needs >= Needs::Repository) repo.require();
   if (subcommand.needs == Needs::WorkingTree) repo.require_working_tree();
+  if (subcommand.run != run_config) note_unheeded_settings(repo);
   return subcommand.run(repo, words);
 }
 

@@ -133,7 +133,7 @@ Status run_add(Repository& repo, Operands words) {
   for (size_t at = 0; at < changes.size(); ++at) {
     const Change& change = changes[at];
     if (at > 0 && changes[at - 1].path() == change.path()) continue;
-    if (change.after.version && !only_intent) add(change.path());
+    if (change.after.version && (!only_intent || change.unmerged)) add(change.path());
     if (change.after.version || !removes) continue;
     if (verbose) repo.print("remove '{}'\n", change.path());
     if (!dry) index.remove(change.path());

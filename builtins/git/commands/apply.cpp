@@ -324,13 +324,10 @@ class Blemishes {
   Arena arena_;
 };
 
-void print_patch_table(Repository& repo, std::span<const FileCount> files) {
-  size_t width = 0;
+void print_patch_table(Repository& repo, std::span<const FileCount> files, size_t longest_path) {
+  const size_t width = std::min<size_t>(longest_path, 50);
   int64_t most = 1;
-  for (const FileCount& file : files) {
-    width = std::min<size_t>(std::max(width, file.name.size()), 50);
-    most = std::max(most, file.added + file.deleted);
-  }
+  for (const FileCount& file : files) most = std::max(most, file.added + file.deleted);
   const int64_t room = std::min(most, 70 - static_cast<int64_t>(width));
   for (const FileCount& file : files) {
     View name = file.name;
@@ -349,7 +346,9 @@ void print_patch_table(Repository& repo, std::span<const FileCount> files) {
 
 void describe_patches(Repository& repo, const Options& options, std::span<const FilePatch> patches) {
   Vector<FileCount> files;
+  size_t longest_path = 0;
   for (const FilePatch& patch : patches) {
+    for (const String& path : patch.paths) longest_path = std::max(longest_path, repo.quoted(path).size());
     FileCount& file = files.emplace_back(
         FileCount{.name = options["z"] ? String(patch.path()) : repo.quoted(patch.path()), .binary = patch.binary});
     for (const PatchHunk& hunk : patch.hunks) {
@@ -357,7 +356,7 @@ void describe_patches(Repository& repo, const Options& options, std::span<const 
       file.deleted += std::ranges::count(hunk.lines, '-', &PatchLine::mark);
     }
   }
-  if (options["stat"]) print_patch_table(repo, files);
+  if (options["stat"]) print_patch_table(repo, files, longest_path);
   for (const FileCount& file : options["numstat"] ? files : std::span<FileCount>())
     repo.out.line(numstat_counts(file) + file.name, options["z"] ? '\0' : '\n');
   for (const FilePatch& patch : options["summary"] ? patches : std::span<const FilePatch>()) {
@@ -378,7 +377,8 @@ void describe_patches(Repository& repo, const Options& options, std::span<const 
                  shared > 0 ? "{" : "", patch.paths[0].substr(shared), patch.paths[1].substr(shared),
                  shared > 0 ? "}" : "", patch.similarity);
     }
-    if (!moves) repo.out.write(summary_line(repo, {{"", {mode(0), {}}}, {String(patch.path()), {mode(1), {}}}}));
+    if (!moves)
+      repo.out.write(summary_line(repo, {{patch.paths[0], {mode(0), {}}}, {String(patch.path()), {mode(1), {}}}}));
     else if (mode(0) != mode(1)) repo.print(" mode change {:06o} => {:06o}\n", mode(0), mode(1));
   }
 }

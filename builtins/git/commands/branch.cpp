@@ -104,17 +104,20 @@ Status rename_branch(Repository& repo, const Options& options, bool copies) {
   const View name = options.operands.back();
   const String to = new_branch_ref(repo, name, options.any("M C force") || name == plain_ref_name(from));
   if (to != from) require_not_checked_out(repo, name);
-  if (!is_under(to, from) && !is_under(from, to)) repo.refs.check_room_for(to);
+  const bool nested = !copies && (is_under(to, from) || is_under(from, to));
+  if (!nested) repo.refs.check_room_for(to);
   const String reason = formatted("Branch: {} {} to {}", copies ? "copied" : "renamed", from, to);
   const Vector<LogEntry> log = repo.refs.log(from);
   const bool moves_head = !copies && from == current;
-  if (!copies) repo.refs.remove(from);
+  // The old name goes last where it can, so that a trap loses nothing.
+  if (nested) repo.refs.remove(from);
   if (tip) {
     repo.refs.write(to, tip);
     repo.refs.write_log(to, log);
     repo.log_ref(to, tip, tip, reason);
   }
   if (moves_head) repo.refs.write_symbolic("HEAD", to);
+  if (!copies && !nested && to != from) repo.refs.remove(from);
   if (moves_head && tip) {
     repo.log_ref("HEAD", tip, {}, reason);
     repo.log_ref("HEAD", to == from ? tip : Id(), tip, reason);

@@ -3,6 +3,7 @@
 
 #include "builtins/git/commands/subcommands.h"
 #include "builtins/git/history/branches.h"
+#include "builtins/git/history/merge_trees.h"
 #include "builtins/git/history/walk.h"
 #include "builtins/git/store/trees.h"
 #include "builtins/git/work/hooks.h"
@@ -30,6 +31,23 @@ void restore_index_from(Repository& repo, const Pathspec& pathspec, const Restor
   }
 }
 
+MergeRules checkout_merge_rules(Repository& repo, const Options& options, View base, View ours, View theirs) {
+  if (options["conflict"]) repo.config.add("merge.conflictstyle", options.value("conflict"));
+  return {repo, base, ours, theirs};
+}
+
+// Puts the conflict markers back in a file.
+void merge_again(Repository& repo, const Options& options, View path) {
+  Bytes texts[3];
+  for (const Entry* entry : repo.index().at(path))
+    texts[entry->stage - 1] = repo.objects.read(entry->version.id, Type::Blob);
+  MergeRules rules = checkout_merge_rules(repo, options, "base", "ours", "theirs");
+  rules.algorithm = Algorithm::Myers;
+  const bool binary = looks_binary(texts[0]) || looks_binary(texts[1]) || looks_binary(texts[2]);
+  write_contents(repo, path, repo.index().find(path, 2)->version.mode,
+                 binary ? texts[1] : Bytes(merge_text(texts[0], texts[1], texts[2], rules).text));
+}
+
 Status restore_paths(Repository& repo, const Options& options, Operands words, const Restoration& plan) {
   const Pathspec pathspec(repo, words);
   const View side = options.last_of("ours theirs");
@@ -52,11 +70,16 @@ Status restore_paths(Repository& repo, const Options& options, Operands words, c
   }
   require_all_matched(pathspec);
   String errors;
+  const bool merges = side.empty() && options.any("merge conflict");
+  Vector<View> merged;
   for (Entry*& entry : chosen) {
+    if (entry->stage == 0 && merges) refuse("bringing back a conflict that was resolved");
     if (entry->stage == 0) continue;
     const View path = entry->path;
     entry = side.empty() ? nullptr : index.find(path, side == "ours" ? 2 : 3);
-    if (side.empty() && options.any("force ignore-unmerged")) repo.tell("warning: path '{}' is unmerged\n", path);
+    if (merges && index.find(path, 2) != nullptr && index.find(path, 3) != nullptr) merged.push_back(path);
+    else if (merges) append_format(errors, "error: path '{}' does not have all necessary versions\n", path);
+    else if (side.empty() && options.any("force ignore-unmerged")) repo.tell("warning: path '{}' is unmerged\n", path);
     else if (side.empty()) append_format(errors, "error: path '{}' is unmerged\n", path);
     else if (entry == nullptr && plan.removes) remove_tracked(repo, path);
     else if (entry == nullptr)
@@ -67,6 +90,7 @@ Status restore_paths(Repository& repo, const Options& options, Operands words, c
     if (plan.files) remove_tracked(repo, removed[at]);
     index.remove(removed[at]);
   }
+  for (const View path : merged) merge_again(repo, options, path);
   size_t count = 0;
   Inspector inspector(repo);
   for (Entry* entry : chosen) {
@@ -78,7 +102,9 @@ Status restore_paths(Repository& repo, const Options& options, Operands words, c
   }
   if (plan.source && !plan.index) repo.exchange_index(nullptr);
   repo.save_index();
-  if (plan.reports)
+  if (plan.reports && !merged.empty())
+    repo.tell("Recreated {} merge conflict{}\n", merged.size(), plural(merged.size()));
+  else if (plan.reports)
     repo.tell("Updated {} path{} from {}\n", count, plural(count),
               plan.source ? repo.abbreviated(plan.source) : "the index");
   const String head = repo.head().hex();
@@ -178,12 +204,31 @@ class Switching {
     } else {
       for (const View path : unmerged_paths(repo_)) repo_.print("{}: needs merge\n", path);
       if (repo_.index().has_conflicts()) fail(1, "you need to resolve your current index first");
-      if (!switch_trees(repo_, repo_.commits.tree_of(old_), tree, Purpose::Checkout)) return false;
+      const bool merges = old_ && options_.any("merge conflict");
+      if (!switch_trees(repo_, repo_.commits.tree_of(old_), tree, merges ? Purpose::Trial : Purpose::Checkout)) {
+        if (!merges) return false;
+        carry_changes_to(tree);
+      }
     }
     for (const Change& change : force || quiet_ || !tree ? Changes() : compare_tree_to_files(repo_, tree))
       repo_.print("{}\t{}\n", change.letter(), repo_.quoted(change.path()));
     repo_.save_index();
     return true;
+  }
+
+  void carry_changes_to(const Id& tree) {
+    const Id base = repo_.commits.tree_of(old_);
+    String staged;
+    for (const Change& change : compare_tree_to_index(repo_, base))
+      staged += concat(staged.empty() ? "" : " ", change.path());
+    if (!staged.empty()) die("cannot continue with staged changes in the following files:\n{}", staged);
+    stage_changes(repo_, compare_index_to_files(repo_));
+    const Id local = repo_.index().write_tree(repo_.objects);
+    const String from = old_branch_.empty() ? repo_.abbreviated(old_) : String(without_prefix(old_branch_, kBranches));
+    const MergedTree merged = merge_trees(
+        repo_, base, tree, local, checkout_merge_rules(repo_, options_, from, made_ ? *made_ : target_, "local"));
+    if (!check_out_merge(repo_, local, merged)) leave(kFatalStatus);
+    unstage_all_but_new(repo_, tree);
   }
 
   void say_what_is_left() {
@@ -249,7 +294,8 @@ class Switching {
   Id new_;
 };
 
-constexpr View kSwitchOptions = "q|quiet f|force d|detach orphan= t|track guess progress no-recurse-submodules";
+constexpr View kSwitchOptions =
+    "q|quiet f|force m|merge conflict= d|detach orphan= t|track guess progress no-recurse-submodules";
 
 }  // namespace
 
@@ -312,8 +358,9 @@ Status run_switch(Repository& repo, Operands words) {
 }
 
 Status run_restore(Repository& repo, Operands words) {
-  const Options options("restore", words,
-                        {"s|source= S|staged W|worktree q|quiet 2|ours 3|theirs overlay ignore-unmerged progress"});
+  const Options options(
+      "restore", words,
+      {"s|source= S|staged W|worktree q|quiet 2|ours 3|theirs m|merge conflict= overlay ignore-unmerged progress"});
   if (options.operands.empty()) die("you must specify path(s) to restore");
   const View name = options.value("source", options["staged"] ? "HEAD" : "");
   const Id source = name.empty() ? Id() : tree_named(repo, name);

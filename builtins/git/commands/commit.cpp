@@ -122,7 +122,7 @@ class Committing {
   bool show_status() {
     StatusReport report = status();
     report.print();
-    return report.has_staged() || merging_;
+    return report.can_commit();
   }
 
   Status refuse_empty() {
@@ -278,7 +278,7 @@ Status run_commit(Repository& repo, Operands words) {
                         {"m|message= F|file= a|all amend allow-empty allow-empty-message q|quiet n|no-verify author= "
                          "date= s|signoff e|edit "
                          "C|reuse-message= c|reedit-message= reset-author o|only i|include cleanup= dry-run fixup= "
-                         "squash= trailer= v|verbose "
+                         "squash= trailer= "
                          "no-gpg-sign no-post-rewrite no-status",
                          kStatusOptions});
   if (repo.config.flag("commit.gpgsign", false) && !options["no-gpg-sign"]) refuse("signing a commit");

@@ -30,7 +30,7 @@ void compare_plain_paths(Repository& repo, View before, View after, Changes& cha
   }
   if (any_file) {
     for (const int at : {0, 1}) {
-      if (!sides[at].version) sides[at].path = sides[1 - at].path;
+      if (!sides[at].version) sides[at].path = "/dev/null";
       else contents_of(repo, sides[at]);
     }
     if (sides[0].version != sides[1].version) changes.push_back({sides[0], sides[1]});

@@ -73,7 +73,7 @@ class GrepSearch {
     const bool has_context = before_ > 0 || after_ > 0;
     if (std::exchange(printed_any_, true) && (options_["break"] || has_context))
       repo_.out.line(options_["break"] ? "" : "--");
-    if (headings_ && names_) repo_.out.line(name_);
+    if (headings_) repo_.out.line(name_);
     Line next = 0;
     const auto show = [&](Line line, char sign) {
       if (has_context && next > 0 && line > next) repo_.out.line("--");

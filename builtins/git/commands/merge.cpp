@@ -116,9 +116,12 @@ class Merging {
     const String failure = formatted("Merge with strategy {} failed.\n", strategy);
     String staged;
     for (const Change& change : compare_tree_to_index(repo_, ours_->tree)) staged += concat(" ", change.path());
-    if (!staged.empty())
+    if (!staged.empty()) {
+      // git has put the index aside and back by now, which shows in the log.
+      repo_.update_ref("HEAD", ours_->id, concat("merge ", name_, ": updating HEAD"));
       leave(2, formatted("error: Your local changes to the following files would be overwritten by merge:\n {}\n{}",
                          staged, failure));
+    }
     const MergedTree merged = merged_by(strategy);
     if (!check_out_merge(repo_, ours_->tree, merged)) leave(2, failure);
     repo_.out.write(merged.messages);

@@ -14,9 +14,17 @@ class RevParse {
     const bool has_dashes = std::ranges::find(words, "--") != words.end();
     bool in_paths = false;
     bool past_dashes = false;
+    bool wants_own_path = false;
     for (const View word : words) {
       Vector<Tip> tips;
-      if (!in_paths && word.starts_with('-') && word != "--") {
+      if (std::exchange(wants_own_path, word == "--git-path")) {
+        repo_.out.line(concat(repo_.git_folder == ".git" ? way_up() : "",
+                              word == "hooks"
+                                  ? String(repo_.config.text("core.hookspath", join_path(repo_.common_folder, word)))
+                                  : repo_.path(word)));
+      } else if (wants_own_path) {
+        continue;
+      } else if (!in_paths && word.starts_with('-') && word != "--") {
         read_option(word);
       } else if (!in_paths && word != "--" && add_tips(repo_, word, tips)) {
         if (tips.size() > 1 && word.find("..") != kNowhere) std::ranges::reverse(tips);

@@ -153,13 +153,6 @@ bool restore_untracked(Repository& repo, const Id& tree) {
   return restored;
 }
 
-// What a stash changed is left unstaged, but for new files.
-void unstage_all_but_new(Repository& repo, const Id& tree) {
-  for (const Change& change : compare_tree_to_index(repo, tree)) {
-    if (change.before.version) repo.index().put(change.path(), change.before.version);
-  }
-}
-
 bool apply_stash(Repository& repo, const Stash& stash, bool with_index, bool quiet) {
   repo.lock_index();
   for (const View path : unmerged_paths(repo)) repo.print("{}: needs merge\n", path);

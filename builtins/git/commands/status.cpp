@@ -1,7 +1,7 @@
 #include "builtins/git/commands/status.h"
 
 #include "builtins/git/commands/subcommands.h"
-#include "builtins/git/diff/settings.h"
+#include "builtins/git/diff/printer.h"
 #include "builtins/git/history/branches.h"
 #include "builtins/git/work/worktree.h"
 
@@ -146,23 +146,41 @@ void StatusReport::add_paths(View title, View command, std::span<const String> p
   text_ += '\n';
 }
 
+void StatusReport::add_remark(View remark, View hint) {
+  text_ += hints_ ? formatted("{} ({})\n", remark, hint) : concat(remark, "\n");
+}
+
+void StatusReport::add_patches(bool unstaged_too) {
+  DiffSettings settings(repo_);
+  settings.patch = true;
+  const auto add = [&](View text) { text_ += text; };
+  if (unstaged_too && has_staged()) {
+    add("Changes to be committed:\n");
+    settings.prefixes[0] = "c/";
+    settings.prefixes[1] = "i/";
+  }
+  print_changes(repo_, settings, staged_, add);
+  if (!unstaged_too || unstaged_.empty()) return;
+  text_.append(50, '-') += "\nChanges not staged for commit:\n";
+  settings.prefixes[0] = "i/";
+  settings.prefixes[1] = "w/";
+  print_changes(repo_, settings, unstaged_, add);
+}
+
+bool StatusReport::can_commit() const { return has_staged() || (conflicts_.empty() && repo_.has_file("MERGE_HEAD")); }
+
 void StatusReport::add_verdict() {
-  const auto say = [&](View verdict, View hint) {
-    text_ += hints_ ? formatted("{} ({})\n", verdict, hint) : concat(verdict, "\n");
-  };
-  if (has_staged() || (conflicts_.empty() && repo_.has_file("MERGE_HEAD"))) {
-    if (!lists_untracked_) say("Untracked files not listed", "use -u option to show untracked files");
-  } else if (for_amend) {
+  if (for_amend) {
     text_ += "No changes\n";
   } else if (for_editor) {
     return;
   } else if (!unstaged_.empty() || !conflicts_.empty()) {
-    say("no changes added to commit", R"(use "git add" and/or "git commit -a")");
+    add_remark("no changes added to commit", R"(use "git add" and/or "git commit -a")");
   } else if (!untracked_.others.empty()) {
-    say("nothing added to commit but untracked files present", "use \"git add\" to track");
+    add_remark("nothing added to commit but untracked files present", "use \"git add\" to track");
   } else if (initial_ || !lists_untracked_) {
-    say("nothing to commit",
-        initial_ ? "create/copy files and use \"git add\" to track" : "use -u to show untracked files");
+    add_remark("nothing to commit",
+               initial_ ? "create/copy files and use \"git add\" to track" : "use -u to show untracked files");
   } else {
     text_ += "nothing to commit, working tree clean\n";
   }
@@ -188,7 +206,10 @@ String StatusReport::long_form() {
   }
   add_paths("Untracked", "add", untracked_.others);
   add_paths("Ignored", "add -f", untracked_.ignored);
-  add_verdict();
+  if (can_commit() && !lists_untracked_)
+    add_remark("Untracked files not listed", "use -u option to show untracked files");
+  if (options_["verbose"] && !for_editor) add_patches(options_.values("verbose").size() > 1);
+  if (!can_commit()) add_verdict();
   if (const size_t stashed = options_["show-stash"] ? repo_.refs.log("refs/stash").size() : 0; stashed > 0)
     append_format(text_, "Your stash currently has {} {}\n", stashed, stashed == 1 ? "entry" : "entries");
   return std::exchange(text_, {});

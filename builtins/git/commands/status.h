@@ -7,7 +7,7 @@
 
 namespace fuelsh::git {
 
-inline constexpr View kStatusOptions = "short long porcelain? z|null branch u|untracked-files? ahead-behind";
+inline constexpr View kStatusOptions = "short long porcelain? z|null branch u|untracked-files? v|verbose";
 
 class StatusReport {
  public:
@@ -17,7 +17,7 @@ class StatusReport {
   // In the form that the options ask for.
   void print();
   String long_form();
-  bool has_staged() const { return !staged_.empty(); }
+  bool can_commit() const;
 
   bool for_commit = false;
   bool for_amend = false;
@@ -30,6 +30,7 @@ class StatusReport {
     unsigned stages = 0;  // a bit for each that a conflict has
   };
 
+  bool has_staged() const { return !staged_.empty(); }
   void add_hint(View text);
   void add_branch();
   void add_work_in_progress();
@@ -37,6 +38,8 @@ class StatusReport {
   void add_conflicts();
   void add_changes(const Changes& changes);
   void add_paths(View title, View command, std::span<const String> paths);
+  void add_remark(View remark, View hint);
+  void add_patches(bool unstaged_too);
   void add_verdict();
   Map<View, Row> rows() const;
   static String letters(const Row& row, char unchanged);

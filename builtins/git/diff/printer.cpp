@@ -100,7 +100,7 @@ class ChangePrinter {
       line += settings_.zero_ended ? '\0' : '\t';
       if (change.renamed()) line += field(change.before, '\t');
     }
-    sink_(line + field(change.after, '\n'));
+    sink_(line + field(change.after.version ? change.after : change.before, '\n'));
   }
 
   std::optional<FileCount> count(Change& change) {
@@ -132,7 +132,8 @@ class ChangePrinter {
       if (!file) continue;
       if (settings_.numstat && !settings_.zero_ended) sink_(concat(numstat_counts(*file), file->name, "\n"));
       else if (settings_.numstat)
-        sink_(concat(numstat_counts(*file), change.renamed() ? '\0' + field(change.before, 0) : "",
+        sink_(concat(numstat_counts(*file),
+                     change.before.path != change.after.path ? '\0' + field(change.before, 0) : "",
                      field(change.after, 0)));
       if (settings_.compact_summary && !change.unmerged) file->name += compact_note(change);
       files.push_back(std::move(*file));
@@ -191,9 +192,10 @@ class ChangePrinter {
   String patch_of_one_kind(Change& change) {
     const Texts texts(repo_, settings_, change);
     String names[2];
-    for (const int side : {0, 1})
-      names[side] = repo_.quoted(
-          concat(settings_.prefixes[side], without_prefix(shown(side == 0 ? change.before : change.after), "/")));
+    for (const int side : {0, 1}) {
+      const Side& named = (side == 0 && change.before.version) || !change.after.version ? change.before : change.after;
+      names[side] = repo_.quoted(concat(settings_.prefixes[side], without_prefix(shown(named), "/")));
+    }
     String text = header(change, names, texts.binary);
     const bool header_says_something =
         change.letter() != 'M' || change.before.version.mode != change.after.version.mode;

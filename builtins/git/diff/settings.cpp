@@ -87,6 +87,7 @@ void refuse_colour(const Options& options) {
 DiffSettings::DiffSettings(Repository& repo) {
   const Config& config = repo.config;
   rules.context = std::clamp<int64_t>(config.number("diff.context", rules.context), 0, INT32_MAX);
+  rules.joined_gap = std::clamp<int64_t>(config.number("diff.interhunkcontext", 0), 0, INT32_MAX);
   rules.algorithm = algorithm_named(config.text("diff.algorithm", "myers"));
   rules.follows_indents = config.flag("diff.indentheuristic", true);
   finds_renames = config.text("diff.renames").starts_with("cop") || config.flag("diff.renames", true);

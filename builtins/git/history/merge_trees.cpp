@@ -127,7 +127,7 @@ class TreeMerge {
         follow_rename(from, to[static_cast<size_t>(side)], side);
       } else if (to[kOurs] == to[kTheirs]) {
         slot(to[kOurs]).of[kBase] = std::exchange(slot(from).of[kBase], {});
-        slot(to[kOurs]).paths[kBase] = from;
+
       } else {
         follow_rival_renames(from, to[kOurs], to[kTheirs]);
       }

@@ -17,7 +17,7 @@ struct Change {
   bool unmerged = false;
   int similarity = 0;  // of a rename, in percent
 
-  View path() const { return after.path; }
+  View path() const { return after.version ? after.path : before.path; }
   bool renamed() const { return similarity > 0; }
   // A, D, M, R, T or U.
   char letter() const;

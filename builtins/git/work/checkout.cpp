@@ -75,6 +75,7 @@ class Obstacles {
     for (int kind = 0; kind < kKinds; ++kind) {
       if (paths_[kind].empty()) continue;
       any = true;
+      if (purpose_ == Purpose::Trial) return true;
       if (purpose_ == Purpose::Reset) {
         constexpr View kWordings[][2] = {{"Entry '", "' would be overwritten by merge. Cannot merge."},
                                          {"Entry '", "' not uptodate. Cannot merge."},
@@ -188,11 +189,20 @@ bool back_out_to(Repository& repo, const Id& tree) {
 void reset_index(Repository& repo, const Id& tree, const Pathspec& pathspec) {
   Index& index = repo.index();
   drop_intents(repo, pathspec, false);
-  for (const Change& change : changes_back_to(repo, tree, pathspec)) {
+  const Changes changes = changes_back_to(repo, tree, pathspec);
+  for (size_t at = changes.size(); at-- > 0;) {
+    if (!changes[at].after.version) index.remove(changes[at].path());
+  }
+  for (const Change& change : changes) {
     if (change.after.version) index.put(change.path(), change.after.version);
-    else index.remove(change.path());
   }
   if (pathspec.empty()) index.write_tree(repo.objects);
+}
+
+void unstage_all_but_new(Repository& repo, const Id& tree) {
+  for (const Change& change : compare_tree_to_index(repo, tree)) {
+    if (!change.unmerged && change.before.version) repo.index().put(change.path(), change.before.version);
+  }
 }
 
 Vector<View> unmerged_paths(Repository& repo) {

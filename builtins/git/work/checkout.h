@@ -5,8 +5,8 @@
 
 namespace fuelsh::git {
 
-// Whose words a refusal has.
-enum class Purpose : uint8_t { Checkout, Merge, Reset };
+// Whose words a refusal has. A trial has none.
+enum class Purpose : uint8_t { Checkout, Merge, Reset, Trial };
 
 // Keeps the user's own changes. If one would be lost, it says so, changes nothing and gives false.
 bool switch_trees(Repository& repo, const Id& from, const Id& to, Purpose purpose);
@@ -17,6 +17,8 @@ bool back_out_to(Repository& repo, const Id& tree);
 // Leaves the working tree alone.
 void reset_index(Repository& repo, const Id& tree, const Pathspec& pathspec = {});
 
+// The same, but new files and conflicts stay.
+void unstage_all_but_new(Repository& repo, const Id& tree);
 // The paths that are in conflict.
 Vector<View> unmerged_paths(Repository& repo);
 

@@ -14,7 +14,7 @@ Conversion conversion_for(Repository& repo, View path) {
   const String filter = concat("filter.", attributes.filter, ".");
   for (const View key : {"clean", "smudge", "process"}) {
     if (!attributes.filter.empty() && !repo.config.text(concat(filter, key)).empty())
-      refuse(concat("the filter ", attributes.filter));
+      refuse(concat("the filter ", attributes.filter));  // L-GIT-002
   }
   if (attributes.ident == PathAttributes::kSet) refuse("the attribute ident");
   if (attributes.encoding.size() > 1 && !is_one_of(lowered(attributes.encoding), "utf-8 utf8"))
