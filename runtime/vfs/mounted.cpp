@@ -37,6 +37,7 @@ Errno Tree::load_directory(InodeNumber number) {
     if (!stat.is_directory()) inode.stat.size = stat.size;
     ++entries_allowed_;  // the host made it, not the script
     attach(number, name, added, folder.stat.modified);
+    inode.stat.changed = stat.modified;  // by which git knows that the sandbox has not touched it
   });
 }
 
