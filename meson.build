@@ -32,8 +32,8 @@ add_project_arguments(
     '-fcf-protection=none',
     # A Value is written a word at a time; reading it back as one vector would stall.
     '-fno-tree-slp-vectorize',
-    # GCC stops inlining once a large unit has grown by so many percent, and files that are compiled together are large.
-    cxx.get_id() == 'gcc' ? ['--param=large-unit-insns=60000', '--param=inline-unit-growth=60'] : [],
+    # It takes each file of a unity build for a header.
+    '-Wno-subobject-linkage',
   ),
   system_heap ? ['-DFUELSH_SYSTEM_HEAP'] : [],
   sanitizers.contains('address') ? ['-DFUELSH_ASAN'] : [],
@@ -43,6 +43,11 @@ add_project_arguments(
 if not web
   add_project_link_arguments(cxx.get_supported_link_arguments('-fuse-ld=mold', '-Wl,--gc-sections'), language: 'cpp')
 endif
+
+# GCC stops inlining once a large unit has grown by so many percent, and files that are compiled together are large.
+hot_args = cxx.get_id() == 'gcc' ? ['--param=large-unit-insns=60000', '--param=inline-unit-growth=60'] : []
+# For code that no run spends its time in, which then compiles in half the time.
+cold_options = get_option('optimization') == '2' ? ['optimization=1'] : []
 
 root = declare_dependency(include_directories: '.')
 

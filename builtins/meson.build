@@ -1,9 +1,17 @@
 # Each family lists its sources, and is compiled apart from the others, so that they may use the same private names.
 families = []
+hot_families = ['awk', 'jq', 'search', 'sed', 'shell', 'support', 'text']
 foreach family : ['support', 'archive', 'awk', 'bytes', 'data', 'diff', 'files', 'git', 'jq', 'math', 'net', 'search', 'sed', 'shell', 'system', 'text']
   builtins_sources = []
+  cold_sources = []
   subdir(family)
-  families += static_library(family, builtins_sources, dependencies: runtime)
+  if builtins_sources.length() > 0
+    args = family in hot_families ? hot_args : []
+    families += static_library(family, builtins_sources, cpp_args: args, dependencies: runtime)
+  endif
+  if cold_sources.length() > 0
+    families += static_library(family + '_cold', cold_sources, override_options: cold_options, dependencies: runtime)
+  endif
 endforeach
 
 builtins_library = static_library('builtins', 'commands.cpp', dependencies: runtime)

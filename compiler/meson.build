@@ -13,6 +13,7 @@ compiler_library = static_library(
     'syntax_prices.cpp',
     'bytecode.cpp',
   ),
+  cpp_args: hot_args,
   dependencies: [frontend],
 )
 compiler = declare_dependency(link_with: compiler_library, dependencies: [frontend])

@@ -19,6 +19,7 @@ frontend_library = static_library(
     'survey_words.cpp',
     'word_parser.cpp',
   ),
+  cpp_args: hot_args,
   dependencies: [runtime],
 )
 frontend = declare_dependency(link_with: frontend_library, dependencies: [runtime])

@@ -61,6 +61,7 @@ runtime_library = static_library(
     'vfs/paths.cpp',
     'vfs/tree.cpp',
   ),
+  cpp_args: hot_args,
   dependencies: runtime_dependencies,
 )
 runtime = declare_dependency(link_with: runtime_library, dependencies: runtime_dependencies)

@@ -38,12 +38,20 @@ def fingerprint(source: Path, settings: str) -> str:
     return digest.hexdigest()
 
 
+def sources_in(unit: Path) -> list[Path]:
+    """The files that the build compiles as one."""
+    if BUILD not in unit.parents or "-unity" not in unit.name:
+        return [unit]
+    return [(BUILD / name.decode()).resolve() for name in INCLUDE.findall(unit.read_bytes())]
+
+
 def build_flags() -> dict[Path, list[str]]:
     """Each source's flags, less those that only shape the object file."""
     flags: dict[Path, list[str]] = {}
     for entry in json.loads((BUILD / "compile_commands.json").read_text()):
         words = [word for word in shlex.split(entry["command"]) if re.match(r"-(I|D|W|std|isystem|m)", word)]
-        flags.setdefault((BUILD / entry["file"]).resolve(), [word for word in words if not word.endswith(".p")])
+        for source in sources_in((BUILD / entry["file"]).resolve()):
+            flags.setdefault(source, [word for word in words if not word.endswith(".p")])
     return flags
 
 

@@ -1,5 +1,5 @@
 # Apart from the rest, so that a benchmark can link another in its place.
-dispatch_library = static_library('dispatch', 'dispatch.cpp', dependencies: compiler)
+dispatch_library = static_library('dispatch', 'dispatch.cpp', cpp_args: hot_args, dependencies: compiler)
 vm_library = static_library(
   'vm',
   files(
@@ -23,6 +23,7 @@ vm_library = static_library(
     'unit.cpp',
     'unwind.cpp',
   ),
+  cpp_args: hot_args,
   dependencies: [compiler],
 )
 vm = declare_dependency(link_with: [vm_library, dispatch_library], dependencies: [compiler])

@@ -1,4 +1,4 @@
-builtins_sources += files(
+cold_sources += files(
   'codec.cpp',
   'compress.cpp',
   'compressed_stream.cpp',

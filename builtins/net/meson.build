@@ -1,4 +1,4 @@
-builtins_sources += files(
+cold_sources += files(
   '../../runtime/net/address.cpp',
   '../../runtime/net/headers.cpp',
   '../../runtime/net/network.cpp',

@@ -1,4 +1,4 @@
-builtins_sources += files(
+cold_sources += files(
   'clear.cpp',
   'date.cpp',
   'duration.cpp',

@@ -26,7 +26,7 @@ exports = configure_file(input: 'exports.map.in', output: 'exports.map', configu
 # It is never unloaded, since threads keep caches whose destructors are in it.
 libfuelsh = shared_library(
   'fuelsh',
-  link_whole: [c_library, api_library],
+  link_whole: [c_library, api_libraries],
   dependencies: [api_dependencies, shared_libraries],
   link_args: [
     '-Wl,--version-script=' + meson.current_build_dir() / 'exports.map',

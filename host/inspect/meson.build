@@ -1,4 +1,4 @@
-api_sources += files(
+cold_api_sources += files(
   'analysis.cpp',
   'analysis_json.cpp',
   'builtin_rules.cpp',

@@ -1,8 +1,8 @@
-api_sources += files('allowlist.cpp', 'gateway.cpp')
+cold_api_sources += files('allowlist.cpp', 'gateway.cpp')
 if host_machine.system() == 'emscripten'
-  api_sources += files('courier_inline.cpp')
+  cold_api_sources += files('courier_inline.cpp')
 else
-  api_sources += files('courier_threads.cpp', 'curl_transport.cpp')
+  cold_api_sources += files('courier_threads.cpp', 'curl_transport.cpp')
   # Only its header: it is loaded at the first request.
   api_dependencies += dependency('libcurl').partial_dependency(compile_args: true, includes: true)
 endif

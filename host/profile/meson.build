@@ -1,4 +1,4 @@
-api_sources += files(
+cold_api_sources += files(
   'annotated_source.cpp',
   'call_tree.cpp',
   'display.cpp',

@@ -19,7 +19,7 @@ endif
 python_extension = python.extension_module(
   '_native',
   'module.cpp',
-  link_with: api_library,
+  link_with: api_libraries,
   dependencies: [api_dependencies, shared_libraries, python_headers],
   link_args: '-Wl,--exclude-libs,ALL',
   override_options: ['optimization=1'],
