@@ -24,6 +24,7 @@ int64_t open_brackets(std::string_view text, int64_t depth) {
 }
 
 String error_message(std::string_view text, const ParsedArithmetic& parsed) {
+  text = text.substr(0, parsed.error_end);
   const size_t start = std::min(text.find_first_not_of(" \t\n"), text.size());
   const auto abridged = [](std::string_view part) {
     constexpr size_t kMostShown = 1000;

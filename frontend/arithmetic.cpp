@@ -246,7 +246,10 @@ class ArithmeticParser {
     size_t length = 0;
     while (is_number_char(peek(length))) ++length;
     const NumberLiteral read = parse_number_literal(text_.substr(at_, length));
-    if (!read.error.empty()) return fail(read.error);
+    if (!read.error.empty()) {
+      if (result_.error.empty()) result_.error_end = at_ + length;
+      return fail(read.error);
+    }
     Expression* literal = node(ExpressionKind::Number);
     literal->number = read.value;
     consume(length);

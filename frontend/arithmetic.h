@@ -67,6 +67,7 @@ struct ParsedArithmetic {
   ast::Expression* root = nullptr;  // null on an error
   std::string_view error;
   size_t error_offset = 0;
+  size_t error_end = std::string_view::npos;  // bash shows nothing after a bad number
 };
 
 struct NumberLiteral {

@@ -80,7 +80,8 @@ void op_Append(Vm& vm, Frame& frame, const Instruction& in) {
 
 void op_Join(Vm& vm, Frame& frame, const Instruction& in) {
   Value& value = frame.registers[in.a];
-  if (value.is_list()) value = join_list(vm, value);
+  if (value.is_list() && value.as<Array>().size() == 0 && in.has(mode::kKeepUnset)) value = Value::unset();
+  else if (value.is_list()) value = join_list(vm, value);
   else if (value.is_unset() && !in.has(mode::kKeepUnset)) value.clear();
 }
 

@@ -101,6 +101,8 @@ void Vm::import_variable(std::string_view name, std::string_view value) {
     return;
   target.value = Value::parsed(value);
   variables.changed(slot);
+  // A shell that starts in a locale that is not installed is in C.
+  if (slot == slot::kLang || slot == slot::kLcAll || slot == slot::kLcCtype) state.utf8 = process.utf8();
 }
 
 void Vm::set_directory(std::string_view path) {

@@ -87,6 +87,8 @@ class Printf {
       } else if (format.starts_with(mark == '%' ? '%' : 'n')) {
         put(mark == '%' ? '%' : '\n');
         format.remove_prefix(1);
+      } else if (mark == '\\' && shell != nullptr && format.starts_with('%')) {
+        put(mark);  // it escapes nothing, so a directive follows
       } else if (mark == '\\') {
         String decoded;
         if (shell != nullptr) warn_of_missing_digits(format);

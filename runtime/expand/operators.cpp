@@ -39,6 +39,8 @@ Value replace(const Value& value, const Pattern& pattern, std::string_view repla
   const Text text(value);
   const bool anchored = scope == ReplaceScope::Prefix || scope == ReplaceScope::Suffix;
   if (pattern.empty() && !anchored) return value;
+  // From the left, bash tries only a pattern that starts with a star on empty text: ${empty/?(a)/b} is empty.
+  if (text.empty() && !pattern.empty() && scope != ReplaceScope::Suffix && pattern.source()[0] != '*') return value;
   Value result;
   size_t copied = 0;
   do {

@@ -34,6 +34,7 @@ class Pattern : public Counted {
 
   PatternOptions options() const { return options_; }
   bool empty() const { return source_.empty(); }
+  std::string_view source() const { return source_; }
 
   bool matches(std::string_view text) const;
   // For a file name that starts with a dot, which no wildcard may match or pass over.

@@ -374,9 +374,12 @@ void Variables::apply_setting(Slot slot) {
   }
   for (const Slot source : {slot::kLcAll, slot::kLcCtype, slot::kLang}) {
     const std::string_view locale = cell(source).value.view();
-    shell_.state.utf8 = is_utf8_locale(locale);
-    if (!locale.empty()) return;
+    if (locale.empty()) continue;
+    // Any other locale is not installed, so the attempt to change to it fails.
+    if (locale == "C" || locale == "POSIX" || is_utf8_locale(locale)) shell_.state.utf8 = is_utf8_locale(locale);
+    return;
   }
+  shell_.state.utf8 = false;
 }
 
 }  // namespace fuelsh
