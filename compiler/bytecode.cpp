@@ -49,6 +49,11 @@ const Bytecode::Site* Bytecode::site_at(size_t pc) const {
   return after == sites.begin() ? nullptr : &after[-1];
 }
 
+const Bytecode::Recovery* Bytecode::recovery_at(size_t pc) const {
+  const auto range = std::ranges::upper_bound(recoveries, pc, {}, &Recovery::end);
+  return range != recoveries.end() && range->begin <= pc ? &*range : nullptr;
+}
+
 String verify(const Bytecode& program) {
   for (size_t index = 0; index < program.chunks.size(); ++index) {
     const bool last = index + 1 == program.chunks.size();

@@ -40,15 +40,19 @@ struct Bytecode {
     uint32_t pc;
     int32_t line;  // from 1, within the source
     Span command;
-    Span trace;               // what xtrace shows for it before expansion, if anything
-    bool arithmetic = false;  // both are the inside of (( ))
+    Span trace;  // what xtrace shows as it was written, if anything: a heading, or the target of a[i]=x
+    uint32_t arithmetic : 1 = 0;  // both are the inside of (( ))
+    uint32_t length : 31 = 0;     // how far to go to skip a simple command or a case; otherwise 0
   };
 
   // An arithmetic error in [begin, end) fails only its own command. The script goes on at `resume`, with $? set.
+  // To skip the command instead, go on at `end` with `when_skipped` in the register `truth`.
   struct Recovery {
     uint32_t begin;
     uint32_t end;
     uint32_t resume;
+    uint16_t truth;
+    bool when_skipped;
   };
 
   // What to say if the division at `pc` fails.
@@ -64,6 +68,7 @@ struct Bytecode {
     uint32_t chunk;
     int32_t line;
     Span definition;
+    int32_t body_line;
   };
 
   std::string_view text(Span span) const {
@@ -71,6 +76,7 @@ struct Bytecode {
   }
   // Null before the first command.
   const Site* site_at(size_t pc) const;
+  const Recovery* recovery_at(size_t pc) const;
 
   String source;
   String extra_text;

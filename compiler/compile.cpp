@@ -168,6 +168,34 @@ String reprint_function(std::string_view name, std::string_view definition) {
   });
 }
 
-String reprint_command(std::string_view source) { return reparse(source, print_command); }
+String reprint_command(std::string_view source) {
+  return reparse(source, [](const ast::Command& command) { return print_command(command); });
+}
+
+std::optional<String> reprint_script(std::string_view source, const ParseState& state) {
+  charge_bytes(source.size(), price::kCompile);
+  ParseState printing = state;
+  printing.for_printing = true;
+  Arena arena;
+  Parser parser(source, 1, printing, arena);
+  String printed;
+  const auto print_lines = [&] {
+    for (int line = parser.line(); const ast::Command* commands = parser.parse_line(); line = parser.line()) {
+      if (commands->line > line) printed += '\n';  // for any number of blank lines and comments
+      printed.append(print_command(*commands, true)).append("\n");
+    }
+  };
+  return caught<SyntaxError>(print_lines) ? std::nullopt : std::optional(printed + '\n');
+}
+
+std::optional<String> list_locale_strings(std::string_view source, const ParseState& state) {
+  Vector<String> strings;
+  ParseState listing = state;
+  listing.locale_strings = &strings;
+  if (!reprint_script(source, listing)) return std::nullopt;
+  String list;
+  for (const String& each : strings) list.append(each).append("\n");
+  return list;
+}
 
 }  // namespace fuelsh

@@ -34,5 +34,8 @@ void clear_program_cache();
 // A definition's text as `declare -f` prints it, and a command's as BASH_COMMAND holds it.
 String reprint_function(std::string_view name, std::string_view definition);
 String reprint_command(std::string_view source);
+// What `bash --pretty-print` and `bash -D` write for a script. Nothing if it has a syntax error.
+std::optional<String> reprint_script(std::string_view source, const ParseState& state);
+std::optional<String> list_locale_strings(std::string_view source, const ParseState& state);
 
 }  // namespace fuelsh

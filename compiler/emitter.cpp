@@ -104,6 +104,13 @@ void Emitter::add_site(Bytecode::Site site) {
   program_.sites.push_back(site);
 }
 
+void Emitter::end_command(uint32_t begin) {
+  Vector<Bytecode::Site>& sites = program_.sites;
+  const auto site =
+      sites.back().pc == begin ? sites.end() - 1 : std::ranges::lower_bound(sites, begin, {}, &Bytecode::Site::pc);
+  site->length = (here() - begin) & INT32_MAX;
+}
+
 void Emitter::begin_chunk(size_t index) {
   chunk_ = index;
   registers_ = integers_ = 0;

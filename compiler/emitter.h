@@ -75,6 +75,8 @@ class Emitter {
   Source variable(std::string_view text) { return Source::of(Source::kVariable, name(text).index); }
 
   void add_site(Bytecode::Site site);
+  // Says that the command which starts at `begin` ends here.
+  void end_command(uint32_t begin);
   void mark_command_start() { next_flags_ = Instruction::kStartsCommand; }
 
   void begin_chunk(size_t index);

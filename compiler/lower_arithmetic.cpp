@@ -81,7 +81,7 @@ IntReg Lowering::arithmetic_command(const Word& word, int line, Label on_error) 
   set_site(line, {});
   site_.trace = site_.command = out_.span(word.source);
   if (!fixed) site_.trace = {};
-  site_.arithmetic = true;
+  site_.arithmetic = 1;
   out_.add_site(site_);
   out_.mark_command_start();
   const Formula formula = formula_of(word);
@@ -89,7 +89,7 @@ IntReg Lowering::arithmetic_command(const Word& word, int line, Label on_error) 
   recovery_ = on_error;
   const IntReg result = evaluate(formula, !fixed);
   recovery_.reset();
-  recoveries_.push_back({begin, out_.here(), on_error});
+  recoveries_.push_back({begin, out_.here(), on_error, result});
   return result;
 }
 

@@ -15,16 +15,28 @@ bool is_literal_pattern(const Word& word) {
   return true;
 }
 
+bool is_all_quoted(const Word& word) {
+  for (const Part& part : word.parts) {
+    if (!part.quoted) return false;
+  }
+  return true;
+}
+
 }  // namespace
 
 void Lowering::command(const Command& node) {
   const RegScope registers(out_);
   out_.pay(price_of(node));
-  if (node.kind == CommandKind::Simple) return simple(node.as<Simple>());
+  if (node.kind == CommandKind::Simple) {
+    const uint32_t begin = out_.here();
+    simple(node.as<Simple>());
+    return out_.end_command(begin);
+  }
   if (node.redirects.empty() && !node.substitutes_processes) return descend([&] { bare_command(node); });
 
   const Label failed = out_.label();
   const Label done = out_.label();
+  const std::optional<Bytecode::Site> previous = last_command_;
   set_site(node.line, node.source);
   out_.emit(Op::ScopeBegin, {}, out_.name({}), failed);
   for (const Redirect& each : node.redirects) {
@@ -35,7 +47,24 @@ void Lowering::command(const Command& node) {
   out_.emit(Op::ScopeEnd);
   out_.jump(Op::Jump, done);
   out_.place(failed);
+  // A compound command never becomes BASH_COMMAND, so the ERR trap hears of the one before it.
+  if (previous && !out_.tested) out_.add_site(*previous);
   check_status();
+  out_.place(done);
+}
+
+// `( ... ) &` is one process, not one inside another: `$!` is the subshell, and its traps get the signals.
+void Lowering::subshell_task(const Block& node) {
+  out_.pay(price_of(node));
+  const Label done = out_.label();
+  set_site(node.line, node.source);
+  // The scope has no end, so that the EXIT trap is redirected too.
+  if (!node.redirects.empty() || node.substitutes_processes) out_.emit(Op::ScopeBegin, {}, out_.name({}), done);
+  for (const Redirect& each : node.redirects) {
+    const RegScope registers(out_);
+    redirect(each, redirect_target(each));
+  }
+  command(*node.body);
   out_.place(done);
 }
 
@@ -216,7 +245,9 @@ void Lowering::arithmetic_for(const ArithmeticFor& node) {
   const auto clause = [&](const Word& word) {
     const RegScope registers(out_);
     out_.pay(syntax_price::kCommand + price_of_arithmetic(word));
-    return arithmetic_command(word, node.line, done);
+    const IntReg truth = arithmetic_command(word, node.line, done);
+    recoveries_.back().when_skipped = false;
+    return truth;
   };
   const auto is_blank_clause = [](const Word& word) { return trim_space(word.source).empty(); };
   out_.emit(Op::LoopEnter, {}, done, next);
@@ -239,6 +270,7 @@ void Lowering::arithmetic_for(const ArithmeticFor& node) {
 }
 
 void Lowering::case_command(const Case& node) {
+  const uint32_t begin = out_.here();
   set_site(node.line, formatted("case {} in ", node.subject->source));
   site_.trace = site_.command;
   --site_.trace.size;
@@ -282,6 +314,7 @@ void Lowering::case_command(const Case& node) {
       out_.jump(Op::Jump, arm.end == CaseEnd::Break ? done : after);
   }
   out_.place(done);
+  out_.end_command(begin);
 }
 
 void Lowering::function(const Block& node) {
@@ -296,7 +329,8 @@ void Lowering::function(const Block& node) {
   const Bytecode::Span definition = out_.span(completed.empty() ? node.source : completed);
   // Its own text must be enough to compile it again, at no further price.
   const bool deferred = program_.defers_bodies && pending_chunk_ == 0 && definition.extra == 0 && node.stands_alone;
-  program_.functions.push_back({static_cast<uint32_t>(deferred ? 0 : defer(node.body)), node.line, definition});
+  program_.functions.push_back(
+      {static_cast<uint32_t>(deferred ? 0 : defer(node.body)), node.line, definition, node.body->line});
   out_.emit(Op::Define, {}, out_.name(node.name), static_cast<int32_t>(program_.functions.size() - 1));
 }
 
@@ -306,7 +340,7 @@ void Lowering::test_command(const Test& node) {
   const Label failed = out_.label();
   const uint32_t begin = out_.here();
   condition(*node.condition, result, false);
-  recoveries_.push_back({begin, out_.here(), failed});
+  recoveries_.push_back({begin, out_.here(), failed, result});
   out_.set_status(result, failed);
   check_status();
 }
@@ -325,10 +359,11 @@ void Lowering::condition(const Condition& node, IntReg result, bool negated) {
       const TextUse use = node.test == BinaryTest::Regex ? TextUse::Regex
                           : is_equality(node.test)       ? TextUse::Glob
                                                          : TextUse::Plain;
+      const uint8_t quoted = use == TextUse::Glob && is_all_quoted(*node.right) ? mode::kQuotedPattern : 0;
       const bool numeric = is_numeric(node.test);
       const Source left = before(numeric ? text_with_keys(*node.left) : text(node.left), node.right);
       return out_.emit(Op::CondBinary, result, left, numeric ? text_with_keys(*node.right) : text(node.right, use),
-                       negation | static_cast<uint8_t>(node.test));
+                       negation | quoted | static_cast<uint8_t>(node.test));
     }
     case ConditionKind::Not:
     case ConditionKind::Group:

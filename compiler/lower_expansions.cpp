@@ -97,7 +97,10 @@ Source Lowering::load(const Parameter& node, uint8_t mode, Source* reference) {
   out_.emit(Op::Join, result, {}, {}, mode::kKeepUnset);
   const Reg target = reference != nullptr ? out_.reg() : result;
   if (reference != nullptr) *reference = result;
-  out_.emit(Op::LoadIndirect, target, Source(result), out_.constant(node.name), mode);
+  const Source pointer = node.subscript != nullptr
+                             ? out_.constant(formatted("{}[{}]", node.name, node.subscript->source))
+                             : out_.constant(node.name);
+  out_.emit(Op::LoadIndirect, target, Source(result), pointer, mode);
   return target;
 }
 

@@ -151,6 +151,8 @@ void Lowering::assignment(const Assignment& node, uint8_t mode) {
     if (node.subscript->source.empty()) return fail(formatted("{}[]: bad array subscript", node.name));
     const Source value = before(text(node.value), node.subscript);
     const Reg key = in_register(subscript(*node.subscript, node.name));
+    site_.trace = out_.span(node.source.substr(0, node.name.size() + node.subscript->source.size() + 2));
+    out_.add_site(site_);
     return out_.emit(Op::StoreElement, key, out_.name(node.name), value, mode);
   }
   if (const Chain<Part>& parts = node.value->parts;
@@ -164,6 +166,7 @@ void Lowering::assignment(const Assignment& node, uint8_t mode) {
 
 void Lowering::temporary_assignments(const Simple& node) {
   uint8_t opens = mode::kOpensScope;
+  const uint8_t naming = literal_name(*node.words.first).empty() ? mode::kNameInFields : 0;
   for (const Assignment& each : node.assignments) {
     const RegScope registers(out_);
     if (each.subscript != nullptr) {
@@ -174,7 +177,7 @@ void Lowering::temporary_assignments(const Simple& node) {
     const Source value =
         each.value != nullptr ? text(each.value) : out_.constant(each.source.substr(each.source.find('(')));
     out_.emit(Op::StoreTemporary, {}, out_.name(each.name), value,
-              std::exchange(opens, 0) | (each.append ? mode::kAppend : 0));
+              std::exchange(opens, 0) | naming | (each.append ? mode::kAppend : 0));
   }
 }
 
@@ -269,7 +272,9 @@ Source Lowering::redirect_target(const Redirect& node) {
 
 void Lowering::redirect(const Redirect& node, Source target) {
   const int32_t fd = !node.variable.empty() ? kNamedDescriptor : std::min(node.descriptor(), kNamedDescriptor - 1);
-  out_.emit(Op::Redirect, fd, target, out_.constant(node.variable), static_cast<uint8_t>(node.kind));
+  const bool copies = node.kind == RedirectKind::CopyInput || node.kind == RedirectKind::CopyOutput;
+  const std::string_view spelled = node.variable.empty() && copies ? node.target->source : node.variable;
+  out_.emit(Op::Redirect, fd, target, out_.constant(spelled), static_cast<uint8_t>(node.kind));
 }
 
 }  // namespace fuelsh

@@ -27,7 +27,10 @@ void Lowering::lower(Grammar grammar, size_t least_bytes) {
     one_line_ = chunk.one_line;
     set_site(site_.line = chunk.line, {});
     in_simple_task_ = chunk.simple_task;
-    if (chunk.body != nullptr) {
+    last_command_.reset();
+    if (chunk.subshell_task) {
+      subshell_task(chunk.body->as<Block>());
+    } else if (chunk.body != nullptr) {
       command(*chunk.body);
     } else {
       out_.emit(Op::Push, {}, out_.constant(chunk.text));
@@ -38,7 +41,8 @@ void Lowering::lower(Grammar grammar, size_t least_bytes) {
   out_.end_program();
   merge_sort(recoveries_, [](const PendingRecovery& a, const PendingRecovery& b) { return a.end < b.end; });
   for (const PendingRecovery& each : recoveries_) {
-    program_.recoveries.push_back({each.begin, each.end, out_.position_of(each.resume)});
+    program_.recoveries.push_back({each.begin, each.end, out_.position_of(each.resume),
+                                   static_cast<uint16_t>(each.truth.index), each.when_skipped});
   }
   program_.source = source_.substr(0, used);
 }
@@ -131,6 +135,7 @@ int32_t Lowering::defer(const Command* body, std::string_view text) {
 
 int32_t Lowering::defer_task(const Command& body) {
   const int32_t chunk = defer(&body);
+  pending_.back().subshell_task = body.kind == CommandKind::Subshell;
   if (body.kind != CommandKind::Simple) return chunk;
   pending_.back().simple_task = true;
   set_site(body.line, body.source);
@@ -146,6 +151,7 @@ void Lowering::set_site(int line, std::string_view source, std::string_view trac
 
 void Lowering::begin_command(const Command& command, std::string_view trace) {
   set_site(command.line, command.source, trace);
+  last_command_ = site_;
   if (!in_simple_task_) out_.mark_command_start();
 }
 

@@ -59,12 +59,15 @@ class Lowering {
     std::string_view text;  // of a substitution; run by eval when there is no body
     bool simple_task = false;
     bool one_line = false;
+    bool subshell_task = false;
   };
 
   struct PendingRecovery {
     uint32_t begin;
     uint32_t end;
     Label resume;
+    IntReg truth{};
+    bool when_skipped = true;
   };
 
   // lowering.cpp
@@ -79,6 +82,7 @@ class Lowering {
 
   // lower_commands.cpp
   void command(const ast::Command& node);
+  void subshell_task(const ast::Block& node);
   void bare_command(const ast::Command& node);
   void tested_command(const ast::Command& node);
   void check_status();
@@ -159,10 +163,11 @@ class Lowering {
   Vector<Fallback> fallbacks_;
   Vector<PendingRecovery> recoveries_;
   Bytecode::Site site_{};
-  size_t pending_chunk_ = 0;       // the one being lowered
-  bool in_simple_task_ = false;    // the chunk is one simple command, whose traps its parent runs
-  bool one_line_ = false;          // the chunk is a $( ) on one line, which has the number of its command
-  std::optional<Label> recovery_;  // where the (( )) that is being lowered goes on an error
+  size_t pending_chunk_ = 0;                    // the one being lowered
+  std::optional<Bytecode::Site> last_command_;  // the latest simple command or [[ ]]
+  bool in_simple_task_ = false;                 // the chunk is one simple command, whose traps its parent runs
+  bool one_line_ = false;                       // the chunk is a $( ) on one line, which has the number of its command
+  std::optional<Label> recovery_;               // where the (( )) that is being lowered goes on an error
 };
 
 }  // namespace fuelsh

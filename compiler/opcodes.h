@@ -53,9 +53,10 @@ struct Source {
 namespace mode {
 // Store, IntStore, StoreElement, StoreArray, StoreTemporary, PushKeyMark
 inline constexpr uint8_t kAppend = 1;
-inline constexpr uint8_t kInExpression = 2;  // not an assignment command, so not traced
-inline constexpr uint8_t kEndsCommand = 4;   // sets $? to 0
-inline constexpr uint8_t kOpensScope = 8;    // the first temporary variable
+inline constexpr uint8_t kInExpression = 2;   // not an assignment command, so not traced
+inline constexpr uint8_t kEndsCommand = 4;    // sets $? to 0
+inline constexpr uint8_t kOpensScope = 8;     // the first temporary variable
+inline constexpr uint8_t kNameInFields = 16;  // the command may expand to nothing
 // The loads
 inline constexpr uint8_t kKeepUnset = 1;
 inline constexpr uint8_t kAllowUnset = 2;  // despite set -u
@@ -93,7 +94,9 @@ inline constexpr uint8_t kNotInPosix = 1;
 inline constexpr uint8_t kCompound = 1;
 // TimeEnd
 inline constexpr uint8_t kPosixFormat = 1;
-// CondUnary, CondBinary (whose low four bits are its BinaryTest)
+// CondUnary, CondBinary
+inline constexpr uint8_t kWhichTest = 15;      // CondBinary's BinaryTest
+inline constexpr uint8_t kQuotedPattern = 32;  // CondBinary: all of it is, as xtrace shows
 inline constexpr uint8_t kNegated = 16;
 inline constexpr uint8_t kKeyExpanded = 32;  // [[ -v m[$k] ]] does not expand the key again
 }  // namespace mode

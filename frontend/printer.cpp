@@ -14,6 +14,7 @@ class Printer {
  public:
   String out;
   bool keeps_newlines = false;
+  bool says_function = true;
 
   void function(std::string_view name, const Command& body) {
     append_format(out, "{} () ", name);
@@ -252,7 +253,9 @@ class Printer {
         return do_group(*loop.body);
       }
       case CommandKind::Case: return arms(node.as<Case>());
-      case CommandKind::Function: out += "function "; return function(node.as<Block>().name, *node.as<Block>().body);
+      case CommandKind::Function:
+        if (says_function) out += "function ";
+        return function(node.as<Block>().name, *node.as<Block>().body);
       case CommandKind::Arithmetic: return append_format(out, "(({}))", node.as<Arithmetic>().expression->source);
       case CommandKind::Test:
         out += "[[ ";
@@ -300,8 +303,9 @@ String print_elements(const Chain<Element>& elements) {
   return out;
 }
 
-String print_command(const Command& command) {
+String print_command(const Command& command, bool posix) {
   Printer printer;
+  printer.says_function = !posix;
   printer.command(command);
   printer.flush_here_documents();
   return std::move(printer.out);

@@ -7,7 +7,8 @@
 namespace fuelsh {
 
 String print_function(std::string_view name, const ast::Command& body);
-String print_command(const ast::Command& command);
+// With `posix`, a function is defined without the keyword.
+String print_command(const ast::Command& command, bool posix = false);
 // The inside of $( ), which keeps its newlines.
 String print_substitution(const ast::Command& body);
 // The inside of NAME=( ).

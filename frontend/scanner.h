@@ -21,6 +21,7 @@ struct ParseState {
   int64_t max_nesting = 500;
   Vector<String>* alias_candidates = nullptr;  // gets each word that is looked up in `aliases`
   bool for_printing = false;  // a word's source is then as bash keeps it: $(a;b) is $(a; b), and $'\x41' is 'A'
+  Vector<String>* locale_strings = nullptr;  // gets the quoted part of each $"..."
 };
 
 // Looking is free, unless the names were made to collide: an alias that a script does not use costs it nothing.

@@ -241,6 +241,11 @@ void Parser::parse_dollar(WordBuilder& builder, WordMode mode) {
   if (next == '\'' && quotes_work) return parse_dollar_quotes(builder, mode, start);
   if (next == '"' && quotes_work) {  // $"..." has no translation
     if (state_.for_printing) in_.rewrite(start, "");
+    if (state_.locale_strings == nullptr) return;
+    const Scanner::Mark quote = in_.mark();
+    parse_double_quotes(builder.word,
+                        mode == WordMode::QuotedOperand ? WordMode::NestedQuotes : WordMode::DoubleQuoted);
+    state_.locale_strings->emplace_back(in_.since(quote));
     return;
   }
   Part* part = nullptr;

@@ -42,6 +42,7 @@ runtime_library = static_library(
     'process/machine.cpp',
     'process/process.cpp',
     'process/spawn.cpp',
+    'state/argument_stack.cpp',
     'state/arrays.cpp',
     'state/commands.cpp',
     'state/conditions.cpp',

@@ -60,7 +60,9 @@ Status Vm::dispatch_command(std::optional<Slot> slot, Arguments command, Lookup 
       const bool scoped = scopes.command_is_scoped();
       const Status status = call_it();
       if (scoped) scopes.keep_temporaries();
-      if (take_misuse() && !frame->is_tested()) fatal(status);
+      if (const Misuse misuse = take_misuse();
+          misuse == Misuse::Syntax || (misuse == Misuse::Operands && !frame->is_tested()))
+        fatal(status);
       return status;
     }
   }
@@ -124,6 +126,9 @@ Status Vm::call_function(Slot slot, Arguments command) {
   const auto& function = static_cast<const CompiledFunction&>(*held);
   const Override arguments(state.arguments, {command.subspan(1)});
   const Override loop_depth(state.loop_depth, 0);
+  const bool debugged = option(ShellOption::ExtDebug);
+  if (debugged) [[unlikely]]
+    state.argument_stack.push(state.arguments.items);
   Scopes::Call scope(scopes);
   const HiddenTraps hidden(
       *this, state.traps.active() == 0 ? 0 : trap_runner.hidden_from_function(entry.has(Function::kTraced)));
@@ -138,17 +143,20 @@ Status Vm::call_function(Slot slot, Arguments command) {
     }
     Frame running(frame, *unit, unit->program->chunks[code->chunk], shifted ? *shifted : function.origin);
     running.callee = slot;
-    if (state.traps.is_active(kDebugTrap)) [[unlikely]]
-      trap_runner.enter_function();
-    if (flow == Flow::None) with_stack_room([&] { execute(running); });
+    const int body_line = function.origin.line_base + function.entry->body_line;
+    const bool allowed = !state.traps.is_active(kDebugTrap) || trap_runner.allows_function(body_line);
+    if (allowed && flow == Flow::None) with_stack_room([&] { execute(running); });
     if (status() != 0 && !running.called_in_test) trap_runner.note_failure_in_function();
-    if (flow == Flow::Return) flow = Flow::None;
+    const bool returned = flow == Flow::Return;
+    if (returned) flow = Flow::None;
     if (state.traps.is_active(kReturnTrap) && flow == Flow::None) {
-      trap_runner.run(kReturnTrap);
+      trap_runner.run(kReturnTrap, returned ? line() : body_line);
       if (flow == Flow::Return) flow = Flow::None;
     }
   }
   scope.finish();
+  if (debugged) [[unlikely]]
+    state.argument_stack.pop();
   return status();
 }
 
@@ -174,6 +182,10 @@ Status Vm::call_program(Arguments command, Lookup lookup, bool may_replace) {
   Vector<std::string_view> words;
   words.reserve(command.size());
   for (Value& each : command) words.push_back(each.str());
+  if (is_restricted() && contains(words[0], '/')) {
+    error("{}: restricted: cannot specify `/' in command names", words[0]);
+    return 1;
+  }
   const std::optional<String> path = lookup == Lookup::DefaultPath
                                          ? fuelsh::find_program(process.files, kDefaultPath, words[0])
                                          : commands.find_program(words[0], true);

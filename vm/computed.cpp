@@ -7,11 +7,10 @@
 namespace fuelsh {
 namespace {
 
-template <class T, class Field>
-Value table_of(const StringMap<T>* entries, Field field) {
-  const Ref<Assoc> table = make<Assoc>();
-  if (entries != nullptr) {
-    for (const auto& entry : *entries) table->at(entry.key.view()) = field(entry.value);
+Value alias_table(const StringMap<Value>* aliases) {
+  const Ref<Assoc> table = make<Assoc>(Assoc::kAliasBuckets);
+  if (aliases != nullptr) {
+    for (const auto& entry : *aliases) table->at(entry.key.view()) = entry.value;
   }
   return {Value::kAssoc, table};
 }
@@ -111,16 +110,15 @@ Value Vm::computed_value(Slot slot) {
     case slot::kBashExecutionString: return state.command_string;
     case slot::kBashArgc:
     case slot::kBashArgv:
-      if (option(ShellOption::ExtDebug))
-        process.machine().note_unsupported("extdebug", "BASH_ARGC and BASH_ARGV (L-SHELL-005)");
-      break;
+      if (scopes.function_depth() == 0) state.argument_stack.begin(state.arguments.items);
+      return array_value(slot == slot::kBashArgc ? state.argument_stack.counts() : state.argument_stack.words());
     case slot::kFuncname:
     case slot::kBashSource:
     case slot::kBashLineno: return call_array(slot);
     case slot::kShellopts:
     case slot::kBashopts: return Value(option_names(slot == slot::kBashopts));
-    case slot::kBashAliases: return table_of(commands.aliases(), [](const Value& text) { return text; });
-    case slot::kBashCmds: return table_of(commands.hashed(), [](const HashedCommand& command) { return command.path; });
+    case slot::kBashAliases: return alias_table(commands.aliases());
+    case slot::kBashCmds: return {Value::kAssoc, commands.hashed_paths()};
     case slot::kPipestatus:
       if (state.last.pipe_status == LastCommand::kPipeline) return state.pipe_statuses;
       list->push(Value::of(state.last.pipe_status));
@@ -151,7 +149,12 @@ void Vm::assign_computed(const Reference& reference, const Value& value) {
   } else if (reference.slot == slot::kBashAliases && reference.key.is_scalar()) {
     commands.set_alias(Text(reference.key), Text(value));
   } else if (reference.slot == slot::kBashCmds && reference.key.is_scalar()) {
-    commands.hash(Text(reference.key), {Value(Text(value).view())});
+    if (commands.may_hash(Text(value), "")) commands.hash(Text(reference.key), {Value(Text(value).view())});
+  } else if (reference.slot == slot::kDirstack && reference.key.is_scalar()) {
+    number = evaluate(reference.key).value_or(0);
+    Vector<Value>& stack = state.directory_stack.edit();
+    if (number > 0 && number <= std::ssize(stack))
+      stack[stack.size() - static_cast<size_t>(number)] = Value(Text(value).view());
   }
 }
 

@@ -173,7 +173,7 @@ constexpr unsigned shortcuts_of(Op op) {
 }
 
 [[gnu::always_inline]] inline bool fast_CondBinary(Vm& vm, Frame& frame, const Instruction& in) {
-  const auto test = static_cast<BinaryTest>(in.mode() & ~mode::kNegated);
+  const auto test = static_cast<BinaryTest>(in.mode() & mode::kWhichTest);
   int64_t left = 0;
   int64_t right = 0;
   if (!is_numeric(test) || !both_integers(vm, frame, in, left, right)) return false;

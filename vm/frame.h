@@ -29,6 +29,8 @@ class Frame {
   Frame& operator=(const Frame&) = delete;
 
   const Bytecode::Site* site() const { return unit.program->site_at(unit.index_of(pc)); }
+  // Null outside (( )) and [[ ]].
+  const Bytecode::Recovery* recovery() const { return unit.program->recovery_at(unit.index_of(pc)); }
   int line() const {
     const Bytecode::Site* found = site();
     return origin.line_base + (found != nullptr ? found->line : 0);

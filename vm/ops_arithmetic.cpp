@@ -85,7 +85,7 @@ void op_Evaluate(Vm& vm, Frame& frame, const Instruction& in) {
 
 bool op_JumpIfAssoc(Vm& vm, Frame& /*frame*/, const Instruction& in) {
   Reference reference{slot_in(in.b)};
-  return vm.variables.follow(reference) && vm.variable(reference.slot).has(Variable::kAssociative);
+  return vm.variables.follow(reference) && vm.variables.target(reference.slot).has(Variable::kAssociative);
 }
 
 void op_Divide(Vm& vm, Frame& frame, const Instruction& in) {

@@ -12,9 +12,9 @@ void store(Vm& vm, const Instruction& in, Reference target, Value value) {
   if (vm.flow != Flow::None) return;
   const bool command = !in.has(mode::kInExpression);
   if (command && vm.tracing()) {
-    const std::string_view name = vm.name_of(target.slot);
-    vm.tracer.assignment(target.key.is_unset() ? String(name) : formatted("{}[{}]", name, Text(target.key).view()),
-                         in.has(mode::kAppend), value);
+    const std::string_view shown =
+        target.key.is_unset() ? vm.name_of(target.slot) : vm.frame->unit.program->text(vm.frame->site()->trace);
+    vm.tracer.assignment(String(shown), in.has(mode::kAppend), value);
   }
   if (!vm.variables.assign(std::move(target), std::move(value), in.has(mode::kAppend)))
     return command ? vm.abandon() : vm.arithmetic_error();
@@ -165,15 +165,18 @@ void op_StoreTemporary(Vm& vm, Frame& frame, const Instruction& in) {
   }
   Reference target{slot_in(in.b)};
   if (vm.variable(target.slot).has(Variable::kNameRef)) vm.variables.follow(target);
-  if (vm.tracing()) vm.tracer.assignment(vm.name_of(target.slot), in.has(mode::kAppend), value);
-  if (vm.variable(target.slot).has(Variable::kReadOnly)) {  // the command still runs
-    vm.error("{}: readonly variable", vm.name_of(target.slot));
-    if (vm.option(ShellOption::Posix)) vm.abandon();
-    return;
+  if (in.has(mode::kAppend) && vm.variable(target.slot).has(Variable::kInteger)) {
+    const std::optional<int64_t> old = vm.evaluate(vm.read(target.slot));
+    value = Value::of(wrapping_add(old.value_or(0), old ? vm.evaluate(value).value_or(0) : 0));
+  } else if (Value joined = in.has(mode::kAppend) ? vm.read(target.slot) : Value::unset(); joined.is_scalar()) {
+    joined.append(value);
+    value = std::move(joined);
   }
-  if (in.has(mode::kAppend)) {
-    Value joined = vm.read(target.slot);
-    if (joined.is_scalar()) joined.append(value), value = std::move(joined);
+  if (vm.tracing()) vm.tracer.assignment(vm.name_of(target.slot), false, value);
+  if (vm.variable(target.slot).has(Variable::kReadOnly)) {  // the command still runs, if there is one
+    vm.error("{}: readonly variable", vm.name_of(target.slot));
+    if (vm.option(ShellOption::Posix) || (in.has(mode::kNameInFields) && frame.fields.from(1).empty())) vm.abandon();
+    return;
   }
   vm.scopes.push_temporary(target.slot, std::move(value));
 }

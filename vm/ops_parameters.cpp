@@ -1,5 +1,6 @@
 // Loading parameters, and the tests on whether they are set.
 #include "runtime/process/image.h"
+#include "runtime/state/listing.h"
 #include "vm/ops.h"
 
 namespace fuelsh {
@@ -134,7 +135,7 @@ void op_LoadNames(Vm& vm, Frame& frame, const Instruction& in) {
   const Value prefix = vm.get(frame, in.b);
   const Ref<Array> list = make<Array>();
   for (const Slot slot : vm.variables.sorted()) {
-    if (vm.name_of(slot).starts_with(prefix.view()) && !vm.variables.whole(slot).is_unset())
+    if (vm.name_of(slot).starts_with(prefix.view()) && !shown_value(vm, slot, Asked::InList).is_unset())
       list->push(vm.names[slot].name);
   }
   frame.registers[in.a] = array_value(list, list_tag(in));
@@ -144,8 +145,10 @@ void op_LoadIndirect(Vm& vm, Frame& frame, const Instruction& in) {
   Value pointer = vm.get(frame, in.c);
   Value target = vm.get(frame, in.b);
   Value& result = frame.registers[in.a];
-  const std::optional<Slot> slot = vm.variables.find(pointer.str());
-  if (slot && vm.variable(*slot).has(Variable::kNameRef) && !vm.variable(*slot).value.is_unset()) {
+  const std::string_view holder = pointer.str().substr(0, pointer.str().find('['));
+  const std::optional<Slot> slot = vm.variables.find(holder);
+  if (slot && holder == pointer.view() && vm.variable(*slot).has(Variable::kNameRef) &&
+      !vm.variable(*slot).value.is_unset()) {
     Reference reference{*slot};  // ${!nameref} is the name
     vm.variables.follow(reference);
     result = reference.all == 0 && reference.key.is_unset() ? vm.names[reference.slot].name : vm.variable(*slot).value;
@@ -153,7 +156,7 @@ void op_LoadIndirect(Vm& vm, Frame& frame, const Instruction& in) {
   }
   const std::string_view name = target.str();
   const String shown = formatted("!{}", pointer.view());
-  if (target.is_unset() && (!is_name(pointer.view()) || (slot && vm.variable(*slot).exists()))) {
+  if (target.is_unset() && (!is_name(holder) || (slot && vm.variable(*slot).exists()))) {
     result = vm.checked(target, shown, in.mode());
   } else if (name.size() == 1 && contains("@*#?$!-0", name[0])) {
     result = special_parameter(vm, name[0], in.mode());

@@ -11,7 +11,11 @@ constexpr int kFirstNamedDescriptor = 10;
 
 class Redirection {
  public:
-  Redirection(Vm& vm, int fd, std::string_view variable) : vm_(vm), fd_(fd), variable_(variable) {}
+  Redirection(Vm& vm, int fd, std::string_view spelled)
+      : vm_(vm),
+        fd_(fd),
+        variable_(fd == kNamedDescriptor ? spelled : ""),
+        source_(fd == kNamedDescriptor ? "" : spelled) {}
 
   bool apply(RedirectKind kind, Value target) {
     if (kind == RedirectKind::HereString) target.append("\n");
@@ -34,13 +38,14 @@ class Redirection {
 
   bool install(Ref<Stream> stream) {
     if (variable_.empty()) {
-      if (fd_ >= Descriptors::kLimit) return fail(Decimal(fd_), describe(Errno::BadDescriptor));
+      if (fd_ >= vm_.descriptor_limit()) return fail(Decimal(fd_), describe(Errno::BadDescriptor));
       vm_.set_descriptor(fd_, std::move(stream));
       return true;
     }
     // {name}>file outlives its command.
     const int fd = vm_.process.descriptors.lowest_free(kFirstNamedDescriptor);
-    if (fd < 0) return fail("redirection error: cannot duplicate fd", describe(Errno::TooManyOpen));
+    if (fd < 0 || fd >= vm_.descriptor_limit())
+      return fail("redirection error: cannot duplicate fd", describe(Errno::TooManyOpen));
     const std::optional<Reference> reference = vm_.variables.parse_reference(variable_);
     if (!reference || !vm_.variables.assign(*reference, Value::of(fd)))
       return fail(variable_, "cannot assign fd to variable");
@@ -65,7 +70,7 @@ class Redirection {
     const auto from = static_cast<int>(std::min<int64_t>(parse_integer(digits).value_or(INT32_MAX), INT32_MAX));
     if (from == fd_) return true;
     Ref<Stream> stream(vm_.process.descriptors[from]);
-    if (!stream) return fail(digits, describe(Errno::BadDescriptor));
+    if (!stream) return fail(source_.empty() || moves ? digits : source_, describe(Errno::BadDescriptor));
     const bool was_open = vm_.process.descriptors[fd_] != nullptr;
     if (!install(std::move(stream))) return false;
     // bash gives the source back afterwards only if it had the target to give back too.
@@ -79,6 +84,7 @@ class Redirection {
       vm_.process.machine().note_unsupported(path.substr(0, 8), "raw sockets (L-NET-001)");
       return fail(path, "raw sockets are not supported by fuelsh");
     }
+    if (kind != RedirectKind::Input && vm_.is_restricted()) return fail(path, "restricted: cannot redirect output");
     const bool appends = kind == RedirectKind::Append || kind == RedirectKind::BothAppend;
     const OpenMode how = kind == RedirectKind::Input       ? Open::Read
                          : kind == RedirectKind::ReadWrite ? Open::ReadWrite
@@ -97,15 +103,16 @@ class Redirection {
   Vm& vm_;
   int fd_;
   std::string_view variable_;
+  std::string_view source_;  // the word after >& as it was written
 };
 
 }  // namespace
 
 void op_Redirect(Vm& vm, Frame& frame, const Instruction& in) {
   Value target = vm.take(frame, in.b);
-  const Value variable = vm.get(frame, in.c);
+  const Value spelled = vm.get(frame, in.c);
   if (vm.flow != Flow::None) return;
-  if (!Redirection(vm, in.a, variable.view()).apply(static_cast<RedirectKind>(in.mode()), std::move(target)) &&
+  if (!Redirection(vm, in.a, spelled.view()).apply(static_cast<RedirectKind>(in.mode()), std::move(target)) &&
       vm.flow == Flow::None) {
     vm.flow = Flow::RedirectError;
   }

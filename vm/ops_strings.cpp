@@ -42,7 +42,7 @@ Value keys_and_values(Vm& vm, Slot slot, bool as_words, Value::Tag tag) {
     const Value& key = keys->items()[index++];
     list->push(key);
     list->push(item);
-    if (needs_quoting(Text(key))) quote_double(Text(key), text);
+    if (needs_quoting(Text(key)) || key.view() == "@") quote_double(Text(key), text);
     else text += Text(key);
     quote_double(Text(item), text += ' ');
     text += ' ';

@@ -41,6 +41,21 @@ void trace_condition(Vm& vm, const Instruction& in, std::initializer_list<std::s
   vm.tracer.line(text += " ]]");
 }
 
+// A pattern that is wholly quoted shows a backslash before each character.
+String traced_operand(Vm& vm, Frame& frame, const Instruction& in) {
+  Value operand = vm.get(frame, in.c);
+  if (!in.has(mode::kQuotedPattern)) return String(operand.str());
+  charge_bytes(operand.str().size(), price::kByteLoop);
+  String shown;
+  for (std::string_view rest = operand.view(); !rest.empty();) {
+    if (rest.size() > 1 && rest[0] == '\\') rest.remove_prefix(1);
+    const size_t length = decode_character(rest, vm.state.utf8).length;
+    shown.append("\\").append(rest.substr(0, length));
+    rest.remove_prefix(length);
+  }
+  return shown;
+}
+
 bool match_regex(Vm& vm, std::string_view text, std::string_view pattern) {
   const RegexOptions options{.ignore_case = vm.option(ShellOption::NoCaseMatch), .utf8 = vm.state.utf8};
   const CompiledRegex compiled = compile_regex(vm.process.machine(), pattern, options);
@@ -58,7 +73,7 @@ bool match_regex(Vm& vm, std::string_view text, std::string_view pattern) {
   return found;
 }
 
-// In as many columns as fit 80, filled downwards.
+// In as many columns as fit COLUMNS, filled downwards.
 void show_menu(Vm& vm, std::span<const Value> items) {
   const size_t digits = Decimal(static_cast<int64_t>(items.size())).view().size();
   size_t width = 0;
@@ -132,9 +147,9 @@ void op_CondUnary(Vm& vm, Frame& frame, const Instruction& in) {
 }
 
 void op_CondBinary(Vm& vm, Frame& frame, const Instruction& in) {
-  const auto test = static_cast<BinaryTest>(in.mode() & ~mode::kNegated);
+  const auto test = static_cast<BinaryTest>(in.mode() & mode::kWhichTest);
   Value left = vm.take(frame, in.b);
-  if (vm.tracing()) trace_condition(vm, in, {Text(left), name_of(test), vm.get(frame, in.c).str()});
+  if (vm.tracing()) trace_condition(vm, in, {Text(left), name_of(test), traced_operand(vm, frame, in)});
   if (vm.flow != Flow::None) return;
   bool holds = false;
   if (is_equality(test)) {
@@ -178,12 +193,15 @@ bool op_ForNext(Vm& vm, Frame& frame, const Instruction& in) {
   if (index == items.size()) return false;
   if (vm.state.cautions.has(Cautions::kOnEveryCommand)) vm.before_command(frame);
   counter.set_integer(counter.integer() + 1);
+  if (vm.flow != Flow::None) return false;
   // A nameref is pointed at each word in turn, rather than assigned through.
-  if (vm.variable(slot_in(in.b)).has(Variable::kNameRef))
-    vm.state.variables.edit(slot_in(in.b)).overwrite(Value(Text(items[index]).view()));
-  else if (vm.flow != Flow::None || !vm.assign(slot_in(in.b), items[index]))
-    return vm.set_status(vm.flow == Flow::None ? 1 : vm.status()), false;
-  return true;
+  const Slot slot = slot_in(in.b);
+  if (vm.variable(slot).has(Variable::kNameRef) && !vm.variable(slot).has(Variable::kReadOnly))
+    vm.state.variables.edit(slot).value = Value::unset();
+  if (vm.assign(slot, items[index])) return true;
+  if (vm.option(ShellOption::Posix)) vm.fatal();
+  else if (vm.flow == Flow::None) vm.set_status(1);
+  return false;
 }
 
 bool op_Select(Vm& vm, Frame& frame, const Instruction& in) {

@@ -120,7 +120,7 @@ Status Vm::eval(std::string_view text) {
   run_text(text, {frame->origin.file, line() - 1, "eval"});
   if (flow == Flow::SyntaxError) {
     flow = Flow::None;
-    if (option(ShellOption::Posix)) fatal(2);
+    note_misuse(Misuse::Syntax);
     return 2;
   }
   return lines_started == lines_before ? 0 : status();
@@ -130,10 +130,10 @@ Status Vm::source(std::string_view text, std::string_view path, Arguments argume
   charge(price::kFunction);
   const DepthGuard depth(process.scheduler());
   const uint64_t lines_before = lines_started;
+  const HiddenTraps hidden(*this, option(ShellOption::FuncTrace) ? 0 : state.traps.active() & trap_bit(kDebugTrap));
   {
     const Override deeper = tracer.deeper();
     const Override source_depth(state.source_depth, state.source_depth + 1);
-    const HiddenTraps hidden(*this, option(ShellOption::FuncTrace) ? 0 : state.traps.active() & trap_bit(kDebugTrap));
     const Positionals outer = state.arguments;
     if (!arguments.empty()) set_arguments(arguments);
     const Ref<Array> given = state.arguments.owner;
@@ -141,6 +141,7 @@ Status Vm::source(std::string_view text, std::string_view path, Arguments argume
     // What the file sets with `set --` stays, except in a function.
     if (!arguments.empty() && (state.arguments.owner == given || scopes.function_scope() > 0)) state.arguments = outer;
   }
+  if (flow == Flow::SyntaxError) note_misuse(Misuse::Syntax);
   if (flow == Flow::Return || flow == Flow::SyntaxError) flow = Flow::None;
   if (lines_started == lines_before && text.size() <= engine.limits.size) set_status(0);
   if (flow == Flow::None) trap_runner.run(kReturnTrap);
@@ -194,7 +195,8 @@ void op_Fail(Vm& vm, Frame& frame, const Instruction& in) {
   }
   if (in.has(mode::kArithmetic)) return vm.fail_arithmetic(vm.get(frame, in.b).str());
   vm.error("{}", vm.get(frame, in.b).str());
-  if (in.has(mode::kCommand)) vm.set_status(1);
+  if (in.has(mode::kCommand) && vm.option(ShellOption::Posix)) vm.fatal(2);
+  else if (in.has(mode::kCommand)) vm.set_status(1);
   else if (!in.has(mode::kWarning)) vm.abandon();
 }
 

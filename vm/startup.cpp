@@ -1,6 +1,7 @@
 // A shell's life: how it starts, what a subshell inherits, and how each ends.
 #include <algorithm>
 
+#include "compiler/compile.h"
 #include "runtime/base/caught.h"
 #include "runtime/base/override.h"
 #include "runtime/process/spawn.h"
@@ -15,6 +16,21 @@ constexpr std::string_view kLoginScript =
     "elif [[ -f ~/.profile ]]; then . ~/.profile; fi";
 
 constexpr std::string_view kStartupScript = R"(if [[ -f ${BASH_ENV@P} ]]; then . "${BASH_ENV@P}"; fi)";
+
+void describe_script(Vm& vm, const ShellInvocation& invocation) {
+  const std::string_view source = invocation.command.value_or("");
+  ParseState state = vm.parse_state();
+  state.max_nesting = vm.engine.limits.nesting;
+  const auto describe =
+      invocation.action == ShellInvocation::Action::PrettyPrint ? reprint_script : list_locale_strings;
+  if (const std::optional<String> text =
+          source.size() <= vm.engine.limits.size ? describe(source, state) : std::nullopt) {
+    vm.process.out().write(*text);
+    return vm.set_status(vm.process.conclude(0));
+  }
+  vm.set_option(ShellOption::NoExec, true);  // reading it again reports what is wrong
+  vm.run_text(source, {vm.running_file()});
+}
 
 }  // namespace
 
@@ -118,11 +134,12 @@ Status Engine::launch(Process& process, const ShellInvocation& invocation) {
   Vm vm(*this, process, image.bare);
   vm.state.utf8 = false;
   vm.state.called_sh = process.name == "sh";
-  inherited.for_each([&](std::string_view name, std::string_view value) { vm.import_variable(name, value); });
+  inherited.for_each([&](std::string_view name, std::string_view value) {
+    if (!invocation.restricted || (name != "SHELLOPTS" && !name.starts_with("BASH_FUNC_")))
+      vm.import_variable(name, value);
+  });
 
-  for (int signal = 1; signal < kSignalCount && process.signals.ignored != 0; ++signal) {
-    if ((process.signals.ignored & signal_bit(signal)) != 0) vm.set_trap(signal, Value());
-  }
+  vm.state.traps.fix_as_ignored(process.signals.ignored);
 
   const Value claimed = vm.read(slot::kPwd);
   const Result<Stat> there = claimed.view().starts_with('/') ? process.files.stat(claimed.view()) : Errno::NotFound;
@@ -159,6 +176,8 @@ void Vm::reset_after_run() {
   word.reset();
   scopes.reset();
   undo_to(0);
+  state.argument_stack = {};
+  state.resource_limits = {};
   process.out().rebind(nullptr);
   state.loop_depth = 0;
 }
@@ -167,13 +186,13 @@ Status Vm::run_main(const ShellInvocation& invocation) {
   state.name = Value(invocation.name);
   state.interactive = invocation.interactive;
   state.source_flag = invocation.command ? 'c' : invocation.script ? 0 : 's';
-  if (invocation.interactive) set_option(ShellOption::ExpandAliases, true);
-  if (invocation.login) set_option(ShellOption::LoginShell, true);
-  for (const auto& [which, on] : invocation.options) set_option(which, on);
   if (!invocation.arguments.empty()) {
     Vector<Value> arguments(invocation.arguments.begin(), invocation.arguments.end());
     set_arguments(arguments);
   }
+  if (invocation.interactive) set_option(ShellOption::ExpandAliases, true);
+  if (invocation.login) set_option(ShellOption::LoginShell, true);
+  for (const auto& [which, on] : invocation.options) set_option(which, on);
   if (invocation.command && !invocation.script) {
     const Prepaid prepaid;  // by the price of reading it
     state.command_string = Value(*invocation.command);
@@ -183,10 +202,12 @@ Status Vm::run_main(const ShellInvocation& invocation) {
   if (invocation.script) own_calls_.push_back({Value("main"), script_file_, 0});
 
   run_to_end([&] {
+    if (invocation.action != ShellInvocation::Action::Run) return describe_script(*this, invocation);
     if (invocation.login && !invocation.no_profile) run_text(kLoginScript, {});
     if (variable(slot::kBashEnv).exists() && !state.interactive && !option(ShellOption::Posix))
       run_text(kStartupScript, {});
     if (flow != Flow::None) return;
+    if (invocation.restricted) enter_restricted_mode();
     if (invocation.command) run_text(*invocation.command, {script_file_, 0, invocation.script ? "" : "-c"});
     else if (invocation.script) run_script_file(*invocation.script);
     else run_stream({});

@@ -68,7 +68,7 @@ void Tracer::words(std::span<const Value> command) {
       line(compound_text(each.as<Array>().items()));
       text += compound_name(each);
     } else {
-      quote_when_needed(Text(each), text);
+      quote_for_trace(Text(each), text);
     }
   }
   if (!command.empty()) line(text);
@@ -76,7 +76,7 @@ void Tracer::words(std::span<const Value> command) {
 
 void Tracer::assignment(std::string_view target, bool append, const Value& value) {
   String text = formatted("{}{}=", target, append ? "+" : "");
-  if (!value.is_empty_text()) quote_when_needed(Text(value), text);
+  if (!value.is_empty_text()) quote_for_trace(Text(value), text);
   line(text);
 }
 

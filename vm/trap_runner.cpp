@@ -5,11 +5,11 @@
 
 namespace fuelsh {
 
-void TrapRunner::run(int condition) {
+Status TrapRunner::run(int condition, std::optional<int> line) {
   ShellState& state = vm_.state;
   const TrapSet bit = trap_bit(condition);
   const Value* found = (state.traps.active() & ~running_ & bit) != 0 ? state.traps.find(condition) : nullptr;
-  if (found == nullptr) return;
+  if (found == nullptr) return 0;
   Value action = *found;
   charge(price::kFunction);
   const DepthGuard depth(vm_.process.scheduler());
@@ -23,21 +23,31 @@ void TrapRunner::run(int condition) {
   const LastCommand last = state.last;
   constexpr std::string_view kLabels[] = {"debug trap", "error trap", "return trap"};
   if (condition == kExitTrap) vm_.run_text(action.str(), {vm_.running_file(), 0, "exit trap"});
-  else vm_.run_text(action.str(), {vm_.running_file(), vm_.line() - 1, kLabels[condition - kDebugTrap]});
+  else
+    vm_.run_text(action.str(), {vm_.running_file(), (line ? *line : vm_.line()) - 1, kLabels[condition - kDebugTrap]});
   if (vm_.flow == Flow::SyntaxError || (vm_.flow != Flow::Exit && condition == kExitTrap)) vm_.flow = Flow::None;
-  if (condition == kDebugTrap && vm_.status() != 0 && vm_.option(ShellOption::ExtDebug)) {
-    vm_.process.machine().note_unsupported("extdebug", "skipping a command from the DEBUG trap (L-SHELL-005)");
-  }
+  const Status status = vm_.status();
   if (vm_.flow == Flow::None) state.last = last;
+  return status;
 }
 
-void TrapRunner::enter_function() {
+bool TrapRunner::allows_command(std::optional<int> line) {
+  constexpr Status kReturnNow = 2;
+  const Status status = run(kDebugTrap, line);
+  if (status == 0 || vm_.flow != Flow::None || !vm_.option(ShellOption::ExtDebug)) return true;
+  if (status != kReturnNow || (vm_.scopes.function_depth() == 0 && vm_.state.source_depth == 0)) return false;
+  vm_.set_status(status);
+  vm_.flow = Flow::Return;
+  return true;
+}
+
+bool TrapRunner::allows_function(int line) {
   const auto call_text = [&] {
     const Override caller(vm_.frame, vm_.frame->outer);
     return command();
   };
   const Override shown(command_, call_text());
-  run(kDebugTrap);
+  return allows_command(line);
 }
 
 void TrapRunner::note_failure_in_function() {
@@ -47,8 +57,9 @@ void TrapRunner::note_failure_in_function() {
 TrapSet TrapRunner::hidden_from_function(bool traced) const {
   const TrapSet tracing =
       traced || vm_.option(ShellOption::FuncTrace) ? 0 : trap_bit(kDebugTrap) | trap_bit(kReturnTrap);
+  const TrapSet returning = (running_ & trap_bit(kDebugTrap)) != 0 ? trap_bit(kReturnTrap) : 0;
   const TrapSet errors = vm_.option(ShellOption::ErrTrace) ? 0 : trap_bit(kErrorTrap);
-  return vm_.state.traps.active() & (tracing | errors);
+  return vm_.state.traps.active() & (tracing | returning | errors);
 }
 
 Value TrapRunner::command() const { return command_.is_unset() ? vm_.running_command() : command_; }

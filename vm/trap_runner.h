@@ -21,10 +21,12 @@ class TrapRunner {
   TrapRunner(Vm& vm, const TrapRunner& parent)
       : vm_(vm), command_(parent.command_), running_(parent.running_ & ~trap_bit(kExitTrap)) {}
 
-  // Does nothing unless that trap is active.
-  void run(int condition);
-  // The DEBUG trap that a function inherits, before its first command. The function's frame is the top one.
-  void enter_function();
+  // Does nothing unless that trap is active. LINENO is `line`, or else the running command's. Gives the trap's status.
+  Status run(int condition, std::optional<int> line = {});
+  // Runs the DEBUG trap. Under extdebug, one that fails refuses the command, and status 2 also returns from a function.
+  bool allows_command(std::optional<int> line = {});
+  // The same as a function begins, whose frame is the top one.
+  bool allows_function(int line);
   // A function is about to fail, and the ERR trap will want to name the command in it that did.
   void note_failure_in_function();
   // The traps that a call of this function does not inherit.

@@ -6,13 +6,6 @@
 namespace fuelsh {
 namespace {
 
-const Bytecode::Recovery* recovery_of(const Frame& frame) {
-  const size_t at = frame.unit.index_of(frame.pc);
-  const Vector<Bytecode::Recovery>& ranges = frame.unit.program->recoveries;
-  const auto range = std::ranges::upper_bound(ranges, at, {}, &Bytecode::Recovery::end);
-  return range != ranges.end() && range->begin <= at ? &*range : nullptr;
-}
-
 bool is_special_builtin(const Vm& vm, Slot command) {
   const Builtin* builtin = vm.commands.find_builtin(command);
   return builtin != nullptr && (builtin->flags & Builtin::kSpecial) != 0;
@@ -25,7 +18,7 @@ void Vm::fail_arithmetic(std::string_view message) {
   while (asker->is_fragment && asker->outer != nullptr) asker = asker->outer;
   std::string_view command;
   if (asker->pc->op == Op::Call || asker->pc->op == Op::CallFirst) command = process.name;
-  else if (recovery_of(*asker) != nullptr) command = asker->site()->arithmetic ? "((" : "[[";
+  else if (asker->recovery() != nullptr) command = asker->site()->arithmetic ? "((" : "[[";
   error("{}{}{}", command, command.empty() ? "" : ": ", message);
   arithmetic_error();
 }
@@ -72,14 +65,26 @@ void Vm::keep_redirections() {
 // In (( )) and [[ ]] an error is only that command's failure.
 const Instruction* Vm::recover_arithmetic(Frame& running) {
   const Status failure = std::exchange(arithmetic_status_, 1);
-  const Bytecode::Recovery* range = recovery_of(running);
+  const Bytecode::Recovery* range = running.recovery();
   if (range == nullptr) return nullptr;
   flow = Flow::None;
   set_status(failure);
   return &running.unit.code[range->resume];
 }
 
+// The command has yet to start, so there is nothing to undo.
+const Instruction* Vm::skip_command(Frame& running) {
+  flow = Flow::None;
+  if (const Bytecode::Recovery* range = running.recovery()) {
+    running.integers[range->truth] = range->when_skipped ? 1 : 0;
+    return &running.unit.code[range->end];
+  }
+  set_status(0);
+  return running.pc + running.site()->length;
+}
+
 const Instruction* Vm::unwind(Frame& running) {
+  if (flow == Flow::SkipCommand) return skip_command(running);
   running.fields.clear();
   if (flow == Flow::ArithmeticError) {
     if (const Instruction* resume = recover_arithmetic(running)) return resume;

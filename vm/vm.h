@@ -166,6 +166,7 @@ class Vm final : public Shell, Locator, MessagePrefix {
   Status call_function(Slot slot, Arguments command);
   Status call_program(Arguments command, Lookup lookup, bool may_replace);
   Status command_not_found(Arguments command);
+  const Instruction* skip_command(Frame& running);
   const Instruction* recover_arithmetic(Frame& running);
   void run_script_file(std::string_view path);
 

@@ -2,12 +2,13 @@
 #include "builtins/support/flags.h"
 #include "builtins/support/utility.h"
 #include "runtime/base/version.h"
+#include "runtime/process/spawn.h"
 
 namespace fuelsh {
 namespace {
 
 constexpr std::string_view kUsage =
-    "[-abefhilmnptuvxBCEHPT] [-o OPTION] [-O SHOPT] [-c SCRIPT [NAME] | -s | FILE] [ARG]...";
+    "[-abefhilmnprtuvxBCEHPT] [-o OPTION] [-O SHOPT] [-c SCRIPT [NAME] | -s | FILE] [ARG]...";
 
 // A status when there is nothing more to do.
 std::optional<Status> long_option(Process& process, std::string_view word, Operands& rest,
@@ -17,12 +18,14 @@ std::optional<Status> long_option(Process& process, std::string_view word, Opera
   if (word == "--version")
     return process.out().print("GNU bash, version {} (compatible; this is fuelsh {})\n", kBashVersion, kVersion), 0;
   if (word == "--login") invocation.login = true;
+  else if (word == "--restricted") invocation.restricted = true;
   else if (word == "--posix") invocation.options.emplace_back(ShellOption::Posix, true);
   else if (word == "--verbose") invocation.options.emplace_back(ShellOption::Verbose, true);
   else if (word == "--noprofile") invocation.no_profile = true;
   else if ((word == "--rcfile" || word == "--init-file") && !rest.empty()) rest = rest.subspan(1);
-  else if (word == "--restricted" || word == "--debugger" || word.starts_with("--dump") || word == "--pretty-print")
-    return process.lack(word);
+  else if (word == "--pretty-print") invocation.action = ShellInvocation::Action::PrettyPrint;
+  else if (word == "--dump-strings") invocation.action = ShellInvocation::Action::ListLocaleStrings;
+  else if (word == "--debugger" || word == "--dump-po-strings") return process.lack(word);
   else if (word != "--norc" && word != "--noediting") return process.fail("{}: invalid option", word);
   return std::nullopt;
 }
@@ -31,7 +34,11 @@ template <bool Posix>
 Status run_shell(const Utility& /*self*/, Process& process, Operands rest) {
   process.failure_status = kUsageStatus;
   ShellInvocation invocation{.name = process.called_as};
-  if (Posix) invocation.options.emplace_back(ShellOption::Posix, true);
+  // A dash before the name that it is called by makes a login shell, and the name itself may choose a mode.
+  invocation.login = process.called_as.starts_with('-');
+  const std::string_view called = base_name(process.called_as.substr(invocation.login ? 1 : 0));
+  invocation.restricted = called == "rbash";
+  if (Posix || called == "sh") invocation.options.emplace_back(ShellOption::Posix, true);
   const auto take = [&] { return std::exchange(rest, rest.subspan(1))[0]; };
   bool has_command = false;
   bool from_stdin = false;
@@ -49,7 +56,8 @@ Status run_shell(const Utility& /*self*/, Process& process, Operands rest) {
       else if (letter == 's') from_stdin = true;
       else if (letter == 'l') invocation.login = true;
       else if (letter == 'i') invocation.interactive = true;
-      else if (letter == 'r' || letter == 'D') return process.lack(formatted("-{}", letter));
+      else if (letter == 'r') invocation.restricted = true;
+      else if (letter == 'D') invocation.action = ShellInvocation::Action::ListLocaleStrings;
       else if (letter != 'o' && letter != 'O' && !which) return process.fail("{}{}: invalid option", word[0], letter);
       else if (!which && rest.empty()) return process.fail("-{}: option requires an argument", letter);
       else if (const std::string_view name = which ? "" : take();
@@ -65,6 +73,16 @@ Status run_shell(const Utility& /*self*/, Process& process, Operands rest) {
   if (!has_command && !from_stdin && invocation.name.data() != process.called_as.data())
     invocation.script = invocation.name;
   invocation.arguments = rest;
+  if (has_command && invocation.action == ShellInvocation::Action::PrettyPrint)
+    invocation.action = ShellInvocation::Action::Run;
+  Bytes source;
+  if (!has_command && invocation.action != ShellInvocation::Action::Run) {
+    Result<Reader> file = process.open_reader(invocation.script.value_or("-"));
+    process.failure_status = kNotFound;
+    if (!file) return process.report(invocation.name, file.error());
+    source = file->all();
+    invocation.command = source.view();
+  }
   return process.machine().shells->launch(process, invocation);
 }
 

@@ -72,6 +72,10 @@ class Declaration {
     return process_.warn("{}: {}", subject, reason), false;
   }
 
+  static std::string_view kind_option(const Variable& variable) {
+    return variable.has(Variable::kAssociative) ? " -A" : variable.has(Variable::kIndexed) ? " -a" : "";
+  }
+
   void list() {
     if (verb_ == Verb::Declare && on_ == 0 && !flags_['p']) return list_variables_and_functions(shell_);
     for (const Slot slot : shell_.variables.sorted()) {
@@ -82,9 +86,11 @@ class Declaration {
         continue;
       if (verb_ == Verb::Local && !(variable.has(Variable::kLocal) && variable.scope == shell_.scopes.function_scope()))
         continue;
-      const String line = declaration_of(shell_, slot);
+      const String line = declaration_of(shell_, slot, Asked::InList);
       if (declares() || !shell_.option(ShellOption::Posix)) process_.out().line(line);
-      else process_.out().print("{}{}\n", process_.name, line.substr(line.find(' ', line.find('-'))));
+      else
+        process_.out().print("{}{}{}\n", process_.name, kind_option(shell_.variable(slot)),
+                             line.substr(line.find(' ', line.find('-'))));
     }
   }
 
@@ -118,6 +124,9 @@ class Declaration {
   }
 
   Status functions() {
+    for (const char letter : std::string_view("aAin")) {
+      if (flags_[letter] && declares()) return process_.fail("-{}: invalid option", letter);
+    }
     const uint8_t on = function_flags(on_);
     const uint8_t off = function_flags(off_) & ~Function::kReadOnly;
     if (flags_.operands.empty()) {
@@ -131,6 +140,8 @@ class Declaration {
         if (!declares()) fail(word.view(), "not a function");
         else if (contains(word.view(), '=')) process_.warn("cannot use `-f' to make functions");
         else if (flags_['p']) fail(word.view(), "not found");
+      } else if ((off_ & Variable::kReadOnly) != 0 && shell_.commands.find_function(*slot)->has(Function::kReadOnly)) {
+        status = process_.fail("{}: readonly function", word.view());
       } else if ((on | off) != 0 && !(flags_['p'] && declares())) {
         shell_.commands.change_flags(*slot, on, off);
       } else {
@@ -153,19 +164,56 @@ class Declaration {
     }
     std::optional<Reference> target = shell_.variables.parse_reference(declared.target);
     if (!target) return false;
-    const bool local = declares() && shell_.scopes.function_scope() > 0 && !flags_['g'];
-    const bool about_reference = ((on_ | off_) & Variable::kNameRef) != 0;
-    if (local && !shell_.scopes.declare_local(target->slot)) return false;
-    if (!about_reference && !shell_.variables.follow(*target)) return false;
-    if (local && !shell_.variable(target->slot).has(Variable::kTemporary)) return apply(declared, *target);
-    if (!local && !flags_['g']) return apply(declared, *target);
+    if (flags_['g']) return in_scope(target->slot, 0, [&] { return declare_shared(declared, *target); });
+    if (declares() && shell_.scopes.function_scope() > 0) return declare_local(declared, *target);
+    return declare_shared(declared, *target);
+  }
+
+  bool in_scope(Slot slot, uint32_t scope, FunctionRef<bool()> body) {
     bool done = false;
-    shell_.scopes.in_scope(target->slot, local ? shell_.scopes.function_scope() : 0,
-                           [&] { done = apply(declared, *target); });
+    shell_.scopes.in_scope(slot, scope, [&] { done = body(); });
+    return done;
+  }
+
+  bool is_pointing(Slot slot) const {
+    return shell_.variable(slot).has(Variable::kNameRef) && !shell_.variable(slot).value.is_unset();
+  }
+
+  // Through the function's own nameref, it is the variable pointed to that becomes local.
+  bool declare_local(const Declared& declared, Reference target) {
+    const uint32_t scope = shell_.scopes.function_scope();
+    const bool through = ((on_ | off_) & Variable::kNameRef) == 0 && is_pointing(target.slot) &&
+                         shell_.variable(target.slot).scope == scope;
+    if (through && !shell_.variables.follow(target)) return false;
+    if (!(through && !target.is_whole()) && !shell_.scopes.declare_local(target.slot)) return false;
+    if (!shell_.variable(target.slot).has(Variable::kTemporary)) return apply(declared, target);
+    return in_scope(target.slot, scope, [&] { return apply(declared, target); });
+  }
+
+  // Makes no local: this is about whichever binding shows.
+  bool declare_shared(const Declared& declared, Reference target) {
+    const Slot named = target.slot;
+    if ((on_ & Variable::kNameRef) != 0 || !is_pointing(named)) return apply(declared, target);
+    const bool detaches = (off_ & Variable::kNameRef) != 0;
+    if (detaches && (shell_.variable(named).has(Variable::kReadOnly) ||
+                     (on_ == 0 && off_ == Variable::kNameRef && !declared.assigns)))
+      return apply(declared, target);
+    if (!target.is_whole() && declared.assigns) return apply(declared, target);  // it becomes an array itself
+    if (!shell_.variables.follow(target)) return false;
+    if (!declares() && !target.is_whole())
+      return fail(formatted("`{}'", shell_.variable(named).value.view()), "not a valid identifier");
+    if (is_pointing(target.slot) && !target.is_whole()) shell_.variables.make_array(target.slot, false);  // a cycle
+    const bool global = flags_['g'] || is_pointing(target.slot);
+    const bool done =
+        global ? in_scope(target.slot, 0, [&] { return apply(declared, target); }) : apply(declared, target);
+    if (detaches) shell_.state.variables.edit(named).flags &= ~Variable::kNameRef;
     return done;
   }
 
   bool point(const Declared& declared, Slot slot) {
+    if (declared.items && !shell_.variables.assign_array(slot, *declared.items, declared.append)) return false;
+    if (declared.assigns && (on_ & Variable::kInteger) != 0)
+      return fail(declared.name, "a number cannot name a variable");
     if (declared.target != declared.name || declared.items || shell_.variable(slot).has(Variable::kArrayFlags)) {
       return fail(declared.target, "reference variable cannot be an array");
     }
@@ -216,8 +264,8 @@ class Declaration {
 
   bool apply(const Declared& declared, const Reference& target) {
     const Slot slot = target.slot;
-    if (shell_.variable(slot).has(Variable::kReadOnly) &&
-        (declared.assigns || ((off_ & Variable::kReadOnly) | (on_ & Variable::kNameRef)) != 0)) {
+    const uint32_t forbidden = (off_ & Variable::kReadOnly) | ((is_pointing(slot) ? off_ : on_) & Variable::kNameRef);
+    if (shell_.variable(slot).has(Variable::kReadOnly) && (declared.assigns || forbidden != 0)) {
       if (declares() && !declared.items) return fail(shell_.name_of(slot), "readonly variable");
       shell_.error("{}: readonly variable", shell_.name_of(slot));
       if (declared.items) shell_.abandon();
@@ -229,10 +277,13 @@ class Declaration {
     constexpr uint32_t kAfterwards = Variable::kReadOnly | Variable::kArrayFlags;
     Variable& variable = shell_.state.variables.edit(slot);
     variable.flags = (variable.flags & ~(off_ & ~Variable::kNameRef)) | (on_ & ~kAfterwards) | Variable::kDeclared;
-    // In `x=1 export x`, the temporary variable stays.
-    if ((on_ & (Variable::kExported | Variable::kReadOnly)) != 0 && variable.scope > shell_.scopes.function_scope())
-      variable.flags &= ~Variable::kTemporary;
+    // In `x=1 export x`, and in `x=1 f` where f exports x, the temporary variable stays.
+    if ((on_ & (Variable::kExported | Variable::kReadOnly)) != 0) variable.flags &= ~Variable::kTemporary;
     const bool done = !declared.assigns || assign(declared, target);
+    if (!done && shell_.variable(slot).has(Variable::kNameRef) && shell_.variable(slot).scope == 0) {
+      shell_.scopes.unset(slot);  // as bash drops a nameref whose first value is no name
+      return false;
+    }
     Variable& after = shell_.state.variables.edit(slot);
     after.flags = (after.flags & ~off_) | (on_ & Variable::kReadOnly);
     return done;
@@ -279,7 +330,11 @@ bool unset_one(Shell& shell, const Flags& flags, std::string_view word) {
   const std::optional<Slot> slot = well_formed ? shell.variables.find(name) : std::nullopt;
   if (!slot || !shell.variable(*slot).exists()) return flags.any() || unset_function(shell, word);
   const Variable& variable = shell.variable(*slot);
-  if (flags['n'] && !variable.has(Variable::kReadOnly)) {
+  if (flags['n']) {
+    if (variable.has(Variable::kReadOnly)) {
+      shell.process.warn("{}: cannot unset: readonly variable", name);
+      return false;
+    }
     if (variable.has(Variable::kNameRef)) shell.scopes.unset(*slot);
     return true;
   }

@@ -38,6 +38,7 @@ Errno enter(Shell& shell, std::string_view path, bool physical) {
 }
 
 Status change_directory(Shell& shell, std::string_view path, bool physical, bool announce) {
+  if (shell.is_restricted()) return shell.process.fail("restricted");
   if (path == "." && !shell.process.files.current_directory()) {  // it was removed, and may have been made again
     if (!failed(enter(shell, path, false))) return shell.process.status();
     shell.process.warn("error retrieving current directory: {}", describe(Errno::NotFound));

@@ -63,6 +63,11 @@ Status run_return(Shell& shell, Arguments arguments) {
 
 Status run_exit(Shell& shell, Arguments arguments) {
   const std::optional<int64_t> status = count_in(shell, arguments, shell.usual_exit_status());
+  // A login shell says goodbye only if it is told to exit.
+  if (shell.flow == Flow::None && shell.option(ShellOption::LoginShell) && shell.state.subshell_depth == 0) {
+    shell.set_option(ShellOption::LoginShell, false);
+    shell.eval("if [[ -f ~/.bash_logout ]]; then . ~/.bash_logout; fi");
+  }
   if (shell.flow == Flow::None) shell.exit(static_cast<Status>(status.value_or(kUsageStatus) & 255));
   return shell.status();
 }
@@ -101,6 +106,7 @@ Status run_source(Shell& shell, Arguments arguments) {
   if (!flags) return kUsageStatus;
   if (flags.operands.empty()) return builtin_usage(shell, "filename argument required");
   const std::string_view name = flags.operands[0].str();
+  if (shell.is_restricted() && contains(name, '/')) return shell.process.fail("{}: restricted", name);
   String path(name);
   if (!contains(name, '/') && shell.option(ShellOption::SourcePath)) {
     for_each_in_path(shell.read(slot::kPath).str(), name, [&](const String& candidate) {
@@ -118,7 +124,13 @@ Status run_source(Shell& shell, Arguments arguments) {
   }
   const Bytes text = file->all();
   *file = Reader();
-  return shell.source(text, path, flags.operands.subspan(1));
+  const Arguments given = flags.operands.subspan(1);
+  const bool recorded = given.empty() || shell.option(ShellOption::ExtDebug);
+  const Value own_name(path);
+  if (recorded) shell.state.argument_stack.push(given.empty() ? std::span<const Value>(&own_name, 1) : given);
+  const Status status = shell.source(text, path, given);
+  if (recorded) shell.state.argument_stack.pop();
+  return status;
 }
 
 // No process is replaced: the command runs, and then this shell ends (L-PROC-001).
@@ -126,11 +138,13 @@ Status run_exec(Shell& shell, Arguments arguments) {
   const Flags flags(shell, arguments, "cla:");
   if (!flags) return kUsageStatus;
   if (flags.operands.empty()) return shell.keep_redirections(), 0;
+  if (shell.is_restricted()) return shell.process.fail("restricted");
   Vector<std::string_view> words;
   for (Value& word : flags.operands) words.push_back(word.str());
   const std::string_view name = words[0];
   const std::optional<String> path = shell.commands.find_program(name, false);
-  words[0] = flags.value('a').value_or(name);
+  const String called_as = formatted("{}{}", flags['l'] ? "-" : "", flags.value('a').value_or(name));
+  words[0] = called_as;
 
   Process& process = shell.process;
   Result<Status> status = Errno::NotFound;

@@ -10,6 +10,8 @@ namespace {
 
 Status run_history_file(Shell& shell, const Flags& flags) {
   Value path = flags.operands.empty() ? shell.read(shell.slot_of("HISTFILE")) : flags.operands[0];
+  if (shell.is_restricted() && !flags.operands.empty() && contains(path.str(), '/'))
+    return shell.process.fail("{}: restricted", path.view());
   if (flags['r'] || flags['n']) return read_history(shell, path.str()) ? 0 : 1;
   Result<Writer> file = shell.process.open_writer(path.str(), flags['a'] ? Open::Append : Open::Truncate);
   if (!file) return shell.process.fail("{}: cannot create: {}", path.view(), describe(file.error()));

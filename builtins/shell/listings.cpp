@@ -32,7 +32,7 @@ void print_function(Shell& shell, Slot slot) {
 
 void list_variables_and_functions(Shell& shell) {
   for (const Slot slot : shell.variables.sorted()) {
-    const Value value = shell.variables.whole(slot);
+    const Value value = shown_value(shell, slot, Asked::InList);
     if (value.is_unset() || !is_name(shell.name_of(slot))) continue;
     String line = formatted("{}=", shell.name_of(slot));
     if (!value.is_scalar()) line += quoted_value(value);

@@ -91,6 +91,7 @@ Status run_command(Shell& shell, Arguments arguments) {
   const Flags flags(shell, arguments, "pvV");
   if (!flags) return kUsageStatus;
   if (flags.operands.empty()) return 0;
+  if (flags['p'] && shell.is_restricted()) return shell.process.fail("-p: restricted");
   if (!flags['v'] && !flags['V'])
     return shell.run(flags.operands, flags['p'] ? Lookup::DefaultPath : Lookup::NoFunctions);
   bool any = false;
@@ -119,9 +120,10 @@ void list_hashed(Shell& shell, bool as_commands) {
   if (table == nullptr || table->empty())
     return out.write(as_commands || shell.option(ShellOption::Posix) ? "" : "hash: hash table empty\n");
   if (!as_commands) out.write("hits\tcommand\n");
-  for (const auto& entry : *table) {
-    if (as_commands) out.print("builtin hash -p {} {}\n", entry.value.path.view(), entry.key.view());
-    else out.print("{:4}\t{}\n", entry.value.hits, entry.value.path.view());
+  const Ref<Assoc> paths = shell.commands.hashed_paths();
+  for (const Assoc::Entry* entry : paths->in_order()) {
+    if (as_commands) out.print("builtin hash -p {} {}\n", entry->value.view(), entry->key.view());
+    else out.print("{:4}\t{}\n", table->find(entry->key.view())->hits, entry->value.view());
   }
 }
 
@@ -129,6 +131,7 @@ Status run_hash(Shell& shell, Arguments arguments) {
   const Flags flags(shell, arguments, "dlp:rt");
   if (!flags) return kUsageStatus;
   if (!shell.option(ShellOption::HashAll)) return shell.process.fail("hashing disabled");
+  if (flags['p'] && !shell.commands.may_hash(flags.value('p').value_or(""), "hash: ")) return 1;
   if (flags['r']) shell.commands.forget_all_hashed();
   if (flags.operands.empty() && (flags['d'] || flags['t']))
     return shell.process.fail("-{}: option requires an argument", flags['d'] ? 'd' : 't');
@@ -158,6 +161,7 @@ Status run_hash(Shell& shell, Arguments arguments) {
 Status run_enable(Shell& shell, Arguments arguments) {
   const Flags flags(shell, arguments, "adnpsf:");
   if (!flags) return kUsageStatus;
+  if (shell.is_restricted() && !flags['n'] && !flags.operands.empty()) return shell.process.fail("restricted");
   if (flags['f'] || flags['d']) return shell.process.lack("loading builtins");
   if (flags.operands.empty()) {
     for (const Builtin* builtin : sorted_builtins(shell)) {

@@ -17,4 +17,5 @@ builtins_sources += files(
   'set.cpp',
   'signals.cpp',
   'test.cpp',
+  'ulimit.cpp',
 )

@@ -1,4 +1,4 @@
-// What the shell's process is doing and may do: umask, ulimit, times and caller.
+// What the shell's process is doing and may do: umask, times and caller.
 #include "builtins/support/file_mode.h"
 #include "builtins/support/flags.h"
 
@@ -46,21 +46,6 @@ Status run_umask(Shell& shell, Arguments arguments) {
   return 0;
 }
 
-// The sandbox's limits are the host's to set, so a script can only look (L-SHELL-003).
-Status run_ulimit(Shell& shell, Arguments arguments) {
-  const Flags flags(shell, arguments, "HSacdefilmnpqrstuvx");
-  if (!flags) return kUsageStatus;
-  if (flags['a']) return shell.process.lack("-a");
-  const int64_t tasks = shell.process.scheduler().limits().tasks;
-  const String limit(flags['n']   ? Decimal(Descriptors::kLimit).view()
-                     : flags['u'] ? Decimal(tasks).view()
-                     : flags['c'] ? "0"
-                     : flags['p'] ? "8"
-                                  : "unlimited");
-  if (flags.operands.empty()) return shell.process.out().line(limit), 0;
-  return flags.operands[0].str() == limit ? 0 : shell.process.lack("changing a limit (L-SHELL-003)");
-}
-
 // All the sandbox's fuel counts as this shell's user time.
 Status run_times(Shell& shell, Arguments arguments) {
   if (!Flags(shell, arguments, "")) return kUsageStatus;
@@ -89,7 +74,6 @@ Status run_caller(Shell& shell, Arguments arguments) {
 }  // namespace
 
 extern constexpr Builtin kUmask{"umask", run_umask, "[-p] [-S] [mode]", "set or show the mode that new files lack"};
-extern constexpr Builtin kUlimit{"ulimit", run_ulimit, "[-SHcdefilmnpqrstuvx]", "show a limit"};
 extern constexpr Builtin kTimes{"times", run_times, "", "show the time used, which comes from fuel", Builtin::kSpecial};
 extern constexpr Builtin kCaller{"caller", run_caller, "[expr]", "show where the running function was called from"};
 

@@ -36,7 +36,7 @@ String first_invalid_option(Arguments words) {
     if (word == "--" || word == "-" || (!is_option && !name_may_follow)) break;
     name_may_follow = is_option && contains(word, 'o');
     for (const char letter : is_option ? word.substr(1) : "") {
-      if (letter != 'o' && !option_lettered(letter)) return {word[0], letter};
+      if (letter != 'o' && letter != 'r' && !option_lettered(letter)) return {word[0], letter};
     }
   }
   return {};
@@ -60,6 +60,12 @@ Status run_set(Shell& shell, Arguments arguments) {
     }
     for (const char letter : word.substr(replaces ? 2 : 1)) {
       charge(4 * price::kItem);
+      if (letter == 'r' && word[0] == '-') shell.enter_restricted_mode();
+      if (letter == 'r' && word[0] == '+' && shell.is_restricted()) {
+        builtin_usage(shell, "+r: invalid option");
+        return 1;
+      }
+      if (letter == 'r') continue;
       std::optional<ShellOption> which = option_lettered(letter);
       if (letter != 'o' && !which) return builtin_usage(shell, formatted("{}{}: invalid option", word[0], letter));
       if (!which && (rest.empty() || rest[0].str().starts_with('-') || rest[0].view().starts_with('+'))) {

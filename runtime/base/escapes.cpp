@@ -186,6 +186,13 @@ void append_literal(std::string_view text, TextUse use, String& out) {
   out += text.substr(copied);
 }
 
+void quote_for_trace(std::string_view text, String& out) {
+  for (size_t at = 0; at < text.size(); ++at) {
+    if (special_at(text, at)) return quote_verbatim(text, out);
+  }
+  quote_when_needed(text, out);
+}
+
 void quote_when_needed(std::string_view text, String& out) {
   if (needs_quoting(text)) quote_single(text, out);
   else out += text;

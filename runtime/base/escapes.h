@@ -23,9 +23,11 @@ bool decode_escapes(std::string_view text, EscapeStyle style, String& out, bool 
 void quote_single(std::string_view text, String& out, bool utf8 = true);     // 'a b', as ${x@Q} does
 void quote_double(std::string_view text, String& out, bool utf8 = true);     // "a b", as declare -p does
 void quote_backslash(std::string_view text, String& out, bool utf8 = true);  // a\ b, as printf %q does
-void quote_when_needed(std::string_view text, String& out);                  // as xtrace and set do
+void quote_when_needed(std::string_view text, String& out);                  // as set does
 // 'a b' whatever the text holds, as alias and trap do.
 void quote_verbatim(std::string_view text, String& out);
+// As xtrace does, which keeps a tab or a newline as it is.
+void quote_for_trace(std::string_view text, String& out);
 bool needs_quoting(std::string_view text);
 // A name for a message: as it is, unless it cannot be printed.
 String printable_name(std::string_view name);

@@ -113,7 +113,9 @@ Vector<const Assoc::Entry*> Assoc::in_order() const {
   };
   Vector<Placed> placed;
   placed.reserve(size());
-  size_t buckets = kInitialBuckets;
+  // It grows fourfold, so its size tells which size it began at.
+  const bool converted = std::countr_zero(bash_buckets) % 2 != 0;
+  size_t buckets = converted ? kConvertedBuckets : std::min(bash_buckets, kInitialBuckets);
   for (const Entry& entry : map_) {
     owe(price::kItem * 2 + static_cast<int64_t>(std::bit_width(size())));
     owe_bytes(entry.key.view().size(), price::kByteLoop);

@@ -79,6 +79,14 @@ class Assoc final : public Container {
  public:
   using Entry = StringMap<Value>::Entry;
 
+  // How many buckets bash's tables start with, which decides the order of their keys.
+  static constexpr size_t kInitialBuckets = 1024;
+  static constexpr size_t kConvertedBuckets = 128;  // an array that was a scalar
+  static constexpr size_t kCommandBuckets = 256;
+  static constexpr size_t kAliasBuckets = 64;
+
+  explicit Assoc(size_t buckets = kInitialBuckets) : bash_buckets(buckets) {}
+
   size_t size() const { return map_.size(); }
   const Value* find(std::string_view key) const { return map_.find(key); }
   Value& at(std::string_view key);
@@ -88,8 +96,7 @@ class Assoc final : public Container {
   const StringMap<Value>& in_order_of_arrival() const { return map_; }
   void freeze_parts(Freezer& freezer) const override;
 
-  static constexpr size_t kInitialBuckets = 1024;
-  size_t bash_buckets = kInitialBuckets;  // it never shrinks
+  size_t bash_buckets;  // it never shrinks
 
  private:
   StringMap<Value> map_;

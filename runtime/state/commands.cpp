@@ -88,9 +88,23 @@ std::optional<String> Commands::find_program(std::string_view name, bool remembe
     }
   }
   Value search_path = shell_.read(slot::kPath);
+  if (search_path.str().empty()) return String(name);  // it is tried as a file, with no handler if it is missing
   std::optional<String> path = fuelsh::find_program(files, search_path.str(), name);
   if (path && keeps && !shell_.variable(slot::kPath).has(Variable::kTemporary)) hash(name, {Value(*path), 1});
   return path;
+}
+
+bool Commands::may_hash(std::string_view path, std::string_view complainer) {
+  if (!shell_.is_restricted() || (!contains(path, '/') && find_program(path, false))) return true;
+  shell_.error("{}{}: {}", complainer, path, contains(path, '/') ? "restricted" : "not found");
+  return false;
+}
+
+Ref<Assoc> Commands::hashed_paths() const {
+  Ref<Assoc> table = make<Assoc>(Assoc::kCommandBuckets);
+  if (hashed() == nullptr) return table;
+  for (const auto& entry : *hashed()) table->at(entry.key.view()) = entry.value.path;
+  return table;
 }
 
 const Value* Commands::find_alias(std::string_view name) const {

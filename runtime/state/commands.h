@@ -11,6 +11,7 @@
 #pragma once
 
 #include "runtime/base/slot_table.h"
+#include "runtime/state/arrays.h"
 #include "runtime/state/names.h"
 
 namespace fuelsh {
@@ -84,6 +85,10 @@ class Commands {
   const HashedCommand* find_hashed(std::string_view name) const;
   const StringMap<HashedCommand>* hashed() const { return tables_.hashed.get(); }
   void hash(std::string_view name, HashedCommand command) { tables_.hashed.edit()[name] = std::move(command); }
+  // Whether a script may hash a name to `path`; if not, it says why. A restricted shell has only what PATH leads to.
+  bool may_hash(std::string_view path, std::string_view complainer);
+  // BASH_CMDS, which is also the order that `hash` lists them in.
+  Ref<Assoc> hashed_paths() const;
   bool forget_hashed(std::string_view name) { return tables_.hashed.edit().erase(name); }
   void forget_all_hashed() { tables_.hashed.reset(); }
 

@@ -52,10 +52,19 @@ String quoted_value(const Value& value) {
   return text += ')';
 }
 
-String declaration_of(Shell& shell, Slot slot) {
+Value shown_value(Shell& shell, Slot slot, Asked asked) {
+  if (!shell.variable(slot).has(Variable::kComputed)) return shell.variable(slot).value;
+  if (asked == Asked::InList && slot == slot::kDirstack) return array_value(make<Array>());
+  if (asked == Asked::InList && slot == slot::kBashArgc) return array_value(shell.state.argument_stack.counts());
+  if (asked == Asked::InList && slot == slot::kBashArgv) return array_value(shell.state.argument_stack.words());
+  return shell.computed_value(slot);
+}
+
+String declaration_of(Shell& shell, Slot slot, Asked asked) {
   const String letters = attribute_letters(shell.variable(slot));
   String text = formatted("declare -{} {}", letters.empty() ? "-" : letters, shell.name_of(slot));
-  if (const Value value = shell.variables.whole(slot); !value.is_unset()) text.append("=").append(quoted_value(value));
+  if (const Value value = shown_value(shell, slot, asked); !value.is_unset())
+    text.append("=").append(quoted_value(value));
   return text;
 }
 

@@ -24,14 +24,16 @@ void uncover(Variable& cell, Slot slot) {
 
 }  // namespace
 
+void Scopes::note_local(Slot slot) { locals_.push_back({slot, static_cast<uint32_t>(shell_.state.option_offset)}); }
+
 bool Scopes::declare_local(Slot slot) {
   const uint32_t scope = at_.function;
   // A local takes the place of a temporary variable that was given to this function, or to an eval within it.
   if (const Variable& top = shell_.variable(slot);
       top.scope + 1 >= scope && top.has(Variable::kTemporary) && !(command_is_scoped_ && top.scope == at_.innermost)) {
-    if (top.scope < scope) locals_.push_back(slot);
+    if (top.scope < scope) note_local(slot);
     Variable& cell = shell_.state.variables.edit(slot);
-    cell.flags ^= Variable::kTemporary | Variable::kLocal;
+    cell.flags ^= Variable::kTemporary | Variable::kWasTemporary | Variable::kLocal;
     cell.scope = std::max(cell.scope, scope);
     return true;
   }
@@ -54,10 +56,11 @@ bool Scopes::declare_local(Slot slot) {
 
   const bool inherits = cell.has(Variable::kTemporary) || shell_.option(ShellOption::LocalvarInherit);
   const uint32_t kept =
-      inherits ? ~uint32_t{Variable::kTemporary | Variable::kReadOnly | Variable::kComputed} : Variable::kExported;
+      inherits ? ~uint32_t{Variable::kTemporary | Variable::kWasTemporary | Variable::kReadOnly | Variable::kComputed}
+               : Variable::kExported;
   Value start = inherits ? cell.value : Value::unset();
   owe(price::kItem);
-  locals_.push_back(slot);
+  note_local(slot);
   shadow(cell, slot, scope, (cell.flags & kept) | Variable::kLocal);
   cell.value = std::move(start);
   shell_.variables.changed(slot);
@@ -65,6 +68,7 @@ bool Scopes::declare_local(Slot slot) {
 }
 
 void Scopes::push_temporary(Slot slot, Value value) {
+  if (slot == slot::kPosixlyCorrect) before_posix_ = shell_.state.options;
   temporaries_.push_back({slot, at_.innermost});
   Variable& cell = shell_.state.variables.edit(slot);
   if (cell.scope != at_.innermost) shadow(cell, slot, at_.innermost, Variable::kTemporary | Variable::kExported);
@@ -83,7 +87,10 @@ void Scopes::pop_binding(Slot slot, uint32_t scope, bool keep) {
     uncover(cell, slot);
     if (value.is_scalar() && flags == 0) {
       shell_.assign(slot, std::move(value));
-      if (shell_.option(ShellOption::Posix)) shell_.state.variables.edit(slot).flags |= Variable::kExported;
+      if (!shell_.option(ShellOption::Posix)) return;
+      // In `x=1 f` with `x=2 return` inside, x outlasts f as well.
+      Variable& assigned = shell_.state.variables.edit(slot);
+      assigned.flags = (assigned.flags | Variable::kExported) & ~uint32_t{Variable::kTemporary};
       return;
     }
     cell.value = std::move(value);
@@ -95,7 +102,11 @@ void Scopes::pop_binding(Slot slot, uint32_t scope, bool keep) {
 }
 
 void Scopes::pop_locals(size_t down_to, uint32_t scope) {
-  for (; locals_.size() > down_to; locals_.pop_back()) pop_binding(locals_.back(), scope, false);
+  for (; locals_.size() > down_to; locals_.pop_back()) {
+    const Local local = locals_.back();
+    pop_binding(local.slot, scope, false);
+    if (local.slot == slot::kOptind) shell_.state.option_offset = local.option_offset;
+  }
 }
 
 void Scopes::unset(Slot slot) {
@@ -104,7 +115,8 @@ void Scopes::unset(Slot slot) {
   // A function's own local stays local. Unset from a callee, it gives way to the one it hid.
   if (cell.has(Variable::kLocal) && (cell.scope >= at_.function || shell_.option(ShellOption::LocalvarUnset))) {
     cell.value = Value::unset();
-    cell.flags &= Variable::kLocal | Variable::kWatched;
+    cell.flags &=
+        Variable::kLocal | Variable::kWatched | (cell.has(Variable::kWasTemporary) ? Variable::kExported : 0U);
   } else {
     uncover(cell, slot);
   }
@@ -129,8 +141,13 @@ void Scopes::in_scope(Slot slot, uint32_t scope, FunctionRef<void()> body) {
 }
 
 void Scopes::close_temporaries() {
-  for (; !temporaries_.empty() && temporaries_.back().scope >= at_.innermost; temporaries_.pop_back())
-    pop_binding(temporaries_.back().slot, at_.innermost, keep_temporaries_);
+  for (; !temporaries_.empty() && temporaries_.back().scope >= at_.innermost; temporaries_.pop_back()) {
+    const Slot slot = temporaries_.back().slot;
+    pop_binding(slot, at_.innermost, keep_temporaries_);
+    if (slot != slot::kPosixlyCorrect || shell_.option(ShellOption::Posix)) continue;
+    for (const ShellOption which : {ShellOption::ExpandAliases, ShellOption::ShiftVerbose, ShellOption::InheritErrexit})
+      shell_.set_option(which, before_posix_[which]);
+  }
   if (at_.innermost > 0) --at_.innermost;  // reset() may have come first
 }
 

@@ -78,6 +78,10 @@ class Scopes {
   void end_scoped_command() { keep_temporaries_ = false; }
 
  private:
+  struct Local {
+    Slot slot;
+    uint32_t option_offset;  // `local OPTIND` also keeps the caller's place in a cluster such as -abc
+  };
   struct Temporary {
     Slot slot;
     uint32_t scope;
@@ -85,6 +89,7 @@ class Scopes {
 
   // Takes away the binding that `scope` made; with `keep`, its value goes to the one beneath.
   void pop_binding(Slot slot, uint32_t scope, bool keep);
+  void note_local(Slot slot);
   void pop_locals(size_t down_to, uint32_t scope);
   void restore_options(size_t down_to);
 
@@ -92,9 +97,10 @@ class Scopes {
   Call::Position at_;
   bool command_is_scoped_ = false;
   bool keep_temporaries_ = false;
-  Vector<Slot> locals_;  // made by the functions that are running, in order
+  Vector<Local> locals_;  // made by the functions that are running, in order
   Vector<Temporary> temporaries_;
   Vector<ShellOptions> saved_options_;
+  ShellOptions before_posix_;  // as they were until a temporary POSIXLY_CORRECT
 };
 
 }  // namespace fuelsh

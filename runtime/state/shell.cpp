@@ -16,10 +16,26 @@ void Shell::set_option(ShellOption which, bool on) {
   } else if (which == ShellOption::ExtDebug) {
     state.options.set(ShellOption::FuncTrace, on);
     state.options.set(ShellOption::ErrTrace, on);
+    if (on) state.argument_stack.begin(state.arguments.items);
+  } else if (which == ShellOption::IgnoreEof && changed) {
+    Variable& count = state.variables.edit(slot::kIgnoreeof);
+    if (on) count.overwrite(Value::of(10));
+    else count.value = Value::unset();
   } else if (on && (which == ShellOption::Vi || which == ShellOption::Emacs)) {
     state.options.set(which == ShellOption::Vi ? ShellOption::Emacs : ShellOption::Vi, false);
   }
   update_cautions();
+}
+
+void Shell::enter_restricted_mode() {
+  set_option(ShellOption::RestrictedShell, true);
+  for (const std::string_view name : {"PATH", "SHELL", "ENV", "BASH_ENV", "HISTFILE"})
+    state.variables.edit(slot_of(name)).flags |= Variable::kReadOnly;
+}
+
+int Shell::descriptor_limit() const {
+  const std::optional<ResourceLimit> limit = state.resource_limits.find('n');
+  return limit ? static_cast<int>(limit->soft) : Descriptors::kLimit;
 }
 
 void Shell::update_cautions() {
@@ -36,9 +52,9 @@ void Shell::update_cautions() {
 
 String Shell::option_letters() const {
   String letters;
-  for (const char letter : std::string_view("abefhikmnptuvxBCEHPT")) {
+  for (const char letter : std::string_view("abefhikmnprtuvxBCEHPT")) {
     const std::optional<ShellOption> which = option_lettered(letter);
-    if (which ? option(*which) : state.interactive) letters += letter;
+    if (which ? option(*which) : letter == 'r' ? is_restricted() : state.interactive) letters += letter;
   }
   if (state.source_flag != 0) letters += state.source_flag;
   owe(8 * price::kItem);
@@ -76,6 +92,7 @@ void Shell::set_arguments(std::span<Value> values) {
 
 void Shell::set_trap(int condition, Value action) {
   if (trap_bit(condition) == 0) {
+    if (state.traps.is_fixed(condition)) return;
     // A signal's handler is stored and never runs (L-SIG-001).
     SignalTarget& signals = process.signals;
     const uint64_t bit = signal_bit(condition);

@@ -28,6 +28,7 @@ enum class Flow : uint8_t {
   Exit,
   Abandon,          // drop the rest of the top-level command
   SkipLine,         // the same without an error, under set -n
+  SkipCommand,      // the DEBUG trap has refused it, under extdebug
   ArithmeticError,  // Abandon, unless in (( )) or let
   RedirectError,    // skip the command whose redirection failed
   Reparse,          // aliases or options changed, so the rest must be compiled again
@@ -36,6 +37,8 @@ enum class Flow : uint8_t {
 
 // How bash was called.
 struct ShellInvocation {
+  enum class Action : uint8_t { Run, PrettyPrint, ListLocaleStrings };
+
   std::optional<std::string_view> command;  // -c
   std::optional<std::string_view> script;   // a path; with neither, standard input
   std::string_view name = "bash";
@@ -44,12 +47,21 @@ struct ShellInvocation {
   bool login = false;
   bool no_profile = false;
   bool interactive = false;
+  bool restricted = false;
+  Action action = Action::Run;  // the others take `command`
 };
 
 struct CallSite {
   Value function;
   Value file;    // where that function was defined
   int line = 0;  // where it was called from
+};
+
+// POSIX mode makes these fatal, if the builtin is special and `command` did not run it.
+enum class Misuse : uint8_t {
+  None,
+  Operands,  // unless the script is testing for failure
+  Syntax,    // in the text that it ran
 };
 
 enum class Lookup : uint8_t { Anything, NoFunctions, DefaultPath, ProgramOnly };
@@ -66,6 +78,11 @@ class Shell : public Environment {
   String option_letters() const;
   // As SHELLOPTS and BASHOPTS hold them.
   String option_names(bool shopt) const;
+  // As `set -r` does, for good.
+  void enter_restricted_mode();
+  bool is_restricted() const { return option(ShellOption::RestrictedShell); }
+  // The lowest descriptor that `ulimit -n` rules out.
+  int descriptor_limit() const;
   Status status() const { return state.last.status; }
 
   // Writes "bash: line N: message".
@@ -78,8 +95,7 @@ class Shell : public Environment {
   // After an error that ends a shell that is not interactive.
   void fatal(Status status = 1);
 
-  // The running builtin has failed in a way that POSIX makes fatal, if the builtin is special.
-  void note_misuse() { misused_ = true; }
+  void note_misuse(Misuse kind = Misuse::Operands) { misuse_ = kind; }
 
   // The commonest uses of `variables`.
   Slot slot_of(std::string_view name);
@@ -143,11 +159,10 @@ class Shell : public Environment {
       : state(initial), process(own_process), names(all_names) {}
   ~Shell() = default;
 
-  // Whether note_misuse has been called since this was.
-  bool take_misuse() { return std::exchange(misused_, false); }
+  Misuse take_misuse() { return std::exchange(misuse_, Misuse::None); }
 
  private:
-  bool misused_ = false;
+  Misuse misuse_ = Misuse::None;
 };
 
 // Keeps some traps from running for as long as it lives, even if a limit cuts that short.

@@ -3,9 +3,11 @@
 // This is data alone. The rules for changing it belong to its owners, which are members of Shell (shell.h).
 #pragma once
 
+#include "runtime/state/argument_stack.h"
 #include "runtime/state/cautions.h"
 #include "runtime/state/commands.h"
 #include "runtime/state/options.h"
+#include "runtime/state/resource_limits.h"
 #include "runtime/state/traps.h"
 #include "runtime/state/variable.h"
 
@@ -68,6 +70,10 @@ struct ShellState {
   Value command_string = Value::unset();  // of -c
   Value directory;                        // the logical working directory
   Cow<Vector<Value>> directory_stack;     // below the working directory, nearest last
+
+  // These end with the run.
+  ArgumentStack argument_stack;
+  ResourceLimits resource_limits;
 };
 
 }  // namespace fuelsh

@@ -21,6 +21,13 @@ void Traps::set(int condition, Value action) {
   else actions[condition] = std::move(action);
 }
 
+void Traps::fix_as_ignored(uint64_t signals) {
+  fixed_ = signals;
+  for (int signal = 1; signal < kSignalCount && signals != 0; ++signal) {
+    if (is_fixed(signal)) set(signal, Value());
+  }
+}
+
 void Traps::freeze(Freezer& freezer) const {
   actions_.freeze(freezer, [&](const Actions& actions) {
     for (const auto& [condition, action] : actions) freezer.freeze(action);

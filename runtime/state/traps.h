@@ -34,6 +34,10 @@ class Traps {
   TrapSet active() const { return active_; }
   bool is_active(int condition) const { return (active_ & trap_bit(condition)) != 0; }
 
+  // A signal that was ignored when the shell started can be neither trapped nor reset.
+  bool is_fixed(int signal) const { return (fixed_ & signal_bit(signal)) != 0; }
+  void fix_as_ignored(uint64_t signals);
+
   // An unset `action` restores the default.
   void set(int condition, Value action);
   void deactivate(TrapSet traps) { active_ &= static_cast<TrapSet>(~traps); }
@@ -48,6 +52,7 @@ class Traps {
 
  private:
   Cow<Actions> actions_;
+  uint64_t fixed_ = 0;
   TrapSet active_ = 0;
   bool are_parents_ = false;
 };

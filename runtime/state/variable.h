@@ -31,8 +31,9 @@ struct Variable {
     kExported = 1 << 10,
     kTraced = 1 << 11,
     kLocal = 1 << 12,
-    kTemporary = 1 << 13,  // from x=1 before a command
-    kDeclared = 1 << 14,   // it exists even while it has no value
+    kTemporary = 1 << 13,     // from x=1 before a command
+    kDeclared = 1 << 14,      // it exists even while it has no value
+    kWasTemporary = 1 << 15,  // a local that took the place of a temporary
 
     kCaseFlags = kLowerCase | kUpperCase | kCapitalized,
     kArrayFlags = kIndexed | kAssociative,

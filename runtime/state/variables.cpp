@@ -1,6 +1,7 @@
 #include "runtime/state/variables.h"
 
 #include "runtime/base/closer.h"
+#include "runtime/base/recursion.h"
 #include "runtime/base/unicode.h"
 #include "runtime/expand/fields.h"
 #include "runtime/state/shell.h"
@@ -78,25 +79,43 @@ std::optional<Reference> Variables::parse_reference(std::string_view text) {
 bool Variables::follow(Reference& reference) {
   const Slot first = reference.slot;
   for (int hops = 0; cell(reference.slot).has(Variable::kNameRef); ++hops) {
-    const Value target = cell(reference.slot).value;
-    if (target.view().empty()) break;
+    const Value pointer = cell(reference.slot).value;
+    if (pointer.view().empty()) break;
     owe(price::kItem);
-    std::optional<Reference> next = parse_reference(target.view());
-    if (!next) return false;
-    if (hops == kMostNameRefs) {
-      shell_.error("warning: {}: circular name reference", shell_.name_of(first));
-      return false;
-    }
-    reference.slot = next->slot;
-    if (next->is_whole()) continue;
-    if (!reference.is_whole()) return false;  // an element has no elements
-    reference = std::move(*next);
+    std::optional<Reference> next = parse_reference(pointer.view());
+    if (!next || (!next->is_whole() && !reference.is_whole())) return false;  // an element has no elements
+    const bool circular = next->slot == reference.slot || next->slot == first;
+    const bool to_element = !next->is_whole();
+    if (to_element) reference = std::move(*next);
+    else reference.slot = next->slot;
+    if (!circular && hops < kMostNameRefs) continue;
+    shell_.error("warning: {}: circular name reference", shell_.name_of(first));
+    return circular && means_global(reference.slot) != to_element;
   }
   return true;
 }
 
+bool Variables::means_global(Slot slot) const {
+  return cell(slot).has(Variable::kNameRef) && cell(slot).scope > 0 && !cell(slot).value.view().empty();
+}
+
+const Variable& Variables::target(Slot slot) const {
+  static const Variable kNone;
+  if (!means_global(slot)) return cell(slot);
+  const Variable* binding = &cell(slot);
+  for (; binding->outer; binding = &binding->outer->variable) owe(price::kStep);
+  return binding->scope == 0 ? *binding : kNone;
+}
+
+template <class Change>
+bool Variables::change_global(Slot slot, Change change) {
+  bool done = false;
+  shell_.scopes.in_scope(slot, 0, [&] { done = descend(change); });
+  return done;
+}
+
 Value Variables::whole(Slot slot) {
-  return cell(slot).has(Variable::kComputed) ? shell_.computed_value(slot) : cell(slot).value;
+  return cell(slot).has(Variable::kComputed) ? shell_.computed_value(slot) : target(slot).value;
 }
 
 // Negative indices count from `end`.
@@ -107,10 +126,10 @@ std::optional<int64_t> Variables::index_of(const Reference& reference, uint64_t 
 }
 
 Value Variables::read(Reference reference) {
-  if (!follow(reference) || cell(reference.slot).has(Variable::kNameRef)) return Value::unset();
+  if (!follow(reference) || target(reference.slot).has(Variable::kNameRef)) return Value::unset();
   if (reference.all != 0)
     return array_value(values_of(reference.slot), reference.all == '*' ? Value::kStarList : Value::kArray);
-  if (cell(reference.slot).has(Variable::kAssociative)) {
+  if (target(reference.slot).has(Variable::kAssociative)) {
     const Value value = whole(reference.slot);
     if (reference.key.is_empty_text()) shell_.error("{}: bad array subscript", shell_.name_of(reference.slot));
     if (value.is_unset()) return value;
@@ -176,7 +195,16 @@ bool Variables::convert(uint32_t flags, Value& value, const Value* old) {
 }
 
 bool Variables::assign(Reference reference, Value value, bool append) {
-  if (cell(reference.slot).has(Variable::kNameRef) && !follow(reference)) return false;
+  if (cell(reference.slot).has(Variable::kNameRef)) {
+    if (!follow(reference)) return false;
+    if (means_global(reference.slot))
+      return change_global(reference.slot, [&] { return assign(reference, value, append); });
+    if (cell(reference.slot).has(Variable::kNameRef) && cell(reference.slot).value.is_unset() &&
+        !reference.is_whole()) {
+      shell_.error("`': not a valid identifier");
+      return false;
+    }
+  }
   const Slot slot = reference.slot;
   if (!writable(slot)) return false;
   const uint32_t flags = cell(slot).flags;
@@ -195,11 +223,11 @@ bool Variables::assign(Reference reference, Value value, bool append) {
     const Value old = append ? cell(slot).value : Value::unset();
     if (!convert(flags, value, &old)) return false;
   }
-  Variable& target = edit(slot);
-  if (target.has(Variable::kArrayFlags))
+  Variable& stored = edit(slot);
+  if (stored.has(Variable::kArrayFlags))
     return assign_element(reference, std::move(value), false);  // a='a[1]=2' under -i
-  target.value = std::move(value);
-  if (shell_.option(ShellOption::AllExport)) target.flags |= Variable::kExported;
+  stored.value = std::move(value);
+  if (shell_.option(ShellOption::AllExport)) stored.flags |= Variable::kExported;
   changed(slot);
   return true;
 }
@@ -213,16 +241,20 @@ bool Variables::assign_named(std::string_view name, Value value) {
 
 bool Variables::make_array(Slot slot, bool associative) {
   if (cell(slot).has(associative ? Variable::kIndexed : Variable::kAssociative)) return false;
-  Variable& target = edit(slot);
-  if (target.value.is_scalar() && associative) {
-    const Ref<Assoc> table = make<Assoc>();
-    table->at("0") = target.value;
-    target.value = Value(Value::kAssoc, table);
-  } else if (target.value.is_scalar()) {
-    target.value = array_value(make<Array>(std::span(&target.value, 1)));
+  if (cell(slot).has(Variable::kNameRef) && !cell(slot).value.is_unset()) {
+    shell_.error("warning: {}: removing nameref attribute", shell_.name_of(slot));
+    edit(slot).value = Value::unset();
   }
-  if (!target.has(Variable::kArrayFlags)) target.flags &= ~(Variable::kNameRef | Variable::kComputed);
-  target.flags |= associative ? Variable::kAssociative : Variable::kIndexed;
+  Variable& stored = edit(slot);
+  if (stored.value.is_scalar() && associative) {
+    const Ref<Assoc> table = make<Assoc>(Assoc::kConvertedBuckets);
+    table->at("0") = stored.value;
+    stored.value = Value(Value::kAssoc, table);
+  } else if (stored.value.is_scalar()) {
+    stored.value = array_value(make<Array>(std::span(&stored.value, 1)));
+  }
+  if (!stored.has(Variable::kArrayFlags)) stored.flags &= ~(Variable::kNameRef | Variable::kComputed);
+  stored.flags |= associative ? Variable::kAssociative : Variable::kIndexed;
   return true;
 }
 
@@ -282,6 +314,7 @@ bool Variables::assign_array(Slot slot, std::span<const Value> items, bool appen
   Reference reference{slot};
   if (!follow(reference) || !writable(reference.slot)) return false;
   slot = reference.slot;
+  if (means_global(slot)) return change_global(slot, [&] { return assign_array(slot, items, append); });
   if (!reference.is_whole()) {
     shell_.error("{}: cannot assign list to array member", shell_.name_of(slot));
     return false;
@@ -291,7 +324,10 @@ bool Variables::assign_array(Slot slot, std::span<const Value> items, bool appen
   make_array(slot, associative);
   const Value replaced = append ? Value() : cell(slot).value;
   if (Value& container = edit(slot).value; !append || container.is_unset()) {
-    container = associative ? Value(Value::kAssoc, make<Assoc>()) : array_value(make<Array>());
+    const size_t buckets =
+        container.tag() == Value::kAssoc ? container.as<Assoc>().bash_buckets : Assoc::kInitialBuckets;
+    container = associative ? Value(Value::kAssoc, make<Assoc>(std::min(buckets, Assoc::kInitialBuckets)))
+                            : array_value(make<Array>());
   }
   if (associative) return assign_pairs(slot, items, replaced);
   auto next = static_cast<int64_t>(cell(slot).value.as<Array>().end());
@@ -300,6 +336,13 @@ bool Variables::assign_array(Slot slot, std::span<const Value> items, bool appen
     bool adds = false;
     if (items[at].tag() == Value::kKeyMark) {
       adds = items[at].integer() != 0;
+      if (const std::string_view key = items[at + 1].view();
+          items[at + 1].is_empty_text() || key == "*" || key == "@") {
+        shell_.error("[{}]={}: {}", key, Text(items[at + 2]).view(),
+                     key.empty() ? "bad array subscript" : "cannot assign to non-numeric index");
+        at += 2;
+        continue;
+      }
       const Value& now = cell(slot).value;
       const std::optional<int64_t> index =
           index_of({slot, items[at + 1]}, now.tag() == Value::kArray ? now.as<Array>().end() : 0);
@@ -311,10 +354,10 @@ bool Variables::assign_array(Slot slot, std::span<const Value> items, bool appen
       }
       next = *index;
     }
-    Variable& target = edit(slot);
-    if (next >= 0 && !adds && (target.flags & Variable::kAssignHooks) == Variable::kIndexed &&
-        !target.value.is_unset()) {
-      unshare<Array>(target.value).at(next) = items[at];
+    Variable& stored = edit(slot);
+    if (next >= 0 && !adds && (stored.flags & Variable::kAssignHooks) == Variable::kIndexed &&
+        !stored.value.is_unset()) {
+      unshare<Array>(stored.value).at(next) = items[at];
     } else {
       assign_element({slot, Value::of(next)}, items[at], adds);
     }
@@ -326,15 +369,16 @@ bool Variables::assign_array(Slot slot, std::span<const Value> items, bool appen
 bool Variables::replace_array(Slot slot, Ref<Array> array) {
   if ((cell(slot).flags & Variable::kAssignHooks & ~Variable::kIndexed) != 0)
     return assign_array(slot, array->items(), false);
-  Variable& target = edit(slot);
-  target.flags |= Variable::kIndexed;
-  target.value = array_value(std::move(array));
+  Variable& stored = edit(slot);
+  stored.flags |= Variable::kIndexed;
+  stored.value = array_value(std::move(array));
   return true;
 }
 
 bool Variables::unset(Reference reference) {
   if (!follow(reference)) return true;
   const Slot slot = reference.slot;
+  if (means_global(slot)) return change_global(slot, [&] { return unset(reference); });
   if (cell(slot).has(Variable::kReadOnly)) {
     shell_.process.warn("{}: cannot unset: readonly variable", shell_.name_of(slot));
     return false;
@@ -369,6 +413,7 @@ void Variables::apply_setting(Slot slot) {
     case slot::kPath: return shell_.commands.forget_all_hashed();
     case slot::kOptind: shell_.state.option_offset = 0; return;
     case slot::kPosixlyCorrect: return shell_.set_option(ShellOption::Posix, !cell(slot).value.is_unset());
+    case slot::kIgnoreeof: return shell_.state.options.set(ShellOption::IgnoreEof, !cell(slot).value.is_unset());
     case slot::kGlobignore: return shell_.set_option(ShellOption::DotGlob, !cell(slot).value.view().empty());
     default: break;
   }

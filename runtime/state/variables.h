@@ -24,12 +24,14 @@ class Variables {
   Vector<Slot> sorted() const;
   // Nothing if the text is no reference, or if expanding its subscript failed.
   std::optional<Reference> parse_reference(std::string_view text);
-  // Goes through namerefs. False on a cycle.
+  // Goes through namerefs. False on a cycle, but for a local that points to its own name: that one means the global.
   bool follow(Reference& reference);
+  // The binding that a slot stands for once `follow` has led to it.
+  const Variable& target(Slot slot) const;
 
   // A scalar, an element, or the list of a[@]; unset if there is none.
   Value read(Reference reference);
-  // The scalar or the whole container, of a variable that is not a nameref.
+  // The scalar or the whole container that `target` holds.
   Value whole(Slot slot);
   // The words of ${a[@]} and ${!a[@]}.
   Ref<Array> values_of(Slot slot);
@@ -57,6 +59,9 @@ class Variables {
   bool convert(uint32_t flags, Value& value, const Value* old);
   bool assign_element(const Reference& reference, Value value, bool append);
   bool assign_pairs(Slot slot, std::span<const Value> items, const Value& replaced);
+  bool means_global(Slot slot) const;
+  template <class Change>
+  bool change_global(Slot slot, Change change);
   bool writable(Slot slot);
   void apply_setting(Slot slot);
 

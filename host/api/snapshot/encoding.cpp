@@ -174,14 +174,12 @@ Value Decoder::array() {
 }
 
 Value Decoder::assoc() {
-  const Ref<Assoc> items = make<Assoc>();
-  const size_t buckets = size_t{1} << number(30);
+  const Ref<Assoc> items = make<Assoc>(size_t{1} << number(30));
   for (size_t left = count(); left > 0; --left) {
     const std::string_view key = text();
     Value item = scalar();
     items->at(key) = std::move(item);
   }
-  items->bash_buckets = std::max(items->bash_buckets, buckets);
   return {Value::kAssoc, items};
 }
 
