@@ -63,6 +63,7 @@ bool TreeWalk::arrive(Result<Stat> found) {
 Errno TreeWalk::list_entries() {
   Tree& tree = files_.tree();
   if (const Errno error = tree.load(stat_.inode); failed(error)) return error;
+  files_.heed_mode(stat_, 0400);
   for (const auto& entry : tree[stat_.inode].entries) {
     owe(price::kItem + current_meter->fuel_for(entry.first.size(), price::kScan));
     names_.append(entry.first).push_back('\0');

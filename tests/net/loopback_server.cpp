@@ -4,6 +4,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include <cerrno>
 #include <stdexcept>
 
 namespace fuelsh::test {
@@ -18,8 +19,16 @@ LoopbackServer::LoopbackServer(Handler handler, uint8_t last_byte, uint16_t port
   port_ = ntohs(address.sin_port);
   url_ = "http://127.0.0." + std::to_string(last_byte) + ':' + std::to_string(port_);
   thread_ = std::thread([this] {
-    for (int client = 0; (client = accept4(listener_, nullptr, nullptr, SOCK_CLOEXEC)) >= 0; close(client))
-      serve(client);
+    for (;;) {
+      if (const int client = accept4(listener_, nullptr, nullptr, SOCK_CLOEXEC); client >= 0) {
+        serve(client);
+        close(client);
+      } else if (errno == EMFILE) {  // a test has taken them all for a moment
+        std::this_thread::yield();
+      } else {
+        return;
+      }
+    }
   });
 }
 
