@@ -7,7 +7,9 @@
 
 #include <algorithm>
 #include <cstring>
+#include <optional>
 
+#include "builtins/archive/quick_deflate.h"
 #include "runtime/base/fresh_memory.h"
 
 namespace fuelsh {
@@ -65,10 +67,13 @@ class ZlibCodec : public Codec {
   String name_;
 };
 
+// zlib takes the start, so that a short input gets the bytes that gzip would give it. QuickDeflate takes the rest.
 class Deflater final : public ZlibCodec {
  public:
   Deflater(Compression kind, int level, const Original& original)
-      : ZlibCodec({per_byte(kFuelByLevel[level]), per_byte(1), kShortPattern}, {price::kCopy}) {
+      : ZlibCodec({per_byte(kFuelByLevel[level]), per_byte(1), kShortPattern}, {price::kCopy}),
+        kind_(kind),
+        depth_(kDepthByLevel[level]) {
     constexpr int kUnix = 3;
     name_ = original.name;
     header_ = {.time = original.modified,
@@ -85,11 +90,68 @@ class Deflater final : public ZlibCodec {
  private:
   // Each level follows longer chains of earlier matches.
   static constexpr int kFuelByLevel[] = {1, 6, 6, 8, 8, 10, 16, 24, 40, 40};
+  static constexpr unsigned kDepthByLevel[] = {0, 1, 2, 2, 4, 6, 10, 0, 0, 0};  // 0 where zlib takes it all
+  static constexpr size_t kShortInput = 64 << 10;
 
   Outcome call(std::string_view& input, std::span<char>& room, bool last) override {
-    const int result = call_with(state_, input, room, [&] { return deflate(&state_, last ? Z_FINISH : Z_NO_FLUSH); });
+    if (quick_) return call_quick(input, room, last);
+    if (depth_ != 0 && state_.total_in == kShortInput && !input.empty()) return hand_over(room);
+    std::string_view part = input.substr(0, depth_ != 0 ? kShortInput - state_.total_in : input.size());
+    const size_t offered = part.size();
+    const int result = call_with(state_, part, room, [&] { return deflate(&state_, last ? Z_FINISH : Z_NO_FLUSH); });
+    input.remove_prefix(offered - part.size());
     return result == Z_STREAM_END ? Outcome::End : Outcome::More;
   }
+
+  Outcome hand_over(std::span<char>& room) {
+    // One call, with room for all that zlib may hold, ends its last block on a byte's edge.
+    ready_.resize(2 * kShortInput);
+    std::span<char> spare(ready_);
+    std::string_view nothing;
+    call_with(state_, nothing, spare, [&] { return deflate(&state_, Z_SYNC_FLUSH); });
+    ready_.resize(ready_.size() - spare.size());
+    String history(QuickDeflate::kWindow, '\0');
+    uInt size = 0;
+    deflateGetDictionary(&state_, reinterpret_cast<Bytef*>(history.data()), &size);
+    quick_.emplace(std::string_view(history.data(), size), depth_);
+    sum_ = static_cast<uint32_t>(state_.adler);
+    return call_quick(nothing, room, false);
+  }
+
+  Outcome call_quick(std::string_view& input, std::span<char>& room, bool last) {
+    if (given_ == ready_.size() && !finished_) {
+      ready_.clear();
+      given_ = 0;
+      const std::string_view offered = input;
+      quick_->add(input, ready_);
+      const size_t taken = offered.size() - input.size();
+      if (taken > 0) sum_ = static_cast<uint32_t>(crc32_z(sum_, reinterpret_cast<const Bytef*>(offered.data()), taken));
+      size_ += static_cast<uint32_t>(taken);
+      if (last) finish();
+    }
+    const size_t count = ready_.copy(room.data(), room.size(), given_);
+    room = room.subspan(count);
+    given_ += count;
+    return finished_ && given_ == ready_.size() ? Outcome::End : Outcome::More;
+  }
+
+  void finish() {
+    quick_->finish(ready_);
+    finished_ = true;
+    if (kind_ != Compression::Gzip) return;
+    for (const uint32_t word : {sum_, size_}) {
+      for (const int shift : {0, 8, 16, 24}) ready_ += static_cast<char>(word >> shift);
+    }
+  }
+
+  Compression kind_;
+  unsigned depth_;
+  std::optional<QuickDeflate> quick_;
+  String ready_;
+  size_t given_ = 0;  // of ready_
+  uint32_t sum_ = 0;
+  uint32_t size_ = kShortInput;
+  bool finished_ = false;
 };
 
 class Inflater final : public ZlibCodec {

@@ -3,6 +3,7 @@ cold_sources += files(
   'compress.cpp',
   'compressed_stream.cpp',
   'extraction.cpp',
+  'quick_deflate.cpp',
   'tar.cpp',
   'tar_format.cpp',
   'tar_job.cpp',
