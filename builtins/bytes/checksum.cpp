@@ -3,6 +3,7 @@
 
 #include "builtins/bytes/digest.h"
 #include "builtins/support/utility.h"
+#include "builtins/support/wording.h"
 
 namespace fuelsh {
 namespace {
@@ -14,7 +15,7 @@ struct SumOptions {
   OptionValue bits;
   Verbosity verbosity = Verbosity::Normal;
   bool check = false;
-  bool binary = false;
+  std::optional<bool> binary;
   bool tag = false;
   bool untagged = false;
   bool zero = false;
@@ -23,8 +24,14 @@ struct SumOptions {
   bool sysv = false;
 };
 
+bool use_tags(SumOptions& options, Process& /*process*/, std::string_view /*argument*/) {
+  options.binary.reset();
+  options.untagged = false;
+  return options.tag = true;
+}
+
 using SumOption = Option<SumOptions>;
-constexpr SumOption kBinary{'b', "binary", &SumOptions::binary, "mark each name with *"};
+constexpr SumOption kBinary{'b', "binary", set_to<&SumOptions::binary, true>, "mark each name with *"};
 constexpr SumOption kText{'t', "text", set_to<&SumOptions::binary, false>, "do not mark the names"};
 constexpr SumOption kLength{'l', "length", &SumOptions::bits, "BITS", "the size of a BLAKE2b digest"};
 
@@ -36,7 +43,7 @@ constexpr auto with_common_options(More... more) {
   return Table{{
       more...,
       {'c', "check", &SumOptions::check, "verify the sums that each FILE lists"},
-      {0, "tag", &SumOptions::tag, "write ALGORITHM (FILE) = SUM"},
+      {0, "tag", use_tags, "write ALGORITHM (FILE) = SUM"},
       {'z', "zero", &SumOptions::zero, "end each line with NUL, and do not escape names"},
       {0, "ignore-missing", &SumOptions::ignore_missing, "with -c: pass over files that do not exist"},
       {0, "quiet", set_to<&SumOptions::verbosity, Verbosity::Quiet>, "with -c: name only the failures"},
@@ -50,7 +57,7 @@ constexpr auto kDigestOptions = with_common_options(kBinary, kText);
 constexpr auto kBlakeOptions = with_common_options(kBinary, kText, kLength);
 constexpr auto kCksumOptions = with_common_options(
     SumOption{'a', "algorithm", &SumOptions::algorithm, "NAME",
-              "crc, bsd, sysv, md5, sha1, sha224, sha256, sha384, sha512 or blake2b"},
+              "crc, bsd, sysv, md5, sha1, sha224, sha256, sha384, sha512, blake2b or sm3"},
     kLength, SumOption{0, "untagged", &SumOptions::untagged, "write SUM  FILE"}, SumOption{0, "debug", kNoEffect});
 
 constexpr std::string_view kShaNames[] = {"sha1", "sha224", "sha256", "sha384", "sha512"};
@@ -74,12 +81,6 @@ constexpr SumOption kSumOptions[] = {
     {'r', "", set_to<&SumOptions::sysv, false>, "the BSD sum, in blocks of 1024 bytes"},
     {'s', "sysv", &SumOptions::sysv, "the System V sum, in blocks of 512 bytes"},
 };
-
-const Digest* find_digest(std::string_view Digest::* field, std::string_view value) {
-  const auto found = std::find_if(all_digests().begin(), all_digests().end(),
-                                  [&](const Digest& digest) { return digest.*field == value; });
-  return found == all_digests().end() || value.empty() ? nullptr : &*found;
-}
 
 // 0 unless the text is a size that BLAKE2b has.
 size_t size_from_bits(const Digest& digest, std::string_view text) {
@@ -114,8 +115,12 @@ struct ListedSum {
   String path;
 };
 
+// BSD's `md5 -r` puts one space after a sum, and GNU's tools a space and then a space or a *. A name may start with
+// either, so the first line of a list decides for all.
+enum class SumGap : uint8_t { Unknown, One, Two };
+
 // "SUM  PATH" or "TAG (PATH) = SUM". Without a `digest`, only a tag can say which it is.
-std::optional<ListedSum> parse_listed_sum(std::string_view line, const Digest* digest) {
+std::optional<ListedSum> parse_listed_sum(std::string_view line, const Digest* digest, SumGap& gap) {
   charge_bytes(line.size(), price::kHeavy);
   line.remove_prefix(std::min(line.find_first_not_of(" \t"), line.size()));
   const bool has_escapes = line.starts_with('\\');
@@ -137,11 +142,17 @@ std::optional<ListedSum> parse_listed_sum(std::string_view line, const Digest* d
     path = line.substr(open + 1, close - open - 1);
   } else {
     if (listed.digest->has_any_size()) size = std::min(first.size() / 2, size);
-    if (path.size() > 1 && (path[0] == ' ' || path[0] == '*')) path.remove_prefix(1);
   }
   const bool is_hexadecimal =
       std::all_of(listed.sum.begin(), listed.sum.end(), [](char c) { return hex_value(c) >= 0; });
   if (path.empty() || size == 0 || listed.sum.size() != 2 * size || !is_hexadecimal) return std::nullopt;
+  if (tagged != listed.digest) {
+    const bool marked = path.size() > 1 && contains(" *", path[0]);
+    if (gap == SumGap::Unknown) gap = marked ? SumGap::Two : SumGap::One;
+    if (gap == SumGap::Two && !marked) return std::nullopt;
+    if (gap == SumGap::Two) path.remove_prefix(1);
+  }
+  if (contains(path, '\0')) return std::nullopt;
   listed.path = has_escapes ? unescaped(path) : String(path);
   return listed;
 }
@@ -170,10 +181,11 @@ class Verifier {
 
  private:
   // Without -a, shasum takes whichever digest fits the line.
-  std::optional<ListedSum> parse(std::string_view line, const Digest* digest) const {
-    if (process_.name != "shasum" || options_.algorithm) return parse_listed_sum(line, digest);
+  std::optional<ListedSum> parse(std::string_view line, const Digest* digest) {
+    if (process_.name != "shasum" || options_.algorithm) return parse_listed_sum(line, digest, gap_);
     for (const std::string_view name : kShaNames) {
-      if (std::optional<ListedSum> listed = parse_listed_sum(line, find_digest(&Digest::name, name))) return listed;
+      if (std::optional<ListedSum> listed = parse_listed_sum(line, find_digest(&Digest::name, name), gap_))
+        return listed;
     }
     return std::nullopt;
   }
@@ -212,6 +224,7 @@ class Verifier {
 
   Process& process_;
   const SumOptions& options_;
+  SumGap gap_ = SumGap::Unknown;
   int64_t well_formed_ = 0;
   int64_t malformed_ = 0;
   int64_t matched_ = 0;
@@ -222,6 +235,8 @@ class Verifier {
 Status verify_lists(Process& process, const SumOptions& options, const Digest& digest, Operands paths) {
   if (options.zero) return usage_error(process, "the --zero option is not supported when verifying checksums");
   if (options.tag) return usage_error(process, "the --tag option is meaningless when verifying checksums");
+  if (options.binary)
+    return usage_error(process, "the --binary and --text options are meaningless when verifying checksums");
   if (options.algorithm && digest.tag.empty())
     return process.fail("--check is not supported with --algorithm={{bsd,sysv,crc}}");
   bool sound = true;
@@ -240,12 +255,12 @@ std::string_view default_algorithm(std::string_view command) {
 
 Status run_checksum(Process& process, const SumOptions& options, Operands paths) {
   const std::string_view algorithm = options.algorithm.value_or(default_algorithm(process.name));
-  if (algorithm == "sm3") return process.lack("--algorithm=sm3");
   const Digest* digest = find_digest(&Digest::name, algorithm);
   if (digest == nullptr) return usage_error(process, formatted("invalid argument ‘{}’ for ‘--algorithm’", algorithm));
   const std::string_view bits = options.bits.value_or("0");
   const size_t size = bits == "0" ? digest->size : size_from_bits(*digest, bits);
-  if (bits != "0" && size == 0) return process.fail("invalid length: ‘{}’", bits);
+  if (bits != "0" && size == 0) return process.fail("invalid length: {}", in_locale_quotes(process, bits));
+  if (options.tag && options.binary == false) return usage_error(process, "--tag does not support --text mode");
   if (options.check) return verify_lists(process, options, *digest, paths);
   if (options.ignore_missing || options.strict || options.verbosity != Verbosity::Normal)
     return usage_error(process, "that option is meaningful only when verifying checksums");
@@ -261,7 +276,7 @@ Status run_checksum(Process& process, const SumOptions& options, Operands paths)
     else if (tagged)
       out.print("{}{}{} ({}) = {}", mark, digest->tag, size != digest->size ? formatted("-{}", size * 8) : "", name,
                 sum);
-    else out.print("{}{} {}{}", mark, sum, options.binary ? '*' : ' ', name);
+    else out.print("{}{} {}{}", mark, sum, options.binary == true ? '*' : ' ', name);
     out.put(options.zero ? '\0' : '\n');
   });
   return process.status();

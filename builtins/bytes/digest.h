@@ -17,6 +17,9 @@ struct Digest {
   bool has_any_size() const { return name == "blake2b"; }
 };
 
-std::span<const Digest> all_digests();
+// By its name or its tag. Null if there is none.
+const Digest* find_digest(std::string_view Digest::* field, std::string_view value);
+
+String in_hexadecimal(std::span<const uint8_t> bytes);
 
 }  // namespace fuelsh

@@ -2,6 +2,7 @@
 
 #include "builtins/bytes/byte_source.h"
 #include "builtins/bytes/dump_format.h"
+#include "builtins/support/option_rows.h"
 
 namespace fuelsh {
 namespace {
@@ -56,6 +57,8 @@ constexpr Option<HexdumpOptions> kHexdumpOptions[] = {
     {'s', "skip", &HexdumpOptions::skip, "BYTES", "start this far in"},
     {'v', "no-squeezing", &HexdumpOptions::duplicates, "do not fold repeated blocks into *"},
     {'L', "color", kLacking, "[WHEN]"},
+    help_row<HexdumpOptions>(),
+    version_row<HexdumpOptions>(),
 };
 
 size_t size_of(const DumpFormat& format) {

@@ -5,7 +5,11 @@ builtins_sources += files(
   'checksum.cpp',
   'digest.cpp',
   'dump_format.cpp',
+  'encodings.cpp',
+  'fast_blocks.cpp',
   'hexdump.cpp',
   'od.cpp',
+  'openssl.cpp',
+  'sm3.cpp',
   'xxd.cpp',
 )

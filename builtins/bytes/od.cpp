@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "builtins/bytes/byte_source.h"
+#include "builtins/support/wording.h"
 #include "runtime/base/read_float.h"
 
 namespace fuelsh {
@@ -53,11 +54,12 @@ bool add_types(OdOptions& options, Process& process, std::string_view types) {
     Column column{.kind = rest[0]};
     rest.remove_prefix(1);
     if (!contains("acdfoux", column.kind))
-      return process.fail("invalid character '{}' in type string ‘{}’", column.kind, types) == 0;
+      return process.fail("invalid character '{}' in type string {}", column.kind, in_locale_quotes(process, types)) ==
+             0;
     column.size = take_size(rest, column.kind);
     if (column.kind == 'f' && column.size == 16) return process.lack("long double") == 0;
     if (!std::has_single_bit(column.size) || column.size > 8 || (column.kind == 'f' && column.size < 4))
-      return process.fail("invalid type string ‘{}’", types) == 0;
+      return process.fail("invalid type string {}", in_locale_quotes(process, types)) == 0;
     column.with_text = rest.starts_with('z');
     if (column.with_text) rest.remove_prefix(1);
     options.columns.push_back(column);

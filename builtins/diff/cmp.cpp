@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <charconv>
 
+#include "builtins/diff/paths.h"
 #include "builtins/support/sizes.h"
 #include "builtins/support/utility.h"
 
@@ -157,8 +158,7 @@ Status run_cmp(Process& process, CmpOptions& options, Operands operands) {
 
 }  // namespace
 
-extern constexpr Utility kCmp =
-    utility<run_cmp, kCmpOptions>("cmp", "FILE1 [FILE2 [SKIP1 [SKIP2]]]", "find the first byte where two files differ",
-                                  {.compatible = "GNU diffutils 3.8", .usage_status = 2});
+extern constexpr Utility kCmp = utility<run_cmp, kCmpOptions>(
+    "cmp", "FILE1 [FILE2 [SKIP1 [SKIP2]]]", "find the first byte where two files differ", diff::kTraits);
 
 }  // namespace fuelsh

@@ -13,22 +13,26 @@ namespace {
 // Gives lines that count as equal the same number.
 class Classifier {
  public:
-  Classifier(const Rules& rules, size_t line_count) : rules_(rules), slots_(std::bit_ceil(line_count * 3 / 2 + 2)) {}
+  Classifier(const Rules& rules, size_t line_count) : rules_(rules), slots_(std::bit_ceil(line_count * 3 / 2 + 2)) {
+    keys_.reserve(line_count / 2);
+  }
 
   uint32_t classify(std::string_view line) {
     const bool exact = rules_.spacing == Spacing::Exact && !rules_.ignore_case;
     const std::string_view key = exact ? line : canonical(line);
+    charge(2 * price::kItem + current_meter->fuel_for(key.size(), price::kScan));
+    // Most lines of the second file follow the same line as in the first, and need no lookup.
+    if (++last_ < keys_.size() && keys_[last_] == key) return last_;
     const uint64_t hash = hash_bytes(key);
     const auto tag = static_cast<uint32_t>(hash >> 32);
     const size_t mask = slots_.size() - 1;
-    for (size_t at = hash & mask;; at = (at + 1) & mask) {
-      charge(2 * price::kItem + current_meter->fuel_for(key.size(), price::kScan));
+    for (size_t at = hash & mask;; at = (at + 1) & mask, charge(price::kStep)) {
       Slot& slot = slots_[at];
       if (slot.number == 0) {
         keys_.push_back(exact ? key : arena_.copy(key));
         slot = {tag, static_cast<uint32_t>(keys_.size())};
       }
-      if (slot.tag == tag && keys_[slot.number - 1] == key) return slot.number - 1;
+      if (slot.tag == tag && keys_[slot.number - 1] == key) return last_ = slot.number - 1;
     }
   }
   size_t size() const { return keys_.size(); }
@@ -61,6 +65,7 @@ class Classifier {
   const Rules& rules_;
   Vector<Slot> slots_;
   Vector<std::string_view> keys_;
+  uint32_t last_ = 0;
   Arena arena_;
   String scratch_;
 };
@@ -128,6 +133,7 @@ void search(Sequence (&files)[2], size_t kinds, bool minimal) {
     const Vector<uint32_t>& items = files[side].items;
     charge(std::ssize(items) * price::kItem);
     verdicts[side] = judge_lines(items, files[1 - side].items, kinds);
+    kept[side].items.reserve(items.size());
     for (size_t i = 0; i < items.size(); ++i) {
       if (verdicts[side][i] == Verdict::Searched) kept[side].items.push_back(items[i]);
     }
@@ -222,6 +228,7 @@ Vector<Change> find_changes(const Lines& old_lines, const Lines& new_lines, cons
     Classifier classifier(rules, old_lines.size() + new_lines.size() - 2 * static_cast<size_t>(head + tail));
     for (const int side : {0, 1}) {
       const Lines& lines = side == 0 ? old_lines : new_lines;
+      files[side].items.reserve(lines.size() - static_cast<size_t>(head + tail));
       for (const std::string_view line : std::span(lines.begin() + head, lines.end() - tail))
         files[side].items.push_back(classifier.classify(line));
     }

@@ -77,8 +77,8 @@ bool set_template(DiffOptions& options, Process& process, std::string_view text)
   return choose_style(options, process, Style::Merged);
 }
 
-bool exclude(DiffOptions& options, Process& /*process*/, std::string_view glob) {
-  options.excluded.emplace_back(glob);
+bool exclude(DiffOptions& options, Process& process, std::string_view glob) {
+  options.excluded.add(glob, {.ignore_case = options.ignore_name_case, .utf8 = process.utf8()});
   return true;
 }
 
@@ -156,8 +156,8 @@ constexpr Option<DiffOptions> kDiffOptions[] = {
     {0, "horizon-lines", set_horizon, "N", "let changes slide N lines into the common head and tail"},
     {'H', "speed-large-files", kNoEffect},
     {0, "binary", kNoEffect},
-    {0, "no-ignore-file-name-case", kNoEffect},
-    {0, "ignore-file-name-case", kLacking},
+    {0, "no-ignore-file-name-case", set_to<&DiffOptions::ignore_name_case, false>, "undo the next option"},
+    {0, "ignore-file-name-case", &DiffOptions::ignore_name_case, "pair names that differ only in case"},
     {'f', "forward-ed", kLacking},
     {'l', "paginate", kLacking},
     {0, "palette", kLacking, "PALETTE"},
@@ -219,11 +219,8 @@ Status run_diff(const Utility& self, Process& process, Operands arguments) {
 
 }  // namespace
 
-extern constexpr Utility kDiff = {"diff",
-                                  "OLD NEW",
-                                  "show how two files or directories differ",
-                                  run_diff,
-                                  option_table<kDiffOptions>(),
-                                  {.compatible = "GNU diffutils 3.8", .usage_status = diff::kTrouble}};
+extern constexpr Utility kDiff = {
+    "diff",       "OLD NEW", "show how two files or directories differ", run_diff, option_table<kDiffOptions>(),
+    diff::kTraits};
 
 }  // namespace fuelsh

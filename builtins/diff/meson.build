@@ -3,6 +3,7 @@ builtins_sources += files(
   'columns.cpp',
   'compare.cpp',
   'diff.cpp',
+  'diff3.cpp',
   'hunks.cpp',
   'merged.cpp',
   'myers.cpp',
@@ -11,4 +12,5 @@ builtins_sources += files(
   'patch/patcher.cpp',
   'patch/target.cpp',
   'paths.cpp',
+  'sdiff.cpp',
 )

@@ -4,7 +4,7 @@
 
 #include "builtins/support/calendar.h"
 #include "runtime/base/recursion.h"
-#include "runtime/expand/pattern.h"
+#include "runtime/base/sort.h"
 
 namespace fuelsh::diff {
 namespace {
@@ -33,17 +33,6 @@ String header_name(std::string_view path) {
     else name += c;
   }
   return name.size() != path.size() || contains(name, ' ') ? '"' + name + '"' : name;
-}
-
-Bytes without_returns(std::string_view text) {
-  charge_bytes(text.size(), price::kHeavy);
-  Bytes result;
-  for (size_t at = text.find("\r\n"); at != kNowhere; at = text.find("\r\n")) {
-    result.append(text.substr(0, at));
-    text.remove_prefix(at + 1);
-  }
-  result.append(text);
-  return result;
 }
 
 class PathComparer {
@@ -124,9 +113,12 @@ class PathComparer {
     return status;
   }
 
-  bool is_excluded(std::string_view name) const {
-    return std::ranges::any_of(
-        settings_.excluded, [&](const String& glob) { return Pattern(glob, {.utf8 = settings_.utf8}).matches(name); });
+  std::strong_ordering compare_names(std::string_view a, std::string_view b) const {
+    if (!settings_.ignore_name_case) return a <=> b;
+    charge(price::kItem + current_meter->fuel_for(a.size(), price::kByteLoop));
+    const auto [left, right] = std::ranges::mismatch(a, b, {}, to_lower, to_lower);
+    if (left == a.end() || right == b.end()) return a.size() <=> b.size();
+    return static_cast<unsigned char>(to_lower(*left)) <=> static_cast<unsigned char>(to_lower(*right));
   }
 
   Status directories(const Pair& pair, bool top) {
@@ -136,18 +128,23 @@ class PathComparer {
       Result<Vector<DirectoryEntry>> list = process_.files.list(pair[side].path);
       if (!list) return process_.report(pair[side].path, list.error());
       lists[side] = std::move(*list);
+      if (settings_.ignore_name_case)
+        merge_sort(lists[side], [&](const DirectoryEntry& a, const DirectoryEntry& b) {
+          return std::is_lt(compare_names(a.name, b.name));
+        });
     }
     Status status = 0;
     for (std::span<const DirectoryEntry> rest[] = {lists[0], lists[1]}; !rest[0].empty() || !rest[1].empty();) {
-      const int first = rest[0].empty() || (!rest[1].empty() && rest[1][0].name < rest[0][0].name) ? 1 : 0;
+      const int first =
+          rest[0].empty() || (!rest[1].empty() && std::is_lt(compare_names(rest[1][0].name, rest[0][0].name))) ? 1 : 0;
       const std::string_view name = rest[first][0].name;
       Pair children;
       for (const int side : {0, 1}) {
-        children[side].path = join_path(pair[side].path, name);
-        children[side].absent = rest[side].empty() || rest[side][0].name != name;
+        children[side].absent = rest[side].empty() || std::is_neq(compare_names(rest[side][0].name, name));
+        children[side].path = join_path(pair[side].path, children[side].absent ? name : rest[side][0].name);
         if (!children[side].absent) rest[side] = rest[side].subspan(1);
       }
-      if (is_excluded(name) || (top && name < settings_.starting_file.value_or(""))) continue;
+      if (settings_.excluded.matches(name) || (top && name < settings_.starting_file.value_or(""))) continue;
       if (children[1 - first].absent && !may_be_absent(1 - first)) {
         out_.print("Only in {}: {}\n", pair[first].path, name);
         status = std::max(status, kDifferent);
@@ -171,23 +168,28 @@ class PathComparer {
     return header_name(entry.path) + '\t' + format_time(process_, traditional ? "%a %b %e %T %Y" : "%F %T.%N %z", time);
   }
 
+  bool shows_common_lines() const {
+    return !settings_.brief &&
+           (settings_.style == Style::Merged || (settings_.style == Style::Columns && !settings_.suppress_common));
+  }
+
   Status files(const Pair& pair, bool top) {
     Bytes contents[2];
     bool binary = false;
+    if (pair[0].path == "-" && pair[1].path == "-" && !shows_common_lines()) return 0;
     for (const int side : {0, 1}) {
       if (pair[side].absent) continue;
       Result<Reader> reader = process_.open_reader(pair[side].path);
       if (reader) contents[side] = side == 1 && pair[0].path == pair[1].path ? contents[0] : reader->all();
       if (const Errno error = reader ? reader->error() : reader.error(); failed(error))
         return process_.report(pair[side].path, error);
-      binary |= !settings_.text && contains(contents[side].view().substr(0, 4096), '\0');
+      binary |= !settings_.text && looks_binary(contents[side]);
     }
     if (settings_.strip_returns && !binary) {
       for (Bytes& text : contents) text = without_returns(text);
     }
     const bool same = contents[0].view() == contents[1].view();
-    const bool shows_common = !settings_.brief && (settings_.style == Style::Merged ||
-                                                   (settings_.style == Style::Columns && !settings_.suppress_common));
+    const bool shows_common = shows_common_lines();
     if (same && (binary || !shows_common)) return 0;
     const bool exact = settings_.spacing == Spacing::Exact && !settings_.ignore_case && !settings_.ignore_blank_lines &&
                        settings_.ignored_lines.empty();
@@ -234,6 +236,17 @@ class PathComparer {
 };
 
 }  // namespace
+
+Bytes without_returns(std::string_view text) {
+  charge_bytes(text.size(), price::kHeavy);
+  Bytes result;
+  for (size_t at = text.find("\r\n"); at != kNowhere; at = text.find("\r\n")) {
+    result.append(text.substr(0, at));
+    text.remove_prefix(at + 1);
+  }
+  result.append(text);
+  return result;
+}
 
 Status compare_paths(Process& process, const Settings& settings, std::string_view old_path, std::string_view new_path) {
   Pair pair;

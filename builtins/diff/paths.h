@@ -2,11 +2,13 @@
 #pragma once
 
 #include "builtins/diff/report.h"
+#include "builtins/support/glob_list.h"
 
 namespace fuelsh::diff {
 
 inline constexpr Status kDifferent = 1;
 inline constexpr Status kTrouble = 2;
+inline constexpr UtilityTraits kTraits{.compatible = "GNU diffutils 3.8", .usage_status = kTrouble};
 
 struct Settings : Rules, Layout {
   bool brief = false;
@@ -20,10 +22,15 @@ struct Settings : Rules, Layout {
   bool ignore_blank_lines = false;
   Vector<Ref<Regex>> ignored_lines;
   Vector<std::string_view> labels;
-  Vector<String> excluded;
+  GlobList excluded;
+  bool ignore_name_case = false;
   std::optional<std::string_view> starting_file;
   String switches;  // as they were given, for the line that introduces each pair of files in a directory
 };
+
+inline bool looks_binary(std::string_view contents) { return contains(contents.substr(0, 4096), '\0'); }
+// With LF for each CR LF.
+Bytes without_returns(std::string_view text);
 
 Status compare_paths(Process& process, const Settings& settings, std::string_view old_path, std::string_view new_path);
 

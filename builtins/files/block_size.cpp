@@ -10,17 +10,21 @@ String BlockSize::show(uint64_t size) const {
   return String(Decimal(static_cast<int64_t>(divide_up(size, bytes))).view()).append(suffix);
 }
 
-bool BlockSize::parse(Process& process, std::string_view text) {
+std::optional<BlockSize> BlockSize::parse(std::string_view text) {
   if (text.starts_with('\'')) text.remove_prefix(1);  // asks for thousands separators, and our locales have none
-  human_base = text == "human-readable" ? 1024 : text == "si" ? 1000 : 0;
-  const uint64_t size = human_base != 0 ? 1 : parse_size(text).value_or(0);
-  if (size == 0) {
-    process.fail("invalid --block-size argument '{}'", text);
-    return false;
+  if (text == "human-readable" || text == "si") return BlockSize{1, text == "si" ? 1000U : 1024U};
+  const uint64_t size = parse_size(text).value_or(0);
+  if (size == 0) return std::nullopt;
+  return BlockSize{size, 0, String(is_digit(text[0]) ? "" : text == "k" ? "K" : text == "KB" ? "kB" : text)};
+}
+
+BlockSize BlockSize::of_environment(const Process& process, std::string_view variable) {
+  for (const std::string_view name : {variable, std::string_view("BLOCK_SIZE"), std::string_view("BLOCKSIZE")}) {
+    const std::optional<String> text = process.getenv(name);
+    if (const std::optional<BlockSize> size = text ? parse(*text) : std::nullopt) return *size;
+    if (text) break;
   }
-  bytes = size;
-  if (!is_digit(text[0])) suffix = text == "k" ? "K" : text == "KB" ? "kB" : text;
-  return true;
+  return {process.getenv("POSIXLY_CORRECT") ? kSectorSize : 1024};
 }
 
 }  // namespace fuelsh::files

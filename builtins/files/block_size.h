@@ -8,15 +8,17 @@ namespace fuelsh::files {
 struct BlockSize {
   uint64_t bytes = 1024;
   uint64_t human_base = 0;  // 1024 for -h, 1000 for --si
-  std::string_view suffix;  // shown when the unit was given without a number, as in -BM
+  String suffix;            // shown when the unit was given without a number, as in -BM
 
   // Rounded up.
   String show(uint64_t size) const;
-  // Takes the argument of --block-size. False after reporting why not.
-  bool parse(Process& process, std::string_view text);
+  // As --block-size takes it.
+  static std::optional<BlockSize> parse(std::string_view text);
+  // From the utility's own variable, BLOCK_SIZE or BLOCKSIZE; or else 1024, or POSIX's 512.
+  static BlockSize of_environment(const Process& process, std::string_view variable);
 };
 
-// Handlers for options that have a `BlockSize unit`.
+// Handlers for options that have a `std::optional<BlockSize> unit`.
 template <uint64_t Bytes, uint64_t HumanBase = 0, class Options>
 bool set_unit(Options& options, Process& /*process*/, std::string_view /*argument*/) {
   options.unit = BlockSize{Bytes, HumanBase};
@@ -24,10 +26,9 @@ bool set_unit(Options& options, Process& /*process*/, std::string_view /*argumen
 }
 template <class Options>
 bool parse_unit(Options& options, Process& process, std::string_view text) {
-  BlockSize unit;
-  const bool valid = unit.parse(process, text);
-  options.unit = unit;
-  return valid;
+  options.unit = BlockSize::parse(text);
+  if (!options.unit) process.fail("invalid --block-size argument '{}'", text);
+  return options.unit.has_value();
 }
 
 }  // namespace fuelsh::files

@@ -38,6 +38,18 @@ Result<String> canonical_path(Files& files, std::string_view path, MustExist nee
   return done;
 }
 
+Result<Stat> stat_through_links(Files& files, std::string_view path) {
+  const Result<Stat> stat = files.lstat(path);
+  if (!stat || !stat->is_symlink()) return stat;
+  const Result<String> end = canonical_path(files, path, MustExist::All);
+  return end ? files.lstat(*end) : end.error();
+}
+
+bool is_same_entry(Files& files, std::string_view first, std::string_view second) {
+  return base_name(first) == base_name(second) &&
+         files.stat(directory_name(first))->inode == files.stat(directory_name(second))->inode;
+}
+
 bool is_within(std::string_view path, std::string_view directory) {
   return directory == "/" || path == directory || (path.starts_with(directory) && path[directory.size()] == '/');
 }

@@ -13,6 +13,7 @@ struct ChmodOptions {
   bool verbose = false;
   bool recursive = false;
   bool preserve_root = false;
+  bool mode_was_option = false;
   OptionValue reference;
 };
 
@@ -27,7 +28,8 @@ constexpr Option<ChmodOptions> kChmodOptions[] = {
     {'R', "recursive", &ChmodOptions::recursive, "change all that directories hold too"},
 };
 
-String shown_mode(uint32_t mode) { return formatted("{:04o} ({})", mode, mode_string({.mode = mode}).substr(1)); }
+String permissions(uint32_t mode) { return mode_string({.mode = mode}).substr(1); }
+String shown_mode(uint32_t mode) { return formatted("{:04o} ({})", mode, permissions(mode)); }
 
 bool change_mode(Process& process, const ChmodOptions& options, std::string_view spec, const TreeWalk& walk) {
   const Stat& stat = walk.stat();
@@ -35,6 +37,10 @@ bool change_mode(Process& process, const ChmodOptions& options, std::string_view
     if (options.verbose)
       process.out().print("neither symbolic link {} nor referent has been changed\n", quoted(walk.path()));
     return true;
+  }
+  if (stat.is_symlink()) {
+    if (!options.quiet) process.warn("cannot operate on dangling symlink {}", quoted(walk.path()));
+    return false;
   }
   const uint32_t mode = apply_mode(spec, stat.mode, stat.is_directory(), process.files.umask).value_or(stat.mode);
   const Errno error = walk.visit() == Visit::Error ? walk.error() : process.files.set_mode(walk.path(), mode);
@@ -47,7 +53,12 @@ bool change_mode(Process& process, const ChmodOptions& options, std::string_view
   } else if (options.verbose) {
     process.out().print("mode of {} retained as {}\n", quoted(walk.path()), shown_mode(mode));
   }
-  return !failed(error);
+  if (failed(error) || !options.mode_was_option) return !failed(error);
+  // Whoever writes `chmod -x` may not expect the umask to have a say.
+  const uint32_t expected = apply_mode(spec, stat.mode, stat.is_directory(), 0).value_or(mode);
+  if ((mode & ~expected) != 0)
+    process.warn("{}: new permissions are {}, not {}", walk.path(), permissions(mode), permissions(expected));
+  return (mode & ~expected) == 0;
 }
 
 // `spec` is empty unless the mode looked like an option.
@@ -65,7 +76,7 @@ Status change_modes(Process& process, const ChmodOptions& options, String spec, 
   if (!apply_mode(spec, 0, false, 0)) return usage_error(process, formatted("invalid mode: {}", curly(process, spec)));
   bool ok = true;
   for (const std::string_view path : paths) {
-    for (TreeWalk walk(process.files, path, FollowLinks::Operands); walk.next();) {
+    for (TreeWalk walk(process.files, with_one_last_slash(path), FollowLinks::Operands); walk.next();) {
       if (options.recursive && options.preserve_root && walk.stat().inode == Tree::kRoot)
         return process.fail("it is dangerous to operate recursively on '/'");
       if (walk.visit() != Visit::Leave) ok &= change_mode(process, options, spec, walk);
@@ -86,7 +97,7 @@ Status run_chmod(const Utility& self, Process& process, Operands arguments) {
       others.push_back(word);
     else spec.append(spec.empty() ? "" : ",").append(word);
   }
-  ChmodOptions options;
+  ChmodOptions options{.mode_was_option = !spec.empty()};
   Vector<std::string_view> paths;
   const auto apply = [&](size_t row, std::string_view value) {
     return kChmodOptions[row].apply(options, process, value);

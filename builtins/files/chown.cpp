@@ -68,6 +68,10 @@ Ownership parse_ownership(Process& process, std::string_view spec, bool only_gro
 bool change_owner(Process& process, const ChownOptions& options, const Ownership& wanted, const Ownership& required,
                   const TreeWalk& walk) {
   const Stat& stat = walk.stat();
+  if (stat.is_symlink() && !options.recursive && options.follow == Follow::Yes) {
+    if (!options.quiet) process.warn("cannot dereference {}: {}", quoted(walk.path()), describe(Errno::NotFound));
+    return false;
+  }
   const bool applies = required.describes(stat);
   Errno error = walk.error();
   if (!failed(error) && applies)
@@ -104,7 +108,8 @@ Status run_chown(Process& process, const ChownOptions& options, Operands paths) 
   const FollowLinks operand_links = options.follow == Follow::Yes ? FollowLinks::Operands : FollowLinks::Never;
   bool ok = true;
   for (const std::string_view path : paths) {
-    for (TreeWalk walk(process.files, path, options.recursive ? options.traverse : operand_links); walk.next();) {
+    for (TreeWalk walk(process.files, with_one_last_slash(path), options.recursive ? options.traverse : operand_links);
+         walk.next();) {
       if (!options.recursive) walk.skip();
       else if (options.preserve_root && walk.stat().inode == Tree::kRoot)
         return process.fail("it is dangerous to operate recursively on '/'");

@@ -1,54 +1,42 @@
 // Copying files and trees, for cp, install, and mv between file systems.
 #pragma once
 
-#include "builtins/files/placement.h"
-#include "builtins/support/walk.h"
+#include "builtins/files/replacement.h"
 
 namespace fuelsh::files {
 
-enum class Overwrite : uint8_t { Yes, No, Ask };
-enum class CopyAs : uint8_t { Contents, Attributes, HardLink, Symlink };
-
-struct CopyOptions : Placement {
-  std::optional<FollowLinks> follow;
-  Overwrite overwrite = Overwrite::Yes;
-  CopyAs kind = CopyAs::Contents;
-  bool recursive = false;
-  bool force = false;
-  bool remove_destination = false;
-  bool only_newer = false;
-  bool default_mode = false;
-  bool keep_mode = false;
-  bool keep_owner = false;
-  bool keep_times = false;
-  bool keep_links = false;
-
-  void keep_all() { keep_mode = keep_owner = keep_times = keep_links = true; }
-};
-
-// Whether the options, the user and the two files' types let `source` replace `destination`. Reports errors.
-bool may_replace(Process& process, const CopyOptions& options, std::string_view source, const Stat& from,
-                 std::string_view destination, const Stat& to);
-
 class Copier {
  public:
-  Copier(Process& process, const CopyOptions& options) : process_(process), files_(process.files), options_(options) {}
+  Copier(Process& process, const CopyOptions& options)
+      : process_(process), files_(process.files), options_(options), replacer_(process, options) {}
 
   // False if anything was left out.
   bool copy(std::string_view source, std::string_view destination);
   void copy_attributes(const Stat& from, std::string_view destination);
 
  private:
-  bool enter_directory(const TreeWalk& walk, std::string_view destination);
-  bool copy_file(std::string_view source, const Stat& from, std::string_view destination);
-  bool create_like(std::string_view source, const Stat& from, std::string_view destination);
-  bool copy_contents(std::string_view source, const Stat& from, std::string_view destination);
+  using Verdict = Replacer::Verdict;
+
+  FollowLinks follow() const;
+  bool is_made_anew(const Stat& from) const;
+  bool is_repeated(const Transfer& transfer);
+  bool enter_directory(const Transfer& transfer);
+  Verdict clear_destination(const Transfer& transfer, String& backup);
+  const String* earlier_copy(const Transfer& transfer);
+  bool copy_file(const Transfer& transfer);
+  bool create(const Transfer& transfer);
+  bool make_link(const Transfer& transfer);
+  bool link_to_copy(std::string_view copy, std::string_view destination);
+  bool create_like(const Transfer& transfer);
+  bool copy_contents(const Transfer& transfer);
   bool check(Errno error, std::string_view verb, std::string_view path);
 
   Process& process_;
   Files& files_;
   const CopyOptions& options_;
-  Map<InodeNumber, String> first_copies_;  // of files with several names
+  Replacer replacer_;
+  StringMap<bool> sources_;                // the operands so far, each with its destination
+  Map<InodeNumber, String> first_copies_;  // of files that may be met again
 };
 
 }  // namespace fuelsh::files

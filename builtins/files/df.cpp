@@ -1,7 +1,9 @@
 #include <algorithm>
+
 #include "builtins/files/block_size.h"
 #include "builtins/files/dialogue.h"
 #include "builtins/files/facts.h"
+#include "builtins/files/room.h"
 
 namespace fuelsh {
 namespace {
@@ -9,10 +11,11 @@ namespace {
 using namespace files;
 
 struct DfOptions {
-  BlockSize unit;
+  std::optional<BlockSize> unit;
   OptionValue columns;
   Vector<std::string_view> types;
   Vector<std::string_view> excluded_types;
+  bool inodes = false;
   bool portable = false;
   bool show_type = false;
   bool total = false;
@@ -23,13 +26,13 @@ constexpr Option<DfOptions> kDfOptions[] = {
     {'B', "block-size", parse_unit<DfOptions>, "SIZE", "show sizes in this unit"},
     {'h', "human-readable", set_unit<1, 1024>, "show sizes such as 1.5K"},
     {'H', "si", set_unit<1, 1000>, "the same, in powers of 1000"},
-    {'i', "inodes", kLacking},
+    {'i', "inodes", &DfOptions::inodes, "count files, not bytes"},
     {'k', "", set_unit<1024>, "show KiB (the default)"},
     {'l', "local", kNoEffect},
     {'m', "", set_unit<1 << 20>, "show MiB"},
     {0, "no-sync", kNoEffect},
     {0, "output", &DfOptions::columns, "[LIST]",
-     "show these of source, fstype, size, used, avail, pcent, file and target"},
+     "show these of source, fstype, itotal, iused, iavail, ipcent, size, used, avail, pcent, file and target"},
     {'P', "portability", &DfOptions::portable, "use POSIX's headings"},
     {0, "sync", kNoEffect},
     {0, "total", &DfOptions::total, "end with the sum"},
@@ -47,38 +50,53 @@ struct Column {
   std::string_view in_total = "-";
 };
 
-String size_heading(const DfOptions& options) {
-  if (options.unit.human_base != 0) return "Size";
-  if (options.portable) return formatted("{}-blocks", options.unit.bytes);
-  uint64_t count = options.unit.bytes;
+String size_heading(const DfOptions& options, const BlockSize& unit) {
+  if (unit.human_base != 0) return "Size";
+  if (options.portable) return formatted("{}-blocks", unit.bytes);
+  const uint64_t base = unit.bytes % 1000 == 0 && unit.bytes % 1024 != 0 ? 1000 : 1024;
+  uint64_t count = unit.bytes;
   size_t power = 0;
-  for (; count % 1024 == 0; count /= 1024) ++power;
-  return formatted("{}{}-blocks", count, "BKMGTPE"[power]);
+  for (; count % base == 0; count /= base) ++power;
+  return formatted("{}{}{}-blocks", count, (base == 1000 ? "BkMGTPE" : "BKMGTPE")[power], base == 1000 ? "B" : "");
 }
 
-// Files live in the sandbox's memory, so its limit is the size of the disk.
-Vector<Column> all_columns(const DfOptions& options) {
-  const uint64_t used = current_meter->memory_held();
-  const uint64_t available = std::min<uint64_t>(current_meter->memory_room(), (uint64_t{1} << 50) - used);
-  const bool human = options.unit.human_base != 0;
+Vector<Column> all_columns(Process& process, const DfOptions& options) {
+  const BlockSize unit = options.unit       ? *options.unit
+                         : options.portable ? BlockSize{process.getenv("POSIXLY_CORRECT") ? kSectorSize : 1024}
+                                            : BlockSize::of_environment(process, "DF_BLOCK_SIZE");
+  const BlockSize one{1, unit.human_base};
+  const Room bytes = room_for_bytes();
+  const Room files = options.inodes || options.columns ? room_for_files(process.files.tree()) : Room{1, 0};
+  const auto share = [](const Room& room) { return formatted("{}%", divide_up(room.used * 100, room.total())); };
+  const bool human = unit.human_base != 0;
   return {
       {"source", "Filesystem", String(kFileSystemType), 14, false, "total"},
       {"fstype", "Type", String(kFileSystemType), 4},
-      {"size", size_heading(options), options.unit.show(used + available), 5, true},
-      {"used", "Used", options.unit.show(used), 5, true},
-      {"avail", human || options.columns ? "Avail" : "Available", options.unit.show(available), 5, true},
-      {"pcent", options.portable && !human ? "Capacity" : "Use%",
-       formatted("{}%", divide_up(used * 100, used + available)), 4, true},
+      {"itotal", "Inodes", one.show(files.total()), 5, true},
+      {"iused", "IUsed", one.show(files.used), 5, true},
+      {"iavail", "IFree", one.show(files.available), 5, true},
+      {"ipcent", "IUse%", share(files), 4, true},
+      {"size", size_heading(options, unit), unit.show(bytes.total()), 5, true},
+      {"used", "Used", unit.show(bytes.used), 5, true},
+      {"avail", human || options.columns ? "Avail" : "Available", unit.show(bytes.available), 5, true},
+      {"pcent", options.portable && !human ? "Capacity" : "Use%", share(bytes), 4, true},
       {"file", "File", "", 0},
       {"target", "Mounted on", "/", 0},
   };
 }
 
 Vector<Column> chosen_columns(Process& process, const DfOptions& options) {
-  Vector<Column> all = all_columns(options);
+  if (options.columns && (options.inodes || options.portable || options.show_type)) {
+    usage_error(process, formatted("options -{} and --output are mutually exclusive", options.inodes     ? 'i'
+                                                                                      : options.portable ? 'P'
+                                                                                                         : 'T'));
+    return {};
+  }
+  Vector<Column> all = all_columns(process, options);
   if (options.columns == "") return all;
-  const std::string_view list = options.columns.value_or(
-      options.show_type ? "source,fstype,size,used,avail,pcent,target" : "source,size,used,avail,pcent,target");
+  const String usual = formatted("source,{}{},target", options.show_type ? "fstype," : "",
+                                 options.inodes ? "itotal,iused,iavail,ipcent" : "size,used,avail,pcent");
+  const std::string_view list = options.columns.value_or(usual);
   Vector<Column> chosen;
   for (size_t start = 0; start <= list.size();) {
     const std::string_view name = list.substr(start, list.find(',', start) - start);

@@ -1,11 +1,12 @@
 #include <algorithm>
+
 #include "builtins/files/block_size.h"
 #include "builtins/files/dialogue.h"
 #include "builtins/files/facts.h"
 #include "builtins/support/calendar.h"
+#include "builtins/support/glob_list.h"
 #include "builtins/support/sizes.h"
 #include "builtins/support/walk.h"
-#include "runtime/expand/pattern.h"
 
 namespace fuelsh {
 namespace {
@@ -13,11 +14,11 @@ namespace {
 using namespace files;
 
 struct DuOptions {
-  BlockSize unit;
+  std::optional<BlockSize> unit;
   FollowLinks follow = FollowLinks::Never;
   Nanoseconds Stat::* time = nullptr;
-  std::string_view time_format = "%Y-%m-%d %H:%M";
-  Vector<Ref<Pattern>> excluded;
+  String time_format;
+  GlobList excluded;
   OptionValue list;
   size_t max_depth = kNowhere;
   uint64_t least = 0;
@@ -33,7 +34,7 @@ struct DuOptions {
 };
 
 bool exact_bytes(DuOptions& options, Process& /*process*/, std::string_view /*argument*/) {
-  options.unit = {1};
+  options.unit = BlockSize{1};
   return options.apparent = true;
 }
 
@@ -67,7 +68,7 @@ bool set_time_style(DuOptions& options, Process& process, std::string_view style
 }
 
 bool exclude(DuOptions& options, Process& /*process*/, std::string_view pattern) {
-  options.excluded.push_back(make<Pattern>(pattern, PatternOptions{}));
+  options.excluded.add(pattern);
   return true;
 }
 
@@ -119,13 +120,20 @@ struct Usage {
 
 class Survey {
  public:
-  Survey(Process& process, const DuOptions& options) : process_(process), options_(options) {}
+  Survey(Process& process, const DuOptions& options, BlockSize unit)
+      : process_(process), options_(options), unit_(std::move(unit)) {}
 
   void measure(std::string_view root) {
     bool passed_over = false;
-    for (TreeWalk walk(process_.files, root, options_.follow); walk.next();) {
+    for (TreeWalk walk(process_.files, with_one_last_slash(root), options_.follow); walk.next();) {
+      const bool follows =
+          options_.follow == FollowLinks::Always || (options_.follow == FollowLinks::Operands && walk.depth() == 0);
       if (walk.visit() == Visit::Error) {
-        cannot(process_, "access", walk.path(), walk.error());
+        // A link back to an ancestor leads to what is being counted already.
+        if (walk.error() != Errno::LinkLoop || !process_.files.stat(walk.path()))
+          cannot(process_, "access", walk.path(), walk.error());
+      } else if (follows && walk.stat().is_symlink()) {
+        if (!is_excluded(walk.path())) process_.fail("cannot access {}", quoted(walk.path()));
       } else if (walk.visit() == Visit::Leave) {
         if (!std::exchange(passed_over, false)) leave(walk);
       } else if (is_excluded(walk.path()) || was_counted(walk.stat())) {
@@ -146,11 +154,9 @@ class Survey {
   };
 
   bool is_excluded(std::string_view path) const {
-    for (const Ref<Pattern>& pattern : options_.excluded) {
-      for (size_t start = 0; start < path.size(); start = std::min(path.find('/', start), path.size()) + 1) {
-        charge(price::kStep);
-        if (pattern->matches(path.substr(start))) return true;
-      }
+    if (options_.excluded.empty()) return false;
+    for (size_t start = 0; start < path.size(); start = std::min(path.find('/', start), path.size()) + 1) {
+      if (options_.excluded.matches(path.substr(start))) return true;
     }
     return false;
   }
@@ -191,7 +197,7 @@ class Survey {
   void print(const Usage& usage, std::string_view path) {
     Writer& out = process_.out();
     charge(price::kPathStep);
-    out.line(options_.unit.show(usage.size), '\t');
+    out.line(unit_.show(usage.size), '\t');
     if (options_.time != nullptr)
       out.line(format_time(process_, options_.time_format, Moment::at(std::max<int64_t>(usage.newest, INT64_MIN / 2))),
                '\t');
@@ -200,6 +206,7 @@ class Survey {
 
   Process& process_;
   const DuOptions& options_;
+  BlockSize unit_;
   Vector<Level> levels_;
   Vector<bool> counted_;  // by inode
   Usage total_;
@@ -211,8 +218,16 @@ Status run_du(Process& process, DuOptions& options, Operands paths) {
     return usage_error(process, formatted("warning: summarizing conflicts with --max-depth={}", options.max_depth));
   if (options.list && !count_operands(process, paths, 0, 0)) return 1;
   if (options.summarize) options.max_depth = 0;
-  if (options.inodes) options.unit = {1, options.unit.human_base};
-  Survey survey(process, options);
+  if (options.inodes && options.apparent)
+    process.warn("warning: options --apparent-size and -b are ineffective with --inodes");
+  if (const std::optional<String> style =
+          options.time != nullptr && options.time_format.empty() ? process.getenv("TIME_STYLE") : std::nullopt) {
+    const std::string_view name = std::string_view(*style).substr(style->starts_with("posix-") ? 6 : 0);
+    if (name != "locale" && !set_time_style(options, process, name.substr(0, name.find('\n')))) return 1;
+  }
+  if (options.time_format.empty()) options.time_format = "%Y-%m-%d %H:%M";
+  const BlockSize unit = options.unit ? *options.unit : BlockSize::of_environment(process, "DU_BLOCK_SIZE");
+  Survey survey(process, options, options.inodes ? BlockSize{1, unit.human_base} : unit);
   if (options.list) {
     for_each_input(process, {&*options.list, 1}, [&](Reader& input, std::string_view /*path*/) {
       for (std::string_view path; input.line(path, '\0');) survey.measure(path);

@@ -34,7 +34,7 @@ constexpr Option<InstallOptions> kInstallOptions[] = {
 
 class Installer {
  public:
-  Installer(Process& process, const InstallOptions& options)
+  Installer(Process& process, InstallOptions& options)
       : process_(process),
         files_(process.files),
         options_(options),
@@ -55,10 +55,11 @@ class Installer {
     }
     if (options_.parents && options_.target_directory && !make_above(join_path(*options_.target_directory, ".")))
       return 1;
+    Copier copier(process_, options_);
     return place_each(process_, options_, operands, [&](std::string_view source, std::string_view destination) {
       if (options_.compare && is_installed(source, destination)) return;
       if (options_.parents && files_.lstat(source) && !make_above(destination)) return;
-      if (Copier(process_, options_).copy(source, destination)) finish(destination);
+      if (copier.copy(source, destination)) finish(destination);
     });
   }
 
@@ -88,7 +89,7 @@ class Installer {
 
   Process& process_;
   Files& files_;
-  const InstallOptions& options_;
+  InstallOptions& options_;
   std::optional<uint32_t> mode_;
   std::optional<uint32_t> owner_;
   std::optional<uint32_t> group_;

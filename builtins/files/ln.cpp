@@ -27,51 +27,79 @@ constexpr Option<LnOptions> kLnOptions[] = {
     FUELSH_PLACEMENT_OPTIONS(LnOptions),
 };
 
-// Clears the way as the options ask. Gives the backup's name, or nothing if no link is to be made.
-std::optional<String> make_way(Process& process, const LnOptions& options, std::string_view target,
-                               std::string_view path) {
-  Files& files = process.files;
-  const Result<Stat> there = files.lstat(path);
-  if (!there || (options.existing == Existing::Keep && !options.backs_up())) return String();
-  const bool same = !there->is_symlink() && files.lstat(target)->inode == there->inode &&
-                    *files.real_path(target) == *files.real_path(path);
-  if (there->is_directory()) process.fail("{}: cannot overwrite directory", path);
-  else if (same) process.fail("{} and {} are the same file", quoted(target), quoted(path));
-  if (there->is_directory() || same) return std::nullopt;
-  if (options.existing == Existing::Ask && !confirmed(process, formatted("replace {}", quoted(path))))
-    return std::nullopt;
-  std::optional<String> backup = back_up(process, options, path);
-  if (backup && backup->empty()) files.unlink(path);
-  return backup;
-}
+class Linker {
+ public:
+  Linker(Process& process, const LnOptions& options)
+      : process_(process), files_(process.files), options_(options), placed_(options) {}
 
-Status make_link(Process& process, const LnOptions& options, std::string_view given, std::string_view path) {
-  Files& files = process.files;
-  String target(given);
-  if (!options.symbolic) {
-    const Result<Stat> stat = files.stat(given, options.logical ? Follow::Yes : Follow::No);
-    if (!stat) return process.fail("failed to access {}: {}", quoted(given), describe(stat.error()));
-    if (stat->is_directory()) return process.fail("{}: hard link not allowed for directory", given);
-    if (options.logical) target = *files.real_path(given);
-  } else if (options.relative) {
-    const Result<String> to = canonical_path(files, given, MustExist::Nothing);
-    const Result<String> from = canonical_path(files, directory_name(path), MustExist::Nothing);
-    if (to && from) target = relative_path(*to, *from);
+  void link(std::string_view given, std::string_view path) {
+    const std::optional<String> target = target_for(given, path);
+    if (!target) return;
+    const auto make = [&](std::string_view name) {
+      return options_.symbolic ? files_.make_symlink(*target, name) : files_.link(*target, name);
+    };
+    String backup;
+    Errno error = make(path);
+    if (error == Errno::Exists && (options_.existing != Existing::Keep || options_.backs_up())) {
+      if (!may_replace(given, path) || (options_.backs_up() && !back_up(process_, options_, path, backup))) return;
+      error = backup.empty() ? replace_by(files_, path, make) : make(path);
+    }
+    if (failed(error)) {
+      report(given, path, error);
+      return restore_backup(process_, backup, path);
+    }
+    if (!options_.symbolic) placed_.add(files_, path);
+    if (!options_.verbose) return;
+    if (!backup.empty()) process_.out().print("{} ~ ", quoted(backup));
+    process_.out().print("{} {}> {}\n", quoted(path), options_.symbolic ? '-' : '=',
+                         quoted(options_.symbolic ? *target : given));
   }
-  const std::optional<String> backup = make_way(process, options, given, path);
-  if (!backup) return process.status();
-  const std::string_view arrow = options.symbolic ? "->" : "=>";
-  if (const Errno error = options.symbolic ? files.make_symlink(target, path) : files.link(target, path);
-      failed(error)) {
-    const String detail = options.symbolic || error == Errno::Exists ? "" : formatted(" => {}", quoted(given));
-    return process.fail("failed to create {} link {}{}: {}", options.symbolic ? "symbolic" : "hard", quoted(path),
-                        detail, describe(error));
+
+ private:
+  std::optional<String> target_for(std::string_view given, std::string_view path) {
+    if (options_.relative) {
+      const Result<String> to = canonical_path(files_, given, MustExist::Nothing);
+      const Result<String> from = canonical_path(files_, directory_name(path), MustExist::Nothing);
+      if (to && from) return relative_path(*to, *from);
+    }
+    if (options_.symbolic) return String(given);
+    const Result<Stat> stat = files_.stat(given, options_.logical ? Follow::Yes : Follow::No);
+    if (!stat) process_.fail("failed to access {}: {}", quoted(given), describe(stat.error()));
+    else if (stat->is_directory()) process_.fail("{}: hard link not allowed for directory", given);
+    else return options_.logical ? *files_.real_path(given) : String(given);
+    return std::nullopt;
   }
-  if (options.verbose && !backup->empty()) process.out().print("{} ~ ", quoted(*backup));
-  if (options.verbose)
-    process.out().print("{} {} {}\n", quoted(path), arrow, quoted(options.symbolic ? target : given));
-  return 0;
-}
+
+  // In `ln -sf link file`, where the link leads to the file, the only copy would become a loop of links.
+  bool is_own_target(std::string_view target, std::string_view path, const Stat& there) {
+    if (options_.backs_up() && options_.symbolic) return false;
+    const Result<Stat> stat =
+        options_.symbolic || options_.logical ? stat_through_links(files_, target) : files_.lstat(target);
+    return stat && stat->inode == there.inode && (stat->links == 1 || is_same_entry(files_, target, path));
+  }
+
+  bool may_replace(std::string_view target, std::string_view path) {
+    const Stat there = *files_.lstat(path);
+    if (there.is_directory()) process_.fail("{}: cannot overwrite directory", path);
+    else if (!placed_.may_replace(process_, target, path, there)) return false;
+    else if (is_own_target(target, path, there))
+      process_.fail("{} and {} are the same file", quoted(target), quoted(path));
+    else return options_.existing != Existing::Ask || confirmed(process_, formatted("replace {}", quoted(path)));
+    return false;
+  }
+
+  void report(std::string_view target, std::string_view path, Errno error) {
+    const bool about_both = options_.symbolic ? target.empty() || error == Errno::NameTooLong : error != Errno::Exists;
+    const String detail = about_both ? formatted(" {}> {}", options_.symbolic ? '-' : '=', quoted(target)) : "";
+    process_.fail("failed to create {} link {}{}: {}", options_.symbolic ? "symbolic" : "hard", quoted(path), detail,
+                  describe(error));
+  }
+
+  Process& process_;
+  Files& files_;
+  const LnOptions& options_;
+  PlacedFiles placed_;
+};
 
 Status run_ln(Process& process, LnOptions& options, Operands operands) {
   if (options.relative && !options.symbolic) return process.fail("cannot do --relative without --symbolic");
@@ -81,8 +109,9 @@ Status run_ln(Process& process, LnOptions& options, Operands operands) {
     const Result<String> end = canonical_path(process.files, operands[1], MustExist::All);
     if (!end || !process.files.lstat(*end)->is_directory()) options.follow_target = Follow::No;
   }
+  Linker linker(process, options);
   return place_each(process, options, operands,
-                    [&](std::string_view target, std::string_view path) { make_link(process, options, target, path); });
+                    [&](std::string_view target, std::string_view path) { linker.link(target, path); });
 }
 
 }  // namespace

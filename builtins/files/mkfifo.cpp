@@ -29,8 +29,20 @@ Status run_mkfifo(Process& process, const MkfifoOptions& options, Operands paths
   return process.status();
 }
 
+// The sandbox's user may not make devices.
+Status run_mknod(Process& process, const MkfifoOptions& options, Operands operands) {
+  const size_t count = operands.size() > 1 && operands[1].starts_with('p') ? 2 : 4;
+  if (!count_operands(process, operands, count, count)) return 1;
+  if (count == 2) return run_mkfifo(process, options, operands.first(1));
+  if (operands[1].empty() || !contains("bcu", operands[1][0]))
+    return usage_error(process, formatted("invalid device type {}", curly(process, operands[1])));
+  return process.report(operands[0], Errno::NotPermitted);
+}
+
 }  // namespace
 
+extern constexpr Utility kMknod =
+    utility<run_mknod, kMkfifoOptions>("mknod", "NAME TYPE [MAJOR MINOR]", "make a named pipe, whose TYPE is p");
 extern constexpr Utility kMkfifo = utility<run_mkfifo, kMkfifoOptions>("mkfifo", "NAME...", "make named pipes");
 
 }  // namespace fuelsh

@@ -15,48 +15,64 @@ constexpr Option<CopyOptions> kMvOptions[] = {
     FUELSH_PLACEMENT_OPTIONS(CopyOptions),
 };
 
-// Into or out of a mounted folder.
-bool copy_and_remove(Process& process, std::string_view source, std::string_view destination) {
+// Into or out of a mounted folder. As with a rename, only an empty directory may be replaced.
+bool copy_across(Process& process, const Transfer& transfer) {
+  const Errno cleared = transfer.from.is_directory() ? process.files.remove_directory(transfer.destination)
+                                                     : process.files.unlink(transfer.destination);
+  if (failed(cleared) && cleared != Errno::NotFound) {
+    process.fail("inter-device move failed: {} to {}; unable to remove target: {}", quoted(transfer.source),
+                 quoted(transfer.destination), describe(cleared));
+    return false;
+  }
   CopyOptions options;
-  options.recursive = options.remove_destination = true;
+  options.recursive = true;
   options.keep_all();
-  if (!Copier(process, options).copy(source, destination)) return false;
+  return Copier(process, options).copy(transfer.source, transfer.destination);
+}
+
+void remove_source(Process& process, std::string_view source) {
   for (TreeWalk walk(process.files, source); walk.next();) {
     if (walk.visit() == Visit::Enter) continue;
     const Errno error =
         walk.visit() == Visit::Leave ? process.files.remove_directory(walk.path()) : process.files.unlink(walk.path());
     if (!failed(error)) continue;
     cannot(process, "remove", walk.path(), error);
-    return false;
-  }
-  return true;
-}
-
-void move_file(Process& process, const CopyOptions& options, std::string_view source, std::string_view destination) {
-  const Result<Stat> from = process.files.lstat(source);
-  if (!from) {
-    cannot(process, "stat", source, from.error());
     return;
   }
-  std::optional<String> backup = String();
-  if (const Result<Stat> there = process.files.lstat(destination)) {
-    if (!may_replace(process, options, source, *from, destination, *there)) return;
-    backup = back_up(process, options, destination);
-    if (!backup) return;
-  }
-  const Errno error = process.files.rename(source, destination);
-  if (error == Errno::Invalid) {
-    process.fail("cannot move {} to a subdirectory of itself, {}", quoted(source), quoted(destination));
-  } else if (failed(error) && error != Errno::CrossDevice) {
-    process.fail("cannot move {} to {}: {}", quoted(source), quoted(destination), describe(error));
-  } else if (!failed(error) || copy_and_remove(process, source, destination)) {
-    announce(process, options, "renamed ", source, destination, *backup);
-  }
 }
 
-Status run_mv(Process& process, const CopyOptions& options, Operands operands) {
+bool relocate(Process& process, const Transfer& transfer) {
+  const auto& [source, from, destination, is_operand] = transfer;
+  const Errno error = process.files.rename(source, destination);
+  if (error == Errno::CrossDevice) {
+    if (!copy_across(process, transfer)) return false;
+    remove_source(process, source);
+    return true;
+  }
+  if (error == Errno::Invalid)
+    process.fail("cannot move {} to a subdirectory of itself, {}", quoted(source), quoted(destination));
+  else if (failed(error))
+    process.fail("cannot move {} to {}: {}", quoted(source), quoted(destination), describe(error));
+  return !failed(error);
+}
+
+Status run_mv(Process& process, CopyOptions& options, Operands operands) {
+  if (!backup_suits_overwrite(process, options)) return process.status();
+  options.kind = CopyAs::Move;
+  Replacer replacer(process, options);
   return place_each(process, options, operands, [&](std::string_view source, std::string_view destination) {
-    move_file(process, options, source, destination);
+    const Result<Stat> from = process.files.lstat(source);
+    if (!from) {
+      cannot(process, "stat", source, from.error());
+      return;
+    }
+    const Transfer transfer{source, *from, destination};
+    String backup;
+    const Result<Stat> there = process.files.lstat(destination);
+    if (there && replacer.make_way(transfer, *there, backup) != Replacer::Verdict::Proceed) return;
+    if (!relocate(process, transfer)) return restore_backup(process, backup, destination);
+    announce(process, options, "renamed ", source, destination, backup);
+    replacer.placed().add(process.files, destination);
   });
 }
 

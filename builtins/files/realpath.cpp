@@ -41,11 +41,18 @@ Result<String> resolve(Files& files, const RealpathOptions& options, std::string
   return plain ? canonical_path(files, *plain, options.needed, options.links) : plain;
 }
 
+Result<String> resolve_directory(Files& files, const RealpathOptions& options, std::string_view path) {
+  const Result<String> result = resolve(files, options, path);
+  return result && options.needed == MustExist::All && !files.stat(*result)->is_directory() ? Errno::NotDirectory
+                                                                                            : result;
+}
+
 Status run_realpath(Process& process, const RealpathOptions& options, Operands paths) {
   if (paths.empty()) return missing_operand(process);
-  const Result<String> base = resolve(process.files, options, options.relative_base.value_or("/"));
+  const Result<String> base = resolve_directory(process.files, options, options.relative_base.value_or("/"));
   if (!base) return process.report(options.relative_base.value_or(""), base.error());
-  const Result<String> from = options.relative_to ? resolve(process.files, options, *options.relative_to) : base;
+  const Result<String> from =
+      options.relative_to ? resolve_directory(process.files, options, *options.relative_to) : base;
   if (!from) return process.report(options.relative_to.value_or(""), from.error());
   const bool relative = (options.relative_to || options.relative_base) && is_within(*from, *base);
   Status status = 0;

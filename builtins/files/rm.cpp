@@ -16,19 +16,23 @@ struct RmOptions {
   bool empty_directories = false;
   bool verbose = false;
   bool allow_root = false;
+  bool on_terminal = false;
+  bool never_asks = false;  // not even about a write-protected file
 };
 
 template <Ask How>
 bool set_asking(RmOptions& options, Process& /*process*/, std::string_view /*argument*/) {
   options.ask = How;
-  options.force = How == Ask::Never;
+  options.force = options.never_asks = How == Ask::Never;
   return true;
 }
 
 bool set_interactive(RmOptions& options, Process& process, std::string_view when) {
   if (when == "no" || when == "none") when = "never";
   if (when.data() == nullptr || when == "yes") when = "always";
-  return choose_into(options.ask, process, "--interactive", when, {"never", "once", "always"});
+  const bool valid = choose_into(options.ask, process, "--interactive", when, {"never", "once", "always"});
+  options.never_asks = options.ask == Ask::Never;
+  return valid;
 }
 
 constexpr Option<RmOptions> kRmOptions[] = {
@@ -43,12 +47,20 @@ constexpr Option<RmOptions> kRmOptions[] = {
     {'r', "recursive", &RmOptions::recursive, "remove directories and all that they hold"},
     {'R', "", &RmOptions::recursive, "the same as -r"},
     {'v', "verbose", &RmOptions::verbose, "name each file removed"},
+    {0, "-presume-input-tty", &RmOptions::on_terminal, "ask as if stdin were a terminal"},
 };
+
+bool user_agrees(Process& process, const RmOptions& options, std::string_view path, const Stat& stat, bool descends) {
+  const bool guarded = !stat.is_symlink() && (stat.mode & (stat.owner == kUserId ? 0200 : 0002)) == 0;
+  if (options.ask != Ask::Always && (options.never_asks || !options.on_terminal || !guarded)) return true;
+  if (descends && process.files.list(path)->empty()) return true;
+  return confirmed(process, formatted("{} {}{} {}", descends ? "descend into" : "remove",
+                                      guarded ? "write-protected " : "", type_name(stat), quoted(path)));
+}
 
 // False after an error.
 bool remove_one(Process& process, const RmOptions& options, std::string_view path, const Stat& stat) {
-  if (options.ask == Ask::Always && !confirmed(process, formatted("remove {} {}", type_name(stat), quoted(path))))
-    return true;
+  if (!user_agrees(process, options, path, stat, false)) return true;
   const Errno error = stat.is_directory() ? process.files.remove_directory(path) : process.files.unlink(path);
   if (failed(error)) cannot(process, "remove", path, error);
   else if (options.verbose)
@@ -60,8 +72,7 @@ void remove_tree(Process& process, const RmOptions& options, std::string_view ro
   size_t kept_levels = 0;  // this many of the open directories hold something that stays
   for (TreeWalk walk(process.files, root); walk.next();) {
     if (walk.visit() == Visit::Enter) {
-      if (options.ask != Ask::Always || process.files.list(walk.path())->empty()) continue;
-      if (confirmed(process, formatted("descend into directory {}", quoted(walk.path())))) continue;
+      if (user_agrees(process, options, walk.path(), walk.stat(), true)) continue;
       walk.skip();
       kept_levels = walk.depth() + 1;
     } else if (walk.visit() == Visit::Error) {
@@ -92,14 +103,15 @@ void remove_operand(Process& process, const RmOptions& options, std::string_view
   }
 }
 
-Status run_rm(Process& process, const RmOptions& options, Operands paths) {
+Status run_rm(Process& process, RmOptions& options, Operands paths) {
+  options.on_terminal |= process.descriptors[0] != nullptr && process.descriptors[0]->is_terminal();
   if (paths.empty()) return options.force ? 0 : missing_operand(process);
   if (options.ask == Ask::Once && (options.recursive || paths.size() > 3)) {
     const String question = formatted("remove {} argument{}{}", paths.size(), paths.size() == 1 ? "" : "s",
                                       options.recursive ? " recursively" : "");
     if (!confirmed(process, question)) return 0;
   }
-  for (const std::string_view path : paths) remove_operand(process, options, path);
+  for (const std::string_view path : paths) remove_operand(process, options, with_one_last_slash(path));
   return process.status();
 }
 

@@ -1,3 +1,4 @@
+#include "builtins/files/canonical.h"
 #include "builtins/files/dialogue.h"
 
 namespace fuelsh {
@@ -20,11 +21,19 @@ constexpr Option<RmdirOptions> kRmdirOptions[] = {
 Status run_rmdir(Process& process, const RmdirOptions& options, Operands paths) {
   if (paths.empty()) return missing_operand(process);
   for (std::string_view path : paths) {
-    for (std::string_view kind;; kind = "directory ", path = directory_name(path)) {
+    for (bool is_parent = false;; is_parent = true, path = directory_name(path)) {
       if (options.verbose) process.out().print("rmdir: removing directory, {}\n", quoted(path));
+      const std::string_view bare = path.substr(0, path.find_last_not_of('/') + 1);
+      if (bare.size() < path.size() && process.files.lstat(bare)->is_symlink()) {
+        const Result<Stat> end = stat_through_links(process.files, bare);
+        process.fail("failed to remove {}: {}", quoted(path),
+                     end && !end->is_directory() ? describe(Errno::NotDirectory) : "Symbolic link not followed");
+        break;
+      }
       const Errno error = process.files.remove_directory(path);
       if (failed(error) && !(options.ignore_full && error == Errno::NotEmpty))
-        process.fail("failed to remove {}{}: {}", kind, quoted(path), describe(error));
+        process.fail("failed to remove {}{}: {}", is_parent && error != Errno::NotDirectory ? "directory " : "",
+                     quoted(path), describe(error));
       if (failed(error) || !options.parents || base_name(path).data() == path.data()) break;
     }
   }

@@ -1,8 +1,10 @@
 #include "builtins/files/dialogue.h"
 #include "builtins/files/facts.h"
+#include "builtins/files/room.h"
 #include "builtins/support/calendar.h"
 #include "builtins/support/directive.h"
 #include "builtins/support/file_mode.h"
+#include "builtins/support/quoting.h"
 #include "runtime/base/escapes.h"
 
 namespace fuelsh {
@@ -15,6 +17,7 @@ struct StatOptions {
   bool escapes = false;
   bool follow = false;
   bool terse = false;
+  bool file_system = false;
 };
 
 template <bool Escapes>
@@ -29,14 +32,20 @@ constexpr Option<StatOptions> kStatOptions[] = {
     {0, "printf", set_stat_format<true>, "FORMAT", "the same, with backslash escapes and no newline"},
     {'L', "dereference", &StatOptions::follow, "follow links"},
     {'t', "terse", &StatOptions::terse, "print the numbers on one line"},
-    {'f', "file-system", kLacking},
+    {'f', "file-system", &StatOptions::file_system, "describe the file system that holds each FILE"},
     {0, "cached", kNoEffect, "MODE"},
 };
 
+// After any other backslash, a character stands for itself.
+bool is_stat_escape(std::string_view rest) {
+  return !rest.empty() &&
+         (contains("abefnrtv01234567", rest[0]) || (rest.size() > 1 && rest[0] == 'x' && hex_value(rest[1]) >= 0));
+}
+
 class Report {
  public:
-  Report(Process& process, std::string_view path, const Stat& stat)
-      : process_(process), out_(process.out()), path_(path), stat_(stat) {}
+  Report(Process& process, std::string_view path, const Stat& stat, bool of_file_system)
+      : process_(process), out_(process.out()), path_(path), stat_(stat), of_file_system_(of_file_system) {}
 
   void print(std::string_view format, bool escapes) {
     charge_bytes(format.size(), price::kHeavy);
@@ -44,6 +53,9 @@ class Report {
       const char c = std::exchange(format, format.substr(1))[0];
       if (c == '%' && !format.empty()) {
         directive(format);
+      } else if (c == '\\' && escapes && !is_stat_escape(format)) {
+        if (format.empty()) out_.put(c);
+        else out_.put(std::exchange(format, format.substr(1))[0]);
       } else if (c == '\\' && escapes) {
         String decoded;
         decode_escape(format, EscapeStyle::Format, decoded);
@@ -55,6 +67,11 @@ class Report {
   }
 
   void print_everything() {
+    if (of_file_system_)
+      return print(
+          "  File: \"%n\"\n    ID: %-8i Namelen: %-7l Type: %T\nBlock size: %-10s Fundamental block size: %S\n"
+          "Blocks: Total: %-10b Free: %-10f Available: %a\nInodes: Total: %-10c Free: %d\n",
+          false);
     out_.print("  File: {}{}\n", path_, stat_.is_symlink() ? " -> " + *process_.files.read_link(path_) : "");
     print("  Size: %-10s\tBlocks: %-10b IO Block: %-6o %F\nDevice: %Hd,%Ld\tInode: %-10i  Links: ", false);
     print(stat_.type == FileType::Device ? "%-5h Device type: %Hr,%Lr\n" : "%h\n", false);
@@ -67,10 +84,13 @@ class Report {
     charge(price::kFunction);
     const std::string_view whole = format;
     const Directive field = Directive::take(format);
-    if (format.empty()) {
-      process_.fail("{}: invalid directive", curly(process_, formatted("%{}", whole)));
+    if (format.empty() || (format[0] == '%' && format.size() != whole.size())) {
+      process_.fail("{}: invalid directive",
+                    curly(process_, formatted("%{}", whole.substr(0, whole.size() - format.size() + 1))));
+      format = {};
       return;
     }
+    if (of_file_system_) return file_system_directive(field, std::exchange(format, format.substr(1))[0]);
     const bool half = format.size() > 1 && contains("HL", format[0]) && contains("dr", format[1]);
     const char letter = format[0];
     if (half) {
@@ -84,6 +104,29 @@ class Report {
       field.write_text(out_, text(letter));
     }
     format.remove_prefix(half ? 2 : 1);
+  }
+
+  void file_system_directive(const Directive& field, char letter) {
+    switch (letter) {
+      case 'a':
+      case 'f': return field.with_letter('u').write_integer(out_, room_for_bytes().available / kBlockSize);
+      case 'b': return field.with_letter('u').write_integer(out_, room_for_bytes().total() / kBlockSize);
+      case 'c': return field.with_letter('u').write_integer(out_, room_for_files(process_.files.tree()).total());
+      case 'd': return field.with_letter('u').write_integer(out_, room_for_files(process_.files.tree()).available);
+      case 'i': return field.with_letter('u').write_integer(out_, kDeviceNumber);
+      case 'l': return field.with_letter('u').write_integer(out_, Files::kLongestName);
+      case 's':
+      case 'S': return field.with_letter('u').write_integer(out_, kBlockSize);
+      case 't': return field.with_letter('u').write_integer(out_, 0);
+      case 'T': return field.write_text(out_, kFileSystemType);
+      default: return field.write_text(out_, contains("%n", letter) ? text(letter) : "?");
+    }
+  }
+
+  String quoted_name() const {
+    const QuotingStyle style = quoting_style_of_environment(process_, QuotingStyle::ShellEscapeAlways);
+    const auto quote = [&](std::string_view name) { return in_style(style, name, process_.utf8()); };
+    return quote(path_) + (stat_.is_symlink() ? " -> " + quote(*process_.files.read_link(path_)) : "");
   }
 
   std::optional<uint64_t> number(char letter) const {
@@ -116,9 +159,10 @@ class Report {
 
   void write_seconds(const Directive& field, Nanoseconds time) {
     constexpr size_t kDecimals = 9;
-    const Moment moment = Moment::at(time);
-    String digits(Decimal(moment.seconds).view());
     const size_t decimals = field.bare_point ? kDecimals : static_cast<size_t>(std::max(field.precision, 0));
+    const bool negated = time < 0 && decimals > 0;
+    const Moment moment = Moment::at(negated ? -time : time);
+    String digits = formatted("{}{}", negated ? "-" : "", moment.seconds);
     if (decimals > 0) {
       charge_bytes(decimals, price::kCopy);
       append_format(digits, ".{:09}", moment.nanoseconds);
@@ -136,7 +180,7 @@ class Report {
       case 'U': return account_name(process_, stat_.owner).value_or("UNKNOWN");
       case 'm': return "/";
       case 'n': return String(path_);
-      case 'N': return quoted(path_) + (stat_.is_symlink() ? " -> " + quoted(*process_.files.read_link(path_)) : "");
+      case 'N': return quoted_name();
       case 'w': return "-";
       case 'x':
       case 'y':
@@ -149,18 +193,23 @@ class Report {
   Writer& out_;
   std::string_view path_;
   const Stat& stat_;
+  bool of_file_system_;
 };
 
 Status run_stat(Process& process, const StatOptions& options, Operands paths) {
   if (paths.empty()) return missing_operand(process);
   for (const std::string_view path : paths) {
-    const Result<Stat> stat =
-        process.files.stat(path == "-" ? "/dev/fd/0" : path, options.follow ? Follow::Yes : Follow::No);
-    Report report(process, path, *stat);
-    if (!stat) {
-      cannot(process, "statx", path, stat.error());
+    const Result<Stat> stat = process.files.stat(path == "-" ? "/dev/fd/0" : path,
+                                                 options.follow || options.file_system ? Follow::Yes : Follow::No);
+    Report report(process, path, *stat, options.file_system);
+    if (options.file_system && path == "-") {
+      process.fail("using '-' to denote standard input does not work in file system mode");
+    } else if (!stat) {
+      cannot(process, options.file_system ? "read file system information for" : "statx", path, stat.error());
     } else if (options.format || options.terse) {
-      report.print(options.format.value_or("%n %s %b %f %u %g %D %i %h %t %T %X %Y %Z %W %o"), options.escapes);
+      report.print(options.format.value_or(options.file_system ? "%n %i %l %t %s %S %b %f %a %c %d"
+                                                               : "%n %s %b %f %u %g %D %i %h %t %T %X %Y %Z %W %o"),
+                   options.escapes);
       if (!options.escapes) process.out().put('\n');
     } else {
       report.print_everything();

@@ -5,15 +5,20 @@ namespace {
 
 using namespace files;
 
-struct SyncOptions {};
+struct SyncOptions {
+  bool data = false;
+  bool file_system = false;
+};
 
 constexpr Option<SyncOptions> kSyncOptions[] = {
-    {'d', "data", kNoEffect},
-    {'f', "file-system", kNoEffect},
+    {'d', "data", &SyncOptions::data, "only each FILE's contents"},
+    {'f', "file-system", &SyncOptions::file_system, "the whole file system of each FILE"},
 };
 
 // The sandbox holds no writes back, so there is only the checking of names to do.
-Status run_sync(Process& process, const SyncOptions& /*options*/, Operands paths) {
+Status run_sync(Process& process, const SyncOptions& options, Operands paths) {
+  if (options.data && options.file_system) return process.fail("cannot specify both --data and --file-system");
+  if (options.data && paths.empty()) return process.fail("--data needs at least one argument");
   for (const std::string_view path : paths) {
     if (const Result<Stat> stat = process.files.stat(path); !stat)
       process.fail("error opening {}: {}", quoted(path), describe(stat.error()));

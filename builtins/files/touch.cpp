@@ -1,5 +1,6 @@
 #include "builtins/files/dialogue.h"
 #include "builtins/support/calendar.h"
+#include "builtins/support/old_forms.h"
 
 namespace fuelsh {
 namespace {
@@ -52,6 +53,16 @@ std::optional<Moment> parse_stamp(Process& process, std::string_view stamp) {
   return Moment{time + number(seconds)};
 }
 
+// Before POSIX of 2001, the first of several operands could be MMDDhhmm[YY], for a year from 69 to 99.
+std::optional<String> old_stamp(Process& process, Operands operands) {
+  constexpr int64_t kLastWithOldStamps = 200111;
+  if (operands.size() < 2 || !all_digits(operands[0]) || posix_version(process) > kLastWithOldStamps) return {};
+  const std::string_view digits = operands[0];
+  if (digits.size() != 8 && (digits.size() != 10 || digits.substr(8) < "69")) return {};
+  const String stamp = formatted("{}{}", digits.substr(8), digits.substr(0, 8));
+  return parse_stamp(process, stamp) ? std::optional(stamp) : std::nullopt;
+}
+
 // Applies -d or -t to `time`. False after reporting why not.
 bool adjust(Process& process, const TouchOptions& options, Nanoseconds& time) {
   if (!options.date && !options.stamp) return true;
@@ -66,7 +77,13 @@ bool adjust(Process& process, const TouchOptions& options, Nanoseconds& time) {
   return process.status() == 0;
 }
 
-Status run_touch(Process& process, const TouchOptions& options, Operands paths) {
+Status run_touch(Process& process, TouchOptions& options, Operands paths) {
+  const std::optional<String> stamp =
+      options.stamp || options.date || options.reference ? std::nullopt : old_stamp(process, paths);
+  if (stamp) {
+    options.stamp = *stamp;
+    paths = paths.subspan(1);
+  }
   if (options.stamp && (options.date || options.reference))
     return usage_error(process, "cannot specify times from more than one source");
   Stat times{.accessed = process.now(), .modified = process.now()};

@@ -1,13 +1,14 @@
 #include <algorithm>
+
 #include "builtins/files/canonical.h"
 #include "builtins/files/dialogue.h"
 #include "builtins/files/facts.h"
 #include "builtins/support/calendar.h"
 #include "builtins/support/file_mode.h"
+#include "builtins/support/glob_list.h"
 #include "builtins/support/version_order.h"
 #include "runtime/base/recursion.h"
 #include "runtime/base/sort.h"
-#include "runtime/expand/pattern.h"
 
 namespace fuelsh {
 namespace {
@@ -148,21 +149,23 @@ class Scanner {
   }
 
  private:
-  struct Rule {
-    Ref<Pattern> pattern;
-    bool only_directories;
+  struct Rules {
+    GlobList for_any;
+    GlobList for_directories;
+
+    bool match(std::string_view name, bool directory) const {
+      return for_any.matches(name) || (directory && for_directories.matches(name));
+    }
   };
 
-  Vector<Rule> compile(const Vector<std::string_view>& lists) const {
-    Vector<Rule> rules;
+  Rules compile(const Vector<std::string_view>& lists) const {
+    Rules rules;
     for (const std::string_view list : lists) {
       for (size_t start = 0; start <= list.size();) {
-        charge(price::kAllocation);
         const std::string_view text = list.substr(start, list.find('|', start) - start);
         start += text.size() + 1;
-        rules.push_back({make<Pattern>(text.substr(0, text.size() - (text.ends_with('/') ? 1 : 0)),
-                                       PatternOptions{.ignore_case = options_.ignore_case}),
-                         text.ends_with('/')});
+        (text.ends_with('/') ? rules.for_directories : rules.for_any)
+            .add(text.substr(0, text.size() - (text.ends_with('/') ? 1 : 0)), {.ignore_case = options_.ignore_case});
       }
     }
     return rules;
@@ -170,11 +173,8 @@ class Scanner {
 
   bool shows(std::string_view name, const Node& node) const {
     const bool directory = node.target.is_directory();
-    const auto matches = [&](const Rule& rule) {
-      return (directory || !rule.only_directories) && rule.pattern->matches(name);
-    };
-    if ((name[0] == '.' && !options_.all) || std::ranges::any_of(ignored_, matches)) return false;
-    return directory || (!options_.only_directories && (wanted_.empty() || std::ranges::any_of(wanted_, matches)));
+    if ((name[0] == '.' && !options_.all) || ignored_.match(name, directory)) return false;
+    return directory || (!options_.only_directories && (options_.wanted.empty() || wanted_.match(name, false)));
   }
 
   bool before(const Node& a, const Node& b) const {
@@ -193,8 +193,8 @@ class Scanner {
   Files& files_;
   const TreeOptions& options_;
   size_t levels_;
-  Vector<Rule> wanted_;
-  Vector<Rule> ignored_;
+  Rules wanted_;
+  Rules ignored_;
   size_t file_limit_;
   Vector<Vector<Node>> families_;
 };

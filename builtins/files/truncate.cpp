@@ -1,4 +1,5 @@
 #include <algorithm>
+
 #include "builtins/files/dialogue.h"
 #include "builtins/files/facts.h"
 #include "builtins/support/sizes.h"
@@ -41,7 +42,10 @@ Status run_truncate(Process& process, const TruncateOptions& options, Operands p
   const std::string_view text = trim_space(options.size.value_or("+0"));
   const char change = !text.empty() && contains("+-<>/%", text[0]) ? text[0] : '=';
   const uint64_t unit = options.in_blocks ? kBlockSize : 1;
-  const uint64_t count = parse_size(trim_space(text.substr(change == '=' ? 0 : 1))).value_or(UINT64_MAX);
+  const std::string_view amount = trim_space(text.substr(change == '=' ? 0 : 1));
+  if (amount.starts_with('+') || amount.starts_with('-'))
+    return usage_error(process, "multiple relative modifiers specified");
+  const uint64_t count = parse_size(amount).value_or(UINT64_MAX);
   if (count > INT64_MAX / unit) return process.fail("Invalid number: {}", curly(process, text));
   if (count == 0 && contains("/%", change)) return process.fail("division by zero");
   if (options.reference && change == '=')
@@ -51,7 +55,9 @@ Status run_truncate(Process& process, const TruncateOptions& options, Operands p
   const Result<Stat> reference = options.reference ? process.files.stat(*options.reference) : Stat{};
   if (!reference) return cannot(process, "stat", options.reference.value_or(""), reference.error());
   for (const std::string_view path : paths) {
-    Result<Ref<Stream>> file = process.open(path, {.write = true, .create = !options.no_create});
+    Result<Ref<Stream>> file = process.files.stat(path)->type == FileType::Fifo
+                                   ? Errno::NoDevice  // rather than wait for a reader
+                                   : process.open(path, {.write = true, .create = !options.no_create});
     if (!file) {
       if (!options.no_create || file.error() != Errno::NotFound)
         process.fail("cannot open {} for writing: {}", quoted(path), describe(file.error()));

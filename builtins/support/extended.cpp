@@ -7,6 +7,31 @@
 #include "runtime/base/text.h"
 
 namespace fuelsh {
+namespace {
+
+struct ShortDecimal {
+  size_t size = 0;
+  Real value = 0;
+};
+
+// Up to 18 characters and no exponent. Both parts of the quotient are exact, so it is rounded once, as strtold's is.
+ShortDecimal short_decimal(std::string_view text) {
+  int64_t units = 0;
+  int64_t scale = 1;
+  size_t size = 0;
+  bool point = false;
+  for (; size < text.size() && (is_digit(text[size]) || (text[size] == '.' && !point)); ++size) {
+    if (size == 18) return {};
+    point |= text[size] == '.';
+    if (text[size] == '.') continue;
+    units = units * 10 + (text[size] - '0');
+    if (point) scale *= 10;
+  }
+  if (size == (point ? 1U : 0U) || (size < text.size() && to_lower(text[size]) == 'e')) return {};
+  return {size, extended(static_cast<Real>(units) / static_cast<Real>(scale))};
+}
+
+}  // namespace
 
 void charge_base_conversion(size_t digits) { charge(static_cast<int64_t>(40 + digits * 4 + digits * digits / 64)); }
 
@@ -20,6 +45,12 @@ std::optional<Real> take_real(std::string_view& text, bool* out_of_range) {
   const size_t first_digit = rest.size() > 3 && rest[2] == '.' ? 3 : 2;
   const bool hex = rest.size() > 2 && rest[0] == '0' && to_lower(rest[1]) == 'x' && hex_value(rest[first_digit]) >= 0;
   if (hex) rest.remove_prefix(2);
+  if (const auto [size, value] = hex ? ShortDecimal() : short_decimal(rest); size > 0) {
+    charge(price::kAllocation);
+    if (out_of_range != nullptr) *out_of_range = false;
+    text = rest.substr(size);
+    return negative ? -value : value;
+  }
   Real number = 0;
   const String digits(rest);  // for long double, libstdc++ may read up to a NUL whatever the range says
   const auto [end, error] = read_float(digits.data(), digits.data() + digits.size(), number,

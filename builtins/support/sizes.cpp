@@ -1,5 +1,7 @@
 #include "builtins/support/sizes.h"
 
+#include <charconv>
+
 #include "runtime/base/format.h"
 #include "runtime/base/text.h"
 
@@ -10,7 +12,22 @@ constexpr std::string_view kPrefixes = "KMGTPEZY";
 
 uint64_t divide_up(uint64_t number, uint64_t by) { return number / by + (number % by != 0 ? 1 : 0); }
 
+std::optional<uint64_t> parse_digits(std::string_view text, bool has_bases) {
+  owe_bytes(text.size(), price::kByteLoop);
+  while (!text.empty() && is_space(text[0])) text.remove_prefix(1);
+  if (text.starts_with('+')) text.remove_prefix(1);
+  const int base = !has_bases || text.size() < 2 || text[0] != '0' ? 10 : to_lower(text[1]) == 'x' ? 16 : 8;
+  if (base == 16) text.remove_prefix(2);
+  uint64_t number = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number, base);
+  return error == std::errc() && end == text.data() + text.size() ? std::optional(number) : std::nullopt;
+}
+
 }  // namespace
+
+std::optional<uint64_t> parse_unsigned(std::string_view text) { return parse_digits(text, false); }
+
+std::optional<uint64_t> parse_c_unsigned(std::string_view text) { return parse_digits(text, true); }
 
 std::optional<uint64_t> parse_size(std::string_view text) {
   owe_bytes(text.size(), price::kByteLoop);

@@ -19,8 +19,11 @@ class OptionParser {
       if (word.size() < 2 || word[0] != '-') {
         operands.push_back(word);
         if (utility_.traits.options_first) break;
+      } else if (!operands.empty() && process_.getenv("POSIXLY_CORRECT")) {
+        operands.push_back(word);
+        break;
       } else if (!(word[1] == '-' ? parse_long(word.substr(2)) : parse_cluster(word.substr(1)))) {
-        return status_;
+        return answered_ ? 0 : process_.failure_status;
       }
     }
     charge(static_cast<int64_t>(rest_.size()) * 2 * price::kItem);  // env env env ... copies them at each level
@@ -41,8 +44,15 @@ class OptionParser {
     return false;
   }
 
+  bool answer(std::string_view name) {
+    (name == "help" ? print_help : print_version)(utility_, process_.out());
+    answered_ = true;
+    return false;
+  }
+
   bool use(size_t index, std::string_view argument, bool by_name) {
     const OptionInfo& option = table_.row(index);
+    if (option.name == "help" || option.name == "version") return answer(option.name);
     if (option.support != OptionInfo::Support::Lacking) return apply_(index, argument);
     process_.lack(by_name ? formatted("--{}", option.name) : formatted("-{}", option.letter));
     return false;
@@ -62,7 +72,7 @@ class OptionParser {
       const char letter = letters[0];
       size_t index = letter == '#' ? kNowhere : find_letter(letter);
       if (index == kNowhere && is_digit(letter) && (index = find_letter('#')) != kNowhere) {
-        const std::string_view digits = letters.substr(0, letters.find_first_not_of("0123456789"));
+        const std::string_view digits = letters.substr(0, letters.find_first_not_of("0123456789,"));
         letters.remove_prefix(digits.size());
         if (!use(index, digits, false)) return false;
         continue;
@@ -97,11 +107,10 @@ class OptionParser {
     }
     if (candidates > 1) return reject(formatted("option '--{}' is ambiguous", name));
     if (candidates == 0) {
-      const std::string_view lone[] = {name == "help" ? "--help" : name == "version" ? "--version" : ""};
-      if (!answered_help_or_version(utility_, process_, lone))
-        return reject(formatted("unrecognized option '--{}'", word));
-      status_ = 0;
-      return false;
+      for (const std::string_view common : {"help", "version"}) {
+        if (!word.empty() && common.starts_with(word)) return answer(common);
+      }
+      return reject(formatted("unrecognized option '--{}'", word));
     }
     const OptionInfo& option = table_.row(index);
     if (equals != kNowhere) {
@@ -118,7 +127,7 @@ class OptionParser {
   Process& process_;
   Operands rest_;
   Apply apply_;
-  Status status_ = utility_.traits.usage_status;
+  bool answered_ = false;
 };
 
 String spelling_of(const OptionInfo& option) {
@@ -143,11 +152,17 @@ std::optional<Status> parse_options(const Utility& utility, Process& process, Op
 void print_help(const Utility& utility, Writer& out) {
   out.print("Usage: {} {}{}\n{}\n\n", utility.name, utility.options.size > 0 ? "[OPTION]... " : "", utility.usage,
             utility.summary);
+  bool has_help = false;
+  bool has_version = false;
   for (size_t index = 0; index < utility.options.size; ++index) {
     const OptionInfo& option = utility.options.row(index);
-    out.print("  {:<28}  {}\n", spelling_of(option), option.help);
+    has_help |= option.name == "help";
+    has_version |= option.name == "version";
+    // GNU's tools keep the options with three dashes to themselves.
+    if (!option.name.starts_with('-')) out.print("  {:<28}  {}\n", spelling_of(option), option.help);
   }
-  out.print("  {:<28}  show this text\n  {:<28}  show the version\n", "    --help", "    --version");
+  if (!has_help) out.print("  {:<28}  show this text\n", "    --help");
+  if (!has_version) out.print("  {:<28}  show the version\n", "    --version");
 }
 
 void print_version(const Utility& utility, Writer& out) {

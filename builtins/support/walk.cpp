@@ -19,6 +19,7 @@ bool TreeWalk::next() {
       if (const Result<InodeNumber> entry = tree.child(parent->stat.inode, name()); entry && *entry == 0)
         return arrive(Errno::NotFound);
     }
+    if (depth_ == 0 && !files_.lstat(path_)) return arrive(Errno::NotFound);
     if (const Errno error = list_entries(); failed(error)) return arrive(error);
   }
   while (level.next_name < names_.size()) {

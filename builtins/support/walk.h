@@ -20,6 +20,12 @@ enum class Visit : uint8_t {
   Error,  // a directory that is its own ancestor gives Errno::LinkLoop
 };
 
+// As rm, du and chmod name a root: "d///" is "d/".
+inline std::string_view with_one_last_slash(std::string_view path) {
+  while (path.size() > 2 && path.ends_with("//")) path.remove_suffix(1);
+  return path;
+}
+
 class TreeWalk {
  public:
   TreeWalk(Files& files, std::string_view root, FollowLinks follow = FollowLinks::Never)

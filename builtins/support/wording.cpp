@@ -1,30 +1,23 @@
 #include "builtins/support/wording.h"
 
-#include <algorithm>
-
-#include "runtime/base/escapes.h"
+#include "builtins/support/quoting.h"
 
 namespace fuelsh {
 
-String in_shell_quotes(std::string_view name) {
-  const auto is_control = [](char c) { return static_cast<unsigned char>(c) < ' ' || c == 0x7F; };
-  if (contains(name, '\'') && name.find_first_of("\"$`\\!") == kNowhere && std::ranges::none_of(name, is_control))
-    return formatted("\"{}\"", name);
-  String text;
-  bool controls = false;
-  do {
-    const auto size = static_cast<size_t>(
-        std::ranges::find_if(name, [&](char c) { return is_control(c) != controls; }) - name.begin());
-    owe(price::kItem);
-    quote_single(name.substr(0, size), text);
-    name.remove_prefix(size);
-    controls = !controls;
-  } while (!name.empty());
-  return text;
-}
+String in_shell_quotes(std::string_view name) { return in_style(QuotingStyle::ShellEscapeAlways, name, true); }
 
 String in_locale_quotes(const Process& process, std::string_view text) {
-  return process.utf8() ? formatted("‘{}’", text) : formatted("'{}'", text);
+  return in_style(QuotingStyle::Locale, text, process.utf8());
+}
+
+Status extra_operand(Process& process, std::string_view operand) {
+  return usage_error(process, formatted("extra operand {}", in_locale_quotes(process, operand)));
+}
+
+Status conclude_output(Process& process, std::string_view complaint) {
+  const Errno error = process.out().flush();
+  process.out().rebind(nullptr);
+  return failed(error) ? process.fail("{}: {}", complaint, describe(error)) : process.status();
 }
 
 std::optional<size_t> match_choice(Process& process, std::string_view subject, std::string_view argument,
@@ -41,6 +34,7 @@ std::optional<size_t> match_choice(Process& process, std::string_view subject, s
   String message = formatted("{} argument {} for {}\nValid arguments are:", matches == 0 ? "invalid" : "ambiguous",
                              in_locale_quotes(process, argument), in_locale_quotes(process, subject));
   for (const std::string_view choice : choices) append_format(message, "\n  - {}", in_locale_quotes(process, choice));
+  process.failure_status = 1;  // even where other usage errors give 2
   usage_error(process, message);
   return std::nullopt;
 }

@@ -1,4 +1,5 @@
 #include "builtins/support/utility.h"
+#include "builtins/support/wording.h"
 
 namespace fuelsh {
 namespace {
@@ -15,7 +16,7 @@ constexpr Option<ClearOptions> kClearOptions[] = {
 
 // There is no terminfo: every terminal but "dumb" is taken for an xterm (L-SYS-003).
 Status run_clear(Process& process, const ClearOptions& options, Operands operands) {
-  if (!operands.empty()) return usage_error(process, formatted("extra operand ‘{}’", operands[0]));
+  if (!operands.empty()) return extra_operand(process, operands[0]);
   const String terminal = options.terminal ? String(*options.terminal) : process.getenv("TERM").value_or("");
   if (terminal.empty()) process.write_error("TERM environment variable not set.\n");
   if (terminal.empty() || terminal == "dumb") return 1;

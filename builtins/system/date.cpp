@@ -1,5 +1,6 @@
 #include "builtins/support/calendar.h"
 #include "builtins/support/utility.h"
+#include "builtins/support/wording.h"
 
 namespace fuelsh {
 namespace {
@@ -66,13 +67,14 @@ Status run_date(Process& process, DateOptions& options, Operands operands) {
           int{options.resolution} >
       1)
     return usage_error(process, "the options to specify dates for printing are mutually exclusive");
-  if (operands.size() > 1) return usage_error(process, formatted("extra operand ‘{}’", operands[1]));
+  if (operands.size() > 1) return extra_operand(process, operands[1]);
   if (!operands.empty() && !operands[0].starts_with('+')) {
     if (options.date || options.file || options.reference)
-      return usage_error(process, formatted("the argument ‘{}’ lacks a leading '+'", operands[0]));
+      return usage_error(process,
+                         formatted("the argument {} lacks a leading '+'", in_locale_quotes(process, operands[0])));
     const bool is_stamp = operands[0].size() >= 8 && all_digits(operands[0].substr(0, 8));
     return is_stamp ? process.fail("cannot set date: Operation not permitted")
-                    : process.fail("invalid date ‘{}’", operands[0]);
+                    : process.fail("invalid date {}", in_locale_quotes(process, operands[0]));
   }
   if (!operands.empty() && !set_format(options, process, operands[0].substr(1))) return 1;
 
@@ -81,7 +83,7 @@ Status run_date(Process& process, DateOptions& options, Operands operands) {
   const auto show = [&](Moment moment) { process.out().line(format_time(process, format, moment, zone)); };
   const auto show_text = [&](std::string_view text) {
     if (const std::optional<Moment> moment = parse_date(process, text, Moment::at(process.now()), zone)) show(*moment);
-    else process.fail("invalid date ‘{}’", text);
+    else process.fail("invalid date {}", in_locale_quotes(process, text));
   };
   if (options.set) {
     process.fail("cannot set date: Operation not permitted");

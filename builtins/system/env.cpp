@@ -1,3 +1,4 @@
+#include "builtins/support/wording.h"
 #include "builtins/system/wrapper.h"
 
 namespace fuelsh {
@@ -21,7 +22,7 @@ bool choose_signals(EnvOptions& options, Process& process, std::string_view list
     list.remove_prefix(std::min(name.size() + 1, list.size()));
     charge(price::kItem);
     const int signal = signal_number(name).value_or(0);
-    if (signal == 0) return usage_error(process, formatted("‘{}’: invalid signal", name)) == 0;
+    if (signal == 0) return usage_error(process, formatted("{}: invalid signal", in_locale_quotes(process, name))) == 0;
     chosen |= signal_bit(signal);
   }
   options.ignore = Ignore ? options.ignore | chosen : options.ignore & ~chosen;
@@ -112,7 +113,8 @@ Status run_in_environment(Process& process, const EnvOptions& options, Operands 
   if (dash) operands = operands.subspan(1);
   OwnedEnvironment environment = options.empty || dash ? OwnedEnvironment() : OwnedEnvironment(*process.environment);
   for (const std::string_view name : options.unset) {
-    if (name.empty() || contains(name, '=')) return process.fail("cannot unset ‘{}’: Invalid argument", name);
+    if (name.empty() || contains(name, '='))
+      return process.fail("cannot unset {}: Invalid argument", in_locale_quotes(process, name));
     environment.unset(name);
   }
   for (; !operands.empty() && contains(operands[0], '='); operands = operands.subspan(1)) {
@@ -132,7 +134,7 @@ Status run_in_environment(Process& process, const EnvOptions& options, Operands 
       failed(error))
     return process.fail("cannot change directory to '{}': {}", options.directory.value_or(""), describe(error));
   process.signals.ignored = (process.signals.ignored & ~options.restore) | options.ignore;
-  return run_command(process, operands, [&](Process& child) { child.environment = &environment; });
+  return run_command(process, operands, [&](Process& child) { child.environment = &environment; }, in_locale_quotes);
 }
 
 Status run_env(const Utility& self, Process& process, Operands arguments) {

@@ -1,4 +1,5 @@
 #include "builtins/support/utility.h"
+#include "builtins/support/wording.h"
 
 namespace fuelsh {
 namespace {
@@ -35,7 +36,7 @@ Status for_each_account(Process& process, Operands users, FunctionRef<void(Accou
   for (const std::string_view user : users) {
     if (user == self.name || parse_integer(user) == kUserId) show(self);
     else if (user == "root" || parse_integer(user) == 0) show({"root", 0});
-    else process.fail("‘{}’: no such user", user);
+    else process.fail("{}: no such user", in_locale_quotes(process, user));
   }
   return process.status();
 }
@@ -49,6 +50,8 @@ Status run_id(Process& process, const IdOptions& options, Operands users) {
   return for_each_account(process, users, [&](Account account) {
     if (choices == 0) process.out().print("uid={0}({1}) gid={0}({1}) groups={0}({1})\n", account.number, account.name);
     else process.out().line(options.name ? account.name : Decimal(account.number).view(), options.zero ? '\0' : '\n');
+    // A second NUL ends each user's list.
+    if (options.groups && options.zero && users.size() > 1) process.out().put('\0');
   });
 }
 
@@ -60,7 +63,7 @@ Status run_groups(Process& process, Operands users) {
 }
 
 Status run_whoami(Process& process, Operands operands) {
-  if (!operands.empty()) return usage_error(process, formatted("extra operand ‘{}’", operands[0]));
+  if (!operands.empty()) return extra_operand(process, operands[0]);
   return run_groups(process, operands);
 }
 

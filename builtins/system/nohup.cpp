@@ -7,7 +7,12 @@ bool on_terminal(const Process& process, int fd) {
   return process.descriptors[fd] != nullptr && process.descriptors[fd]->is_terminal();
 }
 
+String failed_to_run_plainly(const Process& /*child*/, std::string_view name) {
+  return "failed to run command " + in_shell_quotes(name);
+}
+
 Status run_nohup(Process& process, Operands command) {
+  if (process.getenv("POSIXLY_CORRECT")) process.failure_status = kNotFound;
   if (command.empty()) return usage_error(process, "missing operand");
   const bool drops_input = on_terminal(process, 0);
   if (drops_input) process.descriptors.set(0, stream_of({}));
@@ -19,7 +24,7 @@ Status run_nohup(Process& process, Operands command) {
   }
   if (on_terminal(process, 2)) process.descriptors.set(2, Ref(process.descriptors[1]));
   process.signals.ignored |= signal_bit(kSigHup);
-  return run_command(process, command);
+  return run_command(process, command, failed_to_run_plainly);
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "builtins/support/utility.h"
+#include "builtins/support/wording.h"
 
 namespace fuelsh {
 namespace {
@@ -22,10 +23,10 @@ int64_t count_in(Process& process, std::string_view variable, int64_t otherwise)
 }
 
 Status run_nproc(Process& process, const NprocOptions& options, Operands operands) {
-  if (!operands.empty()) return usage_error(process, formatted("extra operand ‘{}’", operands[0]));
+  if (!operands.empty()) return extra_operand(process, operands[0]);
   const std::string_view ignore = options.ignore.value_or("0");
-  const int64_t ignored = parse_integer(ignore).value_or(-1);
-  if (ignored < 0) return process.fail("invalid number: ‘{}’", ignore);
+  const int64_t ignored = parse_integer(trim_space(ignore)).value_or(-1);
+  if (ignored < 0) return process.fail("invalid number: {}", in_locale_quotes(process, ignore));
   // A sandbox's tasks share one thread (L-SYS-001).
   const int64_t count =
       options.all ? 1

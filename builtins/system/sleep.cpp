@@ -1,4 +1,5 @@
 #include "builtins/support/utility.h"
+#include "builtins/support/wording.h"
 #include "builtins/system/duration.h"
 
 namespace fuelsh {
@@ -9,7 +10,7 @@ Status run_sleep(Process& process, Operands durations) {
   Nanoseconds total = 0;
   for (const std::string_view text : durations) {
     const std::optional<Nanoseconds> duration = parse_duration(text);
-    if (!duration) return usage_error(process, formatted("invalid time interval ‘{}’", text));
+    if (!duration) return usage_error(process, formatted("invalid time interval {}", in_locale_quotes(process, text)));
     total = later(total, *duration);
   }
   process.scheduler().sleep_until(later(process.now(), total));

@@ -1,3 +1,4 @@
+#include "builtins/support/wording.h"
 #include "builtins/system/wrapper.h"
 
 namespace fuelsh {
@@ -16,11 +17,12 @@ constexpr Option<StdbufOptions> kStdbufOptions[] = {
 // Each utility decides for itself when to flush (L-SYS-002).
 Status run_stdbuf(Process& process, const StdbufOptions& options, Operands command) {
   for (const std::string_view mode : options.modes) {
-    if (mode != "L" && (mode.empty() || !is_digit(mode[0]))) return process.fail("invalid mode ‘{}’", mode);
+    if (mode != "L" && (mode.empty() || !is_digit(mode[0])))
+      return process.fail("invalid mode {}", in_locale_quotes(process, mode));
   }
   if (command.empty()) return usage_error(process, "missing operand");
   if (options.modes.empty()) return usage_error(process, "you must specify a buffering mode option");
-  return run_command(process, command);
+  return run_command(process, command, failed_to_run);
 }
 
 }  // namespace

@@ -1,4 +1,5 @@
 #include "builtins/support/dropped_handler.h"
+#include "builtins/support/wording.h"
 #include "builtins/system/duration.h"
 #include "builtins/system/wrapper.h"
 
@@ -29,9 +30,12 @@ class TimedCommand {
   TimedCommand(Process& process, Operands command, bool foreground)
       : scheduler_(process.scheduler()),
         foreground_(foreground),
-        child_(start_command(process, command, [&](Process& child) {
-          if (!foreground) child.signals.group = child.pid();
-        })) {}
+        child_(start_command(
+            process, command,
+            [&](Process& child) {
+              if (!foreground) child.signals.group = child.pid();
+            },
+            failed_to_run)) {}
   // A signal that ends timeout itself is passed on.
   ~TimedCommand() {
     if (!child_.task->finished() && current_meter->trap_kind() == TrapKind::None) signal_child(kSigTerm);
@@ -58,18 +62,22 @@ class TimedCommand {
 
 Status run_timeout(Process& process, const TimeoutOptions& options, Operands operands) {
   const std::optional<int> signal = options.signal ? signal_number(*options.signal) : kSigTerm;
-  if (!signal) return usage_error(process, formatted("‘{}’: invalid signal", options.signal.value_or("")));
+  if (!signal)
+    return usage_error(process,
+                       formatted("{}: invalid signal", in_locale_quotes(process, options.signal.value_or(""))));
   if (operands.size() < 2) return usage_error(process, "missing operand");
   const std::string_view grace_text = options.kill_after.value_or("0");
   const std::optional<Nanoseconds> limit = parse_duration(operands[0]);
   const std::optional<Nanoseconds> grace = parse_duration(grace_text);
   if (!limit || !grace)
-    return usage_error(process, formatted("invalid time interval ‘{}’", limit ? grace_text : operands[0]));
+    return usage_error(
+        process, formatted("invalid time interval {}", in_locale_quotes(process, limit ? grace_text : operands[0])));
 
   TimedCommand command(process, operands.subspan(1), options.foreground);
   if (command.ends_within(*limit)) return command.status();
   const auto send = [&](int number) {
-    if (options.verbose) process.warn("sending signal {} to command ‘{}’", signal_name(number), operands[1]);
+    if (options.verbose)
+      process.warn("sending signal {} to command {}", signal_name(number), in_locale_quotes(process, operands[1]));
     note_dropped_stop(process, number);
     note_dropped_handler(process, command.pid(), number);
     command.signal_child(number);

@@ -1,4 +1,5 @@
 #include "builtins/support/utility.h"
+#include "builtins/support/wording.h"
 
 namespace fuelsh {
 namespace {
@@ -13,9 +14,10 @@ constexpr Option<TtyOptions> kTtyOptions[] = {
 };
 
 Status run_tty(Process& process, const TtyOptions& options, Operands operands) {
-  if (!operands.empty()) return usage_error(process, formatted("extra operand ‘{}’", operands[0]));
+  if (!operands.empty()) return extra_operand(process, operands[0]);
   const bool terminal = process.descriptors[0] != nullptr && process.descriptors[0]->is_terminal();
   if (!options.silent) process.out().line(terminal ? "/dev/tty" : "not a tty");
+  process.failure_status = 3;  // for an error in writing
   return terminal ? 0 : 1;
 }
 

@@ -1,4 +1,5 @@
 #include "builtins/support/utility.h"
+#include "builtins/support/wording.h"
 
 namespace fuelsh {
 namespace {
@@ -31,7 +32,7 @@ constexpr Option<UnameOptions> kUnameOptions[] = {
 };
 
 Status run_uname(Process& process, const UnameOptions& options, Operands operands) {
-  if (!operands.empty()) return usage_error(process, formatted("extra operand ‘{}’", operands[0]));
+  if (!operands.empty()) return extra_operand(process, operands[0]);
   const std::string_view fields[] = {
       "Linux", process.machine().identity.host, "6.1.0-fuelsh", "#1 SMP", kMachine, kUnknown, kUnknown, "GNU/Linux"};
   const unsigned chosen = options.fields != 0 ? options.fields : 1;

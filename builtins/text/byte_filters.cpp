@@ -3,11 +3,7 @@
 #include <array>
 #include <bit>
 
-#ifdef __x86_64__
-#include <immintrin.h>
-#include <stdbool.h>  // glibc 2.36 writes _Bool in the next header
-#include <sys/platform/x86.h>
-#endif
+#include "builtins/support/processor.h"
 
 namespace fuelsh {
 namespace {
@@ -21,7 +17,6 @@ struct Progress {
 #ifdef __x86_64__
 constexpr size_t kLanes = 32;
 
-// The C library has asked the processor already; __builtin_cpu_supports would ask again at every start.
 bool worth_vectors(std::string_view text) { return text.size() >= kLanes && CPU_FEATURE_ACTIVE(AVX2); }
 
 // For each mask of eight bytes, the shuffle that packs the chosen ones at the front.

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "builtins/support/option_rows.h"
 #include "builtins/text/column_table.h"
 #include "builtins/text/common.h"
 #include "builtins/text/scan.h"
@@ -23,6 +24,8 @@ bool set_limit(ColumnOptions& options, Process& process, std::string_view text) 
 }
 
 constexpr Option<ColumnOptions> kColumnOptions[] = {
+    help_row<ColumnOptions>(),
+    version_row<ColumnOptions>(),
     {'t', "table", &ColumnOptions::table, "line up the fields of each line"},
     {'s', "separator", &ColumnOptions::separators, "CHARACTERS", "what separates fields, if not blanks"},
     {'o', "output-separator", &ColumnOptions::gap, "STRING", "put STRING between columns, not two spaces"},

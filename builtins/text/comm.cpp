@@ -1,3 +1,4 @@
+#include "builtins/support/option_rows.h"
 #include "builtins/text/common.h"
 #include "builtins/text/order_check.h"
 
@@ -14,13 +15,17 @@ struct CommOptions {
   OptionValue delimiter;
 };
 
+bool set_comm_delimiter(CommOptions& options, Process& process, std::string_view text) {
+  return set_once(process, options.delimiter, text, "output delimiters");
+}
+
 constexpr Option<CommOptions> kCommOptions[] = {
     {'1', "", &CommOptions::hide_first, "hide the lines that only FILE1 has"},
     {'2', "", &CommOptions::hide_second, "hide the lines that only FILE2 has"},
     {'3', "", &CommOptions::hide_common, "hide the lines that both have"},
     {0, "check-order", set_to<&CommOptions::check, OrderCheck::Always>, kCheckOrderHelp},
     {0, "nocheck-order", set_to<&CommOptions::check, OrderCheck::Never>, kNoCheckOrderHelp},
-    {0, "output-delimiter", &CommOptions::delimiter, "STRING", "put STRING between columns, not a tab"},
+    {0, "output-delimiter", set_comm_delimiter, "STRING", "put STRING between columns, not a tab"},
     {0, "total", &CommOptions::total, "end with the count of each column"},
     {'z', "zero-terminated", &CommOptions::zero, kZeroHelp},
 };

@@ -25,10 +25,6 @@ bool store(Process& process, std::string_view text, std::optional<uint64_t> pars
 
 String quoted(const Process& process, std::string_view text) { return in_locale_quotes(process, text); }
 
-Status extra_operand(Process& process, std::string_view operand) {
-  return usage_error(process, formatted("extra operand {}", quoted(process, operand)));
-}
-
 bool has_two_operands(Process& process, Operands operands) {
   if (operands.size() > 2) extra_operand(process, operands[2]);
   if (operands.size() == 1) usage_error(process, formatted("missing operand after {}", quoted(process, operands[0])));
@@ -97,9 +93,10 @@ bool NameList::read(Process& process, std::string_view path, Operands operands) 
   if (!text.empty() && text.view().back() != '\0') text.append(kNulByte);
   split_lines(text, '\0', [&](std::string_view name) {
     charge(price::kItem);
-    names.push_back(name);
+    if (path == "-" && name == "-") process.fail("when reading file names from stdin, no file name of '-' allowed");
+    else names.push_back(name);
   });
-  return true;
+  return !names.empty() || process.status() == 0;
 }
 
 Bytes whole_lines(Reader& input, char delimiter) {

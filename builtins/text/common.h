@@ -2,6 +2,7 @@
 #pragma once
 
 #include "builtins/support/utility.h"
+#include "builtins/support/wording.h"
 #include "runtime/regex/regex.h"
 
 namespace fuelsh {
@@ -16,7 +17,6 @@ constexpr char line_end(bool zero_terminated) { return zero_terminated ? '\0' : 
 
 // An argument as messages show it: ‘text’, or 'text' in the C locale.
 String quoted(const Process& process, std::string_view text);
-Status extra_operand(Process& process, std::string_view operand);
 // For a tool that takes exactly two operands. Reports any other number.
 bool has_two_operands(Process& process, Operands operands);
 

@@ -99,21 +99,28 @@ Bytes keep_last(Reader& input, const Extent& extent, Writer* out) {
   return held;
 }
 
-Vector<String> modern_spelling(std::string_view word, std::string_view flags) {
-  if (word.size() < 2 || !contains("+-", word[0]) || !is_digit(word[1])) return {};
+std::optional<Reader> open_apart_from_output(Process& process, std::string_view path) {
+  std::optional<Reader> input = open_for_reading(process, path);
+  if (!input || input->stream() == nullptr || process.descriptors[1] == nullptr) return input;
+  const Stat stat = input->stream()->stat();
+  if (!stat.is_regular() || stat.inode == 0 || stat.inode != process.descriptors[1]->stat().inode) return input;
+  return Reader(stream_of(input->all()));
+}
+
+bool respell_extent(std::string_view word, std::string_view flags, Vector<String>& words) {
   const size_t digits_end = std::min(word.find_first_not_of("0123456789", 1), word.size());
-  Vector<String> words(1);
   char unit = 'n';
   String scale;
   for (const char letter : word.substr(digits_end)) {
+    charge(price::kItem);
     if (contains(flags, letter)) words.push_back({'-', letter});
-    else if (!contains("cbkml", letter)) return {};
+    else if (!contains("cbkml", letter)) return false;
     else unit = letter == 'l' ? 'n' : 'c';
     if (contains("bkm", letter)) scale = letter;
   }
-  words[0] = {'-', unit};
-  words[0].append(word[0] == '+' ? "+" : "").append(word.substr(1, digits_end - 1)).append(scale);
-  return words;
+  const std::string_view count = digits_end > 1 ? word.substr(1, digits_end - 1) : "10";
+  words.push_back(formatted("-{}{}{}{}", unit, word[0] == '+' ? "+" : "", count, scale));
+  return true;
 }
 
 }  // namespace fuelsh

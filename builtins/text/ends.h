@@ -1,6 +1,7 @@
 // What head and tail share: finding where the last lines or bytes begin, and naming each file.
 #pragma once
 
+#include "builtins/support/old_forms.h"
 #include "builtins/text/common.h"
 
 namespace fuelsh {
@@ -35,19 +36,10 @@ void pass_first(Reader& input, const Extent& extent, Writer* out);
 // Reads to the end and gives the extent's last part. What came before goes to `out`, unless that is null.
 Bytes keep_last(Reader& input, const Extent& extent, Writer* out);
 
-// Rewrites an old-style first argument (-5, -3c, +2) as options of today. Empty if it is no such thing.
-Vector<String> modern_spelling(std::string_view word, std::string_view flags);
+// As open_for_reading. In `tail -n +2 f >> f` the input is what the file held at the start, or it would never end.
+std::optional<Reader> open_apart_from_output(Process& process, std::string_view path);
 
-template <auto Run, const auto& Table, auto Respell>
-constexpr Utility utility_with_old_form(std::string_view name, std::string_view summary) {
-  Utility result = utility<Run, Table>(name, "[FILE]...", summary);
-  result.run = [](const Utility& self, Process& process, Operands arguments) {
-    const Vector<String> respelled = arguments.empty() ? Vector<String>() : Respell(arguments);
-    Vector<std::string_view> words(respelled.begin(), respelled.end());
-    if (!words.empty()) words.insert(words.end(), arguments.begin() + 1, arguments.end());
-    return run_with_options<Run>(Table, self, process, words.empty() ? arguments : Operands(words));
-  };
-  return result;
-}
+// Rewrites an old-style first argument (-5, -3c, +2) as options of today. False if it is no such thing.
+bool respell_extent(std::string_view word, std::string_view flags, Vector<String>& words);
 
 }  // namespace fuelsh

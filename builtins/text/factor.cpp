@@ -1,5 +1,7 @@
 #include <algorithm>
+#include <array>
 
+#include "builtins/math/natural.h"
 #include "builtins/text/common.h"
 
 namespace fuelsh {
@@ -8,71 +10,114 @@ namespace {
 __extension__ using Wide = unsigned __int128;
 
 constexpr Wide kLargest = ~Wide{0};
-// As witnesses, the first twelve decide every number below 2^64.
-constexpr unsigned kSmallPrimes[] = {2,  3,  5,  7,  11, 13, 17, 19, 23, 29, 31, 37, 41,
-                                     43, 47, 53, 59, 61, 67, 71, 73, 79, 83, 89, 97};
+
+// Of an odd number, modulo the size of the word. Each step doubles the bits that are right.
+template <class Word>
+constexpr Word inverse_of(Word odd) {
+  Word inverse = odd;
+  for (int step = 0; step < 6; ++step) inverse *= 2 - odd * inverse;
+  return inverse;
+}
+
+// A number is a multiple of the prime if its product with the inverse, which then is the quotient, is small enough.
+struct OddPrime {
+  uint64_t value;
+  uint64_t inverse;
+  uint64_t largest_quotient;
+};
+
+constexpr auto kOddPrimes = [] {
+  std::array<OddPrime, 256> primes{};
+  size_t count = 0;
+  for (uint64_t number = 3; count < primes.size(); number += 2) {
+    size_t at = 0;
+    while (at < count && number % primes[at].value != 0) ++at;
+    if (at == count) primes[count++] = {number, inverse_of(number), UINT64_MAX / number};
+  }
+  return primes;
+}();
 
 bool is_narrow(Wide number) { return number >> 64 == 0; }
 
+uint64_t high_product(uint64_t a, uint64_t b) { return static_cast<uint64_t>(Wide{a} * b >> 64); }
+Wide high_product(Wide a, Wide b) {
+  const auto low = [](Wide whole) { return Wide{static_cast<uint64_t>(whole)}; };
+  const Wide first = (a >> 64) * low(b) + (low(a) * low(b) >> 64);
+  const Wide second = low(a) * (b >> 64) + low(first);
+  return (a >> 64) * (b >> 64) + (first >> 64) + (second >> 64);
+}
+
+// Montgomery's arithmetic: numbers are kept times the size of the word, so that a product needs no division.
+template <class Word>
 class Modulus {
  public:
-  explicit Modulus(Wide modulus) : modulus_(modulus) {}
+  explicit Modulus(Word odd) : one(-odd % odd), modulus_(odd), inverse_(inverse_of(odd)) {}
 
-  Wide add(Wide a, Wide b) const { return a >= modulus_ - b ? a - (modulus_ - b) : a + b; }
-  Wide multiply(Wide a, Wide b) const {
-    charge(is_narrow(modulus_) ? price::kItem : 128 * price::kStep);
-    if (is_narrow(modulus_)) return a * b % modulus_;
-    Wide product = 0;
-    for (; b != 0; b >>= 1, a = add(a, a)) product = add(product, (b & 1) != 0 ? a : 0);
-    return product;
+  Word add(Word a, Word b) const { return a >= modulus_ - b ? a - (modulus_ - b) : a + b; }
+  Word multiply(Word a, Word b) const {
+    charge(sizeof(Word) > 8 ? price::kItem : price::kStep);
+    const Word high = high_product(a, b);
+    const Word excess = high_product(a * b * inverse_, modulus_);
+    return high - excess + (high < excess ? modulus_ : 0);
   }
-  Wide power(Wide base, Wide exponent) const {
-    Wide result = 1;
+  Word from(uint64_t small) const {
+    Word result = 0;
+    for (Word part = one; small != 0; small >>= 1, part = add(part, part))
+      result = add(result, (small & 1) != 0 ? part : 0);
+    return result;
+  }
+  Word power(Word base, Word exponent) const {
+    Word result = one;
     for (; exponent != 0; exponent >>= 1, base = multiply(base, base)) {
       if ((exponent & 1) != 0) result = multiply(result, base);
     }
     return result;
   }
 
+  const Word one;
+
  private:
-  Wide modulus_;
+  Word modulus_;
+  Word inverse_;
 };
 
-// Miller and Rabin's test, for a number with no small factor.
-bool is_prime(Wide number) {
-  if (number < Wide{101} * 101) return true;
-  const Modulus modulus(number);
-  Wide odd = number - 1;
+// Miller and Rabin's test, for a number with no factor in kOddPrimes. Twelve witnesses decide any of 64 bits.
+template <class Word>
+bool is_prime(Word number) {
+  if (number < kOddPrimes.back().value * kOddPrimes.back().value) return true;
+  const Modulus<Word> modulus(number);
+  const Word minus_one = number - modulus.one;
+  Word odd = number - 1;
   int doublings = 0;
   for (; (odd & 1) == 0; odd >>= 1) ++doublings;
-  for (const unsigned witness : std::span(kSmallPrimes)
-                                    .first(number >> 31 == 0   ? 4
-                                           : is_narrow(number) ? 12
-                                                               : std::size(kSmallPrimes))) {
-    Wide value = modulus.power(witness, odd);
-    if (value == 1) continue;
-    for (int step = 1; step < doublings && value != number - 1; ++step) value = modulus.multiply(value, value);
-    if (value != number - 1) return false;
+  const size_t witnesses = number >> 31 == 0 ? 4 : is_narrow(number) ? 12 : 25;
+  for (size_t at = 0; at < witnesses; ++at) {
+    Word value = modulus.power(modulus.from(at == 0 ? 2 : kOddPrimes[at - 1].value), odd);
+    if (value == modulus.one) continue;
+    for (int step = 1; step < doublings && value != minus_one; ++step) value = modulus.multiply(value, value);
+    if (value != minus_one) return false;
   }
   return true;
 }
 
-Wide common_divisor(Wide a, Wide b) {
+template <class Word>
+Word common_divisor(Word a, Word b) {
   for (; b != 0; a = std::exchange(b, a % b)) charge(price::kItem);
   return a;
 }
 
-// Pollard's rho. Differences are multiplied up in batches; after a miss, small numbers go one step at a time.
-Wide find_divisor(Wide number) {
-  const Modulus modulus(number);
+// Pollard's rho. Differences are multiplied up in batches; after two misses, it goes one step at a time.
+template <class Word>
+Word find_divisor(Word number) {
+  const Modulus<Word> modulus(number);
   for (unsigned attempt = 1;; ++attempt) {
-    const auto next = [&](Wide value) { return modulus.add(modulus.multiply(value, value), attempt); };
-    const int batch = attempt > 2 ? 1 : number >> 32 == 0 ? 8 : 128;
-    Wide slow = 2;
-    Wide fast = 2;
-    Wide divisor = 1;
+    const auto next = [&](Word value) { return modulus.add(modulus.multiply(value, value), attempt); };
+    const int batch = attempt > 2 ? 1 : number >> 32 == 0 ? 16 : 128;
+    Word slow = 2;
+    Word fast = 2;
+    Word divisor = 1;
     while (divisor == 1) {
-      Wide product = 1;
+      Word product = 1;
       for (int step = 0; step < batch; ++step) {
         slow = next(slow);
         fast = next(next(fast));
@@ -84,24 +129,37 @@ Wide find_divisor(Wide number) {
   }
 }
 
+// 1 for a prime.
+Wide proper_divisor(Wide number) {
+  const auto of = [](auto word) -> Wide { return is_prime(word) ? 1 : find_divisor(word); };
+  return is_narrow(number) ? of(static_cast<uint64_t>(number)) : of(number);
+}
+
 void factorize(Wide number, Vector<Wide>& factors) {
-  factors.clear();
-  for (const unsigned prime : kSmallPrimes) {
-    if (number < Wide{prime} * prime) break;
-    for (charge(2 * price::kStep); number % prime == 0; charge(price::kItem)) {
-      factors.push_back(prime);
-      number /= prime;
-    }
+  for (; number != 0 && (number & 1) == 0; number >>= 1) factors.push_back(2);
+  const OddPrime* prime = kOddPrimes.data();
+  const OddPrime* const end = prime + kOddPrimes.size();
+  while (prime != end && !is_narrow(number)) {
+    charge(price::kItem);
+    if (number % prime->value != 0) ++prime;
+    else number /= factors.emplace_back(prime->value);
   }
+  if (is_narrow(number)) {
+    auto rest = static_cast<uint64_t>(number);
+    for (; prime != end && prime->value * prime->value <= rest; ++prime) {
+      for (; rest * prime->inverse <= prime->largest_quotient; rest *= prime->inverse) factors.push_back(prime->value);
+    }
+    number = rest;
+  }
+  charge((prime - kOddPrimes.data()) / 2 + std::ssize(factors) * price::kStep);
   if (number < 2) return;
   factors.push_back(number);
-  for (size_t at = factors.size() - 1; at < factors.size(); ++at) {
-    while (!is_prime(factors[at])) {
-      factors.push_back(find_divisor(factors[at]));
-      factors[at] /= factors.back();
-    }
+  const size_t first_large = factors.size() - 1;
+  for (size_t at = first_large; at < factors.size(); ++at) {
+    for (Wide divisor = 0; (divisor = proper_divisor(factors[at])) != 1; factors[at] /= divisor)
+      factors.push_back(divisor);
   }
-  std::sort(factors.begin(), factors.end());
+  std::sort(factors.begin() + static_cast<ptrdiff_t>(first_large), factors.end());
 }
 
 void write_wide(Writer& out, Wide number) {
@@ -112,23 +170,46 @@ void write_wide(Writer& out, Wide number) {
   write_zero_padded(out, static_cast<int64_t>(number % kPart), 18);
 }
 
+std::optional<Wide> parse_wide(std::string_view word) {
+  Wide number = 0;
+  for (const char c : word) {
+    if (number > kLargest / 10 || __builtin_add_overflow(number * 10, c - '0', &number)) return std::nullopt;
+  }
+  return number;
+}
+
+// Divides a number of more than 128 bits by its small factors. Gives the rest, if that fits.
+std::optional<Wide> take_small_factors(Natural number, Vector<Wide>& factors) {
+  constexpr uint32_t kLargestTried = 1 << 16;
+  for (uint32_t divisor = 2; divisor < kLargestTried;) {
+    Natural quotient = number;
+    if (quotient.divide(divisor) != 0) {
+      divisor += divisor == 2 ? 1 : 2;
+      continue;
+    }
+    factors.push_back(divisor);
+    number = std::move(quotient);
+    if (const std::optional<Wide> rest = parse_wide(number.digits())) return rest;
+  }
+  return std::nullopt;
+}
+
 void print_factors(Process& process, std::string_view word, Vector<Wide>& factors) {
-  if (!parse_count(word)) {
+  if (!all_digits(word) ? !parse_count(word) : word.empty()) {
     process.fail("{} is not a valid positive integer", quoted(process, word));
     return;
   }
-  Wide number = 0;
-  for (const char c : word) {
-    if (!is_digit(c)) continue;
-    if (number > kLargest / 10 || __builtin_add_overflow(number * 10, c - '0', &number)) {
-      process.lack("a number of more than 128 bits");
-      return;
-    }
+  while (word.size() > 1 && (word[0] == '0' || !is_digit(word[0]))) word.remove_prefix(1);
+  factors.clear();
+  std::optional<Wide> number = parse_wide(word);
+  if (!number) number = take_small_factors(Natural::parse(word), factors);
+  if (!number) {
+    process.lack("a number of more than 128 bits, not counting its small factors,");
+    return;
   }
-  factorize(number, factors);
+  factorize(*number, factors);
   Writer& out = process.out();
-  write_wide(out, number);
-  out.put(':');
+  out.line(word, ':');
   for (const Wide factor : factors) {
     out.put(' ');
     write_wide(out, factor);
@@ -142,7 +223,8 @@ Status run_factor(Process& process, Operands numbers) {
   Vector<std::string_view> words;
   for (std::string_view line; numbers.empty() && !failed(process.out().error()) && process.in().line(line);
        words.clear()) {
-    split_at(line, " \t", true, words);
+    if (!line.empty() && all_digits(line)) words.push_back(line);
+    else split_at(line, " \t", true, words);
     for (const std::string_view word : words) print_factors(process, word, factors);
   }
   return process.status();

@@ -1,3 +1,4 @@
+#include "builtins/support/old_forms.h"
 #include "builtins/text/common.h"
 #include "builtins/text/paragraph.h"
 
@@ -14,14 +15,16 @@ struct FmtOptions {
   OptionValue goal;
 };
 
-bool set_fmt_width(FmtOptions& options, Process& /*process*/, std::string_view text) {
-  options.width = text;
-  return true;
+// -72 is a width only as the first argument.
+size_t respell_width(Process& /*process*/, Operands arguments, size_t at, Vector<String>& words) {
+  const std::string_view word = arguments[at];
+  if (at > 0 || word.size() < 2 || word[0] != '-' || !is_digit(word[1])) return 0;
+  words.push_back(formatted("-w{}", word.substr(1)));
+  return 1;
 }
 
 constexpr Option<FmtOptions> kFmtOptions[] = {
-    {'w', "width", &FmtOptions::width, "N", "the widest line (75)"},
-    {'#', "", set_fmt_width, "the same as -w NUMBER"},
+    {'w', "width", &FmtOptions::width, "N", "the widest line (75); also -N, as the first argument"},
     {'g', "goal", &FmtOptions::goal, "N", "the width to aim at (93% of the widest)"},
     {'c', "crown-margin", &FmtOptions::crown, "indent as a paragraph's first two lines do"},
     {'t', "tagged-paragraph", &FmtOptions::tagged, "as -c, where the two differ"},
@@ -151,6 +154,7 @@ Status run_fmt(Process& process, const FmtOptions& options, Operands paths) {
 
 }  // namespace
 
-extern constexpr Utility kFmt = utility<run_fmt, kFmtOptions>("fmt", "[FILE]...", "refill paragraphs");
+extern constexpr Utility kFmt =
+    utility_with_old_forms<run_fmt, kFmtOptions, respell_width>("fmt", "[FILE]...", "refill paragraphs");
 
 }  // namespace fuelsh

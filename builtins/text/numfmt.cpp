@@ -30,6 +30,7 @@ struct NumfmtOptions {
   OptionValue format;
   OptionValue suffix;
   bool zero = false;
+  bool grouping = false;
 };
 
 template <class Enum>
@@ -65,9 +66,15 @@ bool set_header(NumfmtOptions& options, Process& process, std::string_view text)
 }
 
 bool set_padding(NumfmtOptions& options, Process& process, std::string_view text) {
-  options.padding = std::max<int64_t>(parse_integer(text).value_or(0), -INT64_MAX);
+  options.padding = parse_integer(text).value_or(0);
+  if (options.padding == INT64_MIN) options.padding = 0;
   if (options.padding == 0) process.fail("invalid padding value {}", quoted(process, text));
   return options.padding != 0;
+}
+
+bool set_numfmt_fields(NumfmtOptions& options, Process& process, std::string_view list) {
+  if (std::exchange(options.fields, list)) process.fail("multiple field specifications");
+  return process.status() == 0;
 }
 
 constexpr Option<NumfmtOptions> kNumfmtOptions[] = {
@@ -79,12 +86,12 @@ constexpr Option<NumfmtOptions> kNumfmtOptions[] = {
     {0, "format", &NumfmtOptions::format, "FORMAT", "print as printf's %f would"},
     {0, "padding", set_padding, "N", "pad to N columns, on the right if N is negative"},
     {0, "suffix", &NumfmtOptions::suffix, "TEXT", "put TEXT after numbers, and allow it in the input"},
-    {0, "field", &NumfmtOptions::fields, "LIST", "change these fields, not just the first"},
+    {0, "field", set_numfmt_fields, "LIST", "change these fields, not just the first"},
     {'d', "delimiter", &NumfmtOptions::delimiter, "BYTE", "what separates fields, if not blanks"},
     {0, "header", set_header, "[N]", "copy the first line, or N lines, unchanged"},
     {0, "invalid", set_on_invalid, "HOW", "on a bad number: abort, fail, warn or ignore"},
     {'z', "zero-terminated", &NumfmtOptions::zero, kZeroHelp},
-    {0, "grouping", kNoEffect},
+    {0, "grouping", &NumfmtOptions::grouping, "group digits as the locale does, which is not at all"},
     {0, "debug", kLacking},
 };
 
@@ -98,6 +105,13 @@ Real power_of_ten(int exponent) {
   Real power = 1;
   for (; exponent > 0 && std::isfinite(power); --exponent) power = extended(power * 10);
   return power;
+}
+
+// As std::trunc, which on x86 changes the rounding mode twice.
+Real whole_part(Real value) {
+  if (!(std::fabs(value) < 1e15L)) return std::trunc(value);
+  const auto whole = static_cast<Real>(static_cast<int64_t>(static_cast<double>(value)));
+  return std::fabs(whole) > std::fabs(value) ? whole - (value < 0 ? -1 : 1) : whole;
 }
 
 class NumberConverter {
@@ -213,13 +227,17 @@ class NumberConverter {
   Real rounded(Real value, int places) const {
     const Real scale = power_of_ten(std::min(places, 30));
     value = extended(value * scale);
+    const Real whole = whole_part(value);
+    const Real rest = value - whole;
+    bool away = false;
     switch (options_.rounding) {
-      case Rounding::Up: value = std::ceil(value); break;
-      case Rounding::Down: value = std::floor(value); break;
-      case Rounding::FromZero: value = value < 0 ? std::floor(value) : std::ceil(value); break;
-      case Rounding::TowardsZero: value = std::trunc(value); break;
-      case Rounding::Nearest: value = std::round(value); break;
+      case Rounding::Up: away = rest > 0; break;
+      case Rounding::Down: away = rest < 0; break;
+      case Rounding::FromZero: away = rest != 0; break;
+      case Rounding::TowardsZero: break;
+      case Rounding::Nearest: away = std::fabs(rest) >= 0.5L; break;
     }
+    value = !away ? whole : rest < 0 ? whole - 1 : whole + 1;
     return value == 0 ? 0 : extended(value / scale);
   }
 
@@ -263,13 +281,17 @@ class NumberConverter {
 Status run_numfmt(Process& process, const NumfmtOptions& options, Operands numbers) {
   if (options.delimiter && options.delimiter->size() > 1)
     return process.fail("the delimiter must be a single character");
-  std::optional<Positions> fields =
-      parse_positions(process, options.fields == "-" ? "1-" : options.fields.value_or("1"), true);
+  std::optional<Positions> fields = parse_positions(process, options.fields.value_or("1"), true, true);
   if (!fields) return process.status();
   SingleFormat format;
   if (const String problem = options.format ? format.parse(*options.format, "f") : ""; !problem.empty()) {
     return process.fail("format {} {}", quoted(process, *options.format), problem);
   }
+  if (options.grouping && options.format) return process.fail("--grouping cannot be combined with --format");
+  if (format.directive.width >= INT32_MAX)
+    return process.fail("invalid format {} (width overflow)", quoted(process, options.format.value_or("")));
+  if ((options.grouping || options.format.value_or("").find("%'") != kNowhere) && options.to != Scale::None)
+    return process.fail("grouping cannot be combined with --to");
   process.failure_status = 2;
   NumberConverter converter(process, options, std::move(format), std::move(*fields));
   const char newline = line_end(options.zero);

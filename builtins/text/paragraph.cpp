@@ -1,5 +1,8 @@
 #include "builtins/text/paragraph.h"
 
+#include <algorithm>
+#include <bit>
+
 #include "runtime/base/text.h"
 
 namespace fuelsh {
@@ -8,12 +11,16 @@ namespace {
 // A longer paragraph is printed in parts.
 constexpr size_t kMostWords = 998;
 constexpr size_t kMostBytes = 5000;
+constexpr int64_t kWordsInLine = 1024;  // a power of two above kMostWords
+constexpr int64_t kWidest = 1 << 16;    // any wider line costs the same, so that no sum overflows
 
 constexpr int64_t square(int64_t number) { return number * number; }
-constexpr int64_t miss_cost(int64_t columns) {
-  return square(10 * std::min<int64_t>(columns < 0 ? -columns : columns, 1 << 20));
+constexpr int64_t ragged_cost(int64_t columns) { return 50 * square(std::clamp(columns, -kWidest, kWidest)); }
+
+template <char... Choices>
+constexpr bool is_one_of(char c) {
+  return ((c == Choices) || ...);
 }
-constexpr int64_t ragged_cost(int64_t columns) { return miss_cost(columns) / 2; }
 
 }  // namespace
 
@@ -21,13 +28,15 @@ void Paragraph::add(std::string_view text, int64_t gap, bool ends_line, bool uni
   charge(price::kItem);
   if (words_.size() >= kMostWords) print_settled_part();
   while (!words_.empty() && text_.size() + text.size() > kMostBytes) print_settled_part();
-  const size_t last = text.find_last_not_of(")]'\"");
-  const bool stops = last != kNowhere && contains(".?!", text[last]);
+  size_t end = text.size();
+  while (end > 0 && is_one_of<')', ']', '\'', '"'>(text[end - 1])) --end;
+  const bool stops = end > 0 && is_one_of<'.', '?', '!'>(text[end - 1]);
   const bool ends_sentence = stops && (ends_line || gap > 1);
   if (ends_line || uniform) gap = ends_sentence ? 2 : 1;
   const bool punctuated = text.back() > ' ' && text.back() <= '~' && !is_alnum(text.back());
-  words_.push_back({text_.size(), static_cast<int64_t>(text.size()), gap, contains("(['`\"", text[0]), punctuated,
-                    stops, ends_sentence});
+  const int64_t column = words_.empty() ? 0 : words_.back().column + words_.back().size + words_.back().gap;
+  words_.push_back({text_.size(), column, static_cast<int64_t>(text.size()), gap,
+                    is_one_of<'(', '[', '\'', '`', '"'>(text[0]), punctuated, stops, ends_sentence});
   text_ += text;
 }
 
@@ -51,31 +60,34 @@ int64_t Paragraph::break_cost(size_t word) const {
   return words_[word].ends_sentence ? cost + square(150) / (words_[word].size + 2) : cost;
 }
 
-[[gnu::always_inline]] inline int64_t Paragraph::line_cost(size_t next, int64_t width) const {
-  if (next == words_.size()) return 0;
-  const bool next_is_last = words_[next].next_line == words_.size();
-  return miss_cost(widths_.goal - width) + (next_is_last ? 0 : ragged_cost(width - words_[next].line_width));
-}
-
 void Paragraph::plan() {
-  for (size_t start = words_.size(); start-- > 0;) {
+  const size_t count = words_.size();
+  for (size_t start = count; start-- > 0;) {
     Word& word = words_[start];
-    word.cost = INT64_MAX;
     int64_t width = (start == 0 ? first_indent : other_indent) + word.size;
+    // The cost, and below it the number of words, so that the least is found without a branch.
+    int64_t best = INT64_MAX;
+    const auto consider = [&](size_t next, int64_t cost) {
+      if (start == 0 && printed_width_ > 0) [[unlikely]]
+        cost += ragged_cost(width - printed_width_);
+      best = std::min(best, cost * kWordsInLine + static_cast<int64_t>(next - start));
+    };
     size_t next = start + 1;
-    for (;; ++next) {
-      int64_t cost = line_cost(next, width) + cost_from(next);
-      if (start == 0 && printed_width_ > 0) cost += ragged_cost(width - printed_width_);
-      if (cost < word.cost) {
-        word.cost = cost;
-        word.next_line = next;
-        word.line_width = width;
-      }
-      if (next == words_.size()) break;
-      width += words_[next - 1].gap + words_[next].size;
+    for (; next < count; ++next) {
+      const Word& after = words_[next];
+      const int64_t near = std::min(width, kWidest);
+      consider(next,
+               after.cost + 100 * square(widths_.goal - near) + after.raggedness * square(near - after.line_width));
+      width += words_[next - 1].gap + after.size;
       if (width >= widths_.widest) break;
     }
-    word.cost += break_cost(start);
+    if (next == count) consider(next, 0);
+    word.next_line = start + static_cast<size_t>(best & (kWordsInLine - 1));
+    const Word& last = words_[word.next_line - 1];
+    word.line_width =
+        std::min((start == 0 ? first_indent : other_indent) + last.column + last.size - word.column, kWidest);
+    word.raggedness = word.next_line == count ? 0 : 50;
+    word.cost = (best >> std::countr_zero(uint64_t{kWordsInLine})) + break_cost(start);
     charge(price::kItem + static_cast<int64_t>(next - start) * price::kStep);
   }
 }
@@ -86,7 +98,8 @@ void Paragraph::write_gap(int64_t from_column, int64_t to_column) {
     out_.fill(static_cast<size_t>(last_stop / 8 - from_column / 8), '\t');
     from_column = last_stop;
   }
-  if (to_column > from_column) out_.fill(static_cast<size_t>(to_column - from_column), ' ');
+  if (to_column == from_column + 1) out_.put(' ');
+  else if (to_column > from_column) out_.fill(static_cast<size_t>(to_column - from_column), ' ');
 }
 
 void Paragraph::print_until(size_t end) {

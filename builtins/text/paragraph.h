@@ -29,6 +29,7 @@ class Paragraph {
  private:
   struct Word {
     size_t offset;
+    int64_t column;  // if the paragraph were one line
     int64_t size;
     int64_t gap;
     bool opens;  // with a bracket or a quote
@@ -38,12 +39,12 @@ class Paragraph {
     // The best layout of the rest, if a line starts here.
     int64_t cost = 0;
     int64_t line_width = 0;
+    int64_t raggedness = 0;  // what it costs to differ from the line before; nothing for the last
     size_t next_line = 0;
   };
 
   int64_t cost_from(size_t word) const { return word < words_.size() ? words_[word].cost : 0; }
   int64_t break_cost(size_t word) const;
-  int64_t line_cost(size_t next, int64_t width) const;
   void plan();
   void print_until(size_t end);
   void print_settled_part();

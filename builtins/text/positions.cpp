@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "builtins/support/sizes.h"
 #include "builtins/text/common.h"
 
 namespace fuelsh {
@@ -15,7 +16,11 @@ String parse_range(Process& process, std::string_view item, bool fields, Positio
     return formatted("invalid {} {}", fields ? "field value" : "byte/character position",
                      quoted(process, item.substr(bad)));
   }
-  if (item == "-") return "invalid range with no endpoint: -";
+  for (const std::string_view number : {item.substr(0, dash), item.substr(dash + 1)}) {
+    if (!number.empty() && parse_unsigned(number).value_or(UINT64_MAX) == UINT64_MAX)
+      return formatted("{} {} is too large", fields ? "field number" : "byte/character offset",
+                       quoted(process, number));
+  }
   range.first = dash == 0 ? 1 : parse_count(item.substr(0, dash)).value_or(0);
   range.last = dash == kNowhere ? range.first : parse_count(item.substr(dash + 1)).value_or(PositionRange::kOpen);
   if (range.first == 0) return formatted("{} are numbered from 1", fields ? "fields" : "byte/character positions");
@@ -24,12 +29,14 @@ String parse_range(Process& process, std::string_view item, bool fields, Positio
 
 }  // namespace
 
-std::optional<Positions> parse_positions(Process& process, std::string_view list, bool fields) {
+std::optional<Positions> parse_positions(Process& process, std::string_view list, bool fields, bool dash_is_all) {
   Positions positions;
   for (size_t at = 0; at <= list.size();) {
     charge(6 * price::kItem);  // with its share of the sort
     const size_t end = std::min(list.find_first_of(", \t", at), list.size());
-    const String problem = parse_range(process, list.substr(at, end - at), fields, positions.emplace_back());
+    const std::string_view item = list.substr(at, end - at);
+    const String problem = item == "-" && !dash_is_all ? "invalid range with no endpoint: -"
+                                                       : parse_range(process, item, fields, positions.emplace_back());
     if (!problem.empty()) {
       usage_error(process, problem);
       return std::nullopt;

@@ -14,7 +14,8 @@ struct PositionRange {
 using Positions = Vector<PositionRange>;
 
 // In order, with overlaps merged. Reports a bad list as a usage error.
-std::optional<Positions> parse_positions(Process& process, std::string_view list, bool fields);
+std::optional<Positions> parse_positions(Process& process, std::string_view list, bool fields,
+                                         bool dash_is_all = false);
 Positions complement_of(const Positions& positions);
 
 }  // namespace fuelsh

@@ -1,3 +1,7 @@
+#include <charconv>
+
+#include "builtins/support/option_rows.h"
+#include "builtins/support/sizes.h"
 #include "builtins/text/common.h"
 #include "builtins/text/scan.h"
 #include "runtime/base/map.h"
@@ -24,13 +28,26 @@ bool set_most(ShufOptions& options, Process& process, std::string_view text) {
   return true;
 }
 
+bool set_shuf_range(ShufOptions& options, Process& process, std::string_view text) {
+  if (std::exchange(options.range, text)) process.fail("multiple -i options specified");
+  return process.status() == 0;
+}
+
+bool set_shuf_output(ShufOptions& options, Process& process, std::string_view path) {
+  return set_once(process, options.output, path, "output files");
+}
+
+bool set_shuf_source(ShufOptions& options, Process& process, std::string_view path) {
+  return set_once(process, options.source, path, "random sources");
+}
+
 constexpr Option<ShufOptions> kShufOptions[] = {
     {'n', "head-count", set_most, "N", "print at most N lines"},
     {'e', "echo", &ShufOptions::echo, "the operands are the lines"},
-    {'i', "input-range", &ShufOptions::range, "LOW-HIGH", "these numbers are the lines"},
+    {'i', "input-range", set_shuf_range, "LOW-HIGH", "these numbers are the lines"},
     {'r', "repeat", &ShufOptions::repeat, "draw each line afresh, so that lines may repeat"},
-    {'o', "output", &ShufOptions::output, "FILE", "write to FILE"},
-    {0, "random-source", &ShufOptions::source, "FILE", "take the random bytes from FILE"},
+    {'o', "output", set_shuf_output, "FILE", "write to FILE"},
+    {0, "random-source", set_shuf_source, "FILE", "take the random bytes from FILE"},
     {'z', "zero-terminated", &ShufOptions::zero, kZeroHelp},
 };
 
@@ -100,14 +117,14 @@ Vector<uint64_t> draw(Dice& dice, uint64_t count, uint64_t wanted) {
 struct Deck {
   bool read_range(Process& process, std::string_view range) {
     const size_t dash = range.find('-');
-    const std::optional<int64_t> from = parse_integer(range.substr(0, dash));
-    const std::optional<int64_t> to = dash == kNowhere ? std::nullopt : parse_integer(range.substr(dash + 1));
-    if (!from || !to || *to < 0 || *to < *from - 1) {
+    const std::optional<uint64_t> from = parse_unsigned(range.substr(0, dash));
+    const std::optional<uint64_t> to = dash == kNowhere ? std::nullopt : parse_unsigned(range.substr(dash + 1));
+    if (!from || !to || (*from <= *to) == (*to - *from + 1 == 0)) {
       process.fail("invalid input range: {}", quoted(process, range));
       return false;
     }
     low = *from;
-    count = static_cast<uint64_t>(*to - *from) + 1;
+    count = *to - *from + 1;
     return true;
   }
 
@@ -146,9 +163,16 @@ struct Deck {
 
   Vector<Bytes> blocks;
   Vector<std::string_view> lines;
-  int64_t low = 0;
+  uint64_t low = 0;
   uint64_t count = 0;
 };
+
+void write_number(Writer& out, uint64_t number, char delimiter) {
+  constexpr size_t kDigits = 20;
+  char* room = out.reserve(kDigits);
+  out.commit(std::to_chars(room, room + kDigits, number).ptr);
+  out.put(delimiter);
+}
 
 Status run_shuf(Process& process, const ShufOptions& options, Operands operands) {
   if (options.echo && options.range) return usage_error(process, "cannot combine -e and -i options");
@@ -174,7 +198,7 @@ Status run_shuf(Process& process, const ShufOptions& options, Operands operands)
     charge(price::kItem);
     const uint64_t index = options.repeat ? dice.roll(deck.count) : order[at];
     if (process.status() != 0 || failed(output.writer().error())) break;
-    if (options.range) output.writer().line(Decimal(deck.low + static_cast<int64_t>(index)), line_end(options.zero));
+    if (options.range) write_number(output.writer(), deck.low + index, line_end(options.zero));
     else output.writer().line(deck.lines[index], line_end(options.zero));
   }
   return output.finish();

@@ -1,3 +1,6 @@
+#include "builtins/support/old_forms.h"
+#include "builtins/support/option_rows.h"
+#include "builtins/support/sizes.h"
 #include "builtins/text/common.h"
 #include "builtins/text/scan.h"
 #include "builtins/text/sort_lines.h"
@@ -44,11 +47,32 @@ bool set_separator(SortOptions& options, Process& process, std::string_view text
   return process.status() == 0;
 }
 
+template <Check How>
+bool check_by(SortOptions& options, Process& process, std::string_view /*argument*/) {
+  if (options.check != Check::No && options.check != How) process.fail("options '-cC' are incompatible");
+  options.check = How;
+  return process.status() == 0;
+}
+
 bool set_check(SortOptions& options, Process& process, std::string_view how) {
   const std::optional<size_t> choice =
       how.data() == nullptr ? 2 : choose(process, "check", how, {"quiet", "silent", "diagnose-first"});
-  options.check = choice == 2 ? Check::Aloud : Check::Quietly;
-  return choice.has_value();
+  return choice && (choice == 2 ? check_by<Check::Aloud> : check_by<Check::Quietly>)(options, process, how);
+}
+
+bool set_sort_output(SortOptions& options, Process& process, std::string_view path) {
+  return set_once(process, options.output, path, "output files");
+}
+
+bool set_sort_source(SortOptions& options, Process& process, std::string_view path) {
+  return set_once(process, options.random_source, path, "random sources");
+}
+
+bool check_batch_size(SortOptions& /*options*/, Process& process, std::string_view text) {
+  const uint64_t size = parse_unsigned(text).value_or(0);
+  if (size < 2 || size > Descriptors::kLimit - 3)
+    process.fail("invalid --batch-size argument {}", quoted(process, text));
+  return process.status() == 0;
 }
 
 constexpr Option<SortOptions> kSortOptions[] = {
@@ -67,19 +91,19 @@ constexpr Option<SortOptions> kSortOptions[] = {
     {'R', "random-sort", order_by<'R'>, "shuffle, keeping equal keys together"},
     {'V', "version-sort", order_by<'V'>, "order the numbers within text by value"},
     {0, "sort", order_by_name, "HOW", "general-numeric, human-numeric, month, numeric, random or version"},
-    {'c', "", set_check, "only check the order, and name the first line out of it"},
-    {'C', "", set_to<&SortOptions::check, Check::Quietly>, "only check the order"},
+    {'c', "", check_by<Check::Aloud>, "only check the order, and name the first line out of it"},
+    {'C', "", check_by<Check::Quietly>, "only check the order"},
     {0, "check", set_check, "[HOW]", "as -c (diagnose-first) or -C (quiet, silent)"},
     {'m', "merge", &SortOptions::merge, "merge files that are sorted already"},
-    {'o', "output", &SortOptions::output, "FILE", "write to FILE, which may be an input"},
+    {'o', "output", set_sort_output, "FILE", "write to FILE, which may be an input"},
     {'s', "stable", &SortOptions::stable, "leave lines with equal keys in their order"},
     {'z', "zero-terminated", &SortOptions::zero, kZeroHelp},
     {0, "files0-from", &SortOptions::names_from, "FILE", "take the NUL-separated names in FILE as operands"},
-    {0, "random-source", &SortOptions::random_source, "FILE", "seed -R from the start of FILE"},
+    {0, "random-source", set_sort_source, "FILE", "seed -R from the start of FILE"},
     {'S', "buffer-size", kNoEffect, "SIZE"},
     {'T', "temporary-directory", kNoEffect, "DIR"},
     {0, "parallel", kNoEffect, "N"},
-    {0, "batch-size", kNoEffect, "N"},
+    {0, "batch-size", check_batch_size, "N", "checked; all the files are merged at once"},
     {0, "compress-program", kNoEffect, "PROGRAM"},
     {0, "debug", kLacking},
 };
@@ -246,9 +270,39 @@ Status run_sort(Process& process, SortOptions& options, Operands paths) {
                                      : sort)(process, options, or_standard_input(paths));
 }
 
+// F[.C][LETTERS], counting from 0.
+struct OldKeyPosition {
+  bool read(std::string_view text) {
+    const size_t end = std::min(text.find_first_not_of("0123456789."), text.size());
+    const size_t point = std::min(text.find('.'), end);
+    const std::optional<uint64_t> first = parse_count(text.substr(0, point));
+    const std::optional<uint64_t> second = point < end ? parse_count(text.substr(point + 1, end - point - 1)) : 0;
+    *this = {first.value_or(0), second.value_or(0), text.substr(end)};
+    return first && second && letters.find_first_not_of("bdfghiMnRrV") == kNowhere;
+  }
+
+  uint64_t field = 0;
+  uint64_t byte = 0;
+  std::string_view letters;
+};
+
+// +1 -2 is -k2,2.
+size_t respell_key(Process& process, Operands arguments, size_t at, Vector<String>& words) {
+  OldKeyPosition start;
+  if (!arguments[at].starts_with('+') || !start.read(arguments[at].substr(1))) return 0;
+  OldKeyPosition end;
+  const bool has_end =
+      at + 1 < arguments.size() && arguments[at + 1].starts_with('-') && end.read(arguments[at + 1].substr(1));
+  if (!has_end && !allows_plus_options(process)) return 0;
+  String& key = words.emplace_back(formatted("-k{}.{}{}", start.field + 1, start.byte + 1, start.letters));
+  if (!has_end) return 1;
+  append_format(key, ",{}.{}{}", std::max<uint64_t>(end.field + (end.byte > 0 ? 1 : 0), 1), end.byte, end.letters);
+  return 2;
+}
+
 }  // namespace
 
-extern constexpr Utility kSort =
-    utility<run_sort, kSortOptions>("sort", "[FILE]...", "put lines in order", {.usage_status = 2});
+extern constexpr Utility kSort = utility_with_old_forms<run_sort, kSortOptions, respell_key>(
+    "sort", "[FILE]...", "put lines in order", {.usage_status = 2});
 
 }  // namespace fuelsh

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "builtins/support/sizes.h"
 #include "builtins/text/common.h"
 #include "builtins/text/scan.h"
 #include "builtins/text/split_pieces.h"
@@ -14,6 +15,7 @@ struct SplitOptions : PieceOptions {
   uint64_t amount = 1000;  // the size of a piece, or the number of shares
   uint64_t only = 0;       // the one share to print, from 1
   char newline = '\n';
+  bool has_separator = false;
   bool drop_empty = false;
 };
 
@@ -22,11 +24,20 @@ bool set_way(SplitOptions& options, Process& process, Way way) {
   return process.status() == 0;
 }
 
+// As read_count, but what does not fit in 64 bits is an error.
+bool read_amount(Process& process, std::string_view text, std::string_view complaint, uint64_t& amount) {
+  if (read_count(process, text, complaint, 1, amount) && !parse_unsigned(text))
+    process.fail("{}: {}: Value too large for defined data type", complaint, quoted(process, text));
+  return process.status() == 0;
+}
+
 template <Way How>
 bool set_size(SplitOptions& options, Process& process, std::string_view text) {
   if (!set_way(options, process, How)) return false;
-  return How == Way::Lines ? read_count(process, text, "invalid number of lines", 1, options.amount)
-                           : read_size(process, text, "invalid number of bytes", 1, options.amount);
+  if (How == Way::Lines) return read_amount(process, text, "invalid number of lines", options.amount);
+  if (read_size(process, text, "invalid number of bytes", 1, options.amount) && options.amount > INT64_MAX)
+    process.fail("invalid number of bytes: {}: Value too large for defined data type", quoted(process, text));
+  return process.status() == 0;
 }
 
 bool set_shares(SplitOptions& options, Process& process, std::string_view text) {
@@ -34,9 +45,9 @@ bool set_shares(SplitOptions& options, Process& process, std::string_view text) 
   if (way != Way::ByteShares) text.remove_prefix(2);
   const size_t slash = text.find('/');
   if (!set_way(options, process, way) ||
-      !read_count(process, text.substr(slash + 1), "invalid number of chunks", 1, options.amount))
+      !read_amount(process, text.substr(slash + 1), "invalid number of chunks", options.amount))
     return false;
-  if (slash != kNowhere && read_count(process, text.substr(0, slash), "invalid chunk number", 1, options.only) &&
+  if (slash != kNowhere && read_amount(process, text.substr(0, slash), "invalid chunk number", options.only) &&
       options.only > options.amount) {
     process.fail("invalid chunk number: {}: Numerical result out of range", quoted(process, text.substr(0, slash)));
   }
@@ -60,9 +71,12 @@ bool set_suffix_length(SplitOptions& options, Process& process, std::string_view
 }
 
 bool set_record_separator(SplitOptions& options, Process& process, std::string_view text) {
+  const char separator = text.size() == 1 ? text[0] : '\0';
   if (text.empty()) process.fail("empty record separator");
   else if (text.size() > 1 && text != "\\0") process.fail("multi-character separator {}", quoted(process, text));
-  else options.newline = text.size() == 1 ? text[0] : '\0';
+  else if (std::exchange(options.has_separator, true) && options.newline != separator)
+    process.fail("multiple separator characters specified");
+  options.newline = separator;
   return process.status() == 0;
 }
 
@@ -83,6 +97,7 @@ constexpr Option<SplitOptions> kSplitOptions[] = {
     {'t', "separator", set_record_separator, "BYTE", "what ends a line, if not a newline"},
     {'u', "unbuffered", kNoEffect},
     {0, "verbose", &SplitOptions::verbose, "name each piece as it is made"},
+    {0, "-io-blksize", kNoEffect, "SIZE"},
 };
 
 void split_evenly(Reader& input, const SplitOptions& options, Pieces& pieces) {
@@ -131,6 +146,8 @@ class Shares {
     }
   }
 
+  bool exhausted() const { return options_.way == Way::RoundRobin ? given_ >= hands_.size() : start_ == whole_.size(); }
+
   Bytes next() {
     charge(price::kItem);
     ++given_;
@@ -160,6 +177,7 @@ class Shares {
 void split_into_shares(Process& process, Reader& input, const SplitOptions& options, Pieces& pieces) {
   Shares shares(input.all(), options);
   for (uint64_t number = 1; number <= options.amount && pieces.ok(); ++number) {
+    if (shares.exhausted() && (options.only != 0 || options.drop_empty)) return;
     const Bytes share = shares.next();
     if (number == options.only) return process.out().write_through(share);
     if (options.only != 0 || (share.empty() && options.drop_empty)) continue;
@@ -180,7 +198,8 @@ Status run_split(Process& process, SplitOptions& options, Operands operands) {
   if (!input) return process.status();
   const Stat stat = input->stream() != nullptr ? input->stream()->stat() : Stat();
   const bool shares = options.way >= Way::ByteShares;
-  if (shares && options.way != Way::RoundRobin && stat.type == FileType::Fifo)
+  const bool endless = stat.type == FileType::Device && stat.device != Device::Null;
+  if (shares && options.way != Way::RoundRobin && (stat.type == FileType::Fifo || endless))
     return process.fail("{}: cannot determine file size", path);
   Pieces pieces(process, options, stat.inode, shares ? options.amount : 0);
   if (shares) split_into_shares(process, *input, options, pieces);

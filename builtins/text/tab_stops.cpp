@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "builtins/support/sizes.h"
 #include "builtins/text/common.h"
 
 namespace fuelsh {
@@ -12,11 +13,13 @@ bool TabStops::add(Process& process, std::string_view list) {
     std::string_view item = list.substr(at, list.find_first_of(", \t", at) - at);
     at += item.size() + 1;
     if (item.empty()) continue;
-    const char mark = item[0];
-    if (mark == '/' || mark == '+') item.remove_prefix(1);
+    const size_t marks = std::min(item.find_first_not_of("/+"), item.size());
+    const char mark = marks == 0 ? ' ' : contains(item.substr(0, marks), '/') ? '/' : '+';
+    item.remove_prefix(marks);
     const uint64_t stop = parse_count(item).value_or(0);
     if (const size_t bad = item.find_first_not_of("0123456789"); bad != kNowhere)
       process.fail("tab size contains invalid character(s): {}", quoted(process, item.substr(bad)));
+    else if (!item.empty() && !parse_unsigned(item)) process.fail("tab stop is too large {}", quoted(process, item));
     else if (multiple_ != 0 || increment_ != 0)
       process.fail("'{}' specifier only allowed with the last value", multiple_ != 0 ? '/' : '+');
     else if (mark == '/') multiple_ = stop;

@@ -1,4 +1,5 @@
 #include "builtins/text/common.h"
+#include "builtins/text/scan.h"
 
 namespace fuelsh {
 namespace {
@@ -71,6 +72,25 @@ void write_backwards(Writer& out, std::string_view unprinted, std::string_view s
   }
 }
 
+// For records that end in one byte, such as lines.
+void write_lines_backwards(Writer& out, std::string_view text, char delimiter) {
+  charge_bytes(text.size(), price::kScan);
+  size_t end = text.size();
+  for (size_t window = text.size(); window > 0;) {
+    const size_t size = std::min(window, Window::kSize);
+    window -= size;
+    uint64_t found = Window(text.data() + window, text.data() + window + size).equal(delimiter);
+    charge(static_cast<int64_t>(count_bits(found)) * 2 * price::kStep);
+    while (found != 0) {
+      const auto past = static_cast<size_t>(std::bit_width(found));
+      found ^= uint64_t{1} << (past - 1);
+      out.write({text.data() + window + past, end - window - past});
+      end = window + past;
+    }
+  }
+  out.write(text.substr(0, end));
+}
+
 Status run_tac(Process& process, const TacOptions& options, Operands paths) {
   const std::string_view separator = options.separator == "" ? kNulByte : options.separator.value_or("\n");
   Ref<Regex> regex;
@@ -87,8 +107,10 @@ Status run_tac(Process& process, const TacOptions& options, Operands paths) {
     if (input) check_input(process, *input, path);
     else if (input.error() == Errno::IsDirectory) process.fail("{}: read error: Invalid argument", path);
     else process.fail("failed to open '{}' for reading: {}", path, describe(input.error()));
-    for (; !blocks.empty(); blocks.pop_back())
-      write_backwards(process.out(), blocks.back(), separator, regex.get(), options.before);
+    for (; !blocks.empty(); blocks.pop_back()) {
+      if (by_lines) write_lines_backwards(process.out(), blocks.back(), separator[0]);
+      else write_backwards(process.out(), blocks.back(), separator, regex.get(), options.before);
+    }
   }
   return process.status();
 }

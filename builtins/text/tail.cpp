@@ -62,12 +62,17 @@ constexpr Option<TailOptions> kTailOptions[] = {
     {0, "silent", set_to<&TailOptions::headers, Headers::Never>, "the same as --quiet"},
     {'v', "verbose", set_to<&TailOptions::headers, Headers::Always>, "always name the files"},
     {'z', "zero-terminated", &TailOptions::zero, kZeroHelp},
+    {0, "-disable-inotify", kNoEffect},
+    {0, "-presume-input-pipe", kNoEffect},
 };
 
 struct Followed {
   std::string_view path;
-  Ref<Stream> stream;  // null while the file is missing
+  Ref<Stream> stream;  // null while the file is missing, or is a directory
+  Errno trouble = Errno::Ok;
 };
+
+constexpr std::string_view kGivingUp = "; giving up on this name";
 
 class Tail {
  public:
@@ -75,9 +80,10 @@ class Tail {
       : process_(process), options_(options), headers_(options.headers, files) {}
 
   void print_end(std::string_view path) {
-    std::optional<Reader> input = open_for_reading(process_, path);
+    const bool follows = options_.following != Following::No;
+    std::optional<Reader> input = (follows ? open_for_reading : open_apart_from_output)(process_, path);
     if (!input) {
-      if (options_.retry) followed_.push_back({path, nullptr});
+      if (options_.retry) followed_.push_back({path, nullptr, Errno::NotFound});
       return;
     }
     last_named_ = nullptr;
@@ -91,7 +97,11 @@ class Tail {
       process_.out().write_through(keep_last(*input, options_.extent, nullptr));
     }
     check_reading(process_, *input, path);
-    if (options_.following == Following::No || failed(input->error())) return;
+    if (follows && input->error() == Errno::IsDirectory) {
+      process_.warn("{}: cannot follow end of this type of file{}", path, options_.retry ? "" : kGivingUp);
+      if (options_.retry) followed_.push_back({path, nullptr, Errno::IsDirectory});
+    }
+    if (!follows || failed(input->error())) return;
     if (path == "-" && !input->stream()->stat().is_regular()) read_a_pipe_ = true;
     else followed_.push_back({path, Ref(input->stream())});
   }
@@ -101,11 +111,15 @@ class Tail {
     constexpr Nanoseconds kShortestPause = kSecond / 1000;
     Nanoseconds pause = kShortestPause;
     while (!followed_.empty() && !failed(process_.out().flush())) {
+      // `tail -f log | grep -m1 ready` ends though the log gets no further line.
+      if (process_.descriptors[1] == nullptr || process_.descriptors[1]->abandoned()) return stop_for_want_of_reader();
       const int pid = static_cast<int>(std::min<uint64_t>(options_.pid, INT32_MAX));
       const bool last_look = pid != 0 && process_.scheduler().find_process(pid) == nullptr;
       bool grew = false;
       for (Followed& file : followed_) grew |= look_at(file);
-      if (!options_.retry) std::erase_if(followed_, [](const Followed& file) { return !file.stream; });
+      std::erase_if(followed_, [](const Followed& file) { return file.path.empty(); });
+      if (!options_.retry && std::ranges::none_of(followed_, [](const Followed& file) { return bool{file.stream}; }))
+        followed_.clear();
       if (last_look) return;
       pause = grew ? kShortestPause : std::min(pause + pause / 8, options_.longest_pause);
       process_.scheduler().sleep_until(later(process_.now(), pause));
@@ -114,6 +128,12 @@ class Tail {
   }
 
  private:
+  void stop_for_want_of_reader() {
+    if (process_.descriptors[1] != nullptr) process_.signals.deliver(kSigPipe);
+    process_.fail("standard output: {}",
+                  describe(process_.descriptors[1] != nullptr ? Errno::BrokenPipe : Errno::BadDescriptor));
+  }
+
   void name(std::string_view path) {
     if (std::exchange(last_named_, path.data()) != path.data()) headers_.print(process_.out(), path);
   }
@@ -135,7 +155,8 @@ class Tail {
     bool grew = false;
     if (file.stream) {
       const Result<uint64_t> offset = file.stream->seek(0, Whence::Current);
-      if (offset && *offset > file.stream->stat().size && file.stream->seek(0, Whence::Start)) {
+      if (offset && file.stream->stat().is_regular() && *offset > file.stream->stat().size &&
+          file.stream->seek(0, Whence::Start)) {
         process_.warn("{}: file truncated", file.path);
       }
       Reader input(file.stream);
@@ -146,16 +167,32 @@ class Tail {
 
   bool reopen(Followed& file) {
     const Result<Stat> stat = process_.files.stat(file.path);
-    if (!stat && file.stream) {
-      process_.warn("'{}' has become inaccessible: {}", file.path, describe(stat.error()));
-      file.stream = nullptr;
+    const Errno trouble = stat && stat->is_directory() ? Errno::IsDirectory : stat.error();
+    if (failed(trouble)) {
+      if (std::exchange(file.trouble, trouble) != trouble) lose(file);
+      return false;
     }
-    if (!stat || (file.stream && file.stream->stat().inode == stat->inode)) return false;
+    if (file.stream && file.stream->stat().inode == stat->inode) return false;
     Result<Ref<Stream>> stream = process_.open(file.path, Open::Read);
     if (!stream) return false;
     process_.warn("'{}' has {};  following new file", file.path, file.stream ? "been replaced" : "appeared");
-    file.stream = std::move(*stream);
+    file = {file.path, std::move(*stream)};
     return true;
+  }
+
+  // A file with no path is given up.
+  void lose(Followed& file) {
+    if (file.trouble == Errno::IsDirectory) {
+      const bool gives_up = !options_.retry || options_.following != Following::Name;
+      process_.warn("{} has been replaced with an untailable file{}", in_shell_quotes(file.path),
+                    gives_up ? kGivingUp : "");
+      if (gives_up) file.path = {};
+    } else if (!options_.retry) {
+      process_.warn("{}: {}", file.path, describe(file.trouble));
+    } else if (file.stream) {
+      process_.warn("{} has become inaccessible: {}", in_shell_quotes(file.path), describe(file.trouble));
+    }
+    file.stream = nullptr;
   }
 
   Process& process_;
@@ -168,6 +205,14 @@ class Tail {
 
 Status run_tail(Process& process, TailOptions& options, Operands paths) {
   options.extent.delimiter = line_end(options.zero);
+  if (options.retry && options.following == Following::No)
+    process.warn("warning: --retry ignored; --retry is useful only when following");
+  if (options.retry && options.following == Following::Descriptor)
+    process.warn("warning: --retry only effective for the initial open");
+  if (options.pid != 0 && options.following == Following::No)
+    process.warn("warning: PID ignored; --pid=PID is useful only when following");
+  if (options.following == Following::Name && std::ranges::count(or_standard_input(paths), "-") > 0)
+    return process.fail("cannot follow '-' by name");
   Tail tail(process, options, paths.size());
   for (const std::string_view path : or_standard_input(paths)) tail.print_end(path);
   if (options.following != Following::No) tail.follow();
@@ -175,15 +220,18 @@ Status run_tail(Process& process, TailOptions& options, Operands paths) {
 }
 
 // The old form takes one file at most.
-Vector<String> respell_tail(Operands arguments) {
+size_t respell_tail(Process& process, Operands arguments, size_t at, Vector<String>& words) {
+  const std::string_view word = arguments[at];
   const bool alone = arguments.size() == 1 || (arguments.size() <= 3 && arguments[1] == "--") ||
                      (arguments.size() == 2 && (arguments[1] == "-" || !arguments[1].starts_with('-')));
-  return alone ? modern_spelling(arguments[0], "f") : Vector<String>();
+  const bool is_old = word.starts_with('+') ? allows_plus_options(process)
+                                            : word.size() > 1 && word[0] == '-' && word != "-c" && word != "-f";
+  return at == 0 && alone && is_old && respell_extent(word, "f", words) ? 1 : 0;
 }
 
 }  // namespace
 
 extern constexpr Utility kTail =
-    utility_with_old_form<run_tail, kTailOptions, respell_tail>("tail", "print the end of files");
+    utility_with_old_forms<run_tail, kTailOptions, respell_tail>("tail", "[FILE]...", "print the end of files");
 
 }  // namespace fuelsh

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "builtins/support/old_forms.h"
 #include "builtins/text/common.h"
 #include "builtins/text/scan.h"
 
@@ -165,9 +166,16 @@ Status run_uniq(Process& process, const UniqOptions& options, Operands operands)
   return output.finish();
 }
 
+// +3 is -s3.
+size_t respell_skip(Process& process, Operands arguments, size_t at, Vector<String>& words) {
+  if (!arguments[at].starts_with('+') || !parse_count(arguments[at]) || !allows_plus_options(process)) return 0;
+  words.push_back(formatted("-s{}", arguments[at]));
+  return 1;
+}
+
 }  // namespace
 
-extern constexpr Utility kUniq = utility<run_uniq, kUniqOptions>(
+extern constexpr Utility kUniq = utility_with_old_forms<run_uniq, kUniqOptions, respell_skip>(
     "uniq", "[INPUT [OUTPUT]]", "merge or count equal lines that are next to each other");
 
 }  // namespace fuelsh

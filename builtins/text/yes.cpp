@@ -1,4 +1,5 @@
 #include "builtins/support/utility.h"
+#include "builtins/support/wording.h"
 
 namespace fuelsh {
 namespace {
@@ -15,7 +16,7 @@ Status run_yes(Process& process, Operands words) {
     while (block.size() * 2 <= wanted) block.append(Bytes(block));
     process.out().write_through(block);
   }
-  return 1;
+  return conclude_output(process, "standard output");
 }
 
 }  // namespace

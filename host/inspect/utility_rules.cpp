@@ -166,6 +166,7 @@ struct Rule {
 constexpr Rule kRules[] = {
     {"awk", awk},
     {"bash", runs_others},
+    {"ed", runs_others},
     {"env", env},
     {"find", find},
     {"flock", wrapper_after_operand},

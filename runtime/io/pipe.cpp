@@ -26,6 +26,7 @@ class PipeEnd final : public Stream {
   // `read -t 1 <> <(:)` sleeps, since it holds the pipe's other end itself.
   Ref<Stream> reopen(bool reads, bool writes) override { return reads && writes ? pipe_->open(true, true) : nullptr; }
   bool ready() const override { return !pipe_->pending_.empty() || pipe_->writers_ == 0; }
+  bool abandoned() const override { return pipe_->readers_ == 0; }
 
  private:
   // Writes up to this size are never split, so lines from several writers stay whole.

@@ -3,6 +3,20 @@
 #include "runtime/base/text.h"
 
 namespace fuelsh {
+namespace {
+
+// A mounted file comes in blocks. Knowing its size saves copying what was read each time that the buffer grows.
+Bytes with_room_for_rest(Stream& stream, const Bytes& start, size_t at_hand) {
+  const Stat stat = stream.stat();
+  const Result<uint64_t> offset = stat.is_regular() ? stream.seek(0, Whence::Current) : Errno::IllegalSeek;
+  if (!offset || *offset >= stat.size || stat.size > current_meter->memory_room()) return start;
+  const Ref<Buffer> buffer = Buffer::with_capacity(start.size() + at_hand + static_cast<size_t>(stat.size - *offset));
+  Bytes whole(buffer, {buffer->data(), 0});
+  whole.append(start);
+  return whole;
+}
+
+}  // namespace
 
 Bytes Reader::fetch(size_t most) {
   if (failed(error_)) return {};
@@ -68,9 +82,14 @@ Bytes Reader::lines(char delimiter) {
 
 Bytes Reader::all() {
   Bytes whole;
+  bool sized = false;
   for (Bytes more = chunk(SIZE_MAX); !more.empty(); more = chunk(SIZE_MAX)) {
-    if (whole.empty()) whole = std::move(more);
-    else whole.append(more);
+    if (whole.empty()) {
+      whole = std::move(more);
+      continue;
+    }
+    if (!std::exchange(sized, true)) whole = with_room_for_rest(*stream_, whole, more.size());
+    whole.append(more);
     more = {};
   }
   return whole;

@@ -41,6 +41,8 @@ class Stream : public Counted {
   virtual bool ready() const { return true; }
   // What opening it again through /dev/fd gives, if that is not itself.
   virtual Ref<Stream> reopen(bool /*reads*/, bool /*writes*/) { return nullptr; }
+  // Whether this is a pipe that nobody reads any more.
+  virtual bool abandoned() const { return false; }
   virtual bool is_terminal() const { return false; }
 
  protected:

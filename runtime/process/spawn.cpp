@@ -62,7 +62,7 @@ Result<Status> run_script(Process& process, std::string_view path, std::string_v
   return status;
 }
 
-Status execute_or_report(Process& child, Operands command) {
+Status execute_or_report(Process& child, Operands command, NameUnstarted name_unstarted) {
   const std::string_view reporter = child.name;
   const std::optional<String> search_path = child.getenv("PATH");
   const std::optional<String> path = find_program(child.files, search_path ? *search_path : kDefaultPath, command[0]);
@@ -70,19 +70,17 @@ Status execute_or_report(Process& child, Operands command) {
   if (status) return *status;
   if (!path) child.machine().note_not_found(command[0]);
   child.name = reporter;
-  const std::string_view reason = describe(status.error());
-  if (reporter == "env" || reporter == "nice") child.warn("‘{}’: {}", command[0], reason);
-  else if (reporter == "timeout" || reporter == "stdbuf")
-    child.warn("failed to run command ‘{}’: {}", command[0], reason);
-  else if (reporter == "nohup") child.warn("failed to run command '{}': {}", command[0], reason);
-  else child.warn("{}: {}", command[0], reason);
+  child.warn("{}: {}", name_unstarted != nullptr ? name_unstarted(child, command[0]) : String(command[0]),
+             describe(status.error()));
   return status.error() == Errno::NotFound ? kNotFound : kCannotExecute;
 }
 
 class CommandTask final : public Task {
  public:
-  CommandTask(Process& parent, Operands command, FunctionRef<void(Process&)> prepare)
-      : words_(command.begin(), command.end()), process(std::in_place, parent, Process::Child{}) {
+  CommandTask(Process& parent, Operands command, FunctionRef<void(Process&)> prepare, NameUnstarted name_unstarted)
+      : words_(command.begin(), command.end()),
+        name_unstarted_(name_unstarted),
+        process(std::in_place, parent, Process::Child{}) {
     prepare(*process);
     environment_ = OwnedEnvironment(*process->environment);
     process->environment = &environment_;
@@ -92,11 +90,12 @@ class CommandTask final : public Task {
  private:
   int run() override {
     const Vector<std::string_view> command(words_.begin(), words_.end());
-    return process->signals.run([&] { return execute_or_report(*process, command); });
+    return process->signals.run([&] { return execute_or_report(*process, command, name_unstarted_); });
   }
   void finish() override { process.reset(); }
 
   Vector<String> words_;
+  NameUnstarted name_unstarted_;
   OwnedEnvironment environment_;
 
  public:
@@ -163,21 +162,23 @@ Result<Status> execute_file(Process& process, std::string_view path, Operands co
   });
 }
 
-Status run_command(Process& parent, Operands command, FunctionRef<void(Process&)> prepare) {
+Status run_command(Process& parent, Operands command, FunctionRef<void(Process&)> prepare,
+                   NameUnstarted name_unstarted) {
   parent.out().flush();
   Process child(parent, Process::Child{});
   prepare(child);
-  return child.signals.run([&] { return execute_or_report(child, command); });
+  return child.signals.run([&] { return execute_or_report(child, command, name_unstarted); });
 }
 
-Status run_command(Process& parent, Operands command) {
-  return run_command(parent, command, [](Process& /*child*/) {});
+Status run_command(Process& parent, Operands command, NameUnstarted name_unstarted) {
+  return run_command(parent, command, [](Process& /*child*/) {}, name_unstarted);
 }
 
-Spawned start_command(Process& parent, Operands command, FunctionRef<void(Process&)> prepare) {
+Spawned start_command(Process& parent, Operands command, FunctionRef<void(Process&)> prepare,
+                      NameUnstarted name_unstarted) {
   parent.out().flush();
   for (const std::string_view word : command) charge(price::kItem + current_meter->fuel_for(word.size(), price::kCopy));
-  const Ref<CommandTask> task = make<CommandTask>(parent, command, prepare);
+  const Ref<CommandTask> task = make<CommandTask>(parent, command, prepare, name_unstarted);
   const int pid = task->process->pid();
   parent.scheduler().start(task);
   return {task, pid};

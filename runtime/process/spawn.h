@@ -18,16 +18,21 @@ std::optional<String> find_program(Files& files, std::string_view search_path, s
 // An error means that it could not be started, and has not been reported.
 Result<Status> execute_file(Process& process, std::string_view path, Operands command);
 
+// What a utility calls a command that it could not start, as in "env: ‘nope’: No such file or directory".
+using NameUnstarted = String (*)(const Process& process, std::string_view command);
+
 // As execvp, in a child that `prepare` may first change (its descriptors, directory or environment).
 // A command that cannot start is reported under the parent's name, with status 126 or 127.
-Status run_command(Process& parent, Operands command, FunctionRef<void(Process&)> prepare);
-Status run_command(Process& parent, Operands command);
+Status run_command(Process& parent, Operands command, FunctionRef<void(Process&)> prepare,
+                   NameUnstarted name_unstarted = nullptr);
+Status run_command(Process& parent, Operands command, NameUnstarted name_unstarted = nullptr);
 
 // The same, side by side with the caller, on a copy of the environment. Wait with Scheduler::join.
 struct Spawned {
   Ref<Task> task;
   int pid;
 };
-Spawned start_command(Process& parent, Operands command, FunctionRef<void(Process&)> prepare);
+Spawned start_command(Process& parent, Operands command, FunctionRef<void(Process&)> prepare,
+                      NameUnstarted name_unstarted = nullptr);
 
 }  // namespace fuelsh

@@ -60,6 +60,13 @@ Result<InodeNumber> Tree::child(InodeNumber directory, std::string_view name) {
   return found != inode.entries.end() ? found->second : InodeNumber{0};
 }
 
+uint64_t Tree::count_inodes() const {
+  owe(end_ * price::kStep);
+  uint64_t count = 0;
+  for (InodeNumber number = kRoot; number < end_; ++number) count += slots_[number].inode ? 1 : 0;
+  return count;
+}
+
 void Tree::require_room_for_entry() const {
   if (entries_allowed_ <= 0) trap(TrapKind::Files);
 }

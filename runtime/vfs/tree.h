@@ -66,6 +66,8 @@ class Tree {
 
   // From now on, this many more entries may exist.
   void allow_entries(int64_t count) { entries_allowed_ = count; }
+  int64_t entries_allowed() const { return entries_allowed_; }
+  uint64_t count_inodes() const;
   // Traps if there may be no more.
   void require_room_for_entry() const;
   void freeze(Freezer& freezer) const;

@@ -182,6 +182,25 @@ Format Parser::hunk_ahead() const {
   return Format::None;
 }
 
+// A patch that was quoted in a message or a script may have blanks before every line.
+void Parser::remove_indent() {
+  const std::string_view indent = peek().substr(0, peek().find_first_not_of(" \t"));
+  if (indent.empty() || !peek(1).starts_with(indent)) return;
+  const auto starts = [&](size_t ahead, std::string_view mark) {
+    return peek(ahead).substr(indent.size()).starts_with(mark);
+  };
+  if (!(starts(0, "--- ") && starts(1, "+++ ")) && !(starts(0, "*** ") && starts(1, "--- ")) &&
+      !starts(0, "diff --git "))
+    return;
+  indent_ = 0;
+  for (const char c : indent) indent_ += c == '\t' ? 8 - indent_ % 8 : 1;
+  for (indented_until_ = at_; indented_until_ < lines_.size(); ++indented_until_) {
+    charge(price::kItem + current_meter->fuel_for(indent.size(), price::kCopy));
+    if (!consume(lines_[indented_until_], indent) && !trim_space(lines_[indented_until_]).empty()) break;
+    if (lines_[indented_until_].empty()) lines_[indented_until_] = "\n";
+  }
+}
+
 // Whether the line asks for something even if no hunk follows.
 bool Parser::git_header(std::string_view line, FilePatch& patch) {
   line = trim_space(line);
@@ -211,6 +230,7 @@ std::optional<FilePatch> Parser::next(bool has_target) {
   bool has_effect = false;
   Format format = Format::None;
   for (; at_ < lines_.size(); ++at_) {
+    remove_indent();
     std::string_view line = peek();
     charge(4 * price::kItem + current_meter->fuel_for(line.size(), price::kByteLoop));
     format = hunk_ahead();
@@ -238,13 +258,17 @@ std::optional<FilePatch> Parser::next(bool has_target) {
   patch.preamble = std::span(lines_).subspan(start, at_ - start);
   patch.first_line = at_ + 1;
   patch.format = format;
+  patch.indent = at_ <= indented_until_ ? indent_ : 0;
   strip_returns_ = patch.had_returns;
   while (format != Format::None && hunk_ahead() == format) {
     Hunk& hunk = patch.hunks.emplace_back();
     if (!(format == Format::Unified   ? unified_hunk(hunk)
           : format == Format::Context ? context_hunk(hunk)
-                                      : normal_hunk(hunk)))
-      return std::nullopt;
+                                      : normal_hunk(hunk))) {
+      patch.hunks.pop_back();
+      patch.malformed = true;
+      return patch;
+    }
     while (peek() == "\n" && peek(1).starts_with("@@ -")) ++at_;
   }
   // A date in 1970 means no file only if there are no lines either.

@@ -46,6 +46,8 @@ struct FilePatch {
   bool copies = false;
   bool binary = false;
   bool had_returns = false;
+  bool malformed = false;  // its last hunk is, and Parser::error says how
+  size_t indent = 0;
 
   void reverse();
 };
@@ -54,7 +56,7 @@ class Parser {
  public:
   Parser(std::string_view text, bool keep_returns) : lines_(diff::split_lines(text)), keep_returns_(keep_returns) {}
 
-  // Nothing at the end, or with `error` set. Normal diffs name no file, so they count only if the caller has one.
+  // Nothing at the end. Normal diffs name no file, so they count only if the caller has one.
   std::optional<FilePatch> next(bool has_target);
 
   String error;
@@ -63,6 +65,7 @@ class Parser {
   std::string_view peek(size_t ahead = 0) const { return at_ + ahead < lines_.size() ? lines_[at_ + ahead] : ""; }
   Format hunk_ahead() const;
   bool git_header(std::string_view line, FilePatch& patch);
+  void remove_indent();
   bool malformed();
   std::string_view take_text(size_t prefix);
   bool unified_hunk(Hunk& hunk);
@@ -71,6 +74,8 @@ class Parser {
 
   Lines lines_;
   size_t at_ = 0;
+  size_t indent_ = 0;  // what the lines before `indented_until_` have lost
+  size_t indented_until_ = 0;
   bool keep_returns_;
   bool strip_returns_ = false;
   Arena arena_;

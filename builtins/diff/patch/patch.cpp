@@ -84,6 +84,7 @@ Status run_patch(Process& process, PatchOptions& options, Operands operands) {
     found = true;
     complete &= patcher.apply(*patch);
     if (process.status() != 0) return process.status();
+    if (patch->malformed) break;
   }
   if (!parser.error.empty()) return process.fail("**** {}", parser.error);
   if (!found) return process.fail("**** Only garbage was found in the patch input.");

@@ -199,6 +199,8 @@ void Patcher::report_failures(const FilePatch& patch, std::string_view path, con
 bool Patcher::apply(FilePatch& patch) {
   if (settings_.reverse) patch.reverse();
   may_reverse_ = true;
+  if (patch.indent > 0)
+    note(formatted("(Patch is indented {} space{}.)\n", patch.indent, patch.indent == 1 ? "" : "s"));
   if (patch.had_returns) note("(Stripping trailing CRs from patch; use --binary to disable.)\n");
   const String source = choose_file(patch);
   String path(settings_.output.value_or(source));
@@ -231,6 +233,7 @@ bool Patcher::apply(FilePatch& patch) {
   if (settings_.verbose) say("Using Plan A...\n");
   Target target(*original, settings_.loose_blanks);
   apply_hunks(patch, target, outcome);
+  if (patch.malformed) return false;
   const Bytes result = target.finish();
   const bool left_over = patch.names[1].absent && !result.empty() && !outcome.skipped;
   if (left_over) note(formatted("Not deleting file {} as content differs from patch\n", quoted(path)));

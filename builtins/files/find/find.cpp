@@ -2,6 +2,9 @@
 #include "builtins/files/find/search.h"
 
 namespace fuelsh {
+
+extern const Utility kFind;
+
 namespace {
 
 using namespace files;
@@ -51,6 +54,10 @@ Status run_find(Process& process, Operands words) {
   if (!words.empty() && words[0] == "-D") return process.lack("-D");
   size_t roots = 0;
   while (roots < words.size() && !starts_expression(words[roots])) ++roots;
+  if (roots < words.size() && (words[roots] == "-help" || words[roots] == "-version")) {
+    (words[roots] == "-help" ? print_help : print_version)(kFind, process.out());
+    return 0;
+  }
   if (!compile(search, words.subspan(roots))) return 1;
   if (search.prunes && search.depth_first && !search.asked_depth_first)
     return process.fail("-delete implies -depth, under which -prune does nothing; give -depth to go ahead");

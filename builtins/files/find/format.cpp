@@ -26,6 +26,12 @@ String time_field(Search& search, Nanoseconds time, char letter) {
   return format_time(search.process, format, Moment::at(time));
 }
 
+std::string_view leading_directories(std::string_view path) {
+  // Slashes at the end do not count, unless what is before them is one character: "ab/" is in ".", and "a/" in "a".
+  if (const size_t last = path.find_last_not_of('/'); last != kNowhere && last > 0) path = path.substr(0, last + 1);
+  return contains(path, '/') ? path.substr(0, path.rfind('/')) : ".";
+}
+
 String text_field(Search& search, char letter, char time_letter) {
   const Stat& stat = search.stat();
   const std::string_view path = search.walk->path();
@@ -56,7 +62,7 @@ String text_field(Search& search, char letter, char time_letter) {
     case 'P': return String(search.walk->relative_path());
     case 'H': return String(search.root);
     case 'f': return String(search.walk->name()).append(path.size() > 1 && path.ends_with('/') ? "/" : "");
-    case 'h': return String(directory_name(path) == "/" ? "" : directory_name(path));
+    case 'h': return String(leading_directories(path));
     case 'l': return stat.is_symlink() ? *search.process.files.read_link(path) : "";
     case 'y': return {type_letter(stat)};
     case 'Y': {

@@ -35,7 +35,7 @@ struct Step {
   bool accepts(int64_t number) const { return number >= least && number <= most; }
 };
 
-enum class RegexDialect : uint8_t { Emacs, Basic, Extended };
+enum class RegexDialect : uint8_t { Emacs, Minimal, Basic, Extended, OldAwk };
 
 struct Search {
   explicit Search(Process& owner) : process(owner), origin(owner.now()) {}

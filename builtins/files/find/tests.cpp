@@ -34,25 +34,30 @@ bool glob(Search& search, Step& step, Name name, Operands /*arguments*/) {
   return true;
 }
 
-// Emacs's dialect is the basic one with + and ? as operators, and without counted repeats.
-String emacs_to_basic(std::string_view pattern) {
+// Rewrites a dialect that lacks some operators, or spells them otherwise, as GNU's basic or extended syntax.
+String in_gnu_syntax(std::string_view pattern, RegexDialect dialect) {
   charge_bytes(pattern.size(), price::kHeavy);
-  String basic;
+  // Those that get a backslash, and those that lose theirs.
+  const auto [escaped, bared] = dialect == RegexDialect::Emacs     ? std::pair("+?", "+?{}")
+                                : dialect == RegexDialect::Minimal ? std::pair("", "+?|")
+                                : dialect == RegexDialect::OldAwk  ? std::pair("{}", "")
+                                                                   : std::pair("", "");
+  String rewritten;
   for (size_t at = 0, size = 1; at < pattern.size(); at += size) {
     size = pattern[at] == '\\' ? 2 : 1;
     if (pattern[at] == '[')
       size = std::min(pattern.find(']', at + (pattern.substr(at).starts_with("[^") ? 3 : 2)), pattern.size()) - at;
     const std::string_view piece = pattern.substr(at, size);
-    if (piece == "+" || piece == "?") basic += '\\';
-    basic += piece[0] == '\\' && contains("+?{}", piece.back()) ? piece.substr(1) : piece;
+    if (piece.size() == 1 && contains(escaped, piece[0])) rewritten += '\\';
+    rewritten += piece[0] == '\\' && contains(bared, piece.back()) ? piece.substr(1) : piece;
   }
-  return basic;
+  return rewritten;
 }
 
 bool regex(Search& search, Step& step, Name name, Operands /*arguments*/) {
-  const RegexOptions options{search.dialect == RegexDialect::Extended ? RegexSyntax::Extended : RegexSyntax::Basic,
+  const RegexOptions options{search.dialect >= RegexDialect::Extended ? RegexSyntax::Extended : RegexSyntax::Basic,
                              name == "-iregex", search.process.utf8()};
-  const String source = search.dialect == RegexDialect::Emacs ? emacs_to_basic(step.text) : String(step.text);
+  const String source = in_gnu_syntax(step.text, search.dialect);
   const CompiledRegex compiled = compile_regex(search.process.machine(), source, options);
   step.regex = compiled.regex;
   return step.regex ||
@@ -62,8 +67,10 @@ bool regex(Search& search, Step& step, Name name, Operands /*arguments*/) {
 bool regex_type(Search& search, Step& step, Name /*name*/, Operands /*arguments*/) {
   const auto among = [&](std::initializer_list<Name> names) { return std::ranges::count(names, step.text) > 0; };
   if (among({"findutils-default", "emacs"})) search.dialect = RegexDialect::Emacs;
-  else if (among({"posix-basic", "posix-minimal-basic", "grep", "sed", "ed"})) search.dialect = RegexDialect::Basic;
-  else if (among({"posix-extended", "posix-egrep", "egrep", "awk", "posix-awk", "gnu-awk"}))
+  else if (step.text == "posix-minimal-basic") search.dialect = RegexDialect::Minimal;
+  else if (step.text == "awk") search.dialect = RegexDialect::OldAwk;
+  else if (among({"posix-basic", "grep", "sed", "ed"})) search.dialect = RegexDialect::Basic;
+  else if (among({"posix-extended", "posix-egrep", "egrep", "posix-awk", "gnu-awk"}))
     search.dialect = RegexDialect::Extended;
   else return reject(search, formatted("Unknown regular expression type {}", curly(search.process, step.text)));
   return true;
@@ -334,10 +341,7 @@ constexpr Primary kTests[] = {
 bool always(Search& /*search*/, Step& /*step*/) { return true; }
 
 Result<Stat> stat_target(Search& search) {
-  if (!search.stat().is_symlink()) return search.stat();
-  // Reading links and looking at the end of the chain opens nothing, so this needs no --follow-symlinks.
-  const Result<String> path = canonical_path(search.process.files, search.walk->path(), MustExist::All);
-  return path ? search.process.files.lstat(*path) : path.error();
+  return search.stat().is_symlink() ? stat_through_links(search.process.files, search.walk->path()) : search.stat();
 }
 
 const Primary* find_test(std::string_view name) {

@@ -6,7 +6,7 @@
 #include "builtins/files/facts.h"
 #include "builtins/support/calendar.h"
 #include "builtins/support/file_mode.h"
-#include "runtime/base/escapes.h"
+#include "builtins/support/sizes.h"
 #include "runtime/base/unicode.h"
 
 namespace fuelsh::ls {
@@ -15,38 +15,6 @@ namespace {
 using namespace files;
 
 constexpr size_t kGap = 2;
-
-// Spells what cannot be printed as C does, or as "?". The characters of `special` get a backslash.
-String escaped(std::string_view name, std::string_view special, bool as_question_marks, bool utf8) {
-  String text;
-  while (!name.empty()) {
-    const Character character = decode_character(name, utf8);
-    const std::string_view bytes = name.substr(0, character.length);
-    name.remove_prefix(bytes.size());
-    if (character.valid() && in_class(character.code, CharClass::Print)) {
-      text.append(contains(special, bytes[0]) ? "\\" : "").append(bytes);
-    } else if (as_question_marks) {
-      text += '?';
-    } else if (character.code >= '\a' && character.code <= '\r') {
-      text.append("\\").push_back("abtnvfr"[character.code - '\a']);
-    } else {
-      for (const char byte : bytes) append_format(text, "\\{:03o}", static_cast<unsigned char>(byte));
-    }
-  }
-  return text;
-}
-
-std::string_view color_of(const Stat& stat) {
-  constexpr std::string_view kDirectory[] = {"01;34", "34;42", "37;44", "30;42"};
-  switch (stat.type) {
-    case FileType::Directory: return kDirectory[(stat.mode >> 1 & 1) | (stat.mode >> 8 & 2)];
-    case FileType::Symlink: return "01;36";
-    case FileType::Fifo: return "33";
-    case FileType::Device: return "01;33";
-    default:
-      return (stat.mode & 04000) != 0 ? "37;41" : (stat.mode & 02000) != 0 ? "30;43" : stat.is_program() ? "01;32" : "";
-  }
-}
 
 }  // namespace
 
@@ -61,11 +29,41 @@ size_t text_width(std::string_view text) {
   return width;
 }
 
+std::optional<size_t> parse_columns(std::string_view text) {
+  const std::optional<uint64_t> count = parse_c_unsigned(text);
+  if (!count && (text.empty() || !all_digits(text) || text[0] == '0')) return std::nullopt;
+  return count && *count <= INT32_MAX ? static_cast<size_t>(*count) : 0;
+}
+
 bool Listing::prepare() {
-  if (options_.layout == Layout::Lines) return true;
-  const int64_t columns = parse_integer(process_.getenv("COLUMNS").value_or("")).value_or(-1);
-  line_width_ = options_.width.value_or(columns >= 0 ? static_cast<size_t>(columns) : line_width_);
-  if (options_.layout != Layout::Long) return true;
+  quoting_ = options_.quoting ? *options_.quoting : quoting_style_of_environment(process_, QuotingStyle::Literal);
+  if (options_.colored) palette_ = Palette::of_environment(process_);
+  if (options_.unit) {
+    block_unit_ = size_unit_ = *options_.unit;
+  } else if (options_.blocks || options_.layout == Layout::Long) {
+    const BlockSize unit = BlockSize::of_environment(process_, "LS_BLOCK_SIZE");
+    if (!options_.kibibytes) block_unit_ = unit;
+    if (process_.getenv("LS_BLOCK_SIZE") || process_.getenv("BLOCK_SIZE")) size_unit_ = unit;
+  }
+  if (options_.layout == Layout::Lines && !palette_) return true;
+  const auto setting = [&](std::optional<size_t> given, std::string_view variable, size_t usual) {
+    return given ? *given : parse_columns(process_.getenv(variable).value_or("")).value_or(usual);
+  };
+  line_width_ = setting(options_.width, "COLUMNS", line_width_);
+  tab_size_ = palette_ ? 0 : setting(options_.tab_size, "TABSIZE", tab_size_);
+  return options_.layout != Layout::Long || prepare_times();
+}
+
+bool Listing::looks_through_links() const {
+  return options_.directories_first || (options_.layout == Layout::Long && options_.marks >= Marks::FileType) ||
+         (palette_ && palette_->looks_through_links(options_.layout == Layout::Long));
+}
+
+void Listing::finish() {
+  if (palette_) out_.write(palette_->finish());
+}
+
+bool Listing::prepare_times() {
   String style = options_.time_style ? String(*options_.time_style) : process_.getenv("TIME_STYLE").value_or("locale");
   if (style.starts_with("posix-")) style.erase(0, style.find('-') + 1);
   if (style.starts_with('+')) {
@@ -84,17 +82,19 @@ bool Listing::prepare() {
   return choice.has_value();
 }
 
-String Listing::quote(std::string_view name) const {
-  if (options_.quoting == Quoting::Literal && !options_.hide_controls) return String(name);
-  charge_bytes(name.size(), price::kHeavy);
-  switch (options_.quoting) {
-    case Quoting::Literal: return escaped(name, "", true, process_.utf8());
-    case Quoting::C: return formatted("\"{}\"", escaped(name, "\"\\", false, process_.utf8()));
-    case Quoting::Escape: return escaped(name, " \\", false, process_.utf8());
-    case Quoting::Shell:
-    case Quoting::ShellEscape: return needs_quoting(name) ? quoted(name) : String(name);
-    default: return quoted(name);
-  }
+String Listing::quote(std::string_view name, std::string_view special) const {
+  if (quoting_ == QuotingStyle::Literal && !options_.hide_controls) return String(name);
+  String text = in_style(quoting_, name, process_.utf8(), special);
+  return options_.hide_controls ? without_controls(text, process_.utf8()) : text;
+}
+
+// A name's own characters must not be taken for a mark.
+String Listing::shown_name(std::string_view name) const {
+  if (quoting_ == QuotingStyle::Literal) return quote(name, "");
+  const std::string_view marks = options_.marks == Marks::Classify   ? "=>@|"
+                                 : options_.marks == Marks::FileType ? "*=>@|"
+                                                                     : "";
+  return quote(name, formatted("{}{}", marks, quoting_ == QuotingStyle::Escape ? " " : ""));
 }
 
 String Listing::account(uint32_t id) const {
@@ -103,13 +103,14 @@ String Listing::account(uint32_t id) const {
 
 String Listing::size_text(const Stat& stat) const {
   if (stat.type == FileType::Device) return formatted("{}, {}", device_id(stat).major, device_id(stat).minor);
-  return options_.unit.value_or(BlockSize{1}).show(stat.size);
+  return size_unit_.show(stat.size);
 }
 
 void Listing::measure(std::span<const Entry> entries) {
   const auto widen = [](size_t& width, std::string_view text) { width = std::max(width, text.size()); };
   for (const Entry& entry : entries) {
     charge(price::kFileOperation);
+    if (entry.unknown) continue;
     widen(widths_.inode, Decimal(entry.stat.inode));
     widen(widths_.blocks, blocks_text(disk_usage(entry.stat)));
     widen(widths_.links, Decimal(entry.stat.links));
@@ -119,10 +120,13 @@ void Listing::measure(std::span<const Entry> entries) {
   }
 }
 
-String Listing::prefix(const Stat& stat) const {
+String Listing::prefix(const Entry& entry) const {
   String text;
-  if (options_.inodes) append_format(text, "{:>{}} ", stat.inode, widths_.inode);
-  if (options_.blocks) append_format(text, "{:>{}} ", blocks_text(disk_usage(stat)), widths_.blocks);
+  if (options_.inodes)
+    append_format(text, "{:>{}} ", entry.unknown ? "?" : Decimal(entry.stat.inode).view(), widths_.inode);
+  if (options_.blocks)
+    append_format(text, "{:>{}} ", entry.unknown ? "?" : blocks_text(disk_usage(entry.stat)), widths_.blocks);
+  if (options_.context && options_.layout != Layout::Long) text += "? ";
   return text;
 }
 
@@ -133,38 +137,58 @@ std::string_view Listing::mark(const Stat& stat) const {
   return stat.is_symlink() ? "@" : stat.type == FileType::Fifo ? "|" : "";
 }
 
-String Listing::colored(String name, const Stat& stat) {
-  if (!options_.colored || color_of(stat).empty()) return name;
-  return formatted("{}\033[{}m{}\033[0m", std::exchange(used_color_, true) ? "" : "\033[0m", color_of(stat), name);
-}
-
 Listing::Cell Listing::cell(const Entry& entry) {
   charge(price::kPathStep);
-  String name = quote(entry.name);
-  Cell cell{prefix(entry.stat)};
-  cell.width = cell.text.size() + text_width(name) + mark(entry.stat).size();
-  cell.text.append(colored(std::move(name), entry.stat)).append(mark(entry.stat));
+  Cell cell{&entry, shown_name(entry.name)};
+  if (options_.layout == Layout::Lines || options_.layout == Layout::Long) return cell;
+  cell.width = prefix(entry).size() + text_width(cell.name) + mark(entry.stat).size();
+  if (indents_unquoted_ && cell.name.size() == entry.name.size()) ++cell.width;
   return cell;
+}
+
+void Listing::write_name(const Entry& entry, std::string_view name, size_t column) {
+  if (indents_unquoted_ && name.size() == entry.name.size()) out_.put(' ');
+  if (!palette_) return out_.write(name);
+  const bool wraps = line_width_ != 0 && column / line_width_ != (column + name.size() - 1) / line_width_;
+  out_.write(palette_->paint(palette_->of_file(entry.name, entry.stat, entry.target), name, wraps));
+}
+
+void Listing::write_cell(const Cell& cell, size_t column) {
+  if (palette_) out_.write(palette_->begin_entry());
+  out_.write(prefix(*cell.entry));
+  write_name(*cell.entry, cell.name, column);
+  out_.write(mark(cell.entry->stat));
 }
 
 void Listing::print_long(std::string_view directory, const Entry& entry) {
   constexpr Nanoseconds kHalfYear = 15778476 * kSecond;
   charge(price::kUtility);
   const Stat& stat = entry.stat;
-  out_.print("{}{} {:>{}} ", prefix(stat), mode_string(stat), stat.links, widths_.links);
-  if (!options_.no_owner) out_.print("{:<{}} ", account(stat.owner), widths_.owner);
-  if (!options_.no_group) out_.print("{:<{}} ", account(stat.group), widths_.group);
-  if (options_.author) out_.print("{:<{}} ", account(stat.owner), widths_.owner);
+  const auto known = [&](std::string_view text) { return entry.unknown ? "?" : text; };
+  String facts = formatted("{}{} {:>{}} ", prefix(entry), entry.unknown ? "l?????????" : mode_string(stat),
+                           known(Decimal(stat.links)), widths_.links);
+  const auto add_account = [&](uint32_t id, size_t width) {
+    const String name = account(id);
+    if (all_digits(name)) append_format(facts, "{:>{}} ", known(name), width);
+    else append_format(facts, "{:<{}} ", known(name), width);
+  };
+  if (!options_.no_owner) add_account(stat.owner, widths_.owner);
+  if (!options_.no_group) add_account(stat.group, widths_.group);
+  if (options_.author) add_account(stat.owner, widths_.owner);
+  if (options_.context) facts += "? ";
   const Nanoseconds time = stat.*options_.time;
   const bool recent = time > process_.now() - kHalfYear && time <= process_.now();
-  out_.print("{:>{}} {} ", size_text(stat), widths_.size,
-             format_time(process_, recent ? recent_format_ : old_format_, Moment::at(time)));
-  out_.write(colored(quote(entry.name), stat));
-  if (!stat.is_symlink()) return out_.line(mark(stat), options_.line_end);
-  const String path = join_path(directory, entry.name);
-  out_.print(" -> {}", quote(*process_.files.read_link(path)));
-  const Result<Stat> target = options_.marks >= Marks::FileType ? process_.files.stat(path) : Errno::NotFound;
-  out_.line(target ? mark(*target) : "", options_.line_end);
+  const String date = format_time(process_, recent ? recent_format_ : old_format_, Moment::at(time));
+  append_format(facts, "{:>{}} {:>{}} ", known(size_text(stat)), widths_.size, known(date),
+                entry.unknown ? date.size() : 0);
+  if (palette_) out_.write(palette_->begin_entry());
+  out_.write(facts);
+  write_name(entry, shown_name(entry.name), facts.size());
+  if (!stat.is_symlink() || entry.unknown) return out_.line(entry.unknown ? "" : mark(stat), options_.line_end);
+  const String target = *process_.files.read_link(join_path(directory, entry.name));
+  const String shown = shown_name(target);
+  out_.print(" -> {}", palette_ ? palette_->paint(palette_->of_target(target, entry.target), shown, false) : shown);
+  out_.line(entry.target && options_.marks >= Marks::FileType ? mark(*entry.target) : "", options_.line_end);
 }
 
 void Listing::print_commas(std::span<const Cell> cells) {
@@ -175,7 +199,7 @@ void Listing::print_commas(std::span<const Cell> cells) {
       out_.line(options_.layout == Layout::Commas ? "," : " ", fits ? ' ' : options_.line_end);
       column = fits ? column + kGap : 0;
     }
-    out_.write(cell.text);
+    write_cell(cell, column);
     column += cell.width;
   }
   out_.put(options_.line_end);
@@ -202,7 +226,7 @@ Vector<size_t> Listing::fit_columns(std::span<const Cell> cells) const {
 }
 
 void Listing::pad(size_t from, size_t to) {
-  const size_t tab = options_.colored ? 0 : options_.tab_size;
+  const size_t tab = tab_size_;
   while (from < to) {
     const bool tabs = tab != 0 && to / tab > (from + 1) / tab;
     out_.put(tabs ? '\t' : ' ');
@@ -220,7 +244,7 @@ void Listing::print_columns(std::span<const Cell> cells) {
       const size_t index = options_.layout == Layout::Down ? column * rows + row : row * widths.size() + column;
       if (index >= cells.size()) break;
       pad(written, start);
-      out_.write(cells[index].text);
+      write_cell(cells[index], start);
       written = start + cells[index].width;
     }
     out_.put(options_.line_end);
@@ -239,11 +263,23 @@ void Listing::print(std::string_view directory, std::span<const Entry> entries, 
     for (const Entry& entry : entries) total += disk_usage(entry.stat);
     out_.print("total {}{}", blocks_text(total), options_.line_end);
   }
+  const bool in_columns =
+      detailed || (options_.layout != Layout::Lines && options_.layout != Layout::Commas && line_width_ != 0);
+  const bool sometimes_quotes =
+      quoting_ == QuotingStyle::Shell || quoting_ == QuotingStyle::ShellEscape || quoting_ == QuotingStyle::CMaybe;
+  indents_unquoted_ = in_columns && sometimes_quotes && std::ranges::any_of(entries, [&](const Entry& entry) {
+                        return shown_name(entry.name).size() != entry.name.size();
+                      });
   Vector<Cell> cells;
   for (const Entry& entry : entries) {
-    if (detailed) print_long(directory, entry);
-    else if (options_.layout == Layout::Lines) out_.line(cell(entry).text, options_.line_end);
-    else cells.push_back(cell(entry));
+    if (detailed) {
+      print_long(directory, entry);
+    } else if (options_.layout == Layout::Lines) {
+      write_cell(cell(entry), 0);
+      out_.put(options_.line_end);
+    } else {
+      cells.push_back(cell(entry));
+    }
   }
   if (cells.empty()) return;
   if (options_.layout == Layout::Commas || line_width_ == 0) print_commas(cells);

@@ -2,28 +2,36 @@
 #pragma once
 
 #include "builtins/files/ls/options.h"
+#include "builtins/files/ls/palette.h"
 
 namespace fuelsh::ls {
 
 struct Entry {
   String name;
   Stat stat;
+  Result<Stat> target = Errno::NotFound;  // of a link, if the listing looks through links
+  bool unknown = false;                   // a link that -L could not follow
+
+  bool leads_to_directory() const { return stat.is_directory() || target->is_directory(); }
 };
 
 class Listing {
  public:
   Listing(Process& process, const Options& options) : process_(process), options_(options), out_(process.out()) {}
 
-  // Settles the width and the time formats. False after reporting a bad --time-style.
+  // Settles what the environment has a say in. False after reporting a bad --time-style.
   bool prepare();
   // `directory` is empty for operands. The entries of `also_measured` widen the columns without being shown.
   void print(std::string_view directory, std::span<const Entry> entries, std::span<const Entry> also_measured = {});
-  String quote(std::string_view name) const;
+  void finish();
+  String quote(std::string_view name, std::string_view special) const;
+  bool looks_through_links() const;
 
  private:
   struct Cell {
-    String text;
-    size_t width = 0;
+    const Entry* entry;
+    String name;
+    size_t width = 0;  // with its prefix and mark
   };
   struct Widths {
     size_t inode = 0, blocks = 0, links = 0, owner = 0, group = 0, size = 0;
@@ -32,10 +40,13 @@ class Listing {
   void measure(std::span<const Entry> entries);
   String account(uint32_t id) const;
   String size_text(const Stat& stat) const;
-  String blocks_text(uint64_t bytes) const { return options_.unit.value_or(files::BlockSize{}).show(bytes); }
-  String prefix(const Stat& stat) const;
+  String blocks_text(uint64_t bytes) const { return block_unit_.show(bytes); }
+  String prefix(const Entry& entry) const;
   std::string_view mark(const Stat& stat) const;
-  String colored(String name, const Stat& stat);
+  bool prepare_times();
+  String shown_name(std::string_view name) const;
+  void write_name(const Entry& entry, std::string_view name, size_t column);
+  void write_cell(const Cell& cell, size_t column);
   Cell cell(const Entry& entry);
   void print_long(std::string_view directory, const Entry& entry);
   void print_commas(std::span<const Cell> cells);
@@ -50,9 +61,16 @@ class Listing {
   size_t line_width_ = 80;
   String old_format_ = "%b %e  %Y";
   String recent_format_ = "%b %e %H:%M";
-  bool used_color_ = false;
+  size_t tab_size_ = 8;
+  QuotingStyle quoting_ = QuotingStyle::Literal;
+  files::BlockSize block_unit_;
+  files::BlockSize size_unit_{1};
+  std::optional<Palette> palette_;
+  bool indents_unquoted_ = false;  // so that they line up with the names in quotes
 };
 
 size_t text_width(std::string_view text);
+// 0, for no limit, if it is huge.
+std::optional<size_t> parse_columns(std::string_view text);
 
 }  // namespace fuelsh::ls

@@ -1,9 +1,11 @@
 #include <algorithm>
+
+#include "builtins/files/canonical.h"
 #include "builtins/files/dialogue.h"
 #include "builtins/files/ls/listing.h"
+#include "builtins/support/glob_list.h"
 #include "builtins/support/version_order.h"
 #include "runtime/base/sort.h"
-#include "runtime/expand/pattern.h"
 
 namespace fuelsh {
 namespace {
@@ -26,6 +28,8 @@ bool one_per_line(Options& options, Process& /*process*/, std::string_view /*arg
 bool unsorted_all(Options& options, Process& process, std::string_view argument) {
   options.hidden = Hidden::All;
   options.order = Order::None;
+  options.colored = options.blocks = false;
+  if (options.layout == Layout::Long) options.layout = Layout::Lines;
   return one_per_line(options, process, argument);
 }
 
@@ -33,6 +37,13 @@ bool full_time(Options& options, Process& /*process*/, std::string_view /*argume
   options.layout = Layout::Long;
   options.time_style = "full-iso";
   return true;
+}
+
+bool end_with_nul(Options& options, Process& process, std::string_view argument) {
+  options.line_end = '\0';
+  options.quoting = QuotingStyle::Literal;
+  options.hide_controls = options.colored = false;
+  return one_per_line(options, process, argument);
 }
 
 // Output is never a terminal, so "auto" means no.
@@ -45,10 +56,8 @@ std::optional<bool> wanted(Process& process, std::string_view option, std::strin
 
 bool set_color(Options& options, Process& process, std::string_view when) {
   const std::optional<bool> on = wanted(process, "--color", when);
-  options.colored = on == true && !process.getenv("TERM").value_or("").empty() && process.getenv("TERM") != "dumb";
-  if (on != true || process.getenv("LS_COLORS").value_or("").empty()) return on.has_value();
-  process.lack("LS_COLORS");
-  return false;
+  options.colored = on == true;
+  return on.has_value();
 }
 
 bool set_classify(Options& options, Process& process, std::string_view when) {
@@ -69,8 +78,8 @@ bool set_marks(Options& options, Process& process, std::string_view word) {
 }
 
 bool set_quoting(Options& options, Process& process, std::string_view word) {
-  return choose_into(options.quoting, process, "--quoting-style", word,
-                     {"literal", "shell", "shell-always", "shell-escape", "shell-escape-always", "c", "escape"});
+  options.quoting = choose_quoting_style(process, word);
+  return options.quoting.has_value();
 }
 
 bool set_order(Options& options, Process& process, std::string_view word) {
@@ -79,17 +88,18 @@ bool set_order(Options& options, Process& process, std::string_view word) {
 }
 
 bool set_time(Options& options, Process& process, std::string_view word) {
-  const std::optional<size_t> choice = choose(process, "--time", word, {"atime", "access", "use", "ctime", "status"});
+  const std::optional<size_t> choice =
+      choose(process, "--time", word, {"atime", "access", "use", "ctime", "status", "birth", "creation"});
+  if (choice > 4U) return process.lack("--time=birth") == 0;
   if (choice) options.time = *choice < 3 ? &Stat::accessed : &Stat::changed;
   return choice.has_value();
 }
 
 template <auto Member>
 bool set_columns(Options& options, Process& process, std::string_view text) {
-  const int64_t count = parse_integer(text).value_or(-1);
-  if (count >= 0) options.*Member = static_cast<size_t>(count);
-  else process.fail("invalid number of columns: {}", curly(process, text));
-  return count >= 0;
+  options.*Member = parse_columns(text);
+  if (!(options.*Member)) process.fail("invalid number of columns: {}", curly(process, text));
+  return process.status() == 0;
 }
 
 constexpr Option<Options> kLsOptions[] = {
@@ -98,7 +108,7 @@ constexpr Option<Options> kLsOptions[] = {
     {'a', "all", set_to<&Options::hidden, Hidden::All>, "show names that start with a dot"},
     {'A', "almost-all", set_to<&Options::hidden, Hidden::AlmostAll>, "the same, but not . and .."},
     {0, "author", &Options::author, "with -l, show the author too"},
-    {'b', "escape", set_to<&Options::quoting, Quoting::Escape>, "spell odd characters with backslashes"},
+    {'b', "escape", set_to<&Options::quoting, QuotingStyle::Escape>, "spell odd characters with backslashes"},
     {0, "block-size", parse_unit<Options>, "SIZE", "show sizes in this unit"},
     {'B', "ignore-backups", &Options::ignore_backups, "leave out names that end with ~"},
     {'c', "", set_to<&Options::time, &Stat::changed>, "use the time of the last change of status"},
@@ -119,22 +129,25 @@ constexpr Option<Options> kLsOptions[] = {
     {0, "si", set_unit<1, 1000>, "the same, in powers of 1000"},
     {'H', "dereference-command-line", set_to<&Options::follow, FollowLinks::Operands>,
      "follow links that are operands"},
+    {0, "dereference-command-line-symlink-to-dir", &Options::operand_directories,
+     "follow operands that are links to directories"},
     {0, "hide", &Options::concealed, "PATTERN", "leave out matching names, unless -a or -A"},
     {0, "hyperlink", kLacking, "[WHEN]"},
     {0, "indicator-style", set_marks, "WORD", "none, slash, file-type or classify"},
     {'i', "inode", &Options::inodes, "show inode numbers"},
     {'I', "ignore", &Options::ignored, "PATTERN", "leave out matching names"},
-    {'k', "kibibytes", kNoEffect},
+    {'k', "kibibytes", &Options::kibibytes, "count blocks in KiB, whatever BLOCK_SIZE says"},
     {'L', "dereference", set_to<&Options::follow, FollowLinks::Always>, "follow every link"},
     {'m', "", set_to<&Options::layout, Layout::Commas>, "separate names with commas"},
     {'n', "numeric-uid-gid", long_and<&Options::numeric_ids>, "-l with owner and group as numbers"},
-    {'N', "literal", set_to<&Options::quoting, Quoting::Literal>, "show names as they are (the default)"},
+    {'N', "literal", set_to<&Options::quoting, QuotingStyle::Literal>, "show names as they are (the default)"},
     {'o', "", long_and<&Options::no_group>, "-l without the group"},
     {'p', "", set_to<&Options::marks, Marks::Slash>, "mark directories with /"},
     {'q', "hide-control-chars", &Options::hide_controls, "show odd characters as ?"},
     {0, "show-control-chars", set_to<&Options::hide_controls, false>, "undo -q"},
-    {'Q', "quote-name", set_to<&Options::quoting, Quoting::C>, "put names in double quotes"},
-    {0, "quoting-style", set_quoting, "WORD", "literal, shell[-escape][-always], c or escape"},
+    {'Q', "quote-name", set_to<&Options::quoting, QuotingStyle::C>, "put names in double quotes"},
+    {0, "quoting-style", set_quoting, "WORD",
+     "literal, shell[-escape][-always], c, c-maybe, escape, locale or clocale"},
     {'r', "reverse", &Options::reverse, "reverse the order"},
     {'R', "recursive", &Options::recursive, "list subdirectories too"},
     {'s', "size", &Options::blocks, "show the blocks that each file takes"},
@@ -150,8 +163,8 @@ constexpr Option<Options> kLsOptions[] = {
     {'w', "width", set_columns<&Options::width>, "COLUMNS", "the width of a line; 0 for no limit"},
     {'x', "", set_to<&Options::layout, Layout::Across>, "fill columns across"},
     {'X', "", set_to<&Options::order, Order::Extension>, "sort by extension"},
-    {'Z', "context", kLacking},
-    {0, "zero", set_to<&Options::line_end, '\0'>, "end each line with NUL"},
+    {'Z', "context", &Options::context, "show the security context, which is always ?"},
+    {0, "zero", end_with_nul, "end each line with NUL"},
 };
 
 class Lister {
@@ -175,7 +188,7 @@ class Lister {
     for (const std::string_view path : paths) {
       const Result<Stat> stat = stat_operand(path);
       if (!stat) cannot(process_, "access", path, stat.error());
-      else (stat->is_directory() && !options_.as_files ? directories : plain).push_back({String(path), *stat});
+      else (stat->is_directory() && !options_.as_files ? directories : plain).push_back(entry_of(path, path, *stat));
     }
     sort(plain);
     sort(directories);
@@ -187,29 +200,39 @@ class Lister {
       pending_.pop_back();
       list_directory(path, paths.size() > 1 || options_.recursive);
     }
-    return process_.status();
+    listing_.finish();
+    return std::max(process_.status(), minor_trouble_ ? 1 : 0);
   }
 
  private:
   void ignore(std::string_view pattern) {
-    ignored_.emplace_back(make<Pattern>(pattern, PatternOptions{}), pattern.starts_with('.'));
+    (pattern.starts_with('.') ? ignored_dotted_ : ignored_).add(pattern, {.utf8 = process_.utf8()});
   }
 
   bool shows(std::string_view name) const {
     if (name[0] == '.' && options_.hidden == Hidden::None) return false;
     // As in the shell, only a dot matches a leading dot.
-    return std::ranges::none_of(
-        ignored_, [&](const auto& rule) { return (name[0] != '.' || rule.second) && rule.first->matches(name); });
+    return !(name[0] == '.' ? ignored_dotted_ : ignored_).matches(name);
   }
 
   Result<Stat> stat_operand(std::string_view path) {
-    const Result<Stat> own =
-        process_.files.stat(path, options_.follow == FollowLinks::Never ? Follow::No : Follow::Yes);
-    if (!own || !own->is_symlink() || options_.as_files || options_.layout == Layout::Long ||
-        options_.marks == Marks::Classify)
-      return own;
+    const Result<Stat> own = process_.files.stat(path, options_.follow ? Follow::Yes : Follow::No);
+    const bool shows_links = options_.as_files || options_.layout == Layout::Long || options_.marks == Marks::Classify;
+    if (!own || !own->is_symlink() || (shows_links && !options_.operand_directories)) return own;
     const Result<Stat> target = process_.files.stat(path);
     return target && target->is_directory() ? target : own;
+  }
+
+  Entry entry_of(std::string_view name, std::string_view path, const Stat& stat) const {
+    const bool looks = stat.is_symlink() && listing_.looks_through_links();
+    return {String(name), stat, looks ? stat_through_links(process_.files, path) : Errno::NotFound};
+  }
+
+  // Whether a link that -L cannot follow is worth a complaint.
+  bool needs_facts() const {
+    return options_.layout == Layout::Long || options_.inodes || options_.blocks || options_.context ||
+           options_.recursive || options_.colored || options_.directories_first || options_.marks != Marks::None ||
+           order_ == Order::Time || order_ == Order::Size;
   }
 
   std::strong_ordering compare(const Entry& a, const Entry& b) const {
@@ -230,7 +253,7 @@ class Lister {
       charge(price::kItem + current_meter->fuel_for(
                                 a.name.size() + b.name.size(),
                                 order_ >= Order::Extension && order_ != Order::Name ? price::kByteLoop : price::kCopy));
-      if (options_.directories_first && a.stat.is_directory() != b.stat.is_directory()) return a.stat.is_directory();
+      if (options_.directories_first && a.leads_to_directory() != b.leads_to_directory()) return a.leads_to_directory();
       std::strong_ordering order = compare(a, b);
       if (std::is_eq(order)) order = a.name <=> b.name;
       return options_.reverse ? std::is_gt(order) : std::is_lt(order);
@@ -267,8 +290,10 @@ class Lister {
       if (!shows(walk.name())) continue;
       Result<Stat> stat = walk.stat();
       if (stat->is_symlink() && options_.follow == FollowLinks::Always) stat = process_.files.stat(walk.path());
-      if (!stat) cannot(process_, "access", walk.path(), stat.error());
-      entries.push_back({String(walk.name()), stat ? *stat : walk.stat()});
+      entries.push_back(entry_of(walk.name(), walk.path(), stat ? *stat : walk.stat()));
+      if (stat || !needs_facts()) continue;
+      process_.warn("cannot access {}: {}", quoted(path == "." ? walk.name() : walk.path()), describe(stat.error()));
+      entries.back().unknown = minor_trouble_ = true;
     }
     return entries;
   }
@@ -278,7 +303,7 @@ class Lister {
       process_.fail("{}: not listing already-listed directory", path);
       return;
     }
-    if (titled) process_.out().print("{}{}:\n", std::exchange(printed_, true) ? "\n" : "", listing_.quote(path));
+    if (titled) process_.out().print("{}{}:\n", std::exchange(printed_, true) ? "\n" : "", listing_.quote(path, ":"));
     Vector<Entry> entries = entries_of(path);
     sort(entries);
     listing_.print(path, entries);
@@ -288,11 +313,13 @@ class Lister {
   Process& process_;
   const Options& options_;
   Listing listing_;
-  Vector<std::pair<Ref<Pattern>, bool>> ignored_;  // and whether it starts with a dot
-  Vector<String> pending_;                         // the next is last
+  GlobList ignored_;
+  GlobList ignored_dotted_;
+  Vector<String> pending_;  // the next is last
   Vector<Entry> ancestors_;
   Order order_;
   bool printed_ = false;
+  bool minor_trouble_ = false;  // with a file that is no operand
 };
 
 Status run_ls(Process& process, const Options& options, Operands paths) {
@@ -300,8 +327,20 @@ Status run_ls(Process& process, const Options& options, Operands paths) {
   return Lister(process, options).run(paths.empty() ? Operands(kHere) : paths);
 }
 
+// dir and vdir are ls with other defaults.
+template <Layout Usual>
+Status run_dir(const Utility& self, Process& process, Operands arguments) {
+  Vector<std::string_view> words{"-b", Usual == Layout::Long ? "-l" : "-C"};
+  words.insert(words.end(), arguments.begin(), arguments.end());
+  return run_with_options<run_ls>(kLsOptions, self, process, words);
+}
+
 }  // namespace
 
+extern constexpr Utility kDir{
+    "dir", "[FILE]...", "the same as ls -Cb", run_dir<Layout::Down>, option_table<kLsOptions>(), {.usage_status = 2}};
+extern constexpr Utility kVdir{
+    "vdir", "[FILE]...", "the same as ls -lb", run_dir<Layout::Long>, option_table<kLsOptions>(), {.usage_status = 2}};
 extern constexpr Utility kLs = utility<run_ls, kLsOptions>("ls", "[FILE]...", "list files", {.usage_status = 2});
 
 }  // namespace fuelsh

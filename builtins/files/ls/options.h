@@ -1,6 +1,7 @@
 #pragma once
 
 #include "builtins/files/block_size.h"
+#include "builtins/support/quoting.h"
 #include "builtins/support/utility.h"
 #include "builtins/support/walk.h"
 
@@ -10,22 +11,21 @@ enum class Layout : uint8_t { Lines, Long, Down, Across, Commas };
 enum class Order : uint8_t { None, Time, Size, Extension, Version, Width, Name };
 enum class Hidden : uint8_t { None, AlmostAll, All };
 enum class Marks : uint8_t { None, Slash, FileType, Classify };
-enum class Quoting : uint8_t { Literal, Shell, ShellAlways, ShellEscape, ShellEscapeAlways, C, Escape };
 
 struct Options {
   Layout layout = Layout::Lines;
   std::optional<Order> order;
   Hidden hidden = Hidden::None;
   Marks marks = Marks::None;
-  Quoting quoting = Quoting::Literal;
-  FollowLinks follow = FollowLinks::Never;
+  std::optional<QuotingStyle> quoting;
+  std::optional<FollowLinks> follow;
   Nanoseconds Stat::* time = &Stat::modified;
   std::optional<files::BlockSize> unit;
   Vector<std::string_view> ignored;
   Vector<std::string_view> concealed;
   OptionValue time_style;
   std::optional<size_t> width;
-  size_t tab_size = 8;
+  std::optional<size_t> tab_size;
   char line_end = '\n';
   bool as_files = false;
   bool recursive = false;
@@ -34,6 +34,9 @@ struct Options {
   bool ignore_backups = false;
   bool hide_controls = false;
   bool colored = false;
+  bool kibibytes = false;
+  bool context = false;
+  bool operand_directories = false;  // links to them are followed, whatever the layout
   bool inodes = false;
   bool blocks = false;
   bool author = false;
