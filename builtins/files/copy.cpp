@@ -43,7 +43,7 @@ bool Copier::copy(std::string_view source, std::string_view destination) {
       else check(walk.error(), "stat", walk.path());
       complete = false;
     } else if (walk.visit() == Visit::Leave) {
-      if (std::exchange(entered, true)) copy_attributes(walk.stat(), target);
+      if (std::exchange(entered, true)) leave_directory(walk.stat(), target);
     } else if (is_repeated(transfer)) {
       return true;
     } else if (walk.visit() == Visit::File) {
@@ -75,8 +75,18 @@ bool Copier::enter_directory(const Transfer& transfer) {
   }
   const uint32_t mode = options_.default_mode ? 0777 : transfer.from.mode & 01777;
   if (!check(files_.make_directory(transfer.destination, mode), "create directory", transfer.destination)) return false;
+  if (const uint32_t masked = mode & ~files_.umask; (masked & 0700) != 0700) {
+    final_modes_[transfer.destination] = masked;
+    files_.set_mode(transfer.destination, masked | 0700);
+  }
   announce(process_, options_, "", transfer.source, transfer.destination);
   return true;
+}
+
+void Copier::leave_directory(const Stat& from, std::string_view destination) {
+  if (const uint32_t* mode = final_modes_.size() > 0 ? final_modes_.find(destination) : nullptr)
+    files_.set_mode(destination, *mode);
+  copy_attributes(from, destination);
 }
 
 Copier::Verdict Copier::clear_destination(const Transfer& transfer, String& backup) {

@@ -21,6 +21,7 @@ class Copier {
   bool is_made_anew(const Stat& from) const;
   bool is_repeated(const Transfer& transfer);
   bool enter_directory(const Transfer& transfer);
+  void leave_directory(const Stat& from, std::string_view destination);
   Verdict clear_destination(const Transfer& transfer, String& backup);
   const String* earlier_copy(const Transfer& transfer);
   bool copy_file(const Transfer& transfer);
@@ -36,6 +37,7 @@ class Copier {
   const CopyOptions& options_;
   Replacer replacer_;
   StringMap<bool> sources_;                // the operands so far, each with its destination
+  StringMap<uint32_t> final_modes_;        // of new folders that their owner could not fill
   Map<InodeNumber, String> first_copies_;  // of files that may be met again
 };
 
