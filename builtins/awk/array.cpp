@@ -180,12 +180,6 @@ Vector<Cell> Array::keys() const {
   return keys;
 }
 
-Cell Array::loop_value(const Cell& key) const {
-  if (key.is_number() && began_with_index_) return Cell::index(key.raw_number());
-  const bool numeric = keys_from_input_ && (key.is_number() || key.is_short());
-  return numeric ? Cell(TextOf(key, Cell()), Cell::kInput) : to_text(key, Cell());
-}
-
 bool Array::holds(const Array& inner) const {
   Vector<const Array*> pending;
   const auto visit = [&pending](const Cell& element) {

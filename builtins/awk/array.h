@@ -71,8 +71,16 @@ class Array : public Counted {
   std::span<Cell> assign_list(size_t count);
   // The subscripts in the order of gawk's `for (k in a)`. Whole ones are numbers.
   Vector<Cell> keys() const;
-  // One of them, as `for (k in a)` gives it.
-  Cell loop_value(const Cell& key) const;
+  // Turns one of them into what `for (k in a)` gives.
+  void make_loop_value(Cell& key) const {
+    if (!key.is_number()) {
+      if (keys_from_input_ && key.is_short()) key.mark_as_input();
+    } else if (began_with_index_) {
+      key = Cell::index(key.raw_number());
+    } else {
+      key = Cell(TextOf(key, Cell()), keys_from_input_ ? Cell::kInput : Cell::kProgram);
+    }
+  }
   // Whether `inner` is this array, or lies at any depth inside it.
   bool holds(const Array& inner) const;
 

@@ -15,6 +15,16 @@ void require_scalar(const Cell& cell) {
   if (is_real_array(cell)) fatal(kArrayAsScalar);
 }
 
+int compare_ignoring_case(std::string_view left, std::string_view right) {
+  const size_t common = std::min(left.size(), right.size());
+  size_t at = 0;
+  while (at < common && (left[at] & 0x80) == 0 && to_lower(left[at]) == to_lower(right[at])) ++at;
+  charge(price::kStep + current_meter->fuel_for(at, price::kByteLoop));
+  if (at == common) return int{left.size() > at} - int{right.size() > at};
+  if (((left[at] | right[at]) & 0x80) == 0) return to_lower(left[at]) - to_lower(right[at]);
+  return convert_case(left.substr(at), false, true).view().compare(convert_case(right.substr(at), false, true).view());
+}
+
 // The variable that holds it is changed for good, and so compares as text from now on.
 const Cell& spell_index(const Cell& index) {
   return const_cast<Cell&>(index) = Cell(Decimal(static_cast<int64_t>(index.raw_number())).view());
@@ -113,7 +123,7 @@ Cell to_text(const Cell& cell, const Cell& format) {
 }
 
 int compare_text(std::string_view left, std::string_view right, bool ignore_case) {
-  if (ignore_case) return convert_case(left, false, true).view().compare(convert_case(right, false, true).view());
+  if (ignore_case) return compare_ignoring_case(left, right);
   charge(price::kStep + current_meter->fuel_for(std::min(left.size(), right.size()), price::kCopy));
   return left.compare(right);
 }

@@ -8,6 +8,7 @@
 
 #include "runtime/base/bytes.h"
 #include "runtime/base/text.h"
+#include "runtime/base/value.h"
 
 namespace fuelsh::awk {
 
@@ -114,6 +115,8 @@ class Cell {
   }
   // Only for text. A long string remembers the answer, so that indexing it stays cheap.
   bool is_ascii() const { return is_short() ? ((low_ | (high_ & kLengthMask)) & kHighBits) == 0 : long_is_ascii(); }
+  // Only for long text that is not borrowed.
+  Value shared() const { return Value::sharing(Ref(buffer()), view().size()); }
   // This text and `more`. Amortised constant time a byte, so s = s x is cheap.
   Cell extended(std::string_view more) const;
   // Adds short text to this text, if that needs no allocation.
@@ -155,6 +158,7 @@ class Cell {
 
   // Only for short text: the same text without its origin, so that equal keys are identical.
   Cell short_key() const { return {static_cast<Tag>(tag() & kShortCapacity), low_, high_ & kLengthMask}; }
+  void mark_as_input() { high_ |= uint64_t{kInput} << kTagShift; }
   bool identical(const Cell& other) const { return low_ == other.low_ && high_ == other.high_; }
   uint32_t hash_of_bits() const {
     const Wide product = Wide{low_ ^ 0x9E3779B97F4A7C15} * (high_ ^ 0xD1B54A32D192ED03);

@@ -104,7 +104,7 @@ Cell Interpreter::call_builtin(Builtin builtin, CellList arguments, RegexSite* s
     case Gsub: return Cell::count(substitute(arguments, regex(*site), builtin == Gsub));
     case Gensub: return general_substitute(arguments, regex(*site));
     case Match: return Cell::count(match(arguments, regex(*site)));
-    case Sprintf: return Cell(format(arguments));
+    case Sprintf: return format_text(arguments);
     case Tolower:
     case Toupper: return change_case(arguments[0], builtin == Toupper);
     case Strtonum: return Cell(text_to_number(arguments[0]));

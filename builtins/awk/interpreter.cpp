@@ -174,7 +174,9 @@ void Interpreter::update_field_separator() {
   } else if (separator.mode == Separator::Mode::Characters && program_.dialect != Dialect::Gawk) {
     separator = {.mode = Separator::Mode::Widths, .columns = {{0, SIZE_MAX}}};
   } else if (separator.mode == Separator::Mode::Regex || (setting.cell().is_regex() && !setting.view().empty())) {
-    separator = {.mode = Separator::Mode::Regex, .utf8 = utf8_, .regex = compile_pattern(setting)};
+    separator = {.mode = Separator::Mode::Regex, .utf8 = utf8_};
+    if (!ignore_case_) separator.simplify(setting);
+    if (separator.mode == Separator::Mode::Regex) separator.regex = compile_pattern(setting);
   } else if (terminator_.paragraphs) {
     separator.other_byte = '\n';
   }

@@ -120,8 +120,11 @@ class Interpreter {
   // Whether each byte is a character.
   bool is_narrow(const Cell& text) { return !utf8_ || (text.is_borrowed() ? record_.is_ascii(text) : text.is_ascii()); }
   size_t length(const Cell& cell) { return cell.is_text() && is_narrow(cell) ? cell.view().size() : full_length(cell); }
+  // Long text, in the form whose characters can be found by number.
+  Value indexable(const Cell& text) { return (text.is_borrowed() ? record_.owned(text) : text).shared(); }
   size_t full_length(const Cell& cell);
   size_t characters_before(const Cell& text, size_t offset);
+  Cell format_text(CellList arguments);
   Cell substring(CellList arguments);
   Cell change_case(const Cell& cell, bool upper) const;
   size_t index(CellList arguments);

@@ -23,6 +23,14 @@ Cell Record::edited_field(size_t number) {
 void Record::learn_if_ascii() {
   ascii_ = fields_.empty() && Cell::borrow(splitter_.text()).is_ascii();
   ascii_known_ = true;
+  owned_from_ = nullptr;
+}
+
+const Cell& Record::owned(const Cell& borrowed) {
+  if (!ascii_known_) learn_if_ascii();
+  const std::string_view text = borrowed.view();
+  if (std::exchange(owned_from_, text.data()) != text.data() || owned_.view().size() != text.size()) owned_ = borrowed;
+  return owned_;
 }
 
 void Record::join() {

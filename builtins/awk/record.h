@@ -26,6 +26,8 @@ class Record {
     if (!ascii_known_) learn_if_ascii();
     return ascii_ || borrowed.is_ascii();
   }
+  // A copy of a borrowed field, kept for the next time that it is asked for.
+  const Cell& owned(const Cell& borrowed);
   double field_as_number(size_t number);
   size_t field_count() { return fields_.empty() ? splitter_.count_all(separator_) : fields_.size() - 1; }
 
@@ -51,7 +53,9 @@ class Record {
   Ref<Buffer> block_;
   Cell assigned_;  // the value given to $0, if any
   Cell assigned_text_;
-  bool ascii_known_ = false;
+  Cell owned_;
+  const char* owned_from_ = nullptr;
+  bool ascii_known_ = false;  // nor, while it is false, is `owned_from_`
   bool ascii_ = false;
   bool edited_ = false;
   bool stale_ = false;   // $0 must be joined anew

@@ -1,6 +1,6 @@
 // asort, asorti and PROCINFO["sorted_in"].
 #include <algorithm>
-#include <numeric>
+#include <cmath>
 
 #include "builtins/awk/interpreter.h"
 #include "runtime/base/recursion.h"
@@ -22,23 +22,32 @@ struct Item {
   SortKey by;
 };
 
-// A bottom-up merge sort, which stays in bounds whatever a script's comparison answers.
-Vector<uint32_t> sort_positions(size_t count, FunctionRef<bool(uint32_t, uint32_t)> before) {
-  Vector<uint32_t> order(count);
-  Vector<uint32_t> merged(count);
-  std::iota(order.begin(), order.end(), 0);
+// An item's place, with a number that orders most items without a look at them.
+struct Ranked {
+  uint64_t prefix;
+  uint32_t position;
+};
+
+// A bottom-up merge sort, which stays in bounds whatever a script's comparison answers. `before` settles ties.
+void sort_ranked(Vector<Ranked>& order, FunctionRef<bool(uint32_t, uint32_t)> before) {
+  const size_t count = order.size();
+  Vector<Ranked> merged(count);
+  const auto precedes = [&](const Ranked& right, const Ranked& left) {
+    if (right.prefix != left.prefix) return right.prefix < left.prefix;
+    charge(price::kItem);
+    return before(right.position, left.position);
+  };
   for (size_t width = 1; width < count; width *= 2, order.swap(merged)) {
     for (size_t start = 0; start < count; start += 2 * width) {
       const size_t middle = std::min(start + width, count);
       const size_t end = std::min(middle + width, count);
+      charge(static_cast<int64_t>(end - start) * 2 * price::kStep);
       for (size_t at = start, left = start, right = middle; at < end; ++at) {
-        charge(price::kItem);
-        const bool take_right = left == middle || (right < end && before(order[right], order[left]));
+        const bool take_right = left == middle || (right < end && precedes(order[right], order[left]));
         merged[at] = order[take_right ? right++ : left++];
       }
     }
   }
-  return order;
 }
 
 // One of @ind_str_asc, @val_num_desc and their kind.
@@ -62,9 +71,22 @@ struct NamedOrder {
     return key;
   }
 
+  uint64_t prefix_of(const SortKey& key, bool ignore_case) const {
+    uint64_t bits = 0;
+    if (key.rank == 0 && how != "str") {
+      bits = std::bit_cast<uint64_t>(key.number + 0.0);
+      bits = std::isnan(key.number) ? UINT64_MAX : key.number < 0 ? ~bits : bits | uint64_t{1} << 63;
+    } else if (!ignore_case) {
+      const std::string_view text = key.text.view();
+      for (size_t i = 0; i < 8; ++i) bits = bits << 8 | (i < text.size() ? static_cast<uint8_t>(text[i]) : 0);
+    }
+    bits = static_cast<uint64_t>(key.rank) << 62 | bits >> 2;
+    return descending ? ~bits : bits;
+  }
+
   int compare(const Item& left, const Item& right, bool ignore_case) const {
     if (left.by.rank != right.by.rank) return left.by.rank - right.by.rank;
-    if (left.by.number != right.by.number) return left.by.number < right.by.number ? -1 : 1;
+    if (std::islessgreater(left.by.number, right.by.number)) return left.by.number < right.by.number ? -1 : 1;
     const bool both_text = how == "str" || (left.value.is_text() && right.value.is_text()) || !by_value;
     const int order = both_text ? compare_text(left.by.text.view(), right.by.text.view(), ignore_case) : 0;
     // Equal values with whole subscripts stay in ascending order, whichever the direction.
@@ -101,28 +123,31 @@ Vector<Cell> Interpreter::sorted(Array& array, std::string_view order, bool give
   for (const Cell& subscript : array.keys())
     items.push_back({subscript, to_text(subscript, convfmt_), array[key(subscript)]});
   charge(static_cast<int64_t>(items.size()) * price::kAllocation);
-  Vector<uint32_t> positions;
-  if (order == "@unsorted") {
-    positions = sort_positions(items.size(), [](uint32_t /*left*/, uint32_t /*right*/) { return false; });
-  } else if (order.starts_with('@')) {
-    const NamedOrder named(order);
-    for (Item& item : items) item.by = named.key_of(named.by_value ? item.value : item.name, convfmt_);
-    positions = sort_positions(items.size(), [&](uint32_t left, uint32_t right) {
-      return named.compare(items[named.descending ? right : left], items[named.descending ? left : right],
-                           ignore_case_) < 0;
-    });
-  } else {
+  Vector<Ranked> ranked(items.size());
+  for (uint32_t i = 0; i < ranked.size(); ++i) ranked[i].position = i;
+  if (!order.starts_with('@')) {
     Function* function = find_function(order);
     if (function == nullptr) fatal(formatted("sort comparison function `{}' is not defined", order));
-    positions = sort_positions(items.size(), [&](uint32_t left, uint32_t right) {
+    sort_ranked(ranked, [&](uint32_t left, uint32_t right) {
       Cell arguments[] = {items[right].name, items[right].value, items[left].name, items[left].value};
       return call_back(*function, arguments).number() > 0;
+    });
+  } else if (order != "@unsorted") {
+    const NamedOrder named(order);
+    for (Ranked& entry : ranked) {
+      Item& item = items[entry.position];
+      item.by = named.key_of(named.by_value ? item.value : item.name, convfmt_);
+      entry.prefix = named.prefix_of(item.by, ignore_case_);
+    }
+    sort_ranked(ranked, [&](uint32_t left, uint32_t right) {
+      return named.compare(items[named.descending ? right : left], items[named.descending ? left : right],
+                           ignore_case_) < 0;
     });
   }
   Vector<Cell> result;
   result.reserve(items.size());
-  for (const uint32_t position : positions)
-    result.push_back(std::move(give_keys ? items[position].key : items[position].value));
+  for (const Ranked& entry : ranked)
+    result.push_back(std::move(give_keys ? items[entry.position].key : items[entry.position].value));
   return result;
 }
 
@@ -131,7 +156,7 @@ Cell Interpreter::list_keys(Array& array) {
   const Cell* setting = information.is_array() ? information.array().find(key(Cell("sorted_in"))) : nullptr;
   const Cell order = setting != nullptr ? to_text(*setting, convfmt_) : Cell("");
   Vector<Cell> keys = order.view().empty() ? array.keys() : sorted(array, order.view(), true);
-  for (Cell& subscript : keys) subscript = array.loop_value(subscript);
+  for (Cell& subscript : keys) array.make_loop_value(subscript);
   return as_list(std::move(keys));
 }
 

@@ -27,6 +27,31 @@ uint64_t find_in_window(const char* window, Chars... wanted) {
 
 }  // namespace
 
+void Separator::simplify(std::string_view pattern) {
+  constexpr size_t kLongestList = 32;
+  const bool run = pattern.ends_with('+');
+  pattern.remove_suffix(run ? 1 : 0);
+  if (mode != Mode::Regex || pattern.size() < 3 || pattern.size() > kLongestList || pattern[0] != '[' ||
+      pattern[1] == '^' || pattern.back() != ']')
+    return;
+  const std::string_view list = pattern.substr(1, pattern.size() - 2);
+  owe(static_cast<int64_t>(list.size()));
+  for (size_t at = 0; at < list.size(); ++at) {
+    const std::string_view rest = list.substr(at + 1);
+    char c = list[at];
+    if (c == '\\') {
+      if (rest.empty() || !contains("tnr/.\\\"", rest[0])) return;
+      c = rest[0] == 't' ? '\t' : rest[0] == 'n' ? '\n' : rest[0] == 'r' ? '\r' : rest[0];
+      ++at;
+    } else if ((c & 0x80) != 0 || (c == ']' && at > 0) || (c == '-' && at > 0 && !rest.empty()) ||
+               (c == '[' && !rest.empty() && contains(":.=", rest[0]))) {
+      return;
+    }
+    listed[c / 64] |= uint64_t{1} << (c & 63);
+  }
+  mode = run ? Mode::RunOf : Mode::OneOf;
+}
+
 template <bool Blanks>
 void Splitter::scan_bytes(size_t count, char byte, char other_byte) {
   while (found() < count && !finished_) {
@@ -74,6 +99,19 @@ size_t Splitter::character_size(size_t at, bool utf8) const {
   return at < text_.size() ? decode_character(text_.substr(at), utf8).length : 1;
 }
 
+void Splitter::scan_listed(size_t count, const Separator& separator) {
+  const size_t start = scanned_;
+  while (found() < count && !finished_) {
+    size_t at = scanned_;
+    while (at < text_.size() && !separator.lists(text_[at])) ++at;
+    add(scanned_, at);
+    finished_ = at++ == text_.size();
+    while (separator.mode == Separator::Mode::RunOf && at < text_.size() && separator.lists(text_[at])) ++at;
+    scanned_ = at;
+  }
+  charge_bytes(scanned_ - start, price::kByteLoop);
+}
+
 void Splitter::scan_between_matches(size_t count, const Regex& regex, bool utf8) {
   for (size_t from = scanned_; found() < count && !finished_;) {
     RegexSpan match;
@@ -117,6 +155,8 @@ void Splitter::scan(size_t count, const Separator& separator) {
   switch (separator.mode) {
     case Separator::Mode::Blanks: return scan_bytes<true>(count, 0, 0);
     case Separator::Mode::Byte: return scan_bytes<false>(count, separator.byte, separator.other_byte);
+    case Separator::Mode::OneOf:
+    case Separator::Mode::RunOf: return scan_listed(count, separator);
     case Separator::Mode::Regex: return scan_between_matches(count, *separator.regex, separator.utf8);
     case Separator::Mode::Contents: scan_matches(*separator.regex, separator.utf8); break;
     case Separator::Mode::Widths: scan_columns(separator); break;

@@ -7,11 +7,15 @@
 namespace fuelsh::awk {
 
 struct Separator {
-  enum class Mode : uint8_t { Blanks, Byte, Characters, Regex, Contents, Widths };
+  enum class Mode : uint8_t { Blanks, Byte, Characters, OneOf, RunOf, Regex, Contents, Widths };
   struct Column {
     size_t skip;
     size_t width;
   };
+
+  // A pattern that is a plain list in brackets, as [,;] and [ \t]+ are, needs no regular expression.
+  void simplify(std::string_view pattern);
+  bool lists(char c) const { return (listed[static_cast<uint8_t>(c) / 64] >> (c & 63) & 1) != 0; }
 
   Mode mode = Mode::Blanks;
   char byte = ' ';
@@ -19,6 +23,7 @@ struct Separator {
   bool utf8 = false;
   Ref<Regex> regex;
   Vector<Column> columns;
+  uint64_t listed[4] = {};
 };
 
 class Splitter {
@@ -58,6 +63,7 @@ class Splitter {
   void scan(size_t count, const Separator& separator);
   template <bool Blanks>
   void scan_bytes(size_t count, char byte, char other_byte);
+  void scan_listed(size_t count, const Separator& separator);
   void scan_between_matches(size_t count, const Regex& regex, bool utf8);
   void scan_matches(const Regex& regex, bool utf8);
   void scan_columns(const Separator& separator);

@@ -2,10 +2,13 @@
 #include <algorithm>
 
 #include "builtins/awk/interpreter.h"
+#include "runtime/base/characters.h"
 #include "runtime/base/unicode.h"
 
 namespace fuelsh::awk {
 namespace {
+
+constexpr size_t kLongText = 256;
 
 // In sub and gsub a backslash is special only before & or as one of a run that ends in &, or of four.
 // POSIX halves every pair.
@@ -90,10 +93,26 @@ void Interpreter::concatenate(Cell& target, CellList parts) {
   }
   if (next < parts.size()) {
     scratch_.clear();
-    for (; next < parts.size(); ++next) scratch_.append(text(parts[next]).cell());
+    for (; next + 1 < parts.size(); ++next) scratch_.append(text(parts[next]).cell());
+    // A long ending, as in s = x s, is copied only once.
+    const TextOf last = text(parts[next]);
+    const bool apart = last.view().size() > kLongText;
+    if (!apart) scratch_.append(last.cell());
     first = first.extended(scratch_.view());
+    if (apart) first = first.extended(last.view());
   }
   target = std::move(first);
+}
+
+// s = sprintf("%s...", s, ...) adds to s, as joining does.
+Cell Interpreter::format_text(CellList arguments) {
+  const TextOf layout = text(arguments[0]);
+  const bool appends = arguments.size() > 1 && arguments[1].is_text() && arguments[1].view().size() > kLongText &&
+                       layout.view().starts_with("%s") && !contains(layout.view(), '$');
+  if (!appends) return Cell(format(arguments));
+  scratch_.clear();
+  append_formatted(scratch_, layout.view().substr(2), arguments.rest().rest(), convfmt_, utf8_, program_.dialect);
+  return arguments[1].extended(scratch_.view());
 }
 
 size_t Interpreter::characters_before(const Cell& text, size_t offset) {
@@ -105,7 +124,8 @@ size_t Interpreter::characters_before(const Cell& text, size_t offset) {
 size_t Interpreter::full_length(const Cell& cell) {
   if (cell.is_array()) return cell.array().size();
   const TextOf subject = text(cell);
-  return characters_before(subject.cell(), subject.view().size());
+  if (subject.view().size() <= Cell::kShortCapacity) return characters_before(subject.cell(), subject.view().size());
+  return Characters(indexable(subject.cell()), utf8_).count();
 }
 
 Cell Interpreter::substring(CellList arguments) {
@@ -115,9 +135,14 @@ Cell Interpreter::substring(CellList arguments) {
   const size_t count =
       arguments.size() > 2 ? static_cast<size_t>(std::max<int64_t>(to_integer(arguments[2].number()), 0)) : rest.size();
   if (is_narrow(subject.cell())) return Cell(rest.substr(std::min(skipped, rest.size()), count));
-  charge_bytes(std::min(skipped + count, rest.size()), price::kHeavy);
-  rest.remove_prefix(skip_characters(rest, skipped));
-  return Cell(rest.substr(0, skip_characters(rest, count)));
+  if (subject.view().size() <= Cell::kShortCapacity) {
+    charge(2 * price::kItem);
+    rest.remove_prefix(skip_characters(rest, skipped));
+    return Cell(rest.substr(0, skip_characters(rest, count)));
+  }
+  const Value whole = indexable(subject.cell());
+  const Characters characters(whole, utf8_);
+  return Cell(characters.part(std::min(skipped, characters.count()), count));
 }
 
 Cell Interpreter::change_case(const Cell& cell, bool upper) const {
@@ -142,6 +167,7 @@ size_t Interpreter::split(CellList arguments, RegexSite& site, bool by_contents)
   if (by_contents || (pattern.cell().is_regex() && !pattern.view().empty())) {
     separator = {.mode = by_contents ? Separator::Mode::Contents : Separator::Mode::Regex, .utf8 = utf8_};
   }
+  if (!ignore_case_) separator.simplify(pattern);
   if (separator.mode >= Separator::Mode::Regex) separator.regex = Ref(&regex(site));
   if (arguments.size() > 3) {
     const Array& fields = as_array(arguments[1]);
