@@ -136,7 +136,12 @@ double compare(const Cell& left, const Cell& right, const Cell& format, bool ign
       number = cell.raw_number();
       return cell.is_index() || (!cell.is_unset() && cell.numeric(number));
     };
-    if (counts(left, first) && counts(right, second)) return first - second;
+    if (counts(left, first) && counts(right, second)) {
+      for (const Cell* side : {&left, &right}) {
+        if (side->is_index()) spell_index(*side);
+      }
+      return first - second;
+    }
   }
   // The right is more often a string constant, which settles it without parsing.
   if (right.numeric(second) && left.numeric(first)) return first == second ? 0 : first - second;

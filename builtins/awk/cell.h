@@ -43,7 +43,7 @@ class Cell {
     kNumber = 0x20,
     kUnset = 0x21,     // both 0 and ""; untyped, and so free to become an array, until it is used as a scalar
     kHole = 0x22,      // no element, in an array's storage
-    kIndex = 0x23,     // a whole subscript from `for (k in a)`: as in gawk, a number until it is used as text
+    kIndex = 0x23,     // a whole subscript from `for (k in a)`: as in gawk, text once it is compared or printed
     kBorrowed = 0x30,  // a long field, only ever in a temporary; a copy of it owns its text
     kLong = 0x40,
     kRegex = 0x41,

@@ -8,6 +8,7 @@
 #include "builtins/awk/random.h"
 #include "builtins/awk/record.h"
 #include "builtins/awk/symbols.h"
+#include "runtime/base/characters.h"
 
 namespace fuelsh::awk {
 
@@ -182,6 +183,7 @@ class Interpreter {
   Cell returned_;
   Splitter splitter_;
   TextBuilder scratch_;
+  Bookmarks bookmarks_;
   double seed_ = 1;
   std::unique_ptr<RandomNumbers> random_;
   std::unique_ptr<Symbols> symbols_;

@@ -65,6 +65,7 @@ void Parser::parse_source(const Source& source) {
   for (skip_newlines(); !at(Token::End); skip_newlines()) {
     if (at(Token::Semicolon)) reject("each rule must have a pattern or an action part");
     parse_item();
+    skip_newlines();
     take(Token::Semicolon);
   }
 }

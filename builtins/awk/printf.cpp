@@ -150,7 +150,8 @@ class Formatter {
 
   void put_float(double number) {
     if (std::isfinite(number) || dialect_ == Dialect::Posix) return spec_.write_float(*this, number);
-    spec_.write_padded(*this, convert_case(name_of_special(number), is_upper(spec_.letter), false).view());
+    // gawk gives these no width.
+    write(convert_case(name_of_special(number), is_upper(spec_.letter), false).view());
   }
 
   TextBuilder& out_;

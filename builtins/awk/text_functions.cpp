@@ -125,7 +125,7 @@ size_t Interpreter::full_length(const Cell& cell) {
   if (cell.is_array()) return cell.array().size();
   const TextOf subject = text(cell);
   if (subject.view().size() <= Cell::kShortCapacity) return characters_before(subject.cell(), subject.view().size());
-  return Characters(indexable(subject.cell()), utf8_).count();
+  return Characters(indexable(subject.cell()), utf8_, bookmarks_).count();
 }
 
 Cell Interpreter::substring(CellList arguments) {
@@ -141,7 +141,7 @@ Cell Interpreter::substring(CellList arguments) {
     return Cell(rest.substr(0, skip_characters(rest, count)));
   }
   const Value whole = indexable(subject.cell());
-  const Characters characters(whole, utf8_);
+  const Characters characters(whole, utf8_, bookmarks_);
   return Cell(characters.part(std::min(skipped, characters.count()), count));
 }
 
