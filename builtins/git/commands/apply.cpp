@@ -287,7 +287,7 @@ class Blemishes {
   Blemishes(Repository& repo, View action)
       : repo_(repo), action_(action), fixes_(action == "fix" || action == "strip") {}
 
-  void check(FilePatch& patch, View file) {
+  void check(FilePatch& patch, View file, bool has_context) {
     for (PatchHunk& hunk : patch.hunks) {
       const bool has_returns = std::ranges::any_of(
           hunk.lines, [](const PatchLine& line) { return line.mark != '+' && line.text.ends_with("\r\n"); });
@@ -296,11 +296,12 @@ class Blemishes {
         const View ending = has_returns && take_suffix(text, "\r\n") ? "\r\n" : take_suffix(text, "\n") ? "\n" : "";
         const String faults = line.mark == '+' ? whitespace_faults(text) : "";
         if (faults.empty()) continue;
-        if (++count_ <= kMostShown) repo_.tell("{}:{}: {}.\n{}\n", file, line.number, faults, text);
+        if (++count_ <= kMostShown) repo_.tell("{}:{}: {}.\n{}\n", file, line.number, faults, first_line(line.text));
         if (fixes_ && faults.find("tab") != kNowhere) refuse("fixing a space before a tab");
         if (fixes_) line.text = arena_.copy(View(concat(trim_end(text), ending)));
       }
     }
+    if (action_ != "nowarn" && !patch.hunks.empty() && has_context) check_ending(patch.hunks.back().lines, file);
   }
 
   bool forbid_applying() const { return count_ > 0 && action_.starts_with("error"); }
@@ -316,6 +317,15 @@ class Blemishes {
 
  private:
   static constexpr size_t kMostShown = 5;
+
+  // Only a hunk at the end of a file has no context after it.
+  void check_ending(Vector<PatchLine>& lines, View file) {
+    size_t end = lines.size();
+    while (end > 0 && lines[end - 1].mark == '+' && trim_end(lines[end - 1].text).empty()) --end;
+    if (end == lines.size()) return;
+    if (++count_ <= kMostShown) repo_.tell("{}:{}: new blank line at EOF.\n+\n", file, lines[end].number);
+    if (fixes_) lines.resize(end);
+  }
 
   Repository& repo_;
   View action_;
@@ -435,7 +445,7 @@ Status run_apply(Repository& repo, Operands words) {
     const Result<Bytes> text = repo.read_input(file);
     if (!text) fail(kFatalStatus, "can't open patch '{}': {}", file, describe(text.error()));
     Vector<FilePatch> patches = wanted_patches(repo, options, *text);
-    for (FilePatch& patch : patches) blemishes.check(patch, file == "-" ? "<stdin>" : file);
+    for (FilePatch& patch : patches) blemishes.check(patch, file == "-" ? "<stdin>" : file, !options["unidiff-zero"]);
     if (blemishes.forbid_applying()) break;
     Applying applying(repo, options);
     const bool fits = (!writes && !options["check"]) || applying.try_all(patches);

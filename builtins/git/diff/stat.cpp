@@ -81,7 +81,7 @@ String stat_table(std::span<const FileCount> files, const StatLayout& layout) {
                     columns.bars(file.added, file.deleted));
     else append_format(table, "{:>{}}", "Bin", columns.number);
     if (file.binary && total > 0) append_format(table, " {} -> {} bytes", file.deleted, file.added);
-    table += '\n';
+    if (!file.unmerged) table += '\n';  // as git 2.39 has it
   }
   return concat(table, shown.size() < files.size() ? " ...\n" : "", stat_totals(files));
 }

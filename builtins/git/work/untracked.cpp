@@ -70,7 +70,8 @@ class UntrackedFinder {
     if (search_.spares_ignored && has_others && has_ignored) return has_repository;
     if (has_others || (!has_ignored && search_.empty_folders)) {
       found.others.resize(others);
-      list.push_back(path + '/');
+      // In place of a tracked file, it shows only as that file's deletion.
+      if (repo_.index().at(path).empty()) list.push_back(path + '/');
     } else if (has_ignored && (ignored || !search_.whole_ignored)) {
       found.ignored.resize(ignoreds);
       found.ignored.push_back(path + '/');
