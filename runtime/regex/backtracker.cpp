@@ -343,16 +343,17 @@ bool Backtracker::give_back(Frame& frame) {
 // Takes the frame off the stack, if it has no more to offer.
 bool Backtracker::take_more(Frame& frame, Place& place) {
   const Instruction& run = code_[frame.index];
-  const auto& followers = program_.hints[run.hints].followers;
+  const auto& [followers, stops] = program_.hints[run.hints];
   size_t at = frame.at;
   Note note = Note::New;
   for (size_t length = 0; note == Note::New;) {
     length = take_one(run, at);
     at += length;
+    if (stops && length != 0 && !noting_) at = skip_to_stop(text_.data(), at, limit_, *stops);
     note = length == 0 ? Note::Failed : noting_ ? visit(run.b, at) : Note::New;
     if (!followers || at == limit_ || followers->has(static_cast<uint8_t>(text_[at]))) break;
   }
-  steps_ += (at - frame.at) / 2;
+  steps_ += (at - frame.at) / (stops ? 4 : 1);
   frame.at = at;
   place = {frame.index + 1, at};
   if (note == Note::Failed) stack_.pop_back();

@@ -40,6 +40,10 @@ void ByteSet::merge(const ByteSet& other) {
   for (size_t word = 0; word < words_.size(); ++word) words_[word] |= other.words_[word];
 }
 
+void ByteSet::subtract(const ByteSet& other) {
+  for (size_t word = 0; word < words_.size(); ++word) words_[word] &= ~other.words_[word];
+}
+
 bool ByteSet::meets(const ByteSet& other) const {
   uint64_t common = 0;
   for (size_t word = 0; word < words_.size(); ++word) common |= words_[word] & other.words_[word];
@@ -134,7 +138,7 @@ uint64_t CharSet::hash() const {
 }
 
 size_t CharSet::take_wide(std::string_view text) const {
-  owe(price::kItem);
+  charge(price::kItem);
   const Character character = decode_multibyte(text);
   return has_wide(character.code) ? character.length : 0;
 }

@@ -22,6 +22,7 @@ class ByteSet {
   void add_other_cases();
   void invert(bool ascii_only);
   void merge(const ByteSet& other);
+  void subtract(const ByteSet& other);
   bool meets(const ByteSet& other) const;
   // The two ASCII bytes that it lacks, the same twice if it lacks one, or 0x80 for none. Nothing if it lacks more.
   std::optional<std::array<uint8_t, 2>> few_lacking() const;

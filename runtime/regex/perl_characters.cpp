@@ -121,11 +121,13 @@ NodeId PerlCharacters::bracket() {
   take_bracket_filler();
   CharSet members;
   do {
+    current_meter->charge_keeping_turn(price::kStep);
     if (rest_.empty()) return fail("missing terminating ] for character class");
     const std::optional<char32_t> low = bracket_item(members);
     std::optional<char32_t> high = low;
     take_bracket_filler();
-    if (!quoting_ && rest_.size() > 1 && rest_[1] != ']' && take("-")) {
+    // After a class, jq takes a hyphen for itself: [\w-.]. grep, for all its leniency elsewhere, does not.
+    if (!quoting_ && (low || options_.lenient) && rest_.size() > 1 && rest_[1] != ']' && take("-")) {
       take_bracket_filler();
       if (rest_.empty()) continue;
       high = bracket_item(members);

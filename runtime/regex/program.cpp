@@ -272,8 +272,27 @@ void add_hints(Program& program, uint32_t pc) {
   if (program.hints.size() > UINT16_MAX) return;
   owe(price::kAllocation);
   run.hints = static_cast<uint16_t>(program.hints.size());
-  program.hints.push_back(
-      {known && !followers.may_end ? std::optional(followers.bytes) : std::nullopt, set.bytes.few_lacking()});
+  RunHints& hints = program.hints.emplace_back();
+  if (known && !followers.may_end) hints.followers = followers.bytes;
+  if (run.op == Op::LazyRun && !hints.followers) return;
+  ByteSet passed = set.bytes;
+  if (run.op == Op::LazyRun) passed.subtract(followers.bytes);
+  hints.stops = passed.few_lacking();
+}
+
+// A start within the run would try only what a start before it has. Or, after \b, it would be within a word.
+const Instruction* find_leading_run(const Program& program, const Instruction* first) {
+  const bool at_edge = first->op == Op::Assert && Assertion(first->a) == Assertion::WordEdge;
+  if (at_edge) ++first;
+  while (first->op == Op::Save) ++first;
+  const bool takes_one = first->op == Op::Set && first[1].a == first->a;
+  if (takes_one) ++first;
+  if (first->op != Op::Run && first->op != Op::LazyRun) return nullptr;
+  if (!at_edge) return program.memoryless ? first : nullptr;
+  const CharSet& set = program.syntax.sets[first->a];
+  ByteSet others = set.bytes;
+  others.subtract(ByteSet::of_class(CharClass::Word));
+  return others == ByteSet() && !set.may_have_wide() && !program.has_verbs ? first : nullptr;
 }
 
 }  // namespace
@@ -296,8 +315,7 @@ Program::Program(const Syntax& tree, const RequiredTexts& texts)
   while (first->op == Op::Save) ++first;
   anchored = first->op == Op::Assert && Assertion(first->a) == Assertion::TextStart;
   line_anchored = first->op == Op::Assert && Assertion(first->a) == Assertion::LineStart;
-  if (first->op == Op::Set && first[1].a == first->a) ++first;
-  if (memoryless && (first->op == Op::Run || first->op == Op::LazyRun)) leading_run = first;
+  leading_run = find_leading_run(*this, first);
 }
 
 size_t Program::next_start(std::string_view text, size_t at) const {

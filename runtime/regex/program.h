@@ -50,7 +50,7 @@ struct Instruction {
 // What lets a run pass over text quickly.
 struct RunHints {
   std::optional<ByteSet> followers;             // the rest of the pattern must start with one of these, or at the end
-  std::optional<std::array<uint8_t, 2>> stops;  // the only ASCII bytes that end it
+  std::optional<std::array<uint8_t, 2>> stops;  // the only ASCII bytes that end it, or that a lazy one must stop at
 };
 
 struct Program {

@@ -38,7 +38,7 @@ class PcreProperty final : public Property {
   }
 
   bool has(char32_t code) const override {
-    owe(6 * price::kItem);
+    current_meter->charge_keeping_turn(6 * price::kItem);
     std::array<utf8proc_uint8_t, 4> bytes{};
     const auto length = static_cast<size_t>(utf8proc_encode_char(static_cast<utf8proc_int32_t>(code), bytes.data()));
     return with_stack_room([&] { return pcre2_match(code_, bytes.data(), length, 0, 0, results_, matching_) > 0; });

@@ -49,12 +49,12 @@ CompiledRegex build_regex(Machine& machine, std::span<const std::string_view> pa
   if (fixed && patterns.size() == 1 && !options.whole_word && !options.whole_line) {
     return {re::literal_regex(patterns[0], options.ignore_case), {}};
   }
-  owe(price::kProgram / 2);
+  owe(4 * price::kAllocation);
   // A few strings are found sooner by their first bytes. Perl syntax prefers the first to the longest.
   if (fixed && patterns.size() > kFewStrings && options.syntax != RegexSyntax::Perl) {
     if (Ref<Regex> set = re::literal_set(machine, patterns, options)) return {std::move(set), {}};
   }
-  for (const std::string_view pattern : patterns) owe(reading_price(pattern));
+  for (const std::string_view pattern : patterns) owe(static_cast<int64_t>(pattern.size()));
   re::Syntax syntax = re::parse(patterns, options);
   if (!syntax.error.empty()) return {nullptr, String(syntax.error), syntax.lacking};
   return {re::tree_regex(machine, std::move(syntax)), {}};

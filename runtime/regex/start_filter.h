@@ -29,7 +29,7 @@ class StartFilter : public Allocated {
 
  private:
   static constexpr size_t kDepth = 3;
-  static constexpr int64_t kCallInBytes = 10;
+  static constexpr int64_t kCallInBytes = 14;
   static constexpr int64_t kMostCredit = 4096;
 
   // One way for a match to start: the bytes that each of its first places may hold.

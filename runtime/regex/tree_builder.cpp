@@ -8,6 +8,7 @@ namespace fuelsh::re {
 namespace {
 
 constexpr size_t kFewChoices = 8;
+constexpr uint32_t kLargestShared = 32;
 constexpr uint32_t kNotShared = UINT32_MAX;
 
 }  // namespace
@@ -25,6 +26,7 @@ void TreeBuilder::build(std::span<const std::string_view> patterns, FunctionRef<
     append(choices, parse_one());
     if (!ok()) return;
   }
+  joins_list_ = patterns.size() > 1 && !out_.reads_groups;
   out_.root = patterns.empty() ? set({}, false, false) : any_of(choices);
   if (!options_.whole_line && !options_.whole_word) return;
   const Assertion start = options_.multiline ? Assertion::LineStart : Assertion::TextStart;
@@ -58,6 +60,7 @@ std::optional<uint32_t> TreeBuilder::take_number(int base, size_t most_digits, u
 }
 
 NodeId TreeBuilder::add(const Node& node) {
+  current_meter->charge_keeping_turn(0);  // a long pattern can be cut short
   if (node.size > largest_) {
     if (ok()) out_.error = kTooBig;
     rest_ = {};
@@ -100,19 +103,34 @@ NodeId TreeBuilder::any_of(Children choices) {
 }
 
 // Items with equal keys match alike. Where the order of choices matters, items with different keys never both match.
-uint32_t TreeBuilder::sharing_key(NodeId id) const {
+uint32_t TreeBuilder::sharing_key(NodeId id) {
   if (id == kNoNode) return kNotShared;
   const Node& node = out_[id];
   const bool letter = node.kind == Kind::Byte && is_alpha(static_cast<int>(node.value));
   if (node.kind == Kind::Byte && !letter) return node.value;
   if (letter && node.folded == options_.ignore_case) return node.folded ? node.value | 0x20 : node.value;
-  if (out_.is_perl() || out_.groups > 0) return kNotShared;
-  return node.kind == Kind::Assert ? 0x100 + node.value : node.kind == Kind::Set ? 0x200 + node.value : kNotShared;
+  if (order_matters() || node.size > kLargestShared) return kNotShared;
+  String shape;
+  append_shape(id, shape);
+  return keys_by_shape_.try_emplace(std::move(shape), 0x100 + static_cast<uint32_t>(keys_by_shape_.size()))
+      .first->second;
+}
+
+// All that decides what a node of POSIX syntax matches.
+void TreeBuilder::append_shape(NodeId id, String& shape) const {
+  owe(2 * price::kItem);
+  const Node& node = out_[id];
+  const uint32_t fields[] = {static_cast<uint32_t>(node.kind), node.kind == Kind::Group ? 0 : node.value, node.most};
+  shape.append(reinterpret_cast<const char*>(fields), sizeof fields);
+  if (node.kind == Kind::Repeat && node.most == 0) return;
+  for (NodeId child = node.child; child != kNoNode; child = out_[child].next) append_shape(child, shape);
+  shape += '\xFF';
 }
 
 NodeId TreeBuilder::sequence_from(NodeId first) {
   Children items{first, first};
-  while (items.last != kNoNode && out_[items.last].next != kNoNode) items.last = out_[items.last].next;
+  for (; items.last != kNoNode && out_[items.last].next != kNoNode; owe(price::kStep))
+    items.last = out_[items.last].next;
   return join(Kind::Sequence, items);
 }
 
@@ -134,14 +152,13 @@ NodeId TreeBuilder::share_beginnings(Vector<NodeId> tails) {
     for (auto& entry : alike) append(choices, descend([&] { return share_beginnings(std::move(entry.second)); }));
     alike.clear();
   };
-  const bool ordered = out_.is_perl() || out_.groups > 0;
   for (const NodeId tail : tails) {
     owe(2 * price::kAllocation);
     if (const uint32_t key = sharing_key(tail); key != kNotShared) {
       alike[key].push_back(tail);
       continue;
     }
-    if (ordered) add_alike();
+    if (order_matters()) add_alike();
     append(choices, sequence_from(tail));
   }
   add_alike();
@@ -185,7 +202,7 @@ NodeId TreeBuilder::crlf_line_end() {
 }
 
 NodeId TreeBuilder::set(CharSet members, bool negate, bool ignore_case) {
-  owe(2 * price::kAllocation);
+  owe(price::kAllocation);
   members.finish(negate, ignore_case, options_.utf8);
   if (options_.by_line) members.bytes.remove('\n');
   const auto fresh = static_cast<uint32_t>(out_.sets.size());

@@ -59,11 +59,15 @@ class TreeBuilder {
 
  private:
   uint32_t capped(uint64_t size) const { return static_cast<uint32_t>(std::min<uint64_t>(size, largest_ + 1)); }
-  uint32_t sharing_key(NodeId id) const;
+  bool order_matters() const { return out_.is_perl() || (out_.groups > 0 && !joins_list_); }
+  uint32_t sharing_key(NodeId id);
+  void append_shape(NodeId id, String& shape) const;
   NodeId share_beginnings(Vector<NodeId> tails);
   NodeId sequence_from(NodeId first);
 
   Map<uint64_t, uint32_t> sets_by_hash_;
+  Map<String, uint32_t> keys_by_shape_;
+  bool joins_list_ = false;  // of patterns whose groups nothing reads
 };
 
 void parse_posix(Syntax& out, std::span<const std::string_view> patterns);

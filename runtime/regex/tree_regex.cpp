@@ -60,9 +60,9 @@ struct Workspace : Allocated {
   Backtracker backtracker;
   std::unique_ptr<Dfa> table;
   std::optional<Hyperscan> hyperscan;
-  size_t required_at = kNowhere;  // where the last search found the required text
-  bool backtracked = false;       // whether the backtracker made the last search
-  bool slow_starts = false;       // whether the table proved slow at finding where matches start in its text
+  std::optional<size_t> required_at;  // where the last search found the required text
+  bool backtracked = false;           // whether the backtracker made the last search
+  bool slow_starts = false;           // whether the table proved slow at finding where matches start in its text
   std::unique_ptr<Workspace> next_idle;
 };
 
@@ -95,7 +95,9 @@ class TreeRegex final : public Regex {
         program_(syntax_, texts),
         required_(texts.longest.text, texts.longest.folded),
         leads_(program_.lead.size() >= std::min(required_.size(), kTellingText + 1) && required_.size() > 0 &&
-               !program_.has_verbs && !program_.line_anchored) {}
+               !program_.has_verbs && !program_.line_anchored) {
+    if (program_.code.size() > kMostForHyperscan) syntax_.nodes = {};
+  }
 
   size_t group_count() const override { return syntax_.groups; }
   std::string_view group_name(size_t group) const override {
@@ -110,6 +112,7 @@ class TreeRegex final : public Regex {
   }
 
   RegexSpan find_line(std::string_view lines, size_t from) const override {
+    learned_.line = {};
     if (from >= lines.size() || !wants_table(lines.size() - from)) return Regex::find_line(lines, from);
     const Lease work(idle_, program_);
     while (from < lines.size()) {
@@ -118,11 +121,8 @@ class TreeRegex final : public Regex {
       const RegexSpan line = line_around(lines, from, hit);
       if (!line.matched() || (!filters && program_.exact)) return line;
       learned_.skipped += filters ? line.begin - from : 0;
-      const size_t start =
-          filters && program_.lead.size() == required_.size() && program_.lead_offset == 0 ? hit - line.begin : 0;
-      const std::string_view text = line.of(lines);
-      if (program_.exact ? work->dfa().earliest_end(text, start) != kNowhere : work->backtracker.search(text, 0, {}))
-        return line;
+      const bool at_lead = filters && program_.lead.size() == required_.size() && program_.lead_offset == 0;
+      if (confirm(*work, line.of(lines), at_lead && program_.exact ? hit - line.begin : 0)) return line;
       ++learned_.false_alarms;
       from = line.end + 1;
     }
@@ -161,6 +161,8 @@ class TreeRegex final : public Regex {
     size_t skipped = 0;
     size_t false_alarms = 0;
     bool considered = false;  // for Hyperscan
+    std::string_view line;    // that find_line has just given, if it knows the first match there
+    RegexSpan match;
   };
 
   bool wants_table(size_t length) const {
@@ -176,15 +178,32 @@ class TreeRegex final : public Regex {
     return required_.size() > 0 && learned_.false_alarms < 256 + learned_.skipped / 32;
   }
 
+  // Where Perl syntax must backtrack in any case, grep -o then need not find the first match again.
+  bool confirm(Workspace& work, std::string_view line, size_t start) const {
+    if (program_.exact && !(syntax_.is_perl() && leads_)) return work.dfa().earliest_end(line, start) != kNowhere;
+    if (!syntax_.is_perl()) return work.backtracker.search(line, start, {});
+    if (!work.backtracker.search(line, start, {&learned_.match, 1})) return false;
+    learned_.line = line;
+    return true;
+  }
+
   bool has_required_text(Workspace& work, std::string_view text, size_t from, bool onward) const {
     if (required_.size() == 0 || leads_ || program_.anchored || (program_.line_anchored && syntax_.options.by_line))
       return true;
     from -= std::min(from, syntax_.reach_back);
-    if (!onward || work.required_at < from) work.required_at = required_.find(text, from);
+    if (!onward || !work.required_at || *work.required_at < from) work.required_at = required_.find(text, from);
     return work.required_at != kNowhere;
   }
 
   bool search_in(Workspace& work, std::string_view text, size_t from, std::span<RegexSpan> groups, bool onward) const {
+    const std::string_view known = std::exchange(learned_.line, {});
+    if (!known.empty() && known.data() == text.data() && known.size() == text.size() && from == 0 &&
+        groups.size() == 1) {
+      work.backtracked = true;
+      work.slow_starts = false;
+      work.required_at.reset();
+      return report_match(learned_.match, groups);
+    }
     const bool keeps_notes = std::exchange(work.backtracked, false) && onward;
     const auto backtrack = [&](size_t start) {
       work.backtracked = true;
@@ -231,7 +250,7 @@ class TreeRegex final : public Regex {
   }
 
   Machine& machine_;
-  const Syntax syntax_;
+  Syntax syntax_;  // which keeps its nodes only if Hyperscan may want them
   const Program program_;
   const Literal required_;
   const bool leads_;  // the program's lead serves as the required text
