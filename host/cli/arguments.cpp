@@ -119,7 +119,7 @@ class Parser {
     else if (name == "--overlay") mount(HostFolder::Access::Overlay);
     else if (name == "--follow-symlinks") sandbox.follow_symlinks = true;
     else if (name == "--allow-net") sandbox.allow_net.push_back(value());
-    else if (name == "--ca-file") sandbox.transport = transport_trusting(value());
+    else if (name == "--ca-file") sandbox.transport = transport_trusting(command_.ca_file = value());
     else if (name == "--env") sandbox.env.push_back(pair('=', "NAME=VALUE"));
     else if (name == "--cwd") sandbox.cwd = value();
     else if (name == "--deterministic") deterministic_ = true;

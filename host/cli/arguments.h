@@ -20,6 +20,7 @@ struct CommandLine {
   bool json = false;
   std::string report_path;
   std::string output_path;
+  std::string ca_file;
   std::string setup;  // the script itself
   unsigned threads = 0;
   bool isolate = false;

@@ -48,7 +48,7 @@ class CommandBatch final : BatchEnds {
       : options_{command.sandbox, command.threads, command.unordered, command.timing},
         jobs_(open_jobs(command)),
         runner_(options_.sandbox, options_.timing, command.setup) {
-    if (command.isolate) isolate();
+    if (command.isolate) isolate(command.ca_file);
     if (!command.output_path.empty()) file_.emplace(command);
     if (!pool_ && file_ && file_->is_resumed()) guard_against_crashes();
     if (isatty(STDERR_FILENO) == 0) return;
@@ -77,9 +77,9 @@ class CommandBatch final : BatchEnds {
   }
 
  private:
-  void isolate() {
+  void isolate(const std::string& ca_file) {
     try {
-      pool_.emplace(runner_, options_, &confinement_.emplace(options_.sandbox));
+      pool_.emplace(runner_, options_, &confinement_.emplace(options_.sandbox, ca_file));
     } catch (const Error& error) {
       throw Error(std::string("--isolate: ") + error.what());
     }

@@ -55,10 +55,10 @@ std::vector<int> mounted_descriptors(const SandboxOptions& options) {
   return descriptors;
 }
 
-Confinement::Confinement(const SandboxOptions& options)
+Confinement::Confinement(const SandboxOptions& options, const std::string& ca_file)
     : network_(!options.allow_net.empty()),
       memory_(memory_allowance(options.limits)),
-      readable_(mounted_descriptors(options), network_) {
+      readable_(mounted_descriptors(options), network_, ca_file) {
   for (const SandboxOptions::MountPoint& point : options.mounts) {
     if (Internals::mount(point.folder).mode == MountMode::ReadWrite)
       throw Error("a confined worker cannot write to the host; use an overlay at " + point.path);

@@ -11,7 +11,7 @@ namespace fuelsh {
 class Confinement {
  public:
   // For a worker that has one sandbox of these options at a time. Throws Error if they cannot be honoured.
-  explicit Confinement(const SandboxOptions& options);
+  explicit Confinement(const SandboxOptions& options, const std::string& ca_file = {});
 
   bool limits_reading() const { return readable_.enforced(); }
   // How much a worker may map beyond what it starts with; kNoLimit if a script's own memory or output has no limit.

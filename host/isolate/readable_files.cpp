@@ -37,7 +37,7 @@ int make_rules(long version) {
 
 }  // namespace
 
-ReadableFiles::ReadableFiles(std::span<const int> folders, bool network)
+ReadableFiles::ReadableFiles(std::span<const int> folders, bool network, const std::string& ca_file)
     : version_(syscall(SYS_landlock_create_ruleset, nullptr, 0, LANDLOCK_CREATE_RULESET_VERSION)),
       rules_(make_rules(version_)) {
   if (!enforced()) return;
@@ -46,6 +46,7 @@ ReadableFiles::ReadableFiles(std::span<const int> folders, bool network)
   allow_libraries();
   if (!network) return;
   for (const char* path : kPathsForNetwork) allow(path);
+  if (!ca_file.empty()) allow(ca_file.c_str());
 }
 
 bool ReadableFiles::forbids_all_writing() const { return version_ >= kFirstWithTruncate; }

@@ -10,7 +10,7 @@ namespace fuelsh {
 // The mounted folders, the libraries, the time zones and, with a network, what finds and trusts a server.
 class ReadableFiles {
  public:
-  ReadableFiles(std::span<const int> folders, bool network);
+  ReadableFiles(std::span<const int> folders, bool network, const std::string& ca_file);
 
   // False on a kernel without Landlock, where `enforce` does nothing.
   bool enforced() const { return version_ > 0; }

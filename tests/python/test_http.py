@@ -111,7 +111,7 @@ def test_the_interpreter_ends_cleanly_during_a_request(python):
     """) == "end\n"
 
 
-def test_ca_file_trusts_a_private_authority(tmp_path):
+def test_ca_file_trusts_a_private_authority(tmp_path, root):
     key, certificate = tmp_path / "key.pem", tmp_path / "ca.pem"
     subprocess.run(
         ["openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes", "-subj", "/CN=t",
@@ -126,8 +126,13 @@ def test_ca_file_trusts_a_private_authority(tmp_path):
         url = f"https://127.0.0.1:{server.server_port}"
         trusting = fuelsh.Sandbox(allow_net=[url], ca_file=certificate).run(f"curl -s {url}/page")
         wary = fuelsh.Sandbox(allow_net=[url]).run(f"curl -s {url}/page")
+        isolated = subprocess.run(
+            [root / "build/fuelsh", "batch", "--isolate", "--allow-net", url, "--ca-file", certificate],
+            input=f'{{"script": "curl -s {url}/page"}}', text=True, capture_output=True
+        )
         server.shutdown()
-    assert (trusting.status, trusting.stdout, wary.status) == (0, b"private\n", 60)
+    assert '"stdout": "private\\n"' in isolated.stdout
+    assert (trusting.status, trusting.stdout, wary.status) == (0, "private\n", 60)
     with pytest.raises(FileNotFoundError):
         fuelsh.Sandbox(ca_file=tmp_path / "missing")
     with pytest.raises(ValueError, match="default transport"):
