@@ -1,5 +1,6 @@
 // gzip, bzip2 and xz, and their other names. They differ in little but their options and their words.
 #include "builtins/archive/compressed_stream.h"
+#include "builtins/support/option_rows.h"
 #include "builtins/support/utility.h"
 #include "builtins/support/walk.h"
 
@@ -51,6 +52,7 @@ constexpr Row kBest{0, "best", set_to<&CompressOptions::level, 9>, "-9"};
 
 // clang-format off
 constexpr Row kGzipOptions[] = {
+    help_row<CompressOptions>(), version_row<CompressOptions>(),
     kStdout, kToStdout, kDecompress, kUncompress, kTest, kForce, kKeep, kQuiet, kVerbose, kSuffix, kLevel, kFast, kBest,
     {'l', "list", set_to<&CompressOptions::action, Action::List>, "show the sizes, packed and not"},
     {'n', "no-name", set_to<&CompressOptions::keeps_name, false>, "do not store the file's name and time"},
@@ -59,10 +61,12 @@ constexpr Row kGzipOptions[] = {
     {0, "synchronous", kNoEffect}, {0, "rsyncable", kLacking},
 };
 constexpr Row kBzip2Options[] = {
+    help_row<CompressOptions>(), version_row<CompressOptions>(),
     kStdout, kDecompress, kCompress, kTest, kForce, kKeep, kQuiet, kVerbose, kLevel, kFast, kBest,
     {'s', "small", kNoEffect},
 };
 constexpr Row kXzOptions[] = {
+    help_row<CompressOptions>(), version_row<CompressOptions>(),
     kStdout, kToStdout, kDecompress, kUncompress, kCompress, kTest, kForce, kKeep, kQuiet, kVerbose, kSuffix, kLevel,
     kFast, kBest,
     {'C', "check", only_usual<'C'>, "KIND", "crc64"},

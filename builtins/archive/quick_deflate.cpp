@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <cstddef>
 #include <cstring>
 #include <utility>
 
@@ -104,7 +105,7 @@ struct HuffmanCode {
     for (uint32_t symbol = 0; symbol < Symbols; ++symbol) {
       if (weights[symbol] > 0) leaves[count++] = weights[symbol] << 9 | symbol;
     }
-    std::sort(leaves.begin(), leaves.begin() + static_cast<ptrdiff_t>(count));
+    std::sort(leaves.begin(), leaves.begin() + static_cast<std::ptrdiff_t>(count));
     std::array<uint32_t, 2 * Symbols> weight{};
     std::array<uint16_t, 2 * Symbols> parent{};
     for (size_t leaf = 0; leaf < count; ++leaf) weight[leaf] = leaves[leaf] >> 9;

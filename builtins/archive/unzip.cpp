@@ -1,6 +1,7 @@
 #include "builtins/archive/compressed_stream.h"
 #include "builtins/archive/extraction.h"
 #include "builtins/archive/zip_format.h"
+#include "builtins/support/option_rows.h"
 #include "builtins/support/utility.h"
 #include "runtime/expand/pattern.h"
 
@@ -38,6 +39,7 @@ bool quieter(UnzipOptions& options, Process& /*process*/, std::string_view /*arg
 }
 
 constexpr Option<UnzipOptions> kUnzipOptions[] = {
+    help_row<UnzipOptions>(),
     {'l', "", set_to<&UnzipOptions::task, Purpose::List>, "list the entries"},
     {'v', "", &UnzipOptions::verbose, "list them with their methods and sums"},
     {'Z', "", &UnzipOptions::zipinfo, "with -1: list as zipinfo does"},

@@ -3,6 +3,7 @@
 #include "builtins/archive/compressed_stream.h"
 #include "builtins/archive/extraction.h"
 #include "builtins/archive/zip_format.h"
+#include "builtins/support/option_rows.h"
 #include "builtins/support/utility.h"
 #include "builtins/support/walk.h"
 #include "runtime/expand/pattern.h"
@@ -45,6 +46,7 @@ bool set_zip_level(ZipOptions& options, Process& /*process*/, std::string_view d
 }
 
 constexpr Option<ZipOptions> kZipOptions[] = {
+    help_row<ZipOptions>(),
     {'r', "recurse-paths", &ZipOptions::recursive, "take what folders hold too"},
     {'q', "quiet", &ZipOptions::quiet, "do not name each entry"},
     {'j', "junk-paths", &ZipOptions::junk_paths, "store only the last part of each name"},

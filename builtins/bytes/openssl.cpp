@@ -73,7 +73,7 @@ struct OpensslCall {
 
   Vector<std::string_view> given;
   OptionValue input, output, key;
-  const OpensslDigest* digest = &kOpensslDigests[0];
+  const OpensslDigest* digest = nullptr;
   Operands operands;
 };
 
@@ -102,15 +102,17 @@ String keyed_digest(const Digest& digest, size_t block_size, std::string_view ke
 }
 
 void openssl_dgst(Process& process, const OpensslCall& call, Writer& out) {
-  const Digest& digest = *find_digest(&Digest::name, call.digest->ours);
+  const OpensslDigest& chosen = call.digest != nullptr ? *call.digest : kOpensslDigests[0];
+  const Digest& digest = *find_digest(&Digest::name, chosen.ours);
   const bool named = !call.operands.empty();
   for_each_input(process, call.operands, [&](Reader& input, std::string_view path) {
-    String sum = call.key ? keyed_digest(digest, call.digest->block_size, *call.key, input.all())
-                          : digest.of(input, digest.size);
+    String sum =
+        call.key ? keyed_digest(digest, chosen.block_size, *call.key, input.all()) : digest.of(input, digest.size);
     if (call.last_of({"binary", "hex"}) == "binary") return out.write(bytes_of_hexadecimal(sum));
     if (call.last_of({"r", "c"}) == "r") return out.print("{} *{}\n", sum, named ? path : "stdin");
     for (size_t at = 2; call.has("c") && at < sum.size(); at += 3) sum.insert(at, 1, ':');
-    out.print("{}{}({})= {}\n", call.key && named ? "HMAC-" : "", call.digest->title, named ? path : "stdin", sum);
+    out.print("{}{}({})= {}\n", call.key && named ? "HMAC-" : "", call.digest != nullptr ? chosen.title : "SHA256",
+              named ? path : "stdin", sum);
   });
 }
 

@@ -17,6 +17,11 @@ bool Copier::is_made_anew(const Stat& from) const {
   return from.is_symlink() || (options_.recursive && !options_.reads_special_files && !from.is_regular());
 }
 
+// Others get no access to a copy until it has the owner that it should.
+uint32_t Copier::first_mode(const Stat& from) const {
+  return options_.keep_owner && options_.keep_mode ? from.mode & 0700 : from.mode;
+}
+
 bool Copier::is_repeated(const Transfer& transfer) {
   if (!transfer.is_operand || !options_.several_sources || options_.backs_up() || !options_.warns_of_repeats)
     return false;
@@ -73,7 +78,7 @@ bool Copier::enter_directory(const Transfer& transfer) {
     String no_backup;
     return replacer_.make_way(transfer, *there, no_backup) != Verdict::Refused;
   }
-  const uint32_t mode = options_.default_mode ? 0777 : transfer.from.mode & 01777;
+  const uint32_t mode = options_.default_mode ? 0777 : first_mode(transfer.from) & 01777;
   if (!check(files_.make_directory(transfer.destination, mode), "create directory", transfer.destination)) return false;
   if (const uint32_t masked = mode & ~files_.umask; (masked & 0700) != 0700) {
     final_modes_[transfer.destination] = masked;
@@ -196,7 +201,7 @@ bool Copier::create_like(const Transfer& transfer) {
 bool Copier::copy_contents(const Transfer& transfer) {
   const auto& [source, from, destination, is_operand] = transfer;
   constexpr std::string_view kCreate = "create regular file";
-  const uint32_t mode = options_.default_mode ? 0666 : from.mode & 0777;
+  const uint32_t mode = options_.default_mode ? 0666 : first_mode(from) & 0777;
   if (destination.ends_with('/')) return check(Errno::NotDirectory, kCreate, destination);
   if (options_.kind == CopyAs::Attributes)
     return check(process_.open(destination, Open::Append, mode).error(), kCreate, destination);

@@ -19,6 +19,7 @@ class Copier {
 
   FollowLinks follow() const;
   bool is_made_anew(const Stat& from) const;
+  uint32_t first_mode(const Stat& from) const;
   bool is_repeated(const Transfer& transfer);
   bool enter_directory(const Transfer& transfer);
   void leave_directory(const Stat& from, std::string_view destination);

@@ -77,6 +77,21 @@ bool adjust(Process& process, const TouchOptions& options, Nanoseconds& time) {
   return process.status() == 0;
 }
 
+// The file that stdout is open on may have no name.
+void touch_output(Process& process, std::optional<Nanoseconds> accessed, std::optional<Nanoseconds> modified) {
+  const Stat open = process.descriptors[1] != nullptr ? process.descriptors[1]->stat() : Stat();
+  if (!open.is_regular() || open.inode == 0) return;
+  Tree& tree = process.files.tree();
+  if (tree[open.inode].read_only() || tree[open.inode].writes_through()) {
+    process.lack("- for a mounted file");
+    return;
+  }
+  Stat& stat = tree.edit(open.inode).stat;
+  stat.accessed = accessed.value_or(stat.accessed);
+  stat.modified = modified.value_or(stat.modified);
+  stat.changed = process.now();
+}
+
 Status run_touch(Process& process, TouchOptions& options, Operands paths) {
   const std::optional<String> stamp =
       options.stamp || options.date || options.reference ? std::nullopt : old_stamp(process, paths);
@@ -98,7 +113,10 @@ Status run_touch(Process& process, TouchOptions& options, Operands paths) {
   const auto accessed = options.accessed || !options.modified ? std::optional(times.accessed) : std::nullopt;
   const auto modified = options.modified || !options.accessed ? std::optional(times.modified) : std::nullopt;
   for (std::string_view path : paths) {
-    if (path == "-") path = "/dev/stdout";
+    if (path == "-") {
+      touch_output(process, accessed, modified);
+      continue;
+    }
     Errno error = process.files.set_times(path, accessed, modified, options.follow);
     if (error == Errno::NotFound && options.no_create) continue;
     if (error == Errno::NotFound && options.follow == Follow::Yes) {

@@ -117,7 +117,12 @@ Status run_kill(Shell& shell, Arguments arguments) {
   return kill(shell.process, &shell, words);
 }
 
-Status run_kill_utility(Process& process, Operands words) { return kill(process, nullptr, words); }
+// procps has the name POLL for the signal that bash knows only as IO.
+Status run_kill_utility(Process& process, Operands words) {
+  Vector<std::string_view> renamed(words.begin(), words.end());
+  for (std::string_view& word : renamed) word = word == "POLL" ? "IO" : word == "-POLL" ? "-IO" : word;
+  return kill(process, nullptr, renamed);
+}
 
 // The pid, or nothing after saying that it is not this shell's.
 std::optional<int> job_to_await(Shell& shell, std::string_view word, Status& failure) {

@@ -203,7 +203,7 @@ class Paginator {
       out_.fill(static_cast<size_t>(spaces), ' ');
       out_.write(text);
     };
-    out_.write("\n\n");
+    after(style_.margin, "\n\n");
     after(style_.margin, date_);
     after(std::max<int64_t>(room / 2, 1), title_);
     after(std::max<int64_t>(room - room / 2, 1), number);

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "builtins/support/option_rows.h"
 #include "builtins/text/common.h"
 #include "runtime/base/unicode.h"
 
@@ -28,7 +29,11 @@ bool write_reversed(Process& process, std::string_view line) {
   return true;
 }
 
-Status run_rev(Process& process, Operands paths) {
+struct RevOptions {};
+
+constexpr Option<RevOptions> kRevOptions[] = {help_row<RevOptions>(), version_row<RevOptions>()};
+
+Status run_rev(Process& process, const RevOptions& /*options*/, Operands paths) {
   for (const std::string_view path : or_standard_input(paths)) {
     Result<Reader> input = process.open_reader(path);
     if (!input) {
@@ -50,7 +55,7 @@ Status run_rev(Process& process, Operands paths) {
 
 }  // namespace
 
-extern constexpr Utility kRev =
-    utility<run_rev>("rev", "[FILE]...", "reverse the characters of each line", {.compatible = kUtilLinux});
+extern constexpr Utility kRev = utility<run_rev, kRevOptions>("rev", "[FILE]...", "reverse the characters of each line",
+                                                              {.compatible = kUtilLinux});
 
 }  // namespace fuelsh

@@ -226,7 +226,9 @@ size_t respell_tail(Process& process, Operands arguments, size_t at, Vector<Stri
                      (arguments.size() == 2 && (arguments[1] == "-" || !arguments[1].starts_with('-')));
   const bool is_old = word.starts_with('+') ? allows_plus_options(process)
                                             : word.size() > 1 && word[0] == '-' && word != "-c" && word != "-f";
-  return at == 0 && alone && is_old && respell_extent(word, "f", words) ? 1 : 0;
+  std::string_view letters = word.substr(std::min(word.find_first_not_of("+-0123456789"), word.size()));
+  if (letters.ends_with('f')) letters.remove_suffix(1);
+  return at == 0 && alone && is_old && letters.size() <= 1 && respell_extent(word, "f", words) ? 1 : 0;
 }
 
 }  // namespace

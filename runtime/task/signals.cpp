@@ -37,7 +37,6 @@ std::optional<int> signal_number(std::string_view text) {
   String name(text.substr(0, 16));
   for (char& c : name) c = to_upper(c);
   if (name.starts_with("SIG")) name.erase(0, 3);
-  if (name == "POLL") name = "IO";
   owe(4 * price::kItem);
   if (const auto* found = std::ranges::find(kNames, name); found != std::end(kNames))
     return static_cast<int>(found - std::begin(kNames));

@@ -124,7 +124,7 @@ Errno Files::link(std::string_view existing_path, std::string_view path) {
   const Result<Place> target = vacant(path);
   const Result<Place> source = locate_at_once(existing_path, Follow::No);
   if (!source || source->inode == 0) return source ? Errno::NotFound : source.error();
-  if (!target) return target.error();
+  if (!target || target->trailing_slash) return target ? Errno::NotFound : target.error();
   if (tree_[source->inode].stat.is_directory() || source->descriptor >= 0) return Errno::NotPermitted;
   if (tree_[target->directory].read_only()) return Errno::ReadOnly;
   if (tree_[source->inode].read_only()) return Errno::CrossDevice;

@@ -25,7 +25,7 @@ bool Editor::dispatch(char letter) {
     case 'c':
     case 'd': return check_range(current_, current_) && take_suffix() && remove(letter == 'c');
     case 'e':
-    case 'E': return without_address() && edit(letter == 'e');
+    case 'E': return edit(letter == 'e');
     case 'f': return without_address() && name_file();
     case 'g':
     case 'v': return global(letter == 'g');

@@ -80,7 +80,7 @@ bool Editor::read_file(std::string_view path, Address after) {
 
 bool Editor::edit(bool checks) {
   String path;
-  if ((checks && !may_discard()) || !take_path(path)) return false;
+  if ((checks && !may_discard()) || !without_address() || !take_path(path)) return false;
   if (path.empty()) path = path_;
   if (path.empty()) return fail(kNoFileName);
   if (!path.starts_with('!')) path_ = path;
