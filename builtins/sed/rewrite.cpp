@@ -8,15 +8,22 @@ namespace {
 // `first` waits for a character to apply to, and is then used up.
 void append_in_case(std::string_view text, Case whole, Case& first, bool utf8, Space& out) {
   charge_bytes(text.size(), price::kHeavy);
-  String encoded;
   while (!text.empty() && (whole != Case::Keep || first != Case::Keep)) {
-    const bool upper = (first != Case::Keep ? std::exchange(first, Case::Keep) : whole) == Case::Upper;
+    const bool only_one = first != Case::Keep;
+    const bool upper = (only_one ? std::exchange(first, Case::Keep) : whole) == Case::Upper;
     const Character character = decode_character(text, utf8);
-    if (character.length == 1) encoded += upper ? to_upper(text[0]) : to_lower(text[0]);
-    else append_utf8(encoded, upper ? upper_case(character.code) : lower_case(character.code));
-    text.remove_prefix(character.length);
+    size_t length = character.length;
+    if (length == 1) {
+      while (!only_one && length < text.size() && static_cast<unsigned char>(text[length]) < 0x80) ++length;
+      out.append(text.substr(0, length));
+      for (char& c : std::span(out.own() + out.size() - length, length)) c = upper ? to_upper(c) : to_lower(c);
+    } else {
+      String encoded;
+      append_utf8(encoded, upper ? upper_case(character.code) : lower_case(character.code));
+      out.append(encoded);
+    }
+    text.remove_prefix(length);
   }
-  out.append(encoded);
   out.append(text);
 }
 
