@@ -91,7 +91,7 @@ def edit(rng: Random) -> str:
 
 
 def filled(rng: Random, pattern: str) -> str:
-    pattern = re.sub(r"\[(.*?)\]", lambda match: rng.choice(match[1].split("|")), pattern)
+    pattern = re.sub(r"\[(.*?)\]", lambda match: str(rng.choice(match[1].split("|"))), pattern)
     pattern = pattern.replace("<message>", f"'work {rng.randrange(100)}'" + rng.choice(["", "", " -m 'a body'"]))
     return re.sub(r"<(\w+)>", lambda match: shlex.quote(rng.choice(WORDS[match[1]])), pattern)
 
