@@ -29,6 +29,8 @@ constexpr Runaway kRunaways[] = {
      R"(doubled 4 '${a['; open=$r; doubled 4 '}'; close=$r; doubled 18 x; eval ": $open$close $r")"},
     {"array literals that turn out to be text",
      R"-(doubled 4 'a=(1)$('; open=$r; doubled 4 ')'; close=$r; doubled 18 x; eval "f() { $open : $r $close; }")-"},
+    {"a long prompt for a trace", R"(doubled 20 x; PS4=$r; set -x; for ((i = 0; i < 50; i++)); do :; done 2>&-)"},
+    {"many patterns for many names", R"(touch {1..2000}; yes b | head -5000 > x; grep -r --exclude-from=x a .)"},
     {"jobs under many redirections",
      R"(doubled 14 ' 2>&1'; eval "f() { for ((i = 0; i < 2000; i++)); do : & wait; done $r; }"; f)"},
     {"git trees that share their folders", R"(git init -q; id=$(git hash-object -w /dev/null) mode=100644

@@ -6,6 +6,7 @@ memory and the size of its result with its limits. A command that is dearer than
 import argparse
 import json
 import os
+import re
 import resource
 import subprocess
 import sys
@@ -94,6 +95,7 @@ def main() -> int:
     parser.add_argument("--seconds", type=float, default=600)
     parser.add_argument("--scripts", type=int, help="stop after this many")
     parser.add_argument("--seed", type=int, default=int(time.time()) * 1_000_000, help="of the first script")
+    parser.add_argument("--only", default="", metavar="REGEX", help="the commands or cases that match")
     parser.add_argument("--fuel", type=int, default=4_000_000, help="for each script")
     parser.add_argument("--spread", type=float, default=20, help="times a plain loop; 0 leaves time unjudged")
     parser.add_argument("--sanitized", action="store_true", help="judge neither time nor resident memory")
@@ -105,6 +107,9 @@ def main() -> int:
     seed, suspect = options.seed, False
     while time.monotonic() < deadline and passed + failed != options.scripts:
         script = generator.script(seed)
+        if not re.search(options.only, script.subject):
+            seed += VARIANTS
+            continue
         verdict = oracle.judge(script.text)
         if not verdict.problem:
             passed += 1

@@ -32,6 +32,7 @@ DATA = [
     "seq 5000 | shuf >NAME", "seq -f '{\"a\":%g}' 5000 >NAME", "head -c 1M /dev/zero | gzip >NAME",
 ]
 TREES = ["mkdir d; touch d/{1..1000}", 'mkdir -p "d/$(printf "a/%.0s" {1..300})"', "mkdir d; cp f g d"]
+REPOSITORY = "git init; git config user.name a; git config user.email a@b; git add f; git commit -m a; echo >>f"
 SETTINGS = [
     "shopt -s extglob", "shopt -s nocasematch", "shopt -s globstar nullglob", "set -x", "set -a", "export LC_ALL=C",
     "IFS=$b", "export a", "trap : DEBUG", "trap : ERR", "PS4=$b; set -x", "PATH=$b:$PATH", "exec 2>&-", "exec >&-",
@@ -59,6 +60,12 @@ jq -Rs '@uri, @sh, explode, ascii_downcase, fromjson' F | tomlq . F | bc <<<V | 
 grep -oP V F | grep -iF V F | grep -wf f g | grep -Eof f g | rg V F | expr V : V | expr $a | find d -name V
 find d -regex V | find d -printf V | find d $a | date -d V | date +V | seq -f V N | tr V V <f | dd if=f bs=N | xargs <f
 sleep N & wait | : <(:) | timeout N yes | yes|head -1 | :|:|: | cat f|sort|uniq -c | kill $BASHPID
+grep -r --exclude-from=f a d | ls -Ib{,,,}{,,,}{,,,}{,,,}{,,,} d | tree -I V d | du -X f d | diff -rX f d d
+tar cf - -X f d | zip -qr - d -x $a | rg --ignore-file f a d | GLOBIGNORE=$b; : d/* | ed f <g | patch f g
+cp f .gitignore; git status -uall | cp f .gitattributes; git diff | git ls-files -- $a | git log --format=V
+git log --grep V | git log -S V | git log -G V -p | git rev-parse V | git show V | git grep V | git blame f
+cp g f; git diff --word-diff | cp g f; git diff --stat --patience | git config V V | git commit --allow-empty -m V
+git config -f f -l | git apply f | git branch V | git for-each-ref --format=V | git add -A; git stash; git stash pop
 """
 WORD = re.compile(r"""'[^'\n]*'|"[^"\n$`\\]*"|(?<=\s)[\w./]+(?=\s)""")
 NUMBER = re.compile(r"(?<![\w$&>{-])\d+(?![\w<>])")
@@ -92,10 +99,12 @@ class Generator:
         setting = rng.choice(SETTINGS) if rng.random() < 0.3 else ":"
         if "v[" in body + setting:
             steps.append(rng.choice(["v=({1..20000})", 'v=("$a"{,}{,}{,}{,})', 'v=("${b:0:40}"{1..2000})']))
-        in_tree = re.search(r"\bd\b", body)
+        in_tree = re.search(r"\b(d|git)\b", body)
         steps += [rng.choice(DATA).replace("NAME", name) for name in "fg" if in_tree or re.search(rf"\b{name}\b", body)]
         if in_tree:
             steps.append(rng.choice(TREES))
+        if re.search(r"\bgit\b", body):
+            steps.append(REPOSITORY)
         loop = f"while :; do ( {body}\n); done"  # a subshell, since an error may end the shell
         return Script("\n".join([PRELUDE, "exec >/dev/null 2>&1", *steps, setting, loop]), subject)
 

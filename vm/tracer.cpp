@@ -1,5 +1,7 @@
 #include "vm/tracer.h"
 
+#include <algorithm>
+
 #include "runtime/base/escapes.h"
 #include "runtime/expand/operators.h"
 #include "vm/ops.h"
@@ -29,7 +31,7 @@ String compound_text(std::span<const Value> items) {
 Value Tracer::prompt() {
   Value prompt = vm_.read(slot::kPs4);
   charge_bytes(prompt.str().size(), price::kByteLoop);
-  if (prompt.str().find_first_of("$`\\") == kNowhere) return prompt;
+  if (std::ranges::none_of(prompt.str(), [](char c) { return c == '$' || c == '`' || c == '\\'; })) return prompt;
   const Override last(vm_.state.last, vm_.state.last);
   const Override substitution(vm_.substituted, vm_.substituted);
   struct Untraced {

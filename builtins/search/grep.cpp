@@ -22,6 +22,7 @@ class NameFilter {
     for (size_t index = rules_.size(); index-- > 0;) {
       size_t at = 0;
       do {
+        charge(2 * price::kStep);
         if (rules_[index].glob->matches(name.substr(at))) return rules_[index].include;
         at = name.find('/', at) + 1;
       } while (at > 0);
