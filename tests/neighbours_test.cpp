@@ -2,9 +2,9 @@
 #include <catch2/catch.hpp>
 #include <clocale>
 #include <cstdio>
-#include <cstdlib>
 
 #include "tests/fuzz/ordeals.h"
+#include "tests/host_variable.h"
 #include "tests/scratch.h"
 #include "tests/support.h"
 
@@ -12,21 +12,6 @@ namespace fuelsh::test {
 namespace {
 
 using Catch::Contains;
-
-class HostVariable {
- public:
-  HostVariable(const char* name, const std::string& value) : name_(name) {
-    if (const char* old = std::getenv(name)) old_ = old;
-    setenv(name, value.c_str(), 1);
-  }
-  ~HostVariable() { old_ ? setenv(name_, old_->c_str(), 1) : unsetenv(name_); }
-  HostVariable(const HostVariable&) = delete;
-  HostVariable& operator=(const HostVariable&) = delete;
-
- private:
-  const char* name_;
-  std::optional<std::string> old_;
-};
 
 std::string one_and_a_half() {
   char text[8];

@@ -1,6 +1,7 @@
 // curl, wget and http through libcurl, against a server of the test's own.
 #include <catch2/catch.hpp>
 
+#include "tests/host_variable.h"
 #include "tests/net/loopback_server.h"
 #include "tests/scratch.h"
 #include "tests/support.h"
@@ -57,20 +58,6 @@ struct Served {
   }
 
   LoopbackServer server{serve_test_site};
-};
-
-// Set in the test's own environment, for as long as it lives.
-class HostVariable {
- public:
-  HostVariable(const char* name, const std::string& value) : name_(name) {
-    if (const char* const old = std::getenv(name)) old_ = old;
-    setenv(name, value.c_str(), 1);
-  }
-  ~HostVariable() { old_ ? setenv(name_, old_->c_str(), 1) : unsetenv(name_); }
-
- private:
-  const char* name_;
-  std::optional<std::string> old_;
 };
 
 }  // namespace
