@@ -109,7 +109,7 @@ Source Lowering::parameter(const Parameter& node) {
     if (node.all != 0) return load(node, mode::kCount);
     const Reg result = out_.reg();
     const RegScope registers(out_);
-    out_.emit(Op::Length, result, load(node, node.subscript != nullptr ? mode::kAllowUnset : 0));
+    out_.emit(Op::Length, result, load(node, node.subscript != nullptr ? mode::kAllowUnset | mode::kCount : 0));
     return result;
   }
   if (node.op == ParameterOp::None) return load(node, 0);

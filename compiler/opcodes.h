@@ -61,7 +61,7 @@ inline constexpr uint8_t kNameInFields = 16;  // the command may expand to nothi
 inline constexpr uint8_t kKeepUnset = 1;
 inline constexpr uint8_t kAllowUnset = 2;  // despite set -u
 inline constexpr uint8_t kWithZero = 4;    // $@ with $0 before it, for a slice
-inline constexpr uint8_t kCount = 8;       // only how many there are
+inline constexpr uint8_t kCount = 8;       // only how many there are, or how long an element is
 // JumpIfSet, FailUnset
 inline constexpr uint8_t kColon = 1;
 inline constexpr uint8_t kQuoted = 2;

@@ -27,6 +27,15 @@ Value special_parameter(Vm& vm, char name, uint8_t load_mode) {
   }
 }
 
+// Under set -u, measuring an array that is not set abandons the command, where reading it would end the shell.
+void check_measurable(Vm& vm, Slot slot) {
+  if (!vm.option(ShellOption::NoUnset) || vm.flow != Flow::None) return;
+  Reference array{slot};
+  if (vm.variables.follow(array) && !vm.variables.whole(array.slot).is_unset()) return;
+  vm.error("{}: unbound variable", vm.name_of(slot));
+  vm.abandon();
+}
+
 Value::Tag list_tag(const Instruction& in) { return in.c == '*' ? Value::kStarList : Value::kArray; }
 
 // The directory that ~+, ~- or ~N stands for, or ~user's home.
@@ -100,6 +109,7 @@ void op_LoadElement(Vm& vm, Frame& frame, const Instruction& in) {
   const Value* found = container.tag() == Value::kAssoc ? container.as<Assoc>().find(key.str()) : nullptr;
   Value element = found != nullptr ? *found : vm.variables.read({slot_in(in.b), key});
   if (element.is_unset()) {
+    if (in.has(mode::kCount)) check_measurable(vm, slot_in(in.b));
     const String name =
         vm.option(ShellOption::NoUnset) ? formatted("{}[{}]", vm.name_of(slot_in(in.b)), key.str()) : String();
     element = vm.checked(std::move(element), name, in.mode());
@@ -113,7 +123,7 @@ void op_LoadAll(Vm& vm, Frame& frame, const Instruction& in) {
   const Value whole = found ? vm.variables.whole(reference.slot) : Value::unset();
   Value& result = frame.registers[in.a];
   if (in.has(mode::kCount)) {
-    if (whole.is_unset()) vm.checked(whole, formatted("{}", vm.name_of(reference.slot)), 0);
+    if (whole.is_unset()) check_measurable(vm, slot_in(in.b));
     const size_t count = whole.tag() == Value::kArray   ? whole.as<Array>().size()
                          : whole.tag() == Value::kAssoc ? whole.as<Assoc>().size()
                                                         : size_t{whole.is_scalar()};

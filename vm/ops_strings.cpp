@@ -60,7 +60,7 @@ Value assignment_of(Vm& vm, std::optional<Slot> slot, const Value& subject) {
     return Value(text);
   }
   if (subject.is_list() && vm.variable(*slot).has(Variable::kArrayFlags)) return Value(declaration_of(vm, *slot));
-  const String letters = attribute_letters(vm.variable(*slot));
+  const String letters = attribute_letters(vm.variables.target(*slot));
   const Value value = subject.is_list() ? vm.read(*slot) : subject;
   if (letters.empty() && value.is_unset()) return {};
   String text = (letters.empty() ? String() : formatted("declare -{} ", letters)).append(vm.name_of(*slot));

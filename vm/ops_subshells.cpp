@@ -200,8 +200,11 @@ void op_Coproc(Vm& vm, Frame& frame, const Instruction& in) {
   }
   start_job(vm, task, true);
   const Value name = vm.get(frame, in.c);
-  vm.variables.replace_array(vm.slot_of(name.view()), ends);
-  vm.assign(vm.slot_of(formatted("{}_PID", name.view())), Value::of(vm.state.last_background));
+  const Jobs::Coprocess coprocess{vm.state.last_background, vm.slot_of(name.view()),
+                                  vm.slot_of(formatted("{}_PID", name.view()))};
+  vm.jobs.set_coprocess(coprocess);
+  vm.variables.replace_array(coprocess.descriptors, ends);
+  vm.assign(coprocess.pid_variable, Value::of(coprocess.pid));
   vm.state.last.status = 0;
 }
 

@@ -154,6 +154,7 @@ Status run_wait(Shell& shell, Arguments arguments) {
   Scheduler& scheduler = shell.process.scheduler();
   Status status = flags['n'] ? kNoSuchJob : 0;
   std::optional<int> last;
+  const std::optional<Jobs::Coprocess> coprocess = shell.jobs.coprocess();
   const auto collect = [&](std::optional<int> pid) {
     last = pid;
     if (pid) status = shell.jobs.wait(scheduler, *pid);
@@ -164,6 +165,11 @@ Status run_wait(Shell& shell, Arguments arguments) {
     shell.jobs.wait_for_all(scheduler, shell.state.last_background);
   } else {
     for (Value& word : flags.operands) collect(job_to_await(shell, word.str(), status));
+  }
+  if (coprocess && !shell.jobs.coprocess()) {
+    for (const Slot slot : {coprocess->descriptors, coprocess->pid_variable}) {
+      if (!shell.variable(slot).has(Variable::kReadOnly)) shell.scopes.unset(slot);
+    }
   }
   const std::optional<std::string_view> name = flags.value('p');
   if (name && last) shell.variables.assign_named(*name, Value::of(*last));

@@ -68,6 +68,7 @@ std::optional<int> Jobs::find(std::string_view name) const {
 int Jobs::wait(Scheduler& scheduler, int pid) {
   Job& job = job_of(pid);
   if (job.task) scheduler.join(*job.task);
+  if (coprocess_ && coprocess_->pid == pid) coprocess_.reset();
   pid_by_number_.erase(std::exchange(job.number, 0));
   return job.task ? job.task->status() : job.status;
 }

@@ -8,6 +8,7 @@
 #pragma once
 
 #include "runtime/base/map.h"
+#include "runtime/state/names.h"
 #include "runtime/task/scheduler.h"
 
 namespace fuelsh {
@@ -29,6 +30,15 @@ class Jobs {
   // Waits for the numbered jobs and for `last`, and forgets every job.
   void wait_for_all(Scheduler& scheduler, int last);
 
+  // bash unsets a coprocess's two variables when it has ended, and minds only the latest coprocess.
+  struct Coprocess {
+    int pid;
+    Slot descriptors;
+    Slot pid_variable;
+  };
+  void set_coprocess(Coprocess coprocess) { coprocess_ = coprocess; }
+  const std::optional<Coprocess>& coprocess() const { return coprocess_; }
+
   // The job runs on, as a stranger.
   void forget(int pid);
   void forget_all() { *this = Jobs(); }
@@ -48,9 +58,10 @@ class Jobs {
 
   Map<int, Job> by_pid_;
   Map<int, int> pid_by_number_;
-  Vector<int> holding_tasks_;  // pids
-  Vector<int> ended_;          // pids, oldest first
-  size_t next_release_ = 0;    // how large holding_tasks_ may grow
+  std::optional<Coprocess> coprocess_;  // until it has been waited for
+  Vector<int> holding_tasks_;           // pids
+  Vector<int> ended_;                   // pids, oldest first
+  size_t next_release_ = 0;             // how large holding_tasks_ may grow
 };
 
 }  // namespace fuelsh

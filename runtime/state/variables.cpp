@@ -414,6 +414,11 @@ void Variables::apply_setting(Slot slot) {
     case slot::kOptind: shell_.state.option_offset = 0; return;
     case slot::kPosixlyCorrect: return shell_.set_option(ShellOption::Posix, !cell(slot).value.is_unset());
     case slot::kIgnoreeof: return shell_.state.options.set(ShellOption::IgnoreEof, !cell(slot).value.is_unset());
+    case slot::kBashCompat:
+      if (const Text level(cell(slot).value);
+          cell(slot).value.is_scalar() && level.size() > 0 && level.view() != "52" && level.view() != "5.2")
+        shell_.process.machine().note_unsupported("BASH_COMPAT", "an older bash's behaviour (L-SHELL-002)");
+      return;
     case slot::kGlobignore: return shell_.set_option(ShellOption::DotGlob, !cell(slot).value.view().empty());
     default: break;
   }
