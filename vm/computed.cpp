@@ -1,7 +1,6 @@
 // Variables that are worked out when they are read, and where the shell is.
 #include <algorithm>
 
-#include "compiler/compile.h"
 #include "vm/ops.h"
 
 namespace fuelsh {
@@ -52,23 +51,33 @@ String Vm::message_prefix() const {
                                                : formatted("{}: line {}: ", name.view(), line());
 }
 
-Value Vm::call_array(Slot slot) const {
+Value Vm::call_array(Slot slot) {
   if (slot == slot::kFuncname && scopes.function_depth() == 0) return Value::unset();
-  const Ref<Array> list = make<Array>();
-  for (const CallSite& site : call_sites()) {
-    list->push(slot == slot::kFuncname ? site.function : slot == slot::kBashSource ? site.file : Value::of(site.line));
+  owe(price::kAllocation + 2 * price::kItem * (process.scheduler().current().depth + 1));
+  Frame* call = frame;
+  while (call != nullptr && call->callee == Frame::kNoCall) call = call->outer;
+  // Nothing beneath a running call moves, so a loop over the stack makes the arrays once.
+  if (call != nullptr && call->serial == 0) call->serial = ++engine.frames_numbered;
+  const uint64_t serial = call != nullptr && process.machine().optimising ? call->serial : 0;
+  if (serial == 0 || serial != stack_arrays_.serial) {
+    const Prepaid prepaid;
+    const Ref<Array> functions = make<Array>();
+    const Ref<Array> files = make<Array>();
+    const Ref<Array> lines = make<Array>();
+    for (const CallSite& site : call_sites()) {
+      functions->push(site.function);
+      files->push(site.file);
+      lines->push(Value::of(site.line));
+    }
+    stack_arrays_ = {serial, array_value(functions), array_value(files), array_value(lines)};
   }
-  return array_value(list);
+  return slot == slot::kFuncname ? stack_arrays_.functions : slot == slot::kBashSource ? stack_arrays_.files : stack_arrays_.lines;
 }
 
-Value Vm::running_command() const {
+CommandPlace Vm::running_command() const {
   const Frame* running = frame;
   while (running != nullptr && running->is_fragment) running = running->outer;
-  const Bytecode::Site* site = running != nullptr ? running->site() : nullptr;
-  if (site == nullptr) return {};
-  const std::string_view source = running->unit.program->text(site->command);
-  if (site->arithmetic) return Value(formatted("(({}))", source));
-  return Value(site->command.extra ? String(source) : reprint_command(source));
+  return running != nullptr ? CommandPlace{Ref(&running->unit), running->site()} : CommandPlace{};
 }
 
 // The generator that bash uses, so that RANDOM=42 gives the same numbers.
@@ -105,7 +114,7 @@ Value Vm::computed_value(Slot slot) {
     case slot::kBashpid: return Value::of(process.pid());
     case slot::kPpid: return Value::of(state.parent_pid);
     case slot::kBashSubshell: return Value::of(state.subshell_depth);
-    case slot::kBashCommand: return trap_runner.command();
+    case slot::kBashCommand: return trap_runner.command().text();
     case slot::kBashArgv0: return state.name;
     case slot::kBashExecutionString: return state.command_string;
     case slot::kBashArgc:

@@ -38,6 +38,7 @@ class Engine final : public ShellLauncher {
   const ShellImage& image;
   Names names;
   SourceLimits limits;
+  uint64_t frames_numbered = 0;
   BytecodePointer precompiled;  // the host's, for this run
   // The patterns of frozen units, which cannot keep their own.
   Map<const Unit*, PatternCache> frozen_units_patterns;

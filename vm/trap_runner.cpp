@@ -14,8 +14,8 @@ Status TrapRunner::run(int condition, std::optional<int> line) {
   charge(price::kFunction);
   const DepthGuard depth(vm_.process.scheduler());
   const Override running(running_, static_cast<TrapSet>(running_ | bit));
-  Value failed = std::exchange(failed_command_, Value::unset());
-  const Override shown(command_, condition == kErrorTrap && !failed.is_unset() ? std::move(failed) : command());
+  CommandPlace failed = std::exchange(failed_command_, {});
+  const Override shown(command_, std::optional(condition == kErrorTrap && failed ? std::move(failed) : command()));
   const Override<std::optional<Status>> outer_status(status_before_, vm_.status());
   const Override deeper = vm_.tracer.deeper(condition == kExitTrap ? 0 : 1);
   const Override statuses(state.pipe_statuses, state.pipe_statuses);
@@ -42,11 +42,11 @@ bool TrapRunner::allows_command(std::optional<int> line) {
 }
 
 bool TrapRunner::allows_function(int line) {
-  const auto call_text = [&] {
+  const auto call_place = [&] {
     const Override caller(vm_.frame, vm_.frame->outer);
     return command();
   };
-  const Override shown(command_, call_text());
+  const Override shown(command_, std::optional(call_place()));
   return allows_command(line);
 }
 
@@ -62,6 +62,6 @@ TrapSet TrapRunner::hidden_from_function(bool traced) const {
   return vm_.state.traps.active() & (tracing | returning | errors);
 }
 
-Value TrapRunner::command() const { return command_.is_unset() ? vm_.running_command() : command_; }
+CommandPlace TrapRunner::command() const { return command_ ? *command_ : vm_.running_command(); }
 
 }  // namespace fuelsh

@@ -10,6 +10,7 @@
 
 #include "runtime/process/registry.h"
 #include "runtime/state/traps.h"
+#include "vm/unit.h"
 
 namespace fuelsh {
 
@@ -33,14 +34,14 @@ class TrapRunner {
   TrapSet hidden_from_function(bool traced) const;
 
   // BASH_COMMAND.
-  Value command() const;
+  CommandPlace command() const;
   // What `$?` was when the running trap began.
   std::optional<Status> status_before() const { return status_before_; }
 
  private:
   Vm& vm_;
-  Value command_ = Value::unset();
-  Value failed_command_ = Value::unset();
+  std::optional<CommandPlace> command_;
+  CommandPlace failed_command_;
   std::optional<Status> status_before_;
   TrapSet running_ = 0;
 };

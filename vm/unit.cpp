@@ -1,6 +1,7 @@
 #include "vm/unit.h"
 
 #include "compiler/compile.h"
+#include "runtime/base/format.h"
 #include "runtime/base/freezer.h"
 
 namespace fuelsh {
@@ -31,6 +32,13 @@ Unit::Unit(BytecodePointer compiled, Names& names)
     link(info(instruction.op).operands[1], instruction.b);
     link(info(instruction.op).operands[2], instruction.c);
   }
+}
+
+Value CommandPlace::text() const {
+  if (site == nullptr) return {};
+  const std::string_view source = unit->program->text(site->command);
+  if (site->arithmetic) return Value(formatted("(({}))", source));
+  return Value(site->command.extra ? String(source) : reprint_command(source));
 }
 
 void CompiledFunction::freeze_parts(Freezer& freezer) const {

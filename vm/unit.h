@@ -35,6 +35,15 @@ struct Origin {
   std::string_view label;  // "eval" or "-c", in syntax errors
 };
 
+// A command of a program. Few scripts read BASH_COMMAND, so it is printed only then.
+struct CommandPlace {
+  explicit operator bool() const { return site != nullptr; }
+  Value text() const;
+
+  Ref<Unit> unit;
+  const Bytecode::Site* site = nullptr;
+};
+
 struct CompiledFunction final : FunctionBody {
   String print(std::string_view name) const override;
   void freeze_parts(Freezer& freezer) const override;

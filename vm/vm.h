@@ -103,8 +103,8 @@ class Vm final : public Shell, Locator, MessagePrefix {
   // computed.cpp
   int line() const override { return frame != nullptr ? frame->line() : 0; }
   Vector<CallSite> call_sites() const override;
-  // The text of the command that the top frame is at, and the file that it is in.
-  Value running_command() const;
+  // The command that the top frame is at, and the file that it is in.
+  CommandPlace running_command() const;
   const Value& running_file() const { return frame != nullptr ? frame->origin.file : script_file_; }
   Value computed_value(Slot slot) override;
   void assign_computed(const Reference& reference, const Value& value) override;
@@ -153,7 +153,7 @@ class Vm final : public Shell, Locator, MessagePrefix {
  private:
   std::vector<Call> call_stack() const override;  // lint: uncounted
   String message_prefix() const override;
-  Value call_array(Slot slot) const;
+  Value call_array(Slot slot);
   int64_t next_random();
 
   template <bool kProfiled>
@@ -173,6 +173,10 @@ class Vm final : public Shell, Locator, MessagePrefix {
   const Vector<CallSite>* inherited_calls_ = &own_calls_;
   Vector<CallSite> own_calls_;  // the parent's, for a subshell on a task of its own
   Value script_file_;
+  struct StackArrays {
+    uint64_t serial = 0;  // of the innermost call's frame
+    Value functions, files, lines;
+  } stack_arrays_;
   Bookmarks bookmarks_;
   Ref<Pattern> last_pattern_;
   Value last_pattern_text_ = Value::unset();
