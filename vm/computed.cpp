@@ -71,7 +71,9 @@ Value Vm::call_array(Slot slot) {
     }
     stack_arrays_ = {serial, array_value(functions), array_value(files), array_value(lines)};
   }
-  return slot == slot::kFuncname ? stack_arrays_.functions : slot == slot::kBashSource ? stack_arrays_.files : stack_arrays_.lines;
+  return slot == slot::kFuncname     ? stack_arrays_.functions
+         : slot == slot::kBashSource ? stack_arrays_.files
+                                     : stack_arrays_.lines;
 }
 
 CommandPlace Vm::running_command() const {

@@ -47,7 +47,7 @@ class Frame {
   const Instruction* next_line = nullptr;  // where an abandoned command goes on
   size_t unwind_base = 0;
   uint64_t parse_key = 0;
-  uint64_t serial = 0;  // given when first needed, to tell it from earlier frames at the same address
+  uint64_t serial = 0;    // given when first needed, to tell it from earlier frames at the same address
   Slot callee = kNoCall;  // the function that this frame is the body of
   bool called_in_test = false;
   bool is_fragment = false;       // an expression or a word, rather than commands

@@ -11,8 +11,6 @@
 namespace fuelsh {
 namespace {
 
-constexpr int kTrapStatus = 125;
-
 // The run that a sandbox's standard streams belong to at present. A script may keep copies of them from run to run.
 struct CurrentRun : Container {
   RunningScript* script = nullptr;

@@ -6,6 +6,8 @@
 
 namespace fuelsh {
 
+inline constexpr int kTrapStatus = 125;
+
 class PlainLocale;
 class Recorder;
 

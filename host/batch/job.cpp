@@ -13,7 +13,6 @@
 namespace fuelsh {
 namespace {
 
-constexpr int kTrapStatus = 125;
 // A few milliseconds' work, after which a job sees whether its batch has been dropped.
 constexpr uint64_t kSlice = 1'000'000;
 

@@ -11,7 +11,7 @@ Bytes with_room_for_rest(Stream& stream, const Bytes& start, size_t at_hand) {
   const Result<uint64_t> offset = stat.is_regular() ? stream.seek(0, Whence::Current) : Errno::IllegalSeek;
   if (!offset || *offset >= stat.size || stat.size > current_meter->memory_room()) return start;
   const Ref<Buffer> buffer = Buffer::with_capacity(start.size() + at_hand + static_cast<size_t>(stat.size - *offset));
-  Bytes whole(buffer, {buffer->data(), 0});
+  Bytes whole(buffer, std::string_view(buffer->data(), buffer->data()));
   whole.append(start);
   return whole;
 }

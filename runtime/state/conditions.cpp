@@ -1,5 +1,6 @@
 #include "runtime/state/conditions.h"
 
+#include "runtime/base/override.h"
 #include "runtime/state/shell.h"
 
 namespace fuelsh {

@@ -7,6 +7,8 @@
 //     for f in *; do work "$f" & pids+=($!); done; for pid in "${pids[@]}"; do wait "$pid" || echo failed; done
 #pragma once
 
+#include <span>
+
 #include "runtime/base/map.h"
 #include "runtime/state/names.h"
 #include "runtime/task/scheduler.h"
