@@ -39,7 +39,7 @@ runtime_library = static_library(
     'io/stream.cpp',
     'io/writer.cpp',
     'process/image.cpp',
-    'process/machine.cpp',
+    'process/kernel.cpp',
     'process/process.cpp',
     'process/spawn.cpp',
     'state/argument_stack.cpp',

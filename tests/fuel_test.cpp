@@ -2,7 +2,7 @@
 #include <catch2/catch.hpp>
 
 #include "compiler/syntax_prices.h"
-#include "host/api/world.h"
+#include "host/api/sandbox_core.h"
 #include "tests/support.h"
 
 namespace fuelsh::test {
@@ -17,9 +17,9 @@ std::string output_and_bill(Outcome outcome) {
 
 Sandbox unoptimised_sandbox() {
   Sandbox sandbox({.limits = kSpecLimits});
-  World& world = Internals::world(sandbox);
-  world.inside->machine.optimising = false;
-  world.connect();
+  SandboxCore& core = Internals::core(sandbox);
+  core.guest->kernel.optimising = false;
+  core.connect();
   return sandbox;
 }
 

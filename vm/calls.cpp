@@ -51,10 +51,10 @@ Status Vm::dispatch_command(std::optional<Slot> slot, Arguments command, Lookup 
       assign_compounds(*this, command);
       if (flow != Flow::None) return 1;
     }
-    if (function) return observed ? call_observed(*slot, nullptr, command) : call_function(*slot, command);
+    if (function) return reports_calls ? call_reporting(*slot, nullptr, command) : call_function(*slot, command);
     if (builtin != nullptr) {
       const auto call_it = [&] {
-        return observed ? call_observed(*slot, builtin, command) : call_builtin(*builtin, command);
+        return reports_calls ? call_reporting(*slot, builtin, command) : call_builtin(*builtin, command);
       };
       if (!special) return call_it();
       const bool scoped = scopes.command_is_scoped();
@@ -70,9 +70,9 @@ Status Vm::dispatch_command(std::optional<Slot> slot, Arguments command, Lookup 
 }
 
 // A function, if there is no builtin.
-[[gnu::cold]] Status Vm::call_observed(Slot slot, const Builtin* builtin, Arguments command) {
+[[gnu::cold]] Status Vm::call_reporting(Slot slot, const Builtin* builtin, Arguments command) {
   const auto call_it = [&] { return call_profiled(slot, builtin, command); };
-  return process.machine().hooked ? between_hooks(builtin != nullptr, command, call_it) : call_it();
+  return process.kernel().has_hooks ? between_hooks(builtin != nullptr, command, call_it) : call_it();
 }
 
 [[gnu::cold]] Status Vm::between_hooks(bool builtin, std::span<const Value> command, FunctionRef<Status()> body) {
@@ -83,8 +83,8 @@ Status Vm::dispatch_command(std::optional<Slot> slot, Arguments command, Lookup 
     if (each.tag() == Value::kCompound) each = Value(compound_name(each));
     words.push_back(each.str());
   }
-  return process.machine().host->run_hooked(process, builtin ? Host::Kind::Builtin : Host::Kind::Function, words[0],
-                                            Operands(words).subspan(1), body);
+  return process.kernel().host->run_between_hooks(process, builtin ? Host::Kind::Builtin : Host::Kind::Function,
+                                                  words[0], Operands(words).subspan(1), body);
 }
 
 // The same without the hooks. There need not be a profiler.
@@ -137,7 +137,7 @@ Status Vm::call_function(Slot slot, Arguments command) {
     const Bytecode::Function* code = function.entry;
     std::optional<Origin> shifted;
     if (code->is_deferred()) {
-      unit = &engine.body_of(function);
+      unit = &loader.body_of(function);
       code = unit->program->functions.data();
       shifted = {function.origin.file, function.origin.line_base + function.entry->line - code->line};
     }
@@ -173,7 +173,7 @@ Status Vm::command_not_found(Arguments command) {
   const std::string_view name = command[0].view();
   error("{}: command not found", printable_name(name));
   if (name.ends_with('\r')) error("{}", kCarriageReturnHint);
-  process.machine().note_not_found(name);
+  process.kernel().note_not_found(name);
   return kNotFound;
 }
 

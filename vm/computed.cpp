@@ -57,8 +57,8 @@ Value Vm::call_array(Slot slot) {
   Frame* call = frame;
   while (call != nullptr && call->callee == Frame::kNoCall) call = call->outer;
   // Nothing beneath a running call moves, so a loop over the stack makes the arrays once.
-  if (call != nullptr && call->serial == 0) call->serial = ++engine.frames_numbered;
-  const uint64_t serial = call != nullptr && process.machine().optimising ? call->serial : 0;
+  if (call != nullptr && call->serial == 0) call->serial = ++loader.frames_numbered;
+  const uint64_t serial = call != nullptr && process.kernel().optimising ? call->serial : 0;
   if (serial == 0 || serial != stack_arrays_.serial) {
     const Prepaid prepaid;
     const Ref<Array> functions = make<Array>();
@@ -85,7 +85,7 @@ CommandPlace Vm::running_command() const {
 // The generator that bash uses, so that RANDOM=42 gives the same numbers.
 int64_t Vm::next_random() {
   if (!std::exchange(state.random.seeded, true))
-    state.random.seed = static_cast<uint32_t>(process.machine().random.next() >> 33);
+    state.random.seed = static_cast<uint32_t>(process.kernel().random.next() >> 33);
   const int32_t previous = state.random.last;
   while (state.random.last == previous) {
     const uint64_t seed = state.random.seed != 0 ? state.random.seed : 123459876;
@@ -105,7 +105,7 @@ Value Vm::computed_value(Slot slot) {
                                                          : Value(kNamed[static_cast<size_t>(state.last.argument)]);
     }
     case slot::kRandom: return Value::of(next_random());
-    case slot::kSrandom: return Value::of(static_cast<int64_t>(process.machine().random.next() >> 32));
+    case slot::kSrandom: return Value::of(static_cast<int64_t>(process.kernel().random.next() >> 32));
     case slot::kSeconds: return Value::of((process.now() - state.seconds_origin) / kSecond);
     case slot::kEpochseconds: return Value::of(process.now() / kSecond);
     case slot::kEpochrealtime: {

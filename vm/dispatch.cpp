@@ -254,7 +254,7 @@ run_Complement:
 
 template void Vm::dispatch<false>(Frame& running);
 
-void Vm::execute_observed(Frame& running) {
+void Vm::execute_reporting(Frame& running) {
   CodeProfiler* profiler = CodeProfiler::of(process.scheduler());
   if (profiler == nullptr) return dispatch<false>(running);
   profiler->enter_frame(running);

@@ -78,9 +78,9 @@ int64_t walk(Vm& vm, const Expression& node) {
 int64_t run_arithmetic(Vm& vm, std::string_view text) {
   Arena arena;
   const Expression* root = nullptr;
-  if (text.size() <= kLongestWalked && vm.process.machine().optimising) {
+  if (text.size() <= kLongestWalked && vm.process.kernel().optimising) {
     const Prepaid prepaid;
-    root = parse_arithmetic_text(text, vm.engine.limits.nesting, arena).root;
+    root = parse_arithmetic_text(text, vm.loader.limits.nesting, arena).root;
   }
   if (root == nullptr || !can_walk(*root)) return vm.run_fragment(text, Grammar::Arithmetic).integer();
   // As run_fragment would.

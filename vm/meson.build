@@ -5,7 +5,7 @@ vm_library = static_library(
   files(
     'calls.cpp',
     'computed.cpp',
-    'engine.cpp',
+    'loader.cpp',
     'evaluate.cpp',
     'ops_arithmetic.cpp',
     'ops_fields.cpp',

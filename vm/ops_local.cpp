@@ -63,14 +63,14 @@ Vector<Value> command_for(const Vm& vm, const Declaration& declaration) {
   }();
   // The builtin would copy a long value, and the price of adding to it later depends on who shares it.
   const bool by_builtin =
-      !vm.process.machine().optimising &&
+      !vm.process.kernel().optimising &&
       std::ranges::none_of(declaration.values, [](const Value& each) { return each.tag() == Value::kLong; });
   const auto run = [&] {
     if (!by_builtin) return declare(vm, declaration);
     const Prepaid prepaid;
     return vm.call_builtin(*builtin_local(vm), command);
   };
-  return vm.process.machine().hooked ? vm.between_hooks(true, command, run) : run();
+  return vm.process.kernel().has_hooks ? vm.between_hooks(true, command, run) : run();
 }
 
 }  // namespace

@@ -47,7 +47,7 @@ Value home_of(Vm& vm, std::string_view user) {
     return entry != nullptr ? *entry : Value::unset();
   }
   if (Value home = vm.read(slot::kHome); user.empty() && !home.is_unset()) return home;
-  if (user.empty() || user == vm.process.machine().identity.user) return Value(kHomeDirectory);
+  if (user.empty() || user == vm.process.kernel().identity.user) return Value(kHomeDirectory);
   Result<Reader> accounts = vm.process.open_reader("/etc/passwd");
   for (std::string_view line; accounts && accounts->line(line);) {
     if (line.substr(0, line.find(':')) != user) continue;

@@ -81,7 +81,7 @@ class Redirection {
 
   bool open(RedirectKind kind, std::string_view path) {
     if (path.starts_with("/dev/tcp/") || path.starts_with("/dev/udp/")) {  // L-NET-001
-      vm_.process.machine().note_unsupported(path.substr(0, 8), "raw sockets (L-NET-001)");
+      vm_.process.kernel().note_unsupported(path.substr(0, 8), "raw sockets (L-NET-001)");
       return fail(path, "raw sockets are not supported by fuelsh");
     }
     if (kind != RedirectKind::Input && vm_.is_restricted()) return fail(path, "restricted: cannot redirect output");

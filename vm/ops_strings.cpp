@@ -72,7 +72,7 @@ Value assignment_of(Vm& vm, std::optional<Slot> slot, const Value& subject) {
 
 // Reading the source paid for compiling it. One that takes more than that is not kept, and so pays at each use.
 const Pattern& Vm::constant_pattern(Unit& unit, uint32_t index, PatternOptions options) {
-  PatternCache& cache = unit.frozen() ? engine.frozen_units_patterns[&unit] : unit.patterns;
+  PatternCache& cache = unit.frozen() ? loader.frozen_units_patterns[&unit] : unit.patterns;
   cache.first.resize(unit.constants.size());
   Ref<Pattern>* kept = &cache.first[index];
   if (*kept && (*kept)->options() != options) kept = &cache.under_others[uint64_t{index} << 8 | options.bits()];
@@ -81,7 +81,7 @@ const Pattern& Vm::constant_pattern(Unit& unit, uint32_t index, PatternOptions o
   const Prepaid prepaid(24 * price::kItem * (std::ssize(text) + 1));
   last_pattern_text_ = Value::unset();
   last_pattern_ = make<Pattern>(text, options);
-  if (prepaid.excess() == 0 && process.machine().optimising) *kept = last_pattern_;
+  if (prepaid.excess() == 0 && process.kernel().optimising) *kept = last_pattern_;
   return *last_pattern_;
 }
 
@@ -100,7 +100,7 @@ const Pattern& Vm::compile_pattern(Frame& running, int32_t operand, PatternOptio
     last_pattern_ = make<Pattern>(text.str(), options);
     last_pattern_fuel_ = measured.excess();
   }
-  if (process.machine().optimising) last_pattern_text_ = std::move(text);
+  if (process.kernel().optimising) last_pattern_text_ = std::move(text);
   charge(0);  // a turn may end here, as above
   return *last_pattern_;
 }

@@ -58,7 +58,7 @@ String traced_operand(Vm& vm, Frame& frame, const Instruction& in) {
 
 bool match_regex(Vm& vm, std::string_view text, std::string_view pattern) {
   const RegexOptions options{.ignore_case = vm.option(ShellOption::NoCaseMatch), .utf8 = vm.state.utf8};
-  const CompiledRegex compiled = compile_regex(vm.process.machine(), pattern, options);
+  const CompiledRegex compiled = compile_regex(vm.process.kernel(), pattern, options);
   if (!compiled.regex) {
     vm.arithmetic_error(2);
     return false;

@@ -33,9 +33,9 @@ void Vm::run_chunk(Unit& unit, size_t chunk, const Origin& origin) {
 // bash parses as it goes. All is compiled at once, and the rest again if a line changes how it parses. After a second
 // such line it goes in pieces, which start small and grow, so that little is compiled in vain. It is paid for once.
 void Vm::run_text(std::string_view text, Origin origin, Slot callee) {
-  if (text.size() > engine.limits.size) {
+  if (text.size() > loader.limits.size) {
     error("syntax error: the script has {} bytes (limit {}; raise it with --max-script)", text.size(),
-          engine.limits.size);
+          loader.limits.size);
     set_status(2);
     flow = Flow::SyntaxError;
     return;
@@ -50,7 +50,7 @@ void Vm::run_text(std::string_view text, Origin origin, Slot callee) {
   size_t least_bytes = 1;
   for (int pieces = 0; !text.empty(); pieces = std::min(pieces + 1, 2)) {
     const Grammar grammar = pieces < 2 ? Grammar::Script : Grammar::FirstLines;
-    const Ref<Unit> unit = engine.load(text, grammar, parse_state(), grammar == Grammar::Script && frame != nullptr,
+    const Ref<Unit> unit = loader.load(text, grammar, parse_state(), grammar == Grammar::Script && frame != nullptr,
                                        {.already_read = pieces > 0, .least_bytes = least_bytes});
     Frame running(frame, *unit, unit->program->chunks[0], origin);
     running.callee = callee;
@@ -75,7 +75,7 @@ void Vm::run_stream(const Origin& first) {
     ended = more->empty();
     charge_bytes(more->size(), price::kScan);
     text.append(*more);
-    if (text.size() > engine.limits.size) return run_text(text, origin);
+    if (text.size() > loader.limits.size) return run_text(text, origin);
     if (!ended && !contains(*more, '\n')) continue;
     const std::string_view whole_lines = ended ? text.view() : text.view().substr(0, text.view().rfind('\n') + 1);
     if (whole_lines.empty() || (!ended && whole_lines.ends_with("\\\n"))) continue;
@@ -83,7 +83,7 @@ void Vm::run_stream(const Origin& first) {
       text.append(Reader(input).all());
       return run_text(text, origin);
     }
-    const Ref<Unit> unit = engine.load(whole_lines, Grammar::FirstLines, parse_state(), false);
+    const Ref<Unit> unit = loader.load(whole_lines, Grammar::FirstLines, parse_state(), false);
     if (unit->program->incomplete && !ended) continue;
     const std::string_view used = unit->program->source;
     if (used.size() < text.size() && input) input->unread(text.slice(used.size()));
@@ -102,7 +102,7 @@ Value Vm::run_fragment(std::string_view text, Grammar grammar) {
   std::optional<DepthGuard> depth;
   if (grammar != Grammar::Arithmetic) depth.emplace(process.scheduler());
   text = text.substr(0, text.find('\0'));  // a utility can pass one, and the compiler would take it for a hole
-  const Ref<Unit> unit = engine.load(text, grammar, parse_state(), true);
+  const Ref<Unit> unit = loader.load(text, grammar, parse_state(), true);
   const Origin origin{frame != nullptr ? frame->origin.file : Value(), line() - (unit->program->sites.empty() ? 0 : 1)};
   Frame running(frame, *unit, unit->program->chunks[0], origin);
   running.is_fragment = true;
@@ -143,7 +143,7 @@ Status Vm::source(std::string_view text, std::string_view path, Arguments argume
   }
   if (flow == Flow::SyntaxError) note_misuse(Misuse::Syntax);
   if (flow == Flow::Return || flow == Flow::SyntaxError) flow = Flow::None;
-  if (lines_started == lines_before && text.size() <= engine.limits.size) set_status(0);
+  if (lines_started == lines_before && text.size() <= loader.limits.size) set_status(0);
   if (flow == Flow::None) trap_runner.run(kReturnTrap);
   return status();
 }
@@ -189,7 +189,7 @@ void op_SyntaxError(Vm& vm, Frame& frame, const Instruction& in) {
 void op_Fail(Vm& vm, Frame& frame, const Instruction& in) {
   if (in.has(mode::kBashism)) {
     if (vm.state.called_sh)
-      vm.process.machine().note_unsupported(
+      vm.process.kernel().note_unsupported(
           "sh", formatted("{}, which works here and not in Debian's sh (L-SH-001)", vm.get(frame, in.b).str()));
     return;
   }

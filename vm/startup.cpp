@@ -20,11 +20,11 @@ constexpr std::string_view kStartupScript = R"(if [[ -f ${BASH_ENV@P} ]]; then .
 void describe_script(Vm& vm, const ShellInvocation& invocation) {
   const std::string_view source = invocation.command.value_or("");
   ParseState state = vm.parse_state();
-  state.max_nesting = vm.engine.limits.nesting;
+  state.max_nesting = vm.loader.limits.nesting;
   const auto describe =
       invocation.action == ShellInvocation::Action::PrettyPrint ? reprint_script : list_locale_strings;
   if (const std::optional<String> text =
-          source.size() <= vm.engine.limits.size ? describe(source, state) : std::nullopt) {
+          source.size() <= vm.loader.limits.size ? describe(source, state) : std::nullopt) {
     vm.process.out().write(*text);
     return vm.set_status(vm.process.conclude(0));
   }
@@ -34,8 +34,8 @@ void describe_script(Vm& vm, const ShellInvocation& invocation) {
 
 }  // namespace
 
-Vm::Vm(Engine& shared, Process& own_process, const SlotTable<Variable>& variables)
-    : Shell(variables, own_process, shared.names), engine(shared) {
+Vm::Vm(Loader& shared, Process& own_process, const SlotTable<Variable>& variables)
+    : Shell(variables, own_process, shared.names), loader(shared) {
   process.environment = this;
   process.shell = this;
   state.shell_pid = process.pid();
@@ -46,15 +46,15 @@ Vm::Vm(Engine& shared, Process& own_process, const SlotTable<Variable>& variable
   update_cautions();
 }
 
-Vm::Vm(Engine& shared, Process& own_process, const ShellState& saved)
-    : Shell(saved, own_process, shared.names), engine(shared) {
+Vm::Vm(Loader& shared, Process& own_process, const ShellState& saved)
+    : Shell(saved, own_process, shared.names), loader(shared) {
   process.environment = this;
   process.shell = this;
 }
 
 Vm::Vm(Vm& parent, Process& own_process)
     : Shell(parent.state, own_process, parent.names),
-      engine(parent.engine),
+      loader(parent.loader),
       frame(parent.frame),
       trap_runner(*this, parent.trap_runner),
       tracer(*this, parent.tracer),
@@ -91,7 +91,7 @@ void Vm::import_variable(std::string_view name, std::string_view value) {
   if (name.starts_with(kFunctionPrefix) && name.ends_with("%%") && value.starts_with("() ")) {
     name = name.substr(kFunctionPrefix.size(), name.size() - kFunctionPrefix.size() - 2);
     // Only a definition may run, never a command after it.
-    const Ref<Unit> unit = engine.load(formatted("{} {}", name, value), Grammar::Script, {.extglob = true}, false);
+    const Ref<Unit> unit = loader.load(formatted("{} {}", name, value), Grammar::Script, {.extglob = true}, false);
     const std::optional<uint32_t> at = unit->program->lone_definition;
     if (!at) return;
     const Origin origin{Value("environment"), -1};
@@ -126,7 +126,7 @@ void Vm::set_directory(std::string_view path) {
   assign(slot::kPwd, state.directory);
 }
 
-Status Engine::launch(Process& process, const ShellInvocation& invocation) {
+Status Loader::launch(Process& process, const ShellInvocation& invocation) {
   charge(price::kShell);
   const Environment& inherited = *process.environment;
   const Override environment(process.environment, process.environment);

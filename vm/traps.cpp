@@ -28,8 +28,8 @@ void Vm::before_command(Frame& running) {
   if (!trap_runner.allows_command()) {
     if (running.recovery() != nullptr || running.site()->length > 0) flow = Flow::SkipCommand;
     else
-      process.machine().note_unsupported("extdebug",
-                                         "skipping a pipeline's stage, a job or a round of a loop (L-SHELL-005)");
+      process.kernel().note_unsupported("extdebug",
+                                        "skipping a pipeline's stage, a job or a round of a loop (L-SHELL-005)");
   }
   const Bytecode::Site* site = tracing() && flow == Flow::None ? running.site() : nullptr;
   if (site == nullptr || site->trace.size == 0) return;

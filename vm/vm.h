@@ -3,8 +3,8 @@
 
 #include "runtime/base/characters.h"
 #include "runtime/expand/glob.h"
-#include "vm/engine.h"
 #include "vm/frame.h"
+#include "vm/loader.h"
 #include "vm/tracer.h"
 #include "vm/trap_runner.h"
 
@@ -26,9 +26,9 @@ struct Undo {
 
 class Vm final : public Shell, Locator, MessagePrefix {
  public:
-  Vm(Engine& shared, Process& own_process, const SlotTable<Variable>& variables);
+  Vm(Loader& shared, Process& own_process, const SlotTable<Variable>& variables);
   // A shell that goes on from a fork or a snapshot.
-  Vm(Engine& shared, Process& own_process, const ShellState& saved);
+  Vm(Loader& shared, Process& own_process, const ShellState& saved);
   // A subshell. It may refer to its parent's frames until detach().
   Vm(Vm& parent, Process& own_process);
   ~Vm() { current_meter->subshells -= static_cast<int>(is_copy_); }
@@ -48,12 +48,12 @@ class Vm final : public Shell, Locator, MessagePrefix {
   bool ended_by_exit() const { return exited_; }
 
   // Whether hooks or a profiler are to hear of calls. It holds for a whole run.
-  bool is_observed() const { return process.machine().hooked || process.scheduler().profiler != nullptr; }
+  bool must_report_calls() const { return process.kernel().has_hooks || process.scheduler().profiler != nullptr; }
 
   // dispatch.cpp
   void execute(Frame& running) {
-    if (observed) [[unlikely]]
-      return execute_observed(running);
+    if (reports_calls) [[unlikely]]
+      return execute_reporting(running);
     dispatch<false>(running);
   }
 
@@ -138,7 +138,7 @@ class Vm final : public Shell, Locator, MessagePrefix {
   bool tracing() const { return option(ShellOption::XTrace); }
   using Environment::get;
 
-  Engine& engine;
+  Loader& loader;
   Frame* frame = nullptr;
   Vector<Undo> undo;
   WordBuilder word{*this};
@@ -148,7 +148,7 @@ class Vm final : public Shell, Locator, MessagePrefix {
   uint64_t lines_started = 0;
   bool substituted = false;  // since BeginBare
   bool starts_in_test = false;
-  bool observed = is_observed();
+  bool reports_calls = must_report_calls();
 
  private:
   std::vector<Call> call_stack() const override;  // lint: uncounted
@@ -158,10 +158,10 @@ class Vm final : public Shell, Locator, MessagePrefix {
 
   template <bool kProfiled>
   void dispatch(Frame& running);
-  void execute_observed(Frame& running);
+  void execute_reporting(Frame& running);
 
   Status dispatch_command(std::optional<Slot> slot, Arguments command, Lookup lookup, bool may_replace);
-  Status call_observed(Slot slot, const Builtin* builtin, Arguments command);
+  Status call_reporting(Slot slot, const Builtin* builtin, Arguments command);
   Status call_profiled(Slot slot, const Builtin* builtin, Arguments command);
   Status call_function(Slot slot, Arguments command);
   Status call_program(Arguments command, Lookup lookup, bool may_replace);

@@ -79,7 +79,7 @@ class Packer {
 
   // NAME, NUMBER or NAME:NUMBER.
   void set_account(OptionValue chosen, int64_t& number, String& name) const {
-    const std::string_view user = job_.process.machine().identity.user;
+    const std::string_view user = job_.process.kernel().identity.user;
     if (chosen) {
       const size_t colon = chosen->find(':');
       const std::optional<int64_t> given = parse_integer(chosen->substr(colon + 1));

@@ -137,8 +137,8 @@ Status Interpreter::run(InPlace* in_place) {
 
 CompiledRegex Interpreter::try_pattern(std::string_view pattern) const {
   const RegexOptions options{RegexSyntax::Awk, ignore_case_, utf8_};
-  if (program_.dialect == Dialect::Gawk) return regexes_.compile(process_.machine(), pattern, options);
-  return regexes_.compile(process_.machine(), without_gnu_operators(pattern), options);
+  if (program_.dialect == Dialect::Gawk) return regexes_.compile(process_.kernel(), pattern, options);
+  return regexes_.compile(process_.kernel(), without_gnu_operators(pattern), options);
 }
 
 Ref<Regex> Interpreter::compile_pattern(std::string_view pattern) const {

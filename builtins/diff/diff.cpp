@@ -65,7 +65,7 @@ bool ignore(DiffOptions& options, Process& /*process*/, std::string_view /*argum
 template <auto Member>
 bool add_pattern(DiffOptions& options, Process& process, std::string_view pattern) {
   CompiledRegex compiled =
-      compile_regex(process.machine(), pattern, {.syntax = RegexSyntax::Basic, .utf8 = process.utf8()});
+      compile_regex(process.kernel(), pattern, {.syntax = RegexSyntax::Basic, .utf8 = process.utf8()});
   if (!compiled.regex) return process.fail("{}: {}", pattern, compiled.error) == 0;
   (options.*Member).push_back(std::move(compiled.regex));
   return true;

@@ -20,7 +20,7 @@ DeviceId device_id(const Stat& stat) {
 }
 
 std::optional<String> account_name(const Process& process, uint32_t id) {
-  if (id == kUserId) return process.machine().identity.user;
+  if (id == kUserId) return process.kernel().identity.user;
   return id == 0 ? std::optional<String>("root") : std::nullopt;
 }
 
@@ -29,7 +29,7 @@ String account_name_or_number(const Process& process, uint32_t id) {
 }
 
 std::optional<uint32_t> account_id(const Process& process, std::string_view name) {
-  if (name == process.machine().identity.user) return kUserId;
+  if (name == process.kernel().identity.user) return kUserId;
   if (name == "root") return 0;
   const std::optional<int64_t> number = parse_integer(name);
   if (!number || *number < 0 || *number >= UINT32_MAX) return std::nullopt;

@@ -38,7 +38,7 @@ Errno create_unique(Process& process, const MktempOptions& options, const String
   Errno error = Errno::Exists;
   for (int attempt = 0; attempt < kAttempts && error == Errno::Exists; ++attempt) {
     charge_bytes(letters.size(), price::kHeavy);
-    for (char& letter : letters) letter = kAlphabet[process.machine().random.next() % kAlphabet.size()];
+    for (char& letter : letters) letter = kAlphabet[process.kernel().random.next() % kAlphabet.size()];
     if (options.dry_run) error = process.files.lstat(path) ? Errno::Exists : Errno::Ok;
     else if (options.directory) error = process.files.make_directory(path, 0700);
     else error = process.open(path, Open::Exclusive, 0600).error();

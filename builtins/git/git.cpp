@@ -69,15 +69,15 @@ constexpr std::pair<View, View> kUnheededSettings[] = {
 
 // L-GIT-002
 void note_unheeded_settings(Repository& repo) {
-  Machine& machine = repo.process.machine();
+  Kernel& kernel = repo.process.kernel();
   for (const auto& [key, harmless] : kUnheededSettings) {
     const Setting* setting = repo.config.find(key);
     if (setting != nullptr && !is_one_of(setting->has_value ? lowered(setting->value) : "true", harmless))
-      machine.note_unsupported("git", concat("the setting ", key));
+      kernel.note_unsupported("git", concat("the setting ", key));
   }
-  if (repo.process.getenv("GIT_EXTERNAL_DIFF")) machine.note_unsupported("git", "GIT_EXTERNAL_DIFF");
+  if (repo.process.getenv("GIT_EXTERNAL_DIFF")) kernel.note_unsupported("git", "GIT_EXTERNAL_DIFF");
   if (repo.found() && exists(repo.files, repo.common_folder + "/refs/replace"))
-    machine.note_unsupported("git", "replaced objects");
+    kernel.note_unsupported("git", "replaced objects");
 }
 
 const Subcommand* subcommand_named(View name) {

@@ -25,8 +25,8 @@ class Search {
       else if (flag == 'l') return fail((call.host.process.lack("the regex flag l"), "the l flag is not supported"));
       else if (flag != 's') return fail(formatted("{} is not a valid modifier string", flags.text()));
     }
-    CompiledRegex compiled = call.host.regexes.compile(call.host.process.machine(), pattern.text(), options);
-    if (compiled.lacking) call.host.process.machine().note_unsupported(call.host.process.name, compiled.error);
+    CompiledRegex compiled = call.host.regexes.compile(call.host.process.kernel(), pattern.text(), options);
+    if (compiled.lacking) call.host.process.kernel().note_unsupported(call.host.process.name, compiled.error);
     if (!compiled.regex) return fail("Regex failure: " + compiled.error);
     regex_ = std::move(compiled.regex);
     text = call.input.text();

@@ -118,7 +118,7 @@ class Evaluator {
 
   String match(std::string_view text, std::string_view pattern) {
     const CompiledRegex compiled = compile_regex(
-        process_.machine(), pattern, {.syntax = RegexSyntax::Basic, .utf8 = process_.utf8(), .lenient = true});
+        process_.kernel(), pattern, {.syntax = RegexSyntax::Basic, .utf8 = process_.utf8(), .lenient = true});
     if (!compiled.regex) return fail(compiled.error);
     RegexSpan spans[2];
     const bool grouped = compiled.regex->group_count() > 0;

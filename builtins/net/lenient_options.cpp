@@ -96,7 +96,7 @@ void LenientParser::warn_of_ignored(bool quiet) {
 
 void note_ignored(Process& process, std::string_view what) {
   charge(price::kUtility + current_meter->fuel_for(what.size(), price::kByteLoop));
-  process.machine().note_unsupported(process.name, formatted("{}, which is ignored (L-CURL-002)", what));
+  process.kernel().note_unsupported(process.name, formatted("{}, which is ignored (L-CURL-002)", what));
 }
 
 bool read_seconds(Process& process, std::string_view text, Nanoseconds& time) {

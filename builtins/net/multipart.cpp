@@ -19,7 +19,7 @@ String escaped(std::string_view text, std::string_view also) {
 // The randomness can be foreseen, so it is not trusted to miss the contents.
 String choose_boundary(Process& process, const Vector<Part>& parts) {
   for (;;) {
-    String boundary = formatted("{:->24}{:016x}", "", process.machine().random.next());
+    String boundary = formatted("{:->24}{:016x}", "", process.kernel().random.next());
     const auto holds_it = [&](const Part& part) {
       charge_bytes(part.content.size(), price::kScan);
       return find_text(part.content, boundary) != kNowhere;

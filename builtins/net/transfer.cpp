@@ -93,7 +93,7 @@ Nanoseconds clamp_timeout(Nanoseconds asked) {
 
 void note_other_scheme(Process& process, const ParsedUrl& parsed) {
   if (!parsed.other_scheme.empty())
-    process.machine().note_unsupported(process.name, formatted("the scheme {} (L-NET-001)", parsed.other_scheme));
+    process.kernel().note_unsupported(process.name, formatted("the scheme {} (L-NET-001)", parsed.other_scheme));
 }
 
 }  // namespace fuelsh::net

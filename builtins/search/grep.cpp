@@ -292,10 +292,10 @@ CompiledRegex compile_patterns(Process& process, const GrepOptions& options) {
                             .unicode_classes = false,
                             .anchors_at_ends = options.syntax == RegexSyntax::Perl};
   const Operands patterns = options.patterns.patterns();
-  if (patterns.size() == 1) return compile_regex(process.machine(), patterns[0], syntax);
+  if (patterns.size() == 1) return compile_regex(process.kernel(), patterns[0], syntax);
   if (patterns.size() > 1 && syntax.syntax == RegexSyntax::Perl)
     return {nullptr, "the -P option only supports a single pattern"};
-  return compile_any_of(process.machine(), patterns, syntax);
+  return compile_any_of(process.kernel(), patterns, syntax);
 }
 
 void settle_context(GrepOptions& options) {
@@ -307,7 +307,7 @@ void settle_context(GrepOptions& options) {
 
 Status run_grep(Process& process, GrepOptions& options, Operands operands) {
   if (options.version) {
-    print_version(*process.machine().registry.find_utility("grep"), process.out());
+    print_version(*process.kernel().registry.find_utility("grep"), process.out());
     return 0;
   }
   if (!options.patterns.given()) {

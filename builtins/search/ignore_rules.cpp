@@ -42,26 +42,26 @@ bool remove_prefix(std::string_view& text, char c) {
 
 }  // namespace
 
-bool IgnoreRules::add(Machine& machine, std::string_view glob, bool ignore_case) {
+bool IgnoreRules::add(Kernel& kernel, std::string_view glob, bool ignore_case) {
   const bool negated = remove_prefix(glob, '!');
   const bool only_directories = glob.ends_with('/');
   if (only_directories) glob.remove_suffix(1);
   const bool only_name = !remove_prefix(glob, '/') && !contains(glob, '/');
-  Ref<Regex> regex = compile_regex(machine, regex_for(glob), {.ignore_case = ignore_case}).regex;
+  Ref<Regex> regex = compile_regex(kernel, regex_for(glob), {.ignore_case = ignore_case}).regex;
   if (!regex) return false;
   has_plain_rule_ |= !negated;
   rules_.push_back({std::move(regex), negated, only_directories, only_name});
   return true;
 }
 
-void IgnoreRules::add_lines(Machine& machine, std::string_view text, bool ignore_case) {
+void IgnoreRules::add_lines(Kernel& kernel, std::string_view text, bool ignore_case) {
   if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
   while (!text.empty()) {
     std::string_view line = text.substr(0, text.find('\n'));
     charge(price::kItem + current_meter->fuel_for(line.size(), price::kByteLoop));
     text.remove_prefix(std::min(line.size() + 1, text.size()));
     while (!line.empty() && is_space(line.back()) && !line.ends_with("\\ ")) line.remove_suffix(1);
-    if (!line.empty() && !line.starts_with('#')) add(machine, line, ignore_case);
+    if (!line.empty() && !line.starts_with('#')) add(kernel, line, ignore_case);
   }
 }
 

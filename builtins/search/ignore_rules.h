@@ -10,9 +10,9 @@ namespace fuelsh {
 class IgnoreRules {
  public:
   // False if the glob is malformed.
-  bool add(Machine& machine, std::string_view glob, bool ignore_case = false);
+  bool add(Kernel& kernel, std::string_view glob, bool ignore_case = false);
   // The lines of an ignore file. Malformed ones are passed over.
-  void add_lines(Machine& machine, std::string_view text, bool ignore_case);
+  void add_lines(Kernel& kernel, std::string_view text, bool ignore_case);
 
   bool empty() const { return rules_.empty(); }
   bool has_plain_rule() const { return has_plain_rule_; }

@@ -256,7 +256,7 @@ CompiledRegex compile_rg_patterns(Process& process, const R& options) {
     if (const std::string_view why = objection_to(pattern, options); !why.empty()) return {nullptr, String(why)};
   }
   const bool smart = options.letter_case == R::Case::Smart && std::ranges::none_of(patterns, has_capital);
-  CompiledRegex compiled = compile_any_of(process.machine(), patterns,
+  CompiledRegex compiled = compile_any_of(process.kernel(), patterns,
                                           {.syntax = options.fixed ? RegexSyntax::Literal : RegexSyntax::Perl,
                                            .ignore_case = smart || options.letter_case == R::Case::Insensitive,
                                            .utf8 = options.unicode,
@@ -323,7 +323,7 @@ Status search_files(Process& process, const R& options, RgFiles& files, const Re
 
 Status run_rg(Process& process, R& options, Operands operands) {
   if (options.help || options.version) {
-    (options.help ? print_help : print_version)(*process.machine().registry.find_utility("rg"), process.out());
+    (options.help ? print_help : print_version)(*process.kernel().registry.find_utility("rg"), process.out());
     return 0;
   }
   if (options.json && options.quiet) return process.lack("--json with -q");

@@ -27,7 +27,7 @@ void RgFiles::report(std::string_view path, Errno error) {
 
 bool RgFiles::prepare() {
   for (const auto& [glob, ignore_case] : options_.globs) {
-    if (globs_.add(process_.machine(), glob, ignore_case || options_.globs_ignore_case)) continue;
+    if (globs_.add(process_.kernel(), glob, ignore_case || options_.globs_ignore_case)) continue;
     process_.fail("error parsing glob '{}'", glob);
     return false;
   }
@@ -45,7 +45,7 @@ bool RgFiles::prepare() {
 bool RgFiles::add_globs(IgnoreRules& rules, std::string_view globs, bool negate) {
   bool valid = true;
   while (!globs.empty())
-    valid &= rules.add(process_.machine(), String(negate ? "!" : "").append(take_until(globs, ", ")));
+    valid &= rules.add(process_.kernel(), String(negate ? "!" : "").append(take_until(globs, ", ")));
   return valid;
 }
 
@@ -80,7 +80,7 @@ void RgFiles::list_types(Writer& out) const {
 
 void RgFiles::read_rules(IgnoreRules& rules, std::string_view path) {
   const Result<Bytes> text = process_.files.read_file(path);
-  if (text) rules.add_lines(process_.machine(), *text, options_.ignore_files_ignore_case);
+  if (text) rules.add_lines(process_.kernel(), *text, options_.ignore_files_ignore_case);
 }
 
 void RgFiles::enter(std::string_view directory) {

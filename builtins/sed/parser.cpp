@@ -127,7 +127,7 @@ class Parser {
     }
     const bool by_record = options.multiline && settings_.delimiter == '\0';
     options.anchors_at_ends = by_record;
-    CompiledRegex compiled = compile_regex(process_.machine(), decode_pattern(pattern, settings_), options);
+    CompiledRegex compiled = compile_regex(process_.kernel(), decode_pattern(pattern, settings_), options);
     if (!compiled.regex) return fail(compiled.error);
     regex = std::move(compiled.regex);
     if (by_record) regex = make<ByRecord>(std::move(regex));

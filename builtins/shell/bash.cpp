@@ -83,7 +83,7 @@ Status run_shell(const Utility& /*self*/, Process& process, Operands rest) {
     source = file->all();
     invocation.command = source.view();
   }
-  return process.machine().shells->launch(process, invocation);
+  return process.kernel().shells->launch(process, invocation);
 }
 
 }  // namespace

@@ -26,8 +26,8 @@ class Completions {
     if (action == "variable" || action == "export" || action == "arrayvar") add_variables(action);
     if (action == "file" || action == "directory") add_files(action == "directory");
     if (action == "command") add_programs();
-    if (action == "user" || action == "group") add("root"), add(shell_.process.machine().identity.user);
-    if (action == "hostname") add(shell_.process.machine().identity.host);
+    if (action == "user" || action == "group") add("root"), add(shell_.process.kernel().identity.user);
+    if (action == "hostname") add(shell_.process.kernel().identity.host);
     for (const ShellOptionInfo& info : kShellOptions) {
       if (action == (info.is_shopt ? "shopt" : "setopt")) add(info.name);
     }

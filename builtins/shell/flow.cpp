@@ -161,7 +161,7 @@ Status run_exec(Shell& shell, Arguments arguments) {
     shell.exit(*status);
     return *status;
   }
-  if (!path) process.machine().note_not_found(name);
+  if (!path) process.kernel().note_not_found(name);
   shell.error("exec: {}: {}", name, path ? describe(status.error()) : "not found");
   const Status failure = status.error() == Errno::NotFound ? kNotFound : kCannotExecute;
   if (!shell.option(ShellOption::ExecFail)) shell.fatal(failure);

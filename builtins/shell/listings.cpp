@@ -8,7 +8,7 @@
 namespace fuelsh {
 
 Vector<const Builtin*> sorted_builtins(const Shell& shell) {
-  const std::span<const Builtin* const> all = shell.process.machine().registry.builtins;
+  const std::span<const Builtin* const> all = shell.process.kernel().registry.builtins;
   charge(4 * price::kItem * std::ssize(all));
   Vector<const Builtin*> builtins(all.begin(), all.end());
   std::ranges::sort(builtins, {}, &Builtin::name);

@@ -17,13 +17,13 @@ void show_option(Shell& shell, const ShellOptionInfo& info, bool as_command) {
 void change_option(Shell& shell, ShellOption which, bool on) {
   if (on && which == ShellOption::History) start_history(shell);
   if (on && which == ShellOption::HistExpand)
-    shell.process.machine().note_unsupported("set", "history expansion (L-SHELL-001)");
-  if (on && which == ShellOption::Keyword) shell.process.machine().note_unsupported("set", "-k (L-SHELL-002)");
+    shell.process.kernel().note_unsupported("set", "history expansion (L-SHELL-001)");
+  if (on && which == ShellOption::Keyword) shell.process.kernel().note_unsupported("set", "-k (L-SHELL-002)");
   const ShellOptionInfo& info = kShellOptions[static_cast<size_t>(which)];
   const bool inert = info.name.starts_with("compat") || which == ShellOption::GnuErrfmt ||
                      which == ShellOption::Extquote || which == ShellOption::Promptvars;
   if (inert && on != info.initially)
-    shell.process.machine().note_unsupported("shopt", formatted("{} (L-SHELL-002)", info.name));
+    shell.process.kernel().note_unsupported("shopt", formatted("{} (L-SHELL-002)", info.name));
   if (which != ShellOption::LoginShell && which != ShellOption::RestrictedShell) shell.set_option(which, on);
 }
 

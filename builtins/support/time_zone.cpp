@@ -207,7 +207,7 @@ TimeZone TimeZone::named(Process& process, std::string_view value) {
   if (value.starts_with(':')) value.remove_prefix(1);
   TimeZone zone;
   if (value.empty() || value == "UTC" || value == "UTC0" || value == "Etc/UTC") return zone;
-  auto& known = process.machine().service<KnownZones>().by_value;
+  auto& known = process.kernel().service<KnownZones>().by_value;
   if (known.find(value) == nullptr) {
     charge_bytes(value.size(), price::kByteLoop);
     Ref<ZoneRules> rules = make<ZoneRules>(process.scheduler(), value);

@@ -68,7 +68,7 @@ class LockTable : public Container {
 // Closing a file wakes nobody, so a waiter looks again whenever a task ends, and at growing intervals.
 bool acquire(Process& process, Stream& stream, Lock lock, Nanoseconds deadline) {
   Scheduler& scheduler = process.scheduler();
-  auto& table = process.machine().service<LockTable>();
+  auto& table = process.kernel().service<LockTable>();
   for (Nanoseconds pause = kSecond / 1000; !table.try_lock(stream, lock); pause = std::min(pause * 2, kSecond / 20)) {
     if (process.now() >= deadline) return false;
     scheduler.wait(scheduler.task_ended(), std::min(deadline, later(process.now(), pause)));

@@ -95,7 +95,7 @@ Status run_getconf(Process& process, const GetconfOptions& options, Operands ope
   if (operands.empty()) return usage_error(process, "missing variable name");
   const auto* variable = std::ranges::find(kSystemVariables, operands[0], &SystemVariable::name);
   if (variable == std::end(kSystemVariables)) {
-    process.machine().note_unsupported("getconf", operands[0]);
+    process.kernel().note_unsupported("getconf", operands[0]);
     return process.fail("Unrecognized variable `{}'", operands[0]);
   }
   if (operands.size() != (variable->of_path ? 2 : 1))

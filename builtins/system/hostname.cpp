@@ -29,7 +29,7 @@ constexpr Option<HostnameOptions> kHostnameOptions[] = {
 
 Status run_hostname(Process& process, const HostnameOptions& options, Operands names) {
   if (!names.empty() || options.file) return process.fail("you must be root to change the host name");
-  const std::string_view host = process.machine().identity.host;
+  const std::string_view host = process.kernel().identity.host;
   const size_t dot = host.find('.');
   Writer& out = process.out();
   switch (options.part) {

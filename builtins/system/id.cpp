@@ -31,7 +31,7 @@ struct Account {
 };
 
 Status for_each_account(Process& process, Operands users, FunctionRef<void(Account)> show) {
-  const Account self{process.machine().identity.user, kUserId};
+  const Account self{process.kernel().identity.user, kUserId};
   if (users.empty()) show(self);
   for (const std::string_view user : users) {
     if (user == self.name || parse_integer(user) == kUserId) show(self);

@@ -132,7 +132,7 @@ class TerminalCodes {
     if (row == std::end(kCapabilities)) {
       if (std::ranges::count(kCapabilities, name, &Capability::name) > 0)
         return name == "clear" ? process_.failure_status : kAbsentCapability;
-      process_.machine().note_unsupported("tput", name);
+      process_.kernel().note_unsupported("tput", name);
       process_.warn("unknown terminfo capability '{}'", name);
       return kUnknownCapability;
     }
@@ -168,7 +168,7 @@ Status run_tput(Process& process, const TputOptions& options, Operands words) {
   const std::string_view base = std::string_view(terminal).substr(0, many_colors ? terminal.rfind('-') : kNowhere);
   const auto* family = std::ranges::find_if(kTerminalFamilies, [&](const auto& each) { return each.first == base; });
   if (family == std::end(kTerminalFamilies)) {
-    process.machine().note_unsupported("tput", "-T " + terminal);
+    process.kernel().note_unsupported("tput", "-T " + terminal);
     process.warn("unknown terminal \"{}\"", terminal);
     return kUnknownTerminal;
   }

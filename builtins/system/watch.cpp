@@ -49,7 +49,7 @@ Status run_watch(Process& process, const WatchOptions& options, Operands operand
     const Nanoseconds start = process.now();
     if (!options.no_title) {
       process.out().print("Every {:.1f}s: {}  {}: {}\n\n", static_cast<double>(interval) / kSecond, line,
-                          process.machine().identity.host, format_time(process, "%c", Moment::at(start)));
+                          process.kernel().identity.host, format_time(process, "%c", Moment::at(start)));
     }
     Bytes output;
     const Status status = capture_command(process, options.exec ? operands : through_shell, output,

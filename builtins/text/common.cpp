@@ -142,7 +142,7 @@ void write_zero_padded(Writer& out, int64_t number, size_t width) {
 }
 
 Ref<Regex> compile_or_report(Process& process, std::string_view pattern, RegexSyntax syntax) {
-  CompiledRegex compiled = compile_regex(process.machine(), pattern, {.syntax = syntax, .utf8 = process.utf8()});
+  CompiledRegex compiled = compile_regex(process.kernel(), pattern, {.syntax = syntax, .utf8 = process.utf8()});
   if (!compiled.regex) process.fail("{}", compiled.error);
   return std::move(compiled.regex);
 }

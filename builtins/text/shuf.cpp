@@ -82,7 +82,7 @@ class Dice {
 
  private:
   uint8_t next_byte() {
-    if (!source_) return static_cast<uint8_t>(process_.machine().random.next() >> 32);
+    if (!source_) return static_cast<uint8_t>(process_.kernel().random.next() >> 32);
     charge(price::kItem);
     const Bytes byte = source_->at_end() ? Bytes() : source_->chunk(1);
     if (byte.empty() && process_.status() == 0) process_.fail("{}: end of file", quoted(process_, path_));

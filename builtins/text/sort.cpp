@@ -109,7 +109,7 @@ constexpr Option<SortOptions> kSortOptions[] = {
 };
 
 std::optional<uint64_t> random_seed(Process& process, const SortOptions& options) {
-  if (!options.random_source) return process.machine().random.next();
+  if (!options.random_source) return process.kernel().random.next();
   std::optional<Reader> source = open_input(process, *options.random_source);
   if (!source) return std::nullopt;
   return hash_bytes(source->chunk(16));

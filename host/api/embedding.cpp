@@ -67,7 +67,7 @@ Status Embedding::run_command(Process& process, Operands arguments) {
   charge(price::kHostCall);
   const Entry& entry = commands.find(process.name)->second;
   if (!entry.start) {
-    process.machine().note_unsupported(process.name, "a host command that was not given again after restore");
+    process.kernel().note_unsupported(process.name, "a host command that was not given again after restore");
     process.warn("this was a host command when the snapshot was taken, and the host has not given it again");
     return kNotFound;
   }
@@ -78,8 +78,8 @@ Status Embedding::run_command(Process& process, Operands arguments) {
   charge_bytes(input.size(), price::kCopy);
   copies.add(input.size());
   call->input = input.view();
-  call->mailbox = world_.current->mailbox();
-  call->meter = &world_.meter;
+  call->mailbox = core_.current->mailbox();
+  call->meter = &core_.meter;
   call->process = &process;
   struct Waiting {
     CallState& call;
@@ -89,7 +89,7 @@ Status Embedding::run_command(Process& process, Operands arguments) {
     }
   } const waiting{*call};
 
-  world_.current->call_host([&] {
+  core_.current->call_host([&] {
     const Call handle(std::make_shared<CallHandle>(call));
     try {
       entry.start(handle);
@@ -102,7 +102,7 @@ Status Embedding::run_command(Process& process, Operands arguments) {
   bool input_taken = false;
   for (bool finished = false; !finished;) {
     std::unique_lock lock(call->mailbox->mutex);
-    owe(std::min(std::exchange(call->charged, 0), std::max<int64_t>(Meter::kUnlimited - world_.meter.fuel_used(), 0)));
+    owe(std::min(std::exchange(call->charged, 0), std::max<int64_t>(Meter::kUnlimited - core_.meter.fuel_used(), 0)));
     input_taken = call->input_taken;
     finished = call->reply.has_value();
     lock.unlock();
@@ -116,8 +116,8 @@ Status Embedding::run_command(Process& process, Operands arguments) {
   return reply.status & 255;
 }
 
-Status Embedding::run_hooked(Process& process, Kind kind, std::string_view name, Operands arguments,
-                             FunctionRef<Status()> command) {
+Status Embedding::run_between_hooks(Process& process, Kind kind, std::string_view name, Operands arguments,
+                                    FunctionRef<Status()> command) {
   static_assert(static_cast<int>(Kind::HostCommand) == static_cast<int>(CommandEvent::Kind::HostCommand));
   // Watching changes no bill, so the copies are only counted as memory.
   MemoryHold copies;
@@ -126,16 +126,16 @@ Status Embedding::run_hooked(Process& process, Kind kind, std::string_view name,
                      std::string(name),
                      {arguments.begin(), arguments.end()},
                      process.scheduler().line(),
-                     world_.current->fuel()};
+                     core_.current->fuel()};
   Denial denial;
-  if (hooks.before_command) world_.current->call_host([&] { denial = hooks.before_command(event); });
+  if (hooks.before_command) core_.current->call_host([&] { denial = hooks.before_command(event); });
   if (denial) {
     process.write_error(formatted("{}{}: denied by the host: {}\n", process.prefix(), name, *denial));
     return kCannotExecute;
   }
   event.status = command();
-  event.fuel = world_.current->fuel();
-  if (hooks.after_command) world_.current->call_host([&] { hooks.after_command(event); });
+  event.fuel = core_.current->fuel();
+  if (hooks.after_command) core_.current->call_host([&] { hooks.after_command(event); });
   return event.status;
 }
 
@@ -185,18 +185,18 @@ void Call::visit_files(const std::function<void(Files&)>& visit) {
 
 void Sandbox::async_command(std::string_view name, AsyncCommand command, CommandOptions options) {
   constexpr size_t kLongestName = 200;
-  World& world = Internals::world(*this);
-  const Visit visit(world);
+  SandboxCore& core = Internals::core(*this);
+  const Visit visit(core);
   const std::string shown(name.substr(0, std::min(name.find('\0'), kLongestName)));
   if (name.empty() || name != shown || name.find_first_of("/\n") != kNowhere || name == "." || name == "..")
     throw Error("'" + shown + "' cannot be a command's name");
-  const Names& names = visit.inside.engine.names;
+  const Names& names = visit.guest.loader.names;
   if (const std::optional<Slot> slot = names.find(name); slot && names[*slot].builtin != nullptr)
     throw Error(shown + " is a shell builtin, so a host command of that name would never run");
   if (!command) throw Error(shown + ": the command is empty");
   write_file("/usr/bin/" + shown, std::string(kUtilityMark) + shown + '\n', {.mode = 0755});
-  world.embedding().commands[shown] = {std::move(command), options};
-  world.connect();
+  core.embedding().commands[shown] = {std::move(command), options};
+  core.connect();
 }
 
 void Sandbox::command(std::string_view name, Command command, CommandOptions options) {
@@ -206,10 +206,10 @@ void Sandbox::command(std::string_view name, Command command, CommandOptions opt
 }
 
 void Sandbox::set_hooks(Hooks hooks) {
-  World& world = Internals::world(*this);
-  const Visit visit(world);
-  world.embedding().hooks = std::move(hooks);
-  world.connect();
+  SandboxCore& core = Internals::core(*this);
+  const Visit visit(core);
+  core.embedding().hooks = std::move(hooks);
+  core.connect();
 }
 
 }  // namespace fuelsh

@@ -1,7 +1,7 @@
 // The commands and hooks that a host has given one sandbox.
 #pragma once
 
-#include "host/api/world.h"
+#include "host/api/sandbox_core.h"
 #include "runtime/process/host.h"
 
 namespace fuelsh {
@@ -13,10 +13,10 @@ class Embedding final : public Host {
     CommandOptions options;
   };
 
-  explicit Embedding(World& world) : world_(world) {}
+  explicit Embedding(SandboxCore& core) : core_(core) {}
 
-  Status run_hooked(Process& process, Kind kind, std::string_view name, Operands arguments,
-                    FunctionRef<Status()> command) override;
+  Status run_between_hooks(Process& process, Kind kind, std::string_view name, Operands arguments,
+                           FunctionRef<Status()> command) override;
   bool has_command(std::string_view name) const override { return commands.contains(name); }
   Status run_command(Process& process, Operands arguments) override;
 
@@ -24,7 +24,7 @@ class Embedding final : public Host {
   Hooks hooks;
 
  private:
-  World& world_;
+  SandboxCore& core_;
 };
 
 }  // namespace fuelsh

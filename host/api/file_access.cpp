@@ -1,5 +1,5 @@
 // The host's reading and writing of a sandbox's files.
-#include "host/api/world.h"
+#include "host/api/sandbox_core.h"
 
 namespace fuelsh {
 namespace {
@@ -99,8 +99,8 @@ bool FileAccess::remove(std::string_view path) {
 }
 
 void Sandbox::visit_files(const std::function<void(Files&)>& visit) {
-  const Visit idle(Internals::world(*this));
-  visit(idle.inside.process.files);
+  const Visit idle(Internals::core(*this));
+  visit(idle.guest.process.files);
 }
 
 }  // namespace fuelsh

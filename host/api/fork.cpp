@@ -9,10 +9,10 @@ namespace fuelsh {
 class FrozenState {
  public:
   // Takes the state out of the world, which is left with no inside.
-  explicit FrozenState(World& world) : earlier_(std::move(world.frozen)) {
-    world.inside->process.descriptors = Descriptors();
-    parts_.emplace(Parts{world.save()});
-    world.inside.reset();  // its references could not be counted down once they are frozen
+  explicit FrozenState(SandboxCore& core) : earlier_(std::move(core.frozen)) {
+    core.guest->process.descriptors = Descriptors();
+    parts_.emplace(Parts{core.save()});
+    core.guest.reset();  // its references could not be counted down once they are frozen
     auto& [state, freezer] = *parts_;
     state.tree.freeze(freezer);
     state.names.freeze(freezer);
@@ -20,7 +20,7 @@ class FrozenState {
     state.history.freeze(freezer, [&](const History& history) {
       for (const Value& line : history.lines) parts_->freezer.freeze(line);
     });
-    first_size = earlier_ ? earlier_->first_size : world.meter.memory_held();
+    first_size = earlier_ ? earlier_->first_size : core.meter.memory_held();
   }
   ~FrozenState() {
     const Unmetered unmetered;
@@ -56,33 +56,33 @@ class FrozenState {
 namespace {
 
 // Frozen data stays held when the sandbox replaces it. A copy costs time, so it waits until the line has doubled.
-bool needs_compacting(const World& world) {
+bool needs_compacting(const SandboxCore& core) {
   constexpr size_t kSmall = 1 << 20;
-  if (!world.frozen) return false;
-  const uint64_t first = world.frozen->first_size;
-  const uint64_t held = world.meter.memory_held();
-  const uint64_t limit = world.options.limits.memory;
+  if (!core.frozen) return false;
+  const uint64_t first = core.frozen->first_size;
+  const uint64_t held = core.meter.memory_held();
+  const uint64_t limit = core.options.limits.memory;
   return held > first + std::min(first + kSmall, limit > first ? (limit - first) / 2 : 0);
 }
 
 // Gives the sandbox a copy of only what it still uses, which shares nothing.
-void compact(World& world) {
+void compact(SandboxCore& core) {
   std::string data;
-  snapshot::write(world, data);
+  snapshot::write(core, data);
   Meter fresh;
   const auto saved = [&] {
     const MeterScope scope(fresh);
-    return snapshot::read(data, snapshot::kFormatVersion, world.options.mounts, Meter::kUnlimited).state;
+    return snapshot::read(data, snapshot::kFormatVersion, core.options.mounts, Meter::kUnlimited).state;
   }();
-  world.inside.reset();
-  world.frozen.reset();
-  world.meter = std::move(fresh);
-  world.resume(saved);
+  core.guest.reset();
+  core.frozen.reset();
+  core.meter = std::move(fresh);
+  core.resume(saved);
 }
 
 }  // namespace
 
-const SavedState& World::freeze() {
+const SavedState& SandboxCore::freeze() {
   if (changed_since_frozen) {
     const MeterScope scope(meter);
     if (needs_compacting(*this)) compact(*this);
@@ -94,20 +94,20 @@ const SavedState& World::freeze() {
 }
 
 Sandbox Sandbox::fork() {
-  World& world = Internals::world(*this);
-  world.require_idle();
-  world.require_copyable("fork");
-  const SavedState& state = world.freeze();
-  const auto child = std::make_shared<World>(world.options);
-  child->frozen = world.frozen;
+  SandboxCore& core = Internals::core(*this);
+  core.require_idle();
+  core.require_copyable("fork");
+  const SavedState& state = core.freeze();
+  const auto child = std::make_shared<SandboxCore>(core.options);
+  child->frozen = core.frozen;
   child->changed_since_frozen = false;
-  if (world.added) {
-    child->embedding().commands = world.added->commands;
-    child->embedding().hooks = world.added->hooks;
+  if (core.added) {
+    child->embedding().commands = core.added->commands;
+    child->embedding().hooks = core.added->hooks;
   }
   const MeterScope scope(child->meter);
   child->resume(state);
-  child->meter.inherit_memory(world.meter);
+  child->meter.inherit_memory(core.meter);
   return Sandbox(child);
 }
 

@@ -124,12 +124,12 @@ Result<std::unique_ptr<HostFile>> OpenFiles::open(std::string_view path, HostAcc
 }
 
 Errno OpenFiles::pin(std::string_view path) {
-  const std::string inside = path == "." ? "" : std::string(path) + '/';
+  const std::string guest = path == "." ? "" : std::string(path) + '/';
   const std::lock_guard lock(mutex_);
   for (;;) {
     auto next = unpinned_.find(path);
-    if (next == unpinned_.end()) next = unpinned_.lower_bound(inside);
-    if (next == unpinned_.end() || (next->first != path && !next->first.starts_with(inside))) return Errno::Ok;
+    if (next == unpinned_.end()) next = unpinned_.lower_bound(guest);
+    if (next == unpinned_.end() || (next->first != path && !next->first.starts_with(guest))) return Errno::Ok;
     if (const Errno error = next->second->pin(); failed(error)) return error;
   }
 }

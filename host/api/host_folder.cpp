@@ -15,7 +15,7 @@
 #include <fuelsh/fuelsh.hpp>
 
 #include "host/api/host_file.h"
-#include "host/api/world.h"
+#include "host/api/sandbox_core.h"
 #include "runtime/base/text.h"
 
 namespace fuelsh {

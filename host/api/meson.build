@@ -15,5 +15,5 @@ api_sources += files(
   'snapshot/tree_record.cpp',
   'variables.cpp',
   'within_limits.cpp',
-  'world.cpp',
+  'sandbox_core.cpp',
 )

@@ -55,19 +55,19 @@ class MainTask final : public Task {
   int run() override { return script_.outcome_.status = script_.run_main(); }
   // What reads from the shell's descriptors sees their end, unless the shell lives on at a prompt.
   void finish() override {
-    if (!script_.options_.interactive) script_.world_->inside->process.descriptors = Descriptors();
+    if (!script_.options_.interactive) script_.core_->guest->process.descriptors = Descriptors();
   }
 
   RunningScript& script_;
 };
 
-RunningScript::RunningScript(std::shared_ptr<World> world, std::string script, BytecodePointer compiled,
+RunningScript::RunningScript(std::shared_ptr<SandboxCore> core, std::string script, BytecodePointer compiled,
                              RunOptions options)
-    : world_(std::move(world)),
+    : core_(std::move(core)),
       script_(std::move(script)),
       compiled_(std::move(compiled)),
       options_(std::move(options)),
-      limits_(options_.limits.value_or(world_->options.limits)) {
+      limits_(options_.limits.value_or(core_->options.limits)) {
   for (const auto& [name, on] : options_.shell_options) {
     std::optional<ShellOption> which = option_named(name, false);
     if (!which && !(which = option_named(name, true))) throw Error(name + ": invalid option name");
@@ -77,7 +77,7 @@ RunningScript::RunningScript(std::shared_ptr<World> world, std::string script, B
     if (contains(argument, '\0')) throw Error("an argument cannot hold a NUL byte");
   }
   if (contains(options_.name, '\0')) throw Error("the script's name cannot hold a NUL byte");
-  const Visit visit(*world_);
+  const Visit visit(*core_);
   try {
     begin();
   } catch (const std::bad_alloc&) {
@@ -89,29 +89,29 @@ RunningScript::RunningScript(std::shared_ptr<World> world, std::string script, B
 
 // All that can fail comes before the scheduler hears of the run.
 void RunningScript::begin() {
-  World::Inside& inside = *world_->inside;
+  SandboxCore::Guest& guest = *core_->guest;
   if (options_.profile) {
     const std::string_view text = compiled_ ? std::string_view(compiled_->source) : script_;
-    recorder_ = std::make_unique<Recorder>(world_->meter, scheduler(), options_.name, options_.from_stdin ? "" : text);
+    recorder_ = std::make_unique<Recorder>(core_->meter, scheduler(), options_.name, options_.from_stdin ? "" : text);
   }
-  auto& current = inside.machine.service<CurrentRun>();
+  auto& current = guest.kernel.service<CurrentRun>();
   current.script = this;
   current.unread = {};
-  forget_regexes(inside.machine);
+  forget_regexes(guest.kernel);
   for (int fd = 0; fd < 3; ++fd) {
-    if (inside.process.descriptors[fd] == nullptr) inside.process.descriptors.set(fd, make<HostStream>(current, fd));
+    if (guest.process.descriptors[fd] == nullptr) guest.process.descriptors.set(fd, make<HostStream>(current, fd));
   }
-  if (world_->added || options_.input_stays_open) mailbox();
+  if (core_->added || options_.input_stays_open) mailbox();
   Ref<Task> main = make<MainTask>(*this);
-  inside.engine.limits = {static_cast<size_t>(bounded(limits_.script)), bounded(limits_.nesting)};
-  inside.engine.precompiled = compiled_;
-  inside.machine.tree.allow_entries(bounded(limits_.files));
+  guest.loader.limits = {static_cast<size_t>(bounded(limits_.script)), bounded(limits_.nesting)};
+  guest.loader.precompiled = compiled_;
+  guest.kernel.tree.allow_entries(bounded(limits_.files));
   scheduler().begin(std::move(main), {bounded(limits_.fuel), static_cast<size_t>(bounded(limits_.memory)),
                                       limits_.timeout_ns == kNoLimit ? kNever : bounded(limits_.timeout_ns),
                                       bounded(limits_.depth), bounded(limits_.tasks)});
   scheduler().profiler = recorder_.get();
-  inside.shell.observed = inside.shell.is_observed();
-  world_->current = this;
+  guest.shell.reports_calls = guest.shell.must_report_calls();
+  core_->current = this;
 }
 
 RunningScript::~RunningScript() {
@@ -137,13 +137,13 @@ void RunningScript::call_host(FunctionRef<void()> call) {
       call();
     } catch (...) {
       callback_error_ = std::current_exception();
-      world_->meter.mark_trapped(TrapKind::Cancelled);
+      core_->meter.mark_trapped(TrapKind::Cancelled);
     }
   });
 }
 
 Status RunningScript::run_main() {
-  Vm& shell = world_->inside->shell;
+  Vm& shell = core_->guest->shell;
   const Vector<std::string_view> arguments(options_.args.begin(), options_.args.end());
   ShellInvocation invocation{
       .name = options_.name, .arguments = arguments, .login = options_.login, .interactive = options_.interactive};
@@ -191,7 +191,7 @@ RunState RunningScript::step_scheduler(int64_t fuel) {
   std::unique_lock<std::recursive_mutex> turn;
   if (mailbox_) turn = std::unique_lock(mailbox_->turn);
   const Override stepping(stepping_, true);
-  const MeterScope scope(world_->meter);
+  const MeterScope scope(core_->meter);
   PlainLocale locale;
   locale_ = &locale;
   const RunState state = scheduler().step(fuel);
@@ -206,7 +206,7 @@ Step RunningScript::step(uint64_t fuel) {
   const RunState state = step_scheduler(bounded(fuel));
   if (state != RunState::Done) return static_cast<Step>(state);
   // A copy, since the sandbox is idle now, and the hook may replace itself.
-  if (const auto at_exit = world_->added ? world_->added->hooks.at_exit : nullptr) at_exit(outcome_);
+  if (const auto at_exit = core_->added ? core_->added->hooks.at_exit : nullptr) at_exit(outcome_);
   if (callback_error_) std::rethrow_exception(std::exchange(callback_error_, nullptr));
   return Step::Done;
 }
@@ -214,7 +214,7 @@ Step RunningScript::step(uint64_t fuel) {
 int64_t RunningScript::sleep_ns() const {
   constexpr Nanoseconds kLongest = kSecond / 20;  // so that a timeout is noticed soon
   if (done_) return 0;
-  return world_->options.real_clock ? std::min(scheduler().sleep_needed(), kLongest) : kLongest;
+  return core_->options.real_clock ? std::min(scheduler().sleep_needed(), kLongest) : kLongest;
 }
 
 void RunningScript::wait() {
@@ -245,16 +245,16 @@ std::string RunningScript::trap_message(TrapKind kind) const {
 }
 
 void RunningScript::finish() {
-  World::Inside& inside = *world_->inside;
-  TrapKind kind = world_->meter.trap_kind();
+  SandboxCore::Guest& guest = *core_->guest;
+  TrapKind kind = core_->meter.trap_kind();
   outcome_.fuel = static_cast<uint64_t>(scheduler().fuel_billed());
-  outcome_.peak_memory = std::min<uint64_t>(world_->meter.memory_peak(), limits_.memory);
+  outcome_.peak_memory = std::min<uint64_t>(core_->meter.memory_peak(), limits_.memory);
   outcome_.orphans = scheduler().orphans();
-  outcome_.exited = inside.shell.ended_by_exit() && kind == TrapKind::None;
-  world_->meter.end_run();
+  outcome_.exited = guest.shell.ended_by_exit() && kind == TrapKind::None;
+  core_->meter.end_run();
   scheduler().profiler = nullptr;
   if (mailbox_) mailbox_->post([&] { mailbox_->scheduler = nullptr; });
-  world_->current = nullptr;
+  core_->current = nullptr;
   done_ = true;
   try {
     tidy_sandbox();
@@ -269,13 +269,13 @@ void RunningScript::finish() {
 }
 
 void RunningScript::tidy_sandbox() {
-  World::Inside& inside = *world_->inside;
-  const StringMap<Unsupported> unsupported = std::exchange(inside.machine.unsupported, {});
-  inside.machine.tree.allow_entries(Meter::kUnlimited);
-  inside.engine.precompiled = nullptr;
-  inside.shell.jobs.forget_all();
-  inside.shell.reset_after_run();
-  if (!options_.interactive) inside.process.descriptors = Descriptors();
+  SandboxCore::Guest& guest = *core_->guest;
+  const StringMap<Unsupported> unsupported = std::exchange(guest.kernel.unsupported, {});
+  guest.kernel.tree.allow_entries(Meter::kUnlimited);
+  guest.loader.precompiled = nullptr;
+  guest.shell.jobs.forget_all();
+  guest.shell.reset_after_run();
+  if (!options_.interactive) guest.process.descriptors = Descriptors();
   for (const auto& entry : unsupported) {
     outcome_.unsupported.push_back({entry.value.line, std::string(entry.value.command), std::string(entry.value.what)});
   }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "host/api/mailbox.h"
-#include "host/api/world.h"
+#include "host/api/sandbox_core.h"
 
 namespace fuelsh {
 
@@ -14,7 +14,7 @@ class Recorder;
 class RunningScript {
  public:
   // `compiled`, if given, stands for the script.
-  RunningScript(std::shared_ptr<World> world, std::string script, BytecodePointer compiled, RunOptions options);
+  RunningScript(std::shared_ptr<SandboxCore> core, std::string script, BytecodePointer compiled, RunOptions options);
   ~RunningScript();
   RunningScript(const RunningScript&) = delete;
   RunningScript& operator=(const RunningScript&) = delete;
@@ -27,7 +27,7 @@ class RunningScript {
   // From a task: runs the host's code on the host's stack. An exception cancels the run, and comes out of `step`.
   void call_host(FunctionRef<void()> call);
   uint64_t fuel() const { return done_ ? outcome_.fuel : static_cast<uint64_t>(scheduler().fuel_billed()); }
-  Scheduler& scheduler() const { return world_->inside->machine.scheduler; }
+  Scheduler& scheduler() const { return core_->guest->kernel.scheduler; }
   bool takes_fed_input() const { return options_.input_stays_open; }
   bool done() const { return done_; }
   Outcome& outcome() { return outcome_; }
@@ -47,7 +47,7 @@ class RunningScript {
   Trap& report_trap(TrapKind kind, int line);
   std::string trap_message(TrapKind kind) const;
 
-  std::shared_ptr<World> world_;
+  std::shared_ptr<SandboxCore> core_;
   std::string script_;
   BytecodePointer compiled_;
   std::shared_ptr<Mailbox> mailbox_;

@@ -16,9 +16,9 @@ std::string_view checked_name(const std::string& name, const char* what) {
 }
 
 // For a new shell, which is at home.
-Errno enter_cwd(World& world) {
-  const std::string& directory = world.options.cwd;
-  return directory.empty() || directory == kHomeDirectory ? Errno::Ok : world.enter(directory);
+Errno enter_cwd(SandboxCore& core) {
+  const std::string& directory = core.options.cwd;
+  return directory.empty() || directory == kHomeDirectory ? Errno::Ok : core.enter(directory);
 }
 
 Outcome finish(RunningScript& running) {
@@ -27,12 +27,12 @@ Outcome finish(RunningScript& running) {
 }
 
 void furnish(Sandbox& sandbox, const SandboxOptions& options, const Tree& image) {
-  World& world = Internals::world(sandbox);
-  const MeterScope scope(world.meter);
+  SandboxCore& core = Internals::core(sandbox);
+  const MeterScope scope(core.meter);
   const Identity identity{String(checked_name(options.user, "the user's name")),
                           String(checked_name(options.hostname, "the host's name"))};
-  world.start_shell(image, options.epoch_ns.value_or(kDefaultEpoch), options.seed, identity);
-  Files& files = world.inside->process.files;
+  core.start_shell(image, options.epoch_ns.value_or(kDefaultEpoch), options.seed, identity);
+  Files& files = core.guest->process.files;
   if (identity.user != Identity().user) {
     sandbox.write_file("/etc/passwd", formatted("root:x:0:0:root:/root:/bin/bash\n{}:x:{}:{}::{}:/bin/bash\n",
                                                 identity.user, kUserId, kUserId, kHomeDirectory));
@@ -42,7 +42,7 @@ void furnish(Sandbox& sandbox, const SandboxOptions& options, const Tree& image)
     require(files.make_directories(point.path), "mount at", point.path);
     files.tree().mount(files.stat(point.path)->inode, Internals::mount(point.folder));
   }
-  require(enter_cwd(world), "make the working directory", options.cwd);
+  require(enter_cwd(core), "make the working directory", options.cwd);
   for (const auto& [path, contents] : options.files) {
     if (path.ends_with('/')) sandbox.make_directory(path);
     else sandbox.write_file(path, contents);
@@ -51,51 +51,51 @@ void furnish(Sandbox& sandbox, const SandboxOptions& options, const Tree& image)
 
 }  // namespace
 
-Sandbox::Sandbox(const SandboxOptions& options) : world_(std::make_shared<World>(options)) {
+Sandbox::Sandbox(const SandboxOptions& options) : core_(std::make_shared<SandboxCore>(options)) {
   furnish(*this, options, Images::get().tree);
 }
 
 Sandbox Internals::sandbox(const SandboxOptions& options, const Tree& image) {
-  Sandbox made = sandbox(std::make_shared<World>(options));
+  Sandbox made = sandbox(std::make_shared<SandboxCore>(options));
   furnish(made, options, image);
   return made;
 }
 
 void Sandbox::reset_shell() {
-  World& world = Internals::world(*this);
-  const Visit visit(world);
-  visit.inside.process.descriptors = Descriptors();
-  Machine& machine = visit.inside.machine;
-  const Tree tree = machine.tree;
-  const Identity identity = machine.identity;
-  world.start_shell(tree, machine.scheduler.now(), machine.random.next(), identity);
-  enter_cwd(world);  // if a file is in its place now, the shell stays at home
+  SandboxCore& core = Internals::core(*this);
+  const Visit visit(core);
+  visit.guest.process.descriptors = Descriptors();
+  Kernel& kernel = visit.guest.kernel;
+  const Tree tree = kernel.tree;
+  const Identity identity = kernel.identity;
+  core.start_shell(tree, kernel.scheduler.now(), kernel.random.next(), identity);
+  enter_cwd(core);  // if a file is in its place now, the shell stays at home
 }
 
 std::string Sandbox::cwd() {
-  const Visit visit(Internals::world(*this));
-  return std::string(visit.inside.shell.state.directory.view());
+  const Visit visit(Internals::core(*this));
+  return std::string(visit.guest.shell.state.directory.view());
 }
 
 Run Sandbox::start(std::string script, RunOptions options) {
-  Internals::world(*this).require_idle();
-  return Run(std::make_unique<RunningScript>(world_, std::move(script), nullptr, std::move(options)));
+  Internals::core(*this).require_idle();
+  return Run(std::make_unique<RunningScript>(core_, std::move(script), nullptr, std::move(options)));
 }
 
 Run Sandbox::start(const Program& program, RunOptions options) {
-  Internals::world(*this).require_idle();
-  return Run(std::make_unique<RunningScript>(world_, "", Internals::bytecode(program), std::move(options)));
+  Internals::core(*this).require_idle();
+  return Run(std::make_unique<RunningScript>(core_, "", Internals::bytecode(program), std::move(options)));
 }
 
 Outcome Sandbox::run(std::string script, RunOptions options) {
-  Internals::world(*this).require_idle();
-  RunningScript running(world_, std::move(script), nullptr, std::move(options));
+  Internals::core(*this).require_idle();
+  RunningScript running(core_, std::move(script), nullptr, std::move(options));
   return finish(running);
 }
 
 Outcome Sandbox::run(const Program& program, RunOptions options) {
-  Internals::world(*this).require_idle();
-  RunningScript running(world_, "", Internals::bytecode(program), std::move(options));
+  Internals::core(*this).require_idle();
+  RunningScript running(core_, "", Internals::bytecode(program), std::move(options));
   return finish(running);
 }
 

@@ -1,7 +1,7 @@
 // All that an idle sandbox keeps from run to run: what a fork shares, and what a snapshot holds.
 #pragma once
 
-#include "runtime/process/machine.h"
+#include "runtime/process/kernel.h"
 #include "runtime/state/state.h"
 #include "runtime/vfs/files.h"
 

@@ -1,5 +1,5 @@
 // The host's reading and writing of a sandbox's variables.
-#include "host/api/world.h"
+#include "host/api/sandbox_core.h"
 
 namespace fuelsh {
 namespace {
@@ -41,8 +41,8 @@ Slot writable_slot(Shell& shell, std::string_view name) {
 }  // namespace
 
 std::optional<VariableValue> Sandbox::variable(std::string_view name) {
-  const Visit visit(Internals::world(*this));
-  const Shell& shell = visit.inside.shell;
+  const Visit visit(Internals::core(*this));
+  const Shell& shell = visit.guest.shell;
   const std::optional<Slot> slot = shell.variables.find(name);
   if (!slot || shell.variable(*slot).value.is_unset()) return std::nullopt;
   const Value& value = shell.variable(*slot).value;
@@ -60,8 +60,8 @@ std::optional<VariableValue> Sandbox::variable(std::string_view name) {
 }
 
 void Sandbox::set_variable(std::string_view name, const VariableValue& value, bool exported) {
-  const Visit visit(Internals::world(*this));
-  Shell& shell = visit.inside.shell;
+  const Visit visit(Internals::core(*this));
+  Shell& shell = visit.guest.shell;
   const Slot slot = writable_slot(shell, name);
   Value converted = std::visit([](const auto& given) { return shell_value(given); }, value);
   Variable& cell = shell.state.variables.edit(slot);
@@ -71,8 +71,8 @@ void Sandbox::set_variable(std::string_view name, const VariableValue& value, bo
 }
 
 void Sandbox::unset_variable(std::string_view name) {
-  const Visit visit(Internals::world(*this));
-  visit.inside.shell.scopes.unset(writable_slot(visit.inside.shell, name));
+  const Visit visit(Internals::core(*this));
+  visit.guest.shell.scopes.unset(writable_slot(visit.guest.shell, name));
 }
 
 }  // namespace fuelsh

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "host/api/world.h"
+#include "host/api/sandbox_core.h"
 #include "runtime/base/recursion.h"
 
 namespace fuelsh {

@@ -41,7 +41,7 @@ std::optional<Trap> Aftermath::examine(Sandbox& sandbox, std::string_view cwd, F
 }
 
 Aftermath::Aftermath(Sandbox& sandbox, std::string_view cwd)
-    : tree_(Internals::world(sandbox).inside->machine.tree), cwd_(absolute(cwd, kHomeDirectory)) {}
+    : tree_(Internals::core(sandbox).guest->kernel.tree), cwd_(absolute(cwd, kHomeDirectory)) {}
 
 InodeNumber Aftermath::find(std::string_view path) {
   const String whole = absolute(path, cwd_);

@@ -1,7 +1,7 @@
 // The files that a script left behind, for the host to examine.
 #pragma once
 
-#include "host/api/world.h"
+#include "host/api/sandbox_core.h"
 
 namespace fuelsh {
 

@@ -20,14 +20,14 @@ void load_overlays(Tree& tree, const Meter& meter) {
 }  // namespace
 
 Fixture::Fixture(const SandboxOptions& options) : holder_(options) {
-  World& world = Internals::world(holder_);
-  const Visit visit(world);
-  load_overlays(visit.inside.machine.tree, world.meter);
+  SandboxCore& core = Internals::core(holder_);
+  const Visit visit(core);
+  load_overlays(visit.guest.kernel.tree, core.meter);
   tree().freeze(freezer_.emplace(Freezer::Term::UntilThawed));
 }
 
 Fixture::~Fixture() {
-  const MeterScope scope(Internals::world(holder_).meter);
+  const MeterScope scope(Internals::core(holder_).meter);
   freezer_->thaw();
   freezer_.reset();
 }

@@ -1,7 +1,7 @@
 // The files that every job of a batch starts with.
 #pragma once
 
-#include "host/api/world.h"
+#include "host/api/sandbox_core.h"
 #include "runtime/base/freezer.h"
 
 namespace fuelsh {
@@ -13,7 +13,7 @@ class Fixture {
   explicit Fixture(const SandboxOptions& options);
   ~Fixture();
 
-  const Tree& tree() const { return Internals::world(holder_).inside->machine.tree; }
+  const Tree& tree() const { return Internals::core(holder_).guest->kernel.tree; }
 
  private:
   Sandbox holder_;

@@ -123,7 +123,7 @@ class JobRun {
     if (hint_.empty()) hint_ = line_end_hint(*step.script);
 
     // Not Sandbox::start, whose Run makes a mailbox and takes its lock for every job.
-    std::shared_ptr<World> borrowed(std::shared_ptr<World>(), &Internals::world(sandbox_));
+    std::shared_ptr<SandboxCore> borrowed(std::shared_ptr<SandboxCore>(), &Internals::core(sandbox_));
     RunningScript running(std::move(borrowed), std::move(*step.script), nullptr, std::move(options));
     for (Step state{}; (state = running.step(kSlice)) != Step::Done;) {
       if (runner_.cancelled()) running.scheduler().cancel();

@@ -22,62 +22,62 @@ PreparedShell::PreparedShell(Sandbox sandbox, const SandboxOptions& options, con
   require_prepared(outcome);
   unsupported_ = std::move(outcome.unsupported);
   for (Gap& gap : unsupported_) gap.line = 0;
-  Visit(Internals::world(holder_)).inside.shell.set_trap(kExitTrap, Value::unset());  // it has run
+  Visit(Internals::core(holder_)).guest.shell.set_trap(kExitTrap, Value::unset());  // it has run
   defaults_.env = {};
   defaults_.epoch_ns.reset();
   defaults_.cwd = holder_.cwd();
-  state_ = &Internals::world(holder_).freeze();
+  state_ = &Internals::core(holder_).freeze();
 }
 
 Sandbox PreparedShell::sandbox(const SandboxOptions& job) const {
-  Sandbox made = Internals::sandbox(std::make_shared<World>(job));
-  World& world = Internals::world(made);
-  const MeterScope scope(world.meter);
-  world.resume(*state_);
-  World::Inside& inside = *world.inside;
+  Sandbox made = Internals::sandbox(std::make_shared<SandboxCore>(job));
+  SandboxCore& core = Internals::core(made);
+  const MeterScope scope(core.meter);
+  core.resume(*state_);
+  SandboxCore::Guest& inside = *core.guest;
   if (job.seed != defaults_.seed) {
-    inside.machine.random = Random(job.seed);
+    inside.kernel.random = Random(job.seed);
     inside.shell.state.random = {};
   }
   if (job.epoch_ns) {
-    inside.machine.scheduler.timeline = {*job.epoch_ns};
+    inside.kernel.scheduler.timeline = {*job.epoch_ns};
     inside.shell.assign(slot::kSeconds, Value::of(0));
   }
-  import_environment(world);
-  if (job.cwd != defaults_.cwd) require(world.enter(job.cwd), "make the working directory", job.cwd);
+  import_environment(core);
+  if (job.cwd != defaults_.cwd) require(core.enter(job.cwd), "make the working directory", job.cwd);
   return made;
 }
 
 void PreparedShell::reset_shell(Sandbox& sandbox, const SandboxOptions& job) const {
-  World& world = Internals::world(sandbox);
-  const Visit visit(world);
-  visit.inside.process.descriptors = Descriptors();
-  const Machine& machine = visit.inside.machine;
-  const Tree tree = machine.tree;
+  SandboxCore& core = Internals::core(sandbox);
+  const Visit visit(core);
+  visit.guest.process.descriptors = Descriptors();
+  const Kernel& kernel = visit.guest.kernel;
+  const Tree tree = kernel.tree;
   SavedState next = *state_;
-  next.timeline = machine.scheduler.timeline;
-  next.random = machine.random.state();
-  next.last_pid = machine.last_pid;
+  next.timeline = kernel.scheduler.timeline;
+  next.random = kernel.random.state();
+  next.last_pid = kernel.last_pid;
   if (job.seed != defaults_.seed) next.shell.random = {};
-  world.resume(next, tree);
-  if (job.epoch_ns) world.inside->shell.assign(slot::kSeconds, Value::of(0));
-  import_environment(world);
+  core.resume(next, tree);
+  if (job.epoch_ns) core.guest->shell.assign(slot::kSeconds, Value::of(0));
+  import_environment(core);
   // An earlier step may have removed the directory, or put a file in its place.
-  if (failed(world.enter(job.cwd))) world.enter("/");
+  if (failed(core.enter(job.cwd))) core.enter("/");
 }
 
 void PreparedShell::add_unsupported(Outcome& outcome) const {
   outcome.unsupported.insert(outcome.unsupported.begin(), unsupported_.begin(), unsupported_.end());
 }
 
-void PreparedShell::import_environment(World& world) const {
-  Vm& shell = world.inside->shell;
-  for (const auto& [name, value] : world.options.env) {
-    const std::optional<Slot> slot = world.inside->engine.names.find(name);
+void PreparedShell::import_environment(SandboxCore& core) const {
+  Vm& shell = core.guest->shell;
+  for (const auto& [name, value] : core.options.env) {
+    const std::optional<Slot> slot = core.guest->loader.names.find(name);
     if (slot && shell.variable(*slot).has(Variable::kArrayFlags | Variable::kNameRef | Variable::kReadOnly))
       throw Error("env: " + name + " is an array, a nameref or read-only in the shell that was set up");
   }
-  world.import_environment();
+  core.import_environment();
 }
 
 }  // namespace fuelsh

@@ -1,7 +1,7 @@
 // The shell that a set-up script left, from which every job of a batch starts.
 #pragma once
 
-#include "host/api/world.h"
+#include "host/api/sandbox_core.h"
 
 namespace fuelsh {
 
@@ -20,7 +20,7 @@ class PreparedShell {
   void add_unsupported(Outcome& outcome) const;
 
  private:
-  void import_environment(World& world) const;
+  void import_environment(SandboxCore& core) const;
 
   Sandbox holder_;
   const SavedState* state_ = nullptr;

@@ -7,7 +7,7 @@
 #include <cstdio>
 #include <deque>
 
-#include "host/api/world.h"
+#include "host/api/sandbox_core.h"
 #include "host/batch/limits.h"
 #include "host/cli/host_io.h"
 #include "runtime/process/image.h"

@@ -4,8 +4,8 @@
 
 #include "compiler/compile.h"
 #include "frontend/excerpt.h"
+#include "host/api/sandbox_core.h"
 #include "host/api/within_limits.h"
-#include "host/api/world.h"
 #include "host/inspect/rules.h"
 
 namespace fuelsh {

@@ -2,7 +2,7 @@
 // noticed.
 #include <algorithm>
 
-#include "host/api/world.h"
+#include "host/api/sandbox_core.h"
 #include "host/inspect/rules.h"
 
 namespace fuelsh::inspect {

@@ -3,7 +3,7 @@
 
 #include "builtins/awk/syntax.h"
 #include "builtins/sed/script.h"
-#include "host/api/world.h"
+#include "host/api/sandbox_core.h"
 #include "host/inspect/rules.h"
 #include "runtime/base/caught.h"
 
@@ -51,9 +51,9 @@ bool awk_may_run_commands(std::string_view program) {
 bool sed_may_run_commands(std::string_view script, bool extended) {
   if (!contains(script, 'e')) return false;
   // The parser reports to a process. This one has no descriptors.
-  Machine machine(*current_meter, Images::get().registry, Images::get().tree, {}, 0, 0);
+  Kernel kernel(*current_meter, Images::get().registry, Images::get().tree, {}, 0, 0);
   const OwnedEnvironment environment;
-  Process process(machine, environment);
+  Process process(kernel, environment);
   sed::Source source;
   source.add(script);
   sed::Settings settings{.extended = extended, .utf8 = true};

@@ -1,7 +1,7 @@
 // The utilities that can run other commands.
 #include <algorithm>
 
-#include "host/api/world.h"
+#include "host/api/sandbox_core.h"
 #include "host/inspect/rules.h"
 
 namespace fuelsh::inspect {

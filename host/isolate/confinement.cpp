@@ -8,7 +8,7 @@
 #include <cstring>
 
 #include "host/api/host_folder.h"
-#include "host/api/world.h"
+#include "host/api/sandbox_core.h"
 #include "host/isolate/system_calls.h"
 
 namespace fuelsh {

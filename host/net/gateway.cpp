@@ -67,11 +67,11 @@ net::Failure inside_failure(Failure failure) {
 class Passage {
  public:
   Passage(Gateway& gateway, const net::Request& asked)
-      : gateway_(gateway), run_(*gateway.world_.current), asked_(asked) {}
+      : gateway_(gateway), run_(*gateway.core_.current), asked_(asked) {}
 
   net::Response go() {
     copy_request();
-    const Embedding* const added = gateway_.world_.added.get();
+    const Embedding* const added = gateway_.core_.added.get();
     if (added != nullptr && added->hooks.before_request) {
       if (const Denial denial = consult(added->hooks))
         return net::Response::failing(net::Failure::Denied, formatted("denied by the host: {}", *denial));
@@ -249,8 +249,8 @@ class Passage {
   bool live_ = false;
 };
 
-Gateway::Gateway(World& world, const SandboxOptions& options)
-    : world_(world),
+Gateway::Gateway(SandboxCore& core, const SandboxOptions& options)
+    : core_(core),
       allowlist_(options.allow_net),
       transport_(options.transport ? options.transport : libcurl_transport()) {}
 
@@ -258,11 +258,11 @@ net::Response Gateway::send(const net::Request& request) { return Passage(*this,
 
 bool Gateway::pause(Nanoseconds delay) {
   using Clock = std::chrono::steady_clock;
-  RunningScript& run = *world_.current;
+  RunningScript& run = *core_.current;
   const Clock::time_point start = Clock::now();
   const Clock::time_point end = start + std::chrono::nanoseconds(std::min(delay, 2 * net::kLongestTimeout));
   // Waiting is free, so fuel does not bound it. The real clock is the host's consent to long sleeps.
-  if (!world_.options.real_clock) {
+  if (!core_.options.real_clock) {
     if (pauses_.run.lock() != run.mailbox()) pauses_ = {run.mailbox(), start};
     const Clock::time_point last_end = std::max(pauses_.last_end, end);
     const auto total = pauses_.total + (last_end - std::max(pauses_.last_end, start));  // those that overlap count once

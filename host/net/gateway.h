@@ -10,13 +10,13 @@
 
 namespace fuelsh {
 
-class World;
+class SandboxCore;
 struct Mailbox;
 
 class Gateway final : public Network {
  public:
   // Throws Error for a bad entry of the allowlist.
-  Gateway(World& world, const SandboxOptions& options);
+  Gateway(SandboxCore& core, const SandboxOptions& options);
 
   bool allows(const net::Url& url) const override { return allowlist_.allows(url); }
   net::Response send(const net::Request& request) override;
@@ -25,7 +25,7 @@ class Gateway final : public Network {
  private:
   friend class Passage;
 
-  World& world_;
+  SandboxCore& core_;
   Allowlist allowlist_;
   std::shared_ptr<HttpTransport> transport_;
   Courier courier_;

@@ -114,7 +114,7 @@ Value expand_prompt(Shell& shell, std::string_view prompt) {
     quote_verbatim(formatted("%({})T", format), text += "$(builtin printf ");
     text += ')';
   };
-  const Identity& identity = shell.process.machine().identity;
+  const Identity& identity = shell.process.kernel().identity;
   for (size_t at = 0; at < prompt.size(); ++at) {
     if (prompt[at] != '\\' || at + 1 == prompt.size()) {
       text += prompt[at];

@@ -36,19 +36,19 @@ bool pause_after(Process& process, const Response& response, Nanoseconds delay) 
     process.scheduler().sleep_until(later(process.now(), delay));
     return true;
   }
-  if (process.machine().network->pause(delay)) return true;
-  process.machine().note_unsupported(
+  if (process.kernel().network->pause(delay)) return true;
+  process.kernel().note_unsupported(
       process.name, formatted("waiting more than {} seconds between requests (L-NET-005)", kLongestTimeout / kSecond));
   return false;
 }
 
 Response exchange(Process& process, const Request& request) {
-  Machine& machine = process.machine();
+  Kernel& kernel = process.kernel();
   const auto deny = [&](std::string_view what, String error) {
-    machine.note_unsupported(process.name, what);
+    kernel.note_unsupported(process.name, what);
     return Response::failing(Failure::Denied, std::move(error));
   };
-  if (machine.network == nullptr || !machine.network->allows(request.url)) {
+  if (kernel.network == nullptr || !kernel.network->allows(request.url)) {
     const String place = request.url.origin() + request.url.path;
     return deny(formatted("a request to {}, which --allow-net does not list (L-NET-002)", place),
                 formatted("{} is not on the allowlist (add it with --allow-net)", place));
@@ -60,9 +60,9 @@ Response exchange(Process& process, const Request& request) {
   }
   if (const String part = forbidden_part(request); !part.empty())
     return deny(formatted("{} (L-NET-002)", part), formatted("{} is not allowed in fuelsh", part));
-  Response response = machine.network->send(request);
+  Response response = kernel.network->send(request);
   if (response.failure == Failure::Private)
-    machine.note_unsupported(process.name, formatted("{}, which has a private address (L-NET-002)", request.url.host));
+    kernel.note_unsupported(process.name, formatted("{}, which has a private address (L-NET-002)", request.url.host));
   return response;
 }
 

@@ -5,20 +5,20 @@
 
 namespace fuelsh {
 
-Process::Process(Machine& machine, const Environment& exported)
+Process::Process(Kernel& kernel, const Environment& exported)
     : environment(&exported),
-      signals(machine.scheduler, machine.next_pid(), nullptr),
-      files(machine.tree, *this),
-      machine_(machine) {}
+      signals(kernel.scheduler, kernel.next_pid(), nullptr),
+      files(kernel.tree, *this),
+      kernel_(kernel) {}
 
 Process::Process(const Process& parent, Child /*tag*/)
     : name(parent.name),
       parent_pid(parent.pid()),
       environment(parent.environment),
-      signals(parent.scheduler(), parent.machine_.next_pid(), &parent.signals),
+      signals(parent.scheduler(), parent.kernel_.next_pid(), &parent.signals),
       descriptors(parent.descriptors),
       files(parent.files, *this),
-      machine_(parent.machine_) {}
+      kernel_(parent.kernel_) {}
 
 bool Process::utf8() const {
   for (const std::string_view variable : {"LC_ALL", "LC_CTYPE", "LANG"}) {
@@ -34,7 +34,7 @@ Result<Ref<Stream>> Process::open(std::string_view path, OpenMode mode, uint32_t
   owe(price::kFileOperation);
   InodeNumber number = place->inode;
   if (number != 0 && mode.exclusive) return Errno::Exists;
-  if (number != 0) files.heed_mode(machine_.tree[number].stat, (mode.read ? 0400U : 0U) | (mode.write ? 0200U : 0U));
+  if (number != 0) files.heed_mode(kernel_.tree[number].stat, (mode.read ? 0400U : 0U) | (mode.write ? 0200U : 0U));
   if (place->descriptor >= 0) {
     // As on Linux, a file is opened afresh and anything else is shared.
     Ref<Stream> shared(descriptors[place->descriptor]);
@@ -49,11 +49,11 @@ Result<Ref<Stream>> Process::open(std::string_view path, OpenMode mode, uint32_t
     if (!created) return created.error();
     number = *created;
   }
-  const Inode& inode = machine_.tree[number];
-  if (inode.stat.type == FileType::Device) return open_device_stream(inode.stat, machine_.random, mode);
-  if (inode.stat.type != FileType::Fifo) return open_file_stream(machine_.tree, scheduler(), number, mode);
+  const Inode& inode = kernel_.tree[number];
+  if (inode.stat.type == FileType::Device) return open_device_stream(inode.stat, kernel_.random, mode);
+  if (inode.stat.type != FileType::Fifo) return open_file_stream(kernel_.tree, scheduler(), number, mode);
   if (inode.mount != nullptr) return Errno::NoDevice;  // the host's FIFO is not ours to open
-  return machine_.fifo(inode)->open_and_meet(mode.read, mode.write);
+  return kernel_.fifo(inode)->open_and_meet(mode.read, mode.write);
 }
 
 Result<Reader> Process::open_reader(std::string_view path) {
@@ -98,7 +98,7 @@ Status Process::report(std::string_view path, Errno error) {
 }
 
 Status Process::lack(std::string_view what) {
-  machine_.note_unsupported(name, what);
+  kernel_.note_unsupported(name, what);
   return fail("{} is not supported by fuelsh", what);
 }
 
@@ -114,6 +114,6 @@ Result<Stat> Process::stat_descriptor(int fd) const {
   return stream->stat();
 }
 
-void Process::note_lack(std::string_view what) { machine_.note_unsupported(name.empty() ? "bash" : name, what); }
+void Process::note_lack(std::string_view what) { kernel_.note_unsupported(name.empty() ? "bash" : name, what); }
 
 }  // namespace fuelsh

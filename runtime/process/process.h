@@ -5,7 +5,7 @@
 #include "runtime/io/reader.h"
 #include "runtime/io/writer.h"
 #include "runtime/process/environment.h"
-#include "runtime/process/machine.h"
+#include "runtime/process/kernel.h"
 #include "runtime/task/signals.h"
 #include "runtime/vfs/files.h"
 
@@ -24,15 +24,15 @@ class Process final : FilesOwner {
  public:
   struct Child {};
 
-  Process(Machine& machine, const Environment& environment);
+  Process(Kernel& kernel, const Environment& environment);
   // As fork: the same descriptors, directory, umask and ignored signals. The environment is borrowed.
   Process(const Process& parent, Child /*tag*/);
   Process(const Process&) = delete;
   Process& operator=(const Process&) = delete;
 
-  Machine& machine() const { return machine_; }
-  Scheduler& scheduler() const { return machine_.scheduler; }
-  Nanoseconds now() const override { return machine_.scheduler.now(); }
+  Kernel& kernel() const { return kernel_; }
+  Scheduler& scheduler() const { return kernel_.scheduler; }
+  Nanoseconds now() const override { return kernel_.scheduler.now(); }
   int pid() const { return signals.pid(); }
   std::optional<String> getenv(std::string_view variable) const { return environment->get(variable); }
   // Whether LC_ALL, LC_CTYPE or LANG asks for UTF-8.
@@ -89,7 +89,7 @@ class Process final : FilesOwner {
   void note_lack(std::string_view what) override;
   void complain(std::string_view message);
 
-  Machine& machine_;
+  Kernel& kernel_;
   Reader in_;
   Writer out_;
   Status status_ = 0;

@@ -20,9 +20,9 @@ Status run_utility(Process& process, const Utility& utility, Operands command) {
 
 // Nothing if no utility or host command has that name.
 std::optional<Status> run_named(Process& process, std::string_view name, Operands command) {
-  Host* host = process.machine().host;
+  Host* host = process.kernel().host;
   const bool hosts = host != nullptr && host->has_command(name);
-  const Utility* utility = hosts ? nullptr : process.machine().registry.find_utility(name);
+  const Utility* utility = hosts ? nullptr : process.kernel().registry.find_utility(name);
   if (utility == nullptr && !hosts) return std::nullopt;
   const auto run = [&] {
     if (utility != nullptr) return run_utility(process, *utility, command);
@@ -30,9 +30,9 @@ std::optional<Status> run_named(Process& process, std::string_view name, Operand
     process.begin(name);
     return process.conclude(host->run_command(process, command.subspan(1)));
   };
-  if (host == nullptr || !process.machine().hooked) return run();
-  return host->run_hooked(process, hosts ? Host::Kind::HostCommand : Host::Kind::Utility, name, command.subspan(1),
-                          run);
+  if (host == nullptr || !process.kernel().has_hooks) return run();
+  return host->run_between_hooks(process, hosts ? Host::Kind::HostCommand : Host::Kind::Utility, name,
+                                 command.subspan(1), run);
 }
 
 // The words that the kernel puts before a script's path: "#!/usr/bin/env bash -e" has two.
@@ -56,9 +56,9 @@ Result<Status> run_script(Process& process, std::string_view path, std::string_v
   if (!has_interpreter) words = {"bash", "--"};
   words.push_back(path);
   words.insert(words.end(), command.begin() + 1, command.end());
-  if (!has_interpreter) return run_utility(process, *process.machine().registry.find_utility("bash"), words);
+  if (!has_interpreter) return run_utility(process, *process.kernel().registry.find_utility("bash"), words);
   const Result<Status> status = execute_file(process, words[0], words);
-  if (status.error() == Errno::NotFound) process.machine().note_unsupported(words[0], "unknown interpreter");
+  if (status.error() == Errno::NotFound) process.kernel().note_unsupported(words[0], "unknown interpreter");
   return status;
 }
 
@@ -68,7 +68,7 @@ Status execute_or_report(Process& child, Operands command, NameUnstarted name_un
   const std::optional<String> path = find_program(child.files, search_path ? *search_path : kDefaultPath, command[0]);
   const Result<Status> status = path ? execute_file(child, *path, command) : Errno::NotFound;
   if (status) return *status;
-  if (!path) child.machine().note_not_found(command[0]);
+  if (!path) child.kernel().note_not_found(command[0]);
   child.name = reporter;
   child.warn("{}: {}", name_unstarted != nullptr ? name_unstarted(child, command[0]) : String(command[0]),
              describe(status.error()));
@@ -146,13 +146,13 @@ Result<Status> execute_file(Process& process, std::string_view path, Operands co
     if (first_line.starts_with(kUtilityMark)) {
       const std::string_view name = first_line.substr(kUtilityMark.size());
       if (const std::optional<Status> status = run_named(process, name, command)) return *status;
-      process.machine().note_unsupported(name, "unknown command");  // a host's, from a snapshot
+      process.kernel().note_unsupported(name, "unknown command");  // a host's, from a snapshot
       return Errno::NotFound;
     }
-    if (!process.machine().hooked) return run_script(process, path, first_line, command);
+    if (!process.kernel().has_hooks) return run_script(process, path, first_line, command);
     Errno failure = Errno::Ok;
     const Status status =
-        process.machine().host->run_hooked(process, Host::Kind::Script, path, command.subspan(1), [&] {
+        process.kernel().host->run_between_hooks(process, Host::Kind::Script, path, command.subspan(1), [&] {
           const Result<Status> ran = run_script(process, path, first_line, command);
           failure = ran.error();
           return ran ? *ran : kCannotExecute;

@@ -1,7 +1,7 @@
 #include "runtime/regex/hyperscan.h"
 
 #include "runtime/base/unicode.h"
-#include "runtime/process/machine.h"
+#include "runtime/process/kernel.h"
 #include "runtime/regex/literal.h"
 
 #ifdef FUELSH_HYPERSCAN
@@ -61,7 +61,7 @@ bool Hyperscan::worthwhile(size_t input_bytes, Source source) {
   return input_bytes >= smallest && current_meter->memory_room() >= 4 * kTableBytes;
 }
 
-Hyperscan::Hyperscan(Machine& machine, std::span<const std::string_view> patterns, [[maybe_unused]] Source source)
+Hyperscan::Hyperscan(Kernel& kernel, std::span<const std::string_view> patterns, [[maybe_unused]] Source source)
     : tables_(kTableBytes) {
   charge(kCompileFuel);
   Vector<const char*> texts;
@@ -74,7 +74,7 @@ Hyperscan::Hyperscan(Machine& machine, std::span<const std::string_view> pattern
   }
   const String expression(patterns[0]);
   Vector<unsigned> flags(patterns.size());
-  machine.scheduler.call_on_host([&] {
+  kernel.scheduler.call_on_host([&] {
 #ifdef FUELSH_HYPERSCAN
     const Library& hs = library();
     if (!hs.usable) return;

@@ -11,7 +11,7 @@ struct hs_database;
 struct hs_scratch;
 
 namespace fuelsh {
-class Machine;
+class Kernel;
 }
 
 namespace fuelsh::re {
@@ -24,7 +24,7 @@ class Hyperscan : public Allocated {
   static bool worthwhile(size_t input_bytes, Source source);
 
   // The patterns must be of a shape that compiles quickly, and must not match the empty string.
-  Hyperscan(Machine& machine, std::span<const std::string_view> patterns, Source source);
+  Hyperscan(Kernel& kernel, std::span<const std::string_view> patterns, Source source);
   ~Hyperscan();
   Hyperscan(const Hyperscan&) = delete;
   Hyperscan& operator=(const Hyperscan&) = delete;

@@ -38,8 +38,8 @@ class LineSet final : public Regex {
 
 class LiteralSet final : public Regex {
  public:
-  LiteralSet(Machine& machine, std::span<const std::string_view> texts, const RegexOptions& options)
-      : machine_(machine), options_(options) {
+  LiteralSet(Kernel& kernel, std::span<const std::string_view> texts, const RegexOptions& options)
+      : kernel_(kernel), options_(options) {
     for (const std::string_view text : texts) all_.append(text);
     charge_bytes(all_.size(), price::kHeavy);
     for (char& c : all_) {
@@ -88,7 +88,7 @@ class LiteralSet final : public Regex {
     const auto source = options_.ignore_case ? Hyperscan::Source::CaselessLiterals : Hyperscan::Source::Literals;
     if (hyperscan_ || !Hyperscan::worthwhile(bytes, source) || all_.size() > kMostText || longest_ > 256) return;
     if (table_.size() < nodes_.size() * columns_) return;
-    hyperscan_ = std::make_unique<Hyperscan>(machine_, texts_, source);
+    hyperscan_ = std::make_unique<Hyperscan>(kernel_, texts_, source);
   }
 
  private:
@@ -208,7 +208,7 @@ class LiteralSet final : public Regex {
     return end;
   }
 
-  Machine& machine_;
+  Kernel& kernel_;
   const RegexOptions options_;
   const Alphabet alphabet_ = options_.utf8 ? Alphabet::LocaleWords : Alphabet::Bytes;
   String all_;
@@ -224,11 +224,11 @@ class LiteralSet final : public Regex {
 
 }  // namespace
 
-Ref<Regex> literal_set(Machine& machine, std::span<const std::string_view> texts, const RegexOptions& options) {
+Ref<Regex> literal_set(Kernel& kernel, std::span<const std::string_view> texts, const RegexOptions& options) {
   if (!options.by_line) return nullptr;
   if (options.whole_line && !options.ignore_case) return make<LineSet>(texts);
   if (options.whole_line || std::ranges::any_of(texts, &std::string_view::empty)) return nullptr;
-  return make<LiteralSet>(machine, texts, options);
+  return make<LiteralSet>(kernel, texts, options);
 }
 
 }  // namespace fuelsh::re

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "runtime/process/machine.h"
+#include "runtime/process/kernel.h"
 #include "runtime/regex/engines.h"
 
 namespace fuelsh {
@@ -42,7 +42,7 @@ struct RegexCache : Container {
 int64_t reading_price(std::string_view pattern) { return price::kItem + 2 * static_cast<int64_t>(pattern.size()); }
 
 // Once the patterns have been paid for by their reading_price. For a single one, this never gives way to another task.
-CompiledRegex build_regex(Machine& machine, std::span<const std::string_view> patterns, const RegexOptions& options) {
+CompiledRegex build_regex(Kernel& kernel, std::span<const std::string_view> patterns, const RegexOptions& options) {
   owe(2 * price::kAllocation);
   const bool fixed =
       std::ranges::all_of(patterns, [&](std::string_view pattern) { return is_fixed_text(pattern, options); });
@@ -52,18 +52,18 @@ CompiledRegex build_regex(Machine& machine, std::span<const std::string_view> pa
   owe(4 * price::kAllocation);
   // A few strings are found sooner by their first bytes. Perl syntax prefers the first to the longest.
   if (fixed && patterns.size() > kFewStrings && options.syntax != RegexSyntax::Perl) {
-    if (Ref<Regex> set = re::literal_set(machine, patterns, options)) return {std::move(set), {}};
+    if (Ref<Regex> set = re::literal_set(kernel, patterns, options)) return {std::move(set), {}};
   }
   for (const std::string_view pattern : patterns) owe(static_cast<int64_t>(pattern.size()));
   re::Syntax syntax = re::parse(patterns, options);
   if (!syntax.error.empty()) return {nullptr, String(syntax.error), syntax.lacking};
-  return {re::tree_regex(machine, std::move(syntax)), {}};
+  return {re::tree_regex(kernel, std::move(syntax)), {}};
 }
 
-CompiledRegex find_or_build_regex(Machine& machine, std::string_view pattern, const RegexOptions& options) {
-  auto& cache = machine.service<RegexCache>();
-  if (!machine.optimising || pattern.size() > RegexCache::kLongestPattern)
-    return build_regex(machine, {&pattern, 1}, options);
+CompiledRegex find_or_build_regex(Kernel& kernel, std::string_view pattern, const RegexOptions& options) {
+  auto& cache = kernel.service<RegexCache>();
+  if (!kernel.optimising || pattern.size() > RegexCache::kLongestPattern)
+    return build_regex(kernel, {&pattern, 1}, options);
   const uint64_t hash = hash_bytes(pattern);
   for (const RegexCache::Entry& entry : cache.entries) {
     if (entry.hash != hash || entry.options != options || entry.pattern != pattern || !entry.regex->unique()) continue;
@@ -72,7 +72,7 @@ CompiledRegex find_or_build_regex(Machine& machine, std::string_view pattern, co
     return {entry.regex, {}};
   }
   const int64_t before = current_meter->fuel_used();
-  CompiledRegex compiled = build_regex(machine, {&pattern, 1}, options);
+  CompiledRegex compiled = build_regex(kernel, {&pattern, 1}, options);
   const int64_t fuel = current_meter->fuel_used() - before;
   if (!compiled.regex || fuel > RegexCache::kDearest) return compiled;
   RegexCache::Entry entry{hash, options, String(pattern), compiled.regex, fuel};
@@ -93,24 +93,23 @@ RegexSpan Regex::find_line(std::string_view lines, size_t from) const {
   return {};
 }
 
-CompiledRegex compile_any_of(Machine& machine, std::span<const std::string_view> patterns,
-                             const RegexOptions& options) {
+CompiledRegex compile_any_of(Kernel& kernel, std::span<const std::string_view> patterns, const RegexOptions& options) {
   for (const std::string_view pattern : patterns) charge(reading_price(pattern));
-  CompiledRegex compiled = build_regex(machine, patterns, options);
+  CompiledRegex compiled = build_regex(kernel, patterns, options);
   charge(price::kItem);
   return compiled;
 }
 
-CompiledRegex compile_regex(Machine& machine, std::string_view pattern, const RegexOptions& options) {
+CompiledRegex compile_regex(Kernel& kernel, std::string_view pattern, const RegexOptions& options) {
   charge(reading_price(pattern));
   const int64_t before = current_meter->fuel_used();
-  CompiledRegex compiled = find_or_build_regex(machine, pattern, options);
+  CompiledRegex compiled = find_or_build_regex(kernel, pattern, options);
   compiled.price = reading_price(pattern) + current_meter->fuel_used() - before;
   charge(price::kItem);
   return compiled;
 }
 
-CompiledRegex CommandRegexes::compile(Machine& machine, std::string_view pattern, const RegexOptions& options) {
+CompiledRegex CommandRegexes::compile(Kernel& kernel, std::string_view pattern, const RegexOptions& options) {
   // Memory grows with the price of compiling, and each regex may come to hold a table.
   constexpr int64_t kMostWeight = 1 << 19;
   constexpr int64_t kTableWeight = kMostWeight / 256;
@@ -119,7 +118,7 @@ CompiledRegex CommandRegexes::compile(Machine& machine, std::string_view pattern
     const auto known = std::ranges::find(*entries, options, &Entry::options);
     if (known != entries->end()) return {known->regex, {}};
   }
-  CompiledRegex compiled = compile_regex(machine, pattern, options);
+  CompiledRegex compiled = compile_regex(kernel, pattern, options);
   if (!compiled.regex) return compiled;
   if (weight_ > kMostWeight) *this = {};
   weight_ += compiled.price + kTableWeight;
@@ -127,8 +126,8 @@ CompiledRegex CommandRegexes::compile(Machine& machine, std::string_view pattern
   return compiled;
 }
 
-void forget_regexes(Machine& machine) {
-  auto& cache = machine.service<RegexCache>();
+void forget_regexes(Kernel& kernel) {
+  auto& cache = kernel.service<RegexCache>();
   cache.entries = Vector<RegexCache::Entry>();
   cache.victim = 0;
 }

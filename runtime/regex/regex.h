@@ -9,7 +9,7 @@
 
 namespace fuelsh {
 
-class Machine;
+class Kernel;
 
 enum class RegexSyntax : uint8_t {
   Literal,
@@ -80,16 +80,16 @@ struct CompiledRegex {
 };
 
 // A cache makes it quick to compile a pattern again, but not cheaper: the fuel is the same on a hit as on a miss.
-CompiledRegex compile_regex(Machine& machine, std::string_view pattern, const RegexOptions& options);
+CompiledRegex compile_regex(Kernel& kernel, std::string_view pattern, const RegexOptions& options);
 // Matches what any of the patterns does. Not cached.
-CompiledRegex compile_any_of(Machine& machine, std::span<const std::string_view> patterns, const RegexOptions& options);
+CompiledRegex compile_any_of(Kernel& kernel, std::span<const std::string_view> patterns, const RegexOptions& options);
 // Empties the cache. Called between runs, so that no run's memory depends on an earlier one.
-void forget_regexes(Machine& machine);
+void forget_regexes(Kernel& kernel);
 
 // The patterns of one command that computes them as it runs. It pays to compile each once, unless they are very many.
 class CommandRegexes {
  public:
-  CompiledRegex compile(Machine& machine, std::string_view pattern, const RegexOptions& options);
+  CompiledRegex compile(Kernel& kernel, std::string_view pattern, const RegexOptions& options);
 
  private:
   struct Entry {

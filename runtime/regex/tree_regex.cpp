@@ -89,8 +89,8 @@ class Lease {
 
 class TreeRegex final : public Regex {
  public:
-  TreeRegex(Machine& machine, Syntax syntax, const RequiredTexts& texts)
-      : machine_(machine),
+  TreeRegex(Kernel& kernel, Syntax syntax, const RequiredTexts& texts)
+      : kernel_(kernel),
         syntax_(std::move(syntax)),
         program_(syntax_, texts),
         required_(texts.longest.text, texts.longest.folded),
@@ -151,7 +151,7 @@ class TreeRegex final : public Regex {
     const Lease work(idle_, program_);
     if (!source || !work->dfa().complete()) return;
     const std::string_view patterns[] = {*source};
-    work->hyperscan.emplace(machine_, patterns, Hyperscan::Source::Expression);
+    work->hyperscan.emplace(kernel_, patterns, Hyperscan::Source::Expression);
     learned_.false_alarms = SIZE_MAX;
   }
 
@@ -249,7 +249,7 @@ class TreeRegex final : public Regex {
     }
   }
 
-  Machine& machine_;
+  Kernel& kernel_;
   Syntax syntax_;  // which keeps its nodes only if Hyperscan may want them
   const Program program_;
   const Literal required_;
@@ -262,10 +262,10 @@ class TreeRegex final : public Regex {
 
 Ref<Regex> literal_regex(std::string_view text, bool ignore_case) { return make<LiteralRegex>(text, ignore_case); }
 
-Ref<Regex> tree_regex(Machine& machine, Syntax syntax) {
+Ref<Regex> tree_regex(Kernel& kernel, Syntax syntax) {
   const RequiredTexts texts = required_texts(syntax);
   if (texts.whole && syntax.groups == 0) return literal_regex(texts.longest.text, texts.longest.folded);
-  return make<TreeRegex>(machine, std::move(syntax), texts);
+  return make<TreeRegex>(kernel, std::move(syntax), texts);
 }
 
 }  // namespace fuelsh::re

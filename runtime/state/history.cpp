@@ -29,7 +29,7 @@ bool is_left_out(Shell& shell, std::string_view entry, bool repeats) {
 
 History& history_of(Shell& shell) {
   const int64_t most = parse_integer(history_setting(shell, "HISTSIZE").str()).value_or(-1);
-  History& history = shell.process.machine().history.edit();
+  History& history = shell.process.kernel().history.edit();
   if (const int64_t extra = std::ssize(history.lines) - most; most >= 0 && extra > 0) {
     owe(std::ssize(history.lines));
     history.lines.erase(history.lines.begin(), history.lines.begin() + static_cast<ptrdiff_t>(extra));

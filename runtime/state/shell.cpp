@@ -46,8 +46,8 @@ void Shell::update_cautions() {
                      when(option(ShellOption::AllExport), Cautions::kAllExport) |
                      when(option(ShellOption::NoCaseMatch), Cautions::kNoCaseMatch) |
                      when(state.commands.overridden != 0, Cautions::kOverriddenBuiltin) |
-                     when(process.machine().hooked, Cautions::kHooked) |
-                     when(!process.machine().optimising, Cautions::kUnoptimised));
+                     when(process.kernel().has_hooks, Cautions::kHooked) |
+                     when(!process.kernel().optimising, Cautions::kUnoptimised));
 }
 
 String Shell::option_letters() const {

@@ -417,7 +417,7 @@ void Variables::apply_setting(Slot slot) {
     case slot::kBashCompat:
       if (const Text level(cell(slot).value);
           cell(slot).value.is_scalar() && level.size() > 0 && level.view() != "52" && level.view() != "5.2")
-        shell_.process.machine().note_unsupported("BASH_COMPAT", "an older bash's behaviour (L-SHELL-002)");
+        shell_.process.kernel().note_unsupported("BASH_COMPAT", "an older bash's behaviour (L-SHELL-002)");
       return;
     case slot::kGlobignore: return shell_.set_option(ShellOption::DotGlob, !cell(slot).value.view().empty());
     default: break;

@@ -5,7 +5,7 @@
 #include <iterator>
 #include <thread>
 
-#include "host/api/world.h"
+#include "host/api/sandbox_core.h"
 #include "host/batch/job.h"
 #include "tests/support.h"
 
@@ -29,15 +29,15 @@ class Subject {
   Outcome run(const std::string& script, const Limits& limits = kSpecLimits) {
     return sandbox_.run(script, {.limits = limits});
   }
-  Meter& meter() { return world_.meter; }
-  void switch_tasks_at_every_charge() { world_.inside->machine.scheduler.quantum = 0; }
+  Meter& meter() { return core_.meter; }
+  void switch_tasks_at_every_charge() { core_.guest->kernel.scheduler.quantum = 0; }
   // Grants what the last charge still lacks, so that the run pauses at the next.
   Step step_to_next_charge(Run& run) { return run.step(static_cast<uint64_t>(meter().fuel_used()) - run.fuel()); }
 
   // Destroys the sandbox.
   std::string check_for_leaks() {
     const MeterScope scope(meter());
-    world_.inside.reset();
+    core_.guest.reset();
     const auto leaked = static_cast<int64_t>(meter().memory_held());
     return leaked == 0 ? "" : "it leaked " + std::to_string(leaked) + " bytes";
   }
@@ -49,7 +49,7 @@ class Subject {
 
  private:
   Sandbox sandbox_;
-  World& world_ = Internals::world(sandbox_);
+  SandboxCore& core_ = Internals::core(sandbox_);
 };
 
 const Outcome& finish(Run& run) {

@@ -58,7 +58,7 @@ bool regex(Search& search, Step& step, Name name, Operands /*arguments*/) {
   const RegexOptions options{search.dialect >= RegexDialect::Extended ? RegexSyntax::Extended : RegexSyntax::Basic,
                              name == "-iregex", search.process.utf8()};
   const String source = in_gnu_syntax(step.text, search.dialect);
-  const CompiledRegex compiled = compile_regex(search.process.machine(), source, options);
+  const CompiledRegex compiled = compile_regex(search.process.kernel(), source, options);
   step.regex = compiled.regex;
   return step.regex ||
          reject(search, formatted("failed to compile regular expression '{}': {}", step.text, compiled.error));

@@ -13,7 +13,7 @@ namespace {
 // The first line from `from` on that has a match.
 Line line_matching(Repository& repo, const Lines& lines, Line from, View pattern, const Headings* headings) {
   const Ref<Regex> regex =
-      compile_regex(repo.process.machine(), pattern, {.syntax = RegexSyntax::Basic, .multiline = true}).regex;
+      compile_regex(repo.process.kernel(), pattern, {.syntax = RegexSyntax::Basic, .multiline = true}).regex;
   for (Line line = from; regex && line < std::ssize(lines); ++line) {
     const View text = lines[static_cast<size_t>(line)];
     if (regex->matches(text) && (headings == nullptr || headings->heading_in(text))) return line;

@@ -48,7 +48,7 @@ class ConfigCommand {
   }
 
   bool matches(View pattern, View text) const {
-    const Ref<Regex> regex = compile_regex(repo_.process.machine(), pattern, {}).regex;
+    const Ref<Regex> regex = compile_regex(repo_.process.kernel(), pattern, {}).regex;
     if (!regex) fail(6, "invalid pattern: {}", pattern);
     return regex->matches(text);
   }

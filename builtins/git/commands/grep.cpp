@@ -31,7 +31,7 @@ class GrepSearch {
                               .by_line = true,
                               .whole_word = options["word-regexp"]};
     const auto compile = [&](std::span<const View> some) {
-      CompiledRegex compiled = compile_any_of(repo.process.machine(), some, syntax);
+      CompiledRegex compiled = compile_any_of(repo.process.kernel(), some, syntax);
       if (!compiled.regex) die("{}, '{}': {}", options["e"] ? "-e option" : "command line", some[0], compiled.error);
       return std::move(compiled.regex);
     };

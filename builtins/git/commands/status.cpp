@@ -77,7 +77,7 @@ void StatusReport::add_branch() {
 
 void StatusReport::add_work_in_progress() {
   for (const View name : {"rebase-merge", "rebase-apply", "BISECT_LOG"}) {
-    if (repo_.has_file(name)) repo_.process.machine().note_unsupported("git", "the status of a rebase or a bisection");
+    if (repo_.has_file(name)) repo_.process.kernel().note_unsupported("git", "the status of a rebase or a bisection");
   }
   if (repo_.has_file("MERGE_HEAD")) {
     text_ += conflicts_.empty() ? "All conflicts fixed but you are still merging.\n" : "You have unmerged paths.\n";

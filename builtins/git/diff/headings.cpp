@@ -39,10 +39,10 @@ Headings::Headings(Repository& repo, View driver) {
     if (patterns.empty() && name == driver) patterns = rules;
   }
   if (patterns.empty() && is_one_of(driver, kOtherLanguages))  // L-GIT-003
-    repo.process.machine().note_unsupported("git", concat("hunk headings for diff=", driver));
+    repo.process.kernel().note_unsupported("git", concat("hunk headings for diff=", driver));
   for (View pattern : split(patterns, '\n')) {
     const bool excludes = take_prefix(pattern, "!");
-    Ref<Regex> regex = compile_regex(repo.process.machine(), pattern, options).regex;
+    Ref<Regex> regex = compile_regex(repo.process.kernel(), pattern, options).regex;
     if (!regex) die("Invalid regexp to look for hunk header: {}", pattern);
     rules_.push_back({std::move(regex), excludes});
   }

@@ -35,7 +35,7 @@ struct Texts {
         driver(repo.attributes.of(change.before.path).diff) {
     if (driver.size() > 1 && (repo.config.find(concat("diff.", driver, ".textconv")) != nullptr ||
                               repo.config.find(concat("diff.", driver, ".command")) != nullptr))
-      repo.process.machine().note_unsupported("git", concat("the diff driver ", driver));  // L-GIT-003
+      repo.process.kernel().note_unsupported("git", concat("the diff driver ", driver));  // L-GIT-003
     binary = !settings.as_text && driver != PathAttributes::kSet &&
              (driver == PathAttributes::kUnset || looks_binary(before) || looks_binary(after));
   }

@@ -147,7 +147,7 @@ DiffSettings::DiffSettings(Repository& repo, const Options& options) : DiffSetti
     pickaxe_counts = which == "S";
     pickaxe_all = options["pickaxe-all"];
     const bool literal = pickaxe_counts && !options["pickaxe-regex"];
-    CompiledRegex compiled = compile_regex(repo.process.machine(), options.value(which),
+    CompiledRegex compiled = compile_regex(repo.process.kernel(), options.value(which),
                                            {.syntax = literal ? RegexSyntax::Literal : RegexSyntax::Extended,
                                             .ignore_case = options["regexp-ignore-case"],
                                             .multiline = true});

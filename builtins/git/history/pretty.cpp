@@ -97,7 +97,7 @@ Pretty::Pretty(Repository& repo, const Options& options, View usual_format)
   const View option = options.last_of("pretty format oneline");
   choose(option.empty() ? usual_format : option == "oneline" ? option : options.value(option, "medium"));
   if (option.empty() && !options["no-notes"] && repo.refs.id("refs/notes/commits"))
-    repo.process.machine().note_unsupported("git", "showing notes");
+    repo.process.kernel().note_unsupported("git", "showing notes");
   show_date(repo.process, {}, date_style_);  // a bad style is an error even where no date is shown
 }
 

@@ -92,7 +92,7 @@ Id plain_object(Repository& repo, View name, bool wants_commit) {
 Id newest_with_message(Repository& repo, std::span<const Tip> tips, View pattern) {
   const bool negated = take_prefix(pattern, "!-");
   take_prefix(pattern, "!");
-  const Ref<Regex> regex = compile_regex(repo.process.machine(), pattern, {}).regex;
+  const Ref<Regex> regex = compile_regex(repo.process.kernel(), pattern, {}).regex;
   CommitWalk walk(repo, tips, {});
   while (const Commit* commit = regex ? walk.next() : nullptr) {
     if (regex->matches(commit->message()) != negated) return commit->id;

@@ -31,7 +31,7 @@ WalkRules::WalkRules(Repository& repo, const Options& options)
       .syntax = regex_syntax_of(options), .ignore_case = options["regexp-ignore-case"], .multiline = true};
   for (const View field : {"author", "committer", "grep"}) {
     for (const View pattern : options.values(field)) {
-      CompiledRegex compiled = compile_regex(repo.process.machine(), pattern, syntax);
+      CompiledRegex compiled = compile_regex(repo.process.kernel(), pattern, syntax);
       if (!compiled.regex) die("{}, '{}': {}", field == "grep" ? "command line" : "header", pattern, compiled.error);
       searches.push_back({field == "grep" ? "" : field, std::move(compiled.regex)});
     }

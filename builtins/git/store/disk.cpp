@@ -71,7 +71,7 @@ void check_not_locked(Files& files, View path) {
 }
 
 Lock::Lock(Process& process, View path)
-    : path_(absolute_path(process.files, path)), table_(&process.machine().service<Table>()) {
+    : path_(absolute_path(process.files, path)), table_(&process.kernel().service<Table>()) {
   if (is_held(process, path)) die_locked(process.files, path);
   next_ = std::exchange(table_->first, this);
 }
@@ -85,7 +85,7 @@ Lock::~Lock() {
 bool Lock::is_held(Process& process, View path) {
   const String absolute = absolute_path(process.files, path);
   if (exists(process.files, concat(path, ".lock"))) return true;
-  for (const Lock* lock = process.machine().service<Table>().first; lock != nullptr; lock = lock->next_) {
+  for (const Lock* lock = process.kernel().service<Table>().first; lock != nullptr; lock = lock->next_) {
     owe(price::kItem);
     if (lock->path_ == absolute) return true;
   }

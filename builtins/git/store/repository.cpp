@@ -144,7 +144,7 @@ String Repository::identity(Role role, bool strict) {
     if (setting == nullptr && is_stashing) return part == "NAME" ? "git stash" : "git@stash";
     return setting != nullptr ? std::optional(setting->value) : std::nullopt;
   };
-  const Identity& system = process.machine().identity;
+  const Identity& system = process.kernel().identity;
   std::optional<String> email = lookup("EMAIL");
   if (!email) email = process.getenv("EMAIL");
   if (!email) {

@@ -44,7 +44,7 @@ bool Editor::dispatch(char letter) {
     case 'Q': return finished_ = without_address() && take_suffix() && (letter == 'Q' || may_discard());
     case 'G':
     case 'V':
-      process_.machine().note_unsupported("ed", formatted("the command {}", letter));
+      process_.kernel().note_unsupported("ed", formatted("the command {}", letter));
       return fail("Interactive global commands are not supported");
     case 'h':
     case 'H':

@@ -66,7 +66,7 @@ bool Editor::take_delimited(char delimiter, String& pattern) {
 bool Editor::use_pattern(std::string_view pattern, bool ignore_case) {
   if (pattern.empty() && ignore_case) return fail("Suffix 'I' not allowed on empty regexp");
   if (pattern.empty()) return regex_ || fail("No previous pattern");
-  CompiledRegex compiled = compile_regex(process_.machine(), pattern,
+  CompiledRegex compiled = compile_regex(process_.kernel(), pattern,
                                          {.syntax = settings_.extended ? RegexSyntax::Extended : RegexSyntax::Basic,
                                           .ignore_case = ignore_case,
                                           .utf8 = process_.utf8()});

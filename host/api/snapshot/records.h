@@ -1,8 +1,8 @@
 // The parts of a snapshot, each written and read in one file. docs/snapshots.md gives the format.
 #pragma once
 
+#include "host/api/sandbox_core.h"
 #include "host/api/snapshot/encoding.h"
-#include "host/api/world.h"
 
 namespace fuelsh {
 
@@ -38,7 +38,7 @@ struct Contents {
 inline constexpr uint64_t kFormatVersion = 2;
 
 // The whole, without its header and checksum. `read` charges the current meter, and `write` none.
-void write(const World& world, std::string& out);
+void write(const SandboxCore& core, std::string& out);
 Contents read(std::string_view payload, uint64_t version, const MountPoints& mounts, int64_t fuel);
 // Rewrites the length and the checksum of a whole snapshot.
 void seal(std::string& data);

@@ -58,16 +58,16 @@ void check_mounts(Decoder& in, const MountPoints& mounts) {
   if (!same) throw Error("the snapshot needs the mounts that it was made with: " + (count == 0 ? "none" : wanted));
 }
 
-void write_setup(Encoder& out, const World& world) {
-  out.number(world.options.env.size());
-  for (const auto& [name, value] : world.options.env) {
+void write_setup(Encoder& out, const SandboxCore& core) {
+  out.number(core.options.env.size());
+  for (const auto& [name, value] : core.options.env) {
     out.text(name);
     out.text(value);
   }
-  out.text(world.options.cwd);
-  out.number(world.added ? world.added->commands.size() : 0);
-  if (!world.added) return;
-  for (const auto& [name, entry] : world.added->commands) out.text(name);
+  out.text(core.options.cwd);
+  out.number(core.added ? core.added->commands.size() : 0);
+  if (!core.added) return;
+  for (const auto& [name, entry] : core.added->commands) out.text(name);
 }
 
 HostSetup read_setup(Decoder& in) {
@@ -92,10 +92,10 @@ HostSetup read_setup(Decoder& in) {
 }
 
 // What `restore` was given comes first.
-void adopt(World& world, HostSetup setup) {
-  if (world.options.env.empty()) world.options.env = std::move(setup.env);
-  if (world.options.cwd.empty()) world.options.cwd = std::move(setup.cwd);
-  for (std::string& name : setup.commands) world.embedding().commands.try_emplace(std::move(name));
+void adopt(SandboxCore& core, HostSetup setup) {
+  if (core.options.env.empty()) core.options.env = std::move(setup.env);
+  if (core.options.cwd.empty()) core.options.cwd = std::move(setup.cwd);
+  for (std::string& name : setup.commands) core.embedding().commands.try_emplace(std::move(name));
 }
 
 // Holds the reading of a snapshot to the limits of a run.
@@ -123,34 +123,34 @@ bool is_account_name(std::string_view name) {
   return !name.empty() && name.size() <= 255 && std::ranges::all_of(name, allowed);
 }
 
-void write(const World& world, std::string& out) {
+void write(const SandboxCore& core, std::string& out) {
   const Unmetered unmetered;
-  const Machine& machine = world.inside->machine;
-  const Process& process = world.inside->process;
+  const Kernel& kernel = core.guest->kernel;
+  const Process& process = core.guest->process;
   Encoder encoder;
-  encoder.number(world.options.mounts.size());
-  for (const SandboxOptions::MountPoint& point : world.options.mounts)
+  encoder.number(core.options.mounts.size());
+  for (const SandboxOptions::MountPoint& point : core.options.mounts)
     encoder.text(point.path), encoder.number(static_cast<uint64_t>(Internals::mount(point.folder).mode));
-  TreeRecord::write(encoder, machine.tree, world.options.mounts);
-  write_shell(encoder, world.inside->shell);
-  encoder.signed_number(machine.scheduler.timeline.idle_time);
-  encoder.signed_number(machine.scheduler.timeline.earlier_fuel);
-  encoder.number(machine.random.state());
-  encoder.signed_number(machine.last_pid);
-  encoder.text(machine.identity.user);
-  encoder.text(machine.identity.host);
+  TreeRecord::write(encoder, kernel.tree, core.options.mounts);
+  write_shell(encoder, core.guest->shell);
+  encoder.signed_number(kernel.scheduler.timeline.idle_time);
+  encoder.signed_number(kernel.scheduler.timeline.earlier_fuel);
+  encoder.number(kernel.random.state());
+  encoder.signed_number(kernel.last_pid);
+  encoder.text(kernel.identity.user);
+  encoder.text(kernel.identity.host);
   encoder.number(process.files.cwd.inode);
   encoder.number(process.files.cwd.serial);
   encoder.number(process.files.umask);
   encoder.number(process.signals.ignored);
   encoder.number(process.signals.caught);
-  encoder.number(world.inside->shell.state.random.seeded);
+  encoder.number(core.guest->shell.state.random.seeded);
   const History none;
-  const History& history = machine.history.get() != nullptr ? *machine.history.get() : none;
+  const History& history = kernel.history.get() != nullptr ? *kernel.history.get() : none;
   encoder.number(history.lines.size());
   for (const Value& line : history.lines) encoder.value(line);
   encoder.number(std::min(history.saved, history.lines.size()));
-  write_setup(encoder, world);
+  write_setup(encoder, core);
   encoder.append_to(out);
 }
 
@@ -193,11 +193,11 @@ void seal(std::string& data) {
 
 std::string Sandbox::snapshot() {
   using namespace snapshot;
-  const World& world = Internals::world(*this);
-  world.require_idle();
-  world.require_copyable("take a snapshot of");
+  const SandboxCore& core = Internals::core(*this);
+  core.require_idle();
+  core.require_copyable("take a snapshot of");
   std::string data = std::string(kMagic) + word(kFormatVersion) + word(0);
-  write(world, data);
+  write(core, data);
   seal(data += word(0));
   return data;
 }
@@ -208,18 +208,18 @@ Sandbox Sandbox::restore(std::string_view snapshot, const SandboxOptions& option
   const std::string_view payload = checked_payload(snapshot, memory);
   // Enough for any true snapshot, and too little for one whose keys were chosen to collide.
   const int64_t fuel = 100'000'000 + 1000 * static_cast<int64_t>(payload.size());
-  const auto world = std::make_shared<World>(options);
-  const MeterScope scope(world->meter);
-  const ReadBudget budget(world->meter, fuel, memory);
+  const auto core = std::make_shared<SandboxCore>(options);
+  const MeterScope scope(core->meter);
+  const ReadBudget budget(core->meter, fuel, memory);
   try {
     Contents contents = read(payload, word_at(snapshot, kMagic.size()), options.mounts, fuel);
-    adopt(*world, std::move(contents.setup));
-    world->resume(contents.state);
+    adopt(*core, std::move(contents.setup));
+    core->resume(contents.state);
   } catch (const Trapped&) {
-    Decoder::expect(world->meter.trap_kind() == TrapKind::Memory, "it takes too much work to read");
+    Decoder::expect(core->meter.trap_kind() == TrapKind::Memory, "it takes too much work to read");
     throw Error("the snapshot holds more than the memory limit allows");
   }
-  return Sandbox(world);
+  return Sandbox(core);
 }
 
 }  // namespace fuelsh

@@ -147,10 +147,10 @@ class FUELSH_EXPORT Sandbox final : public FileAccess {
 
  private:
   friend struct Internals;
-  explicit Sandbox(std::shared_ptr<class World> world) : world_(std::move(world)) {}
+  explicit Sandbox(std::shared_ptr<class SandboxCore> core) : core_(std::move(core)) {}
   void visit_files(const std::function<void(Files&)>& visit) override;
 
-  std::shared_ptr<World> world_;
+  std::shared_ptr<SandboxCore> core_;
 };
 
 }  // namespace fuelsh

@@ -1,4 +1,5 @@
-// Everything inside one sandbox.
+// What a public Sandbox is a handle to. The core is the host's side: the meter, the options, hooks and commands. Its
+// Guest is all that a script can reach: a Kernel (files, tasks, the clock), a Loader (names and code) and the shell.
 #pragma once
 
 #include <fuelsh/sandbox.hpp>
@@ -25,25 +26,25 @@ struct Images {
   Images();
 };
 
-class World {
+class SandboxCore {
  public:
-  // It has no inside until one of the next two calls.
-  explicit World(const SandboxOptions& given);
-  ~World();
-  World(const World&) = delete;
-  World& operator=(const World&) = delete;
+  // It has no guest until one of the next two calls.
+  explicit SandboxCore(const SandboxOptions& given);
+  ~SandboxCore();
+  SandboxCore(const SandboxCore&) = delete;
+  SandboxCore& operator=(const SandboxCore&) = delete;
 
   // A new shell over these files, with the environment and directory of the options.
   void start_shell(const Tree& tree, Nanoseconds epoch, uint64_t seed, const Identity& identity);
   void resume(const SavedState& saved) { resume(saved, saved.tree); }
   void resume(const SavedState& saved, const Tree& tree);
   SavedState save() const;
-  // The state as a fork shares it, which lasts while this world does and is not changed. It must be idle.
+  // The state as a fork shares it, which lasts while this core does and is not changed. It must be idle.
   const SavedState& freeze();
   void import_environment();
   // Makes the directory if it is missing.
   Errno enter(const std::string& directory);
-  // Tells the inside what the host has added.
+  // Tells the guest what the host has added.
   void connect();
   Embedding& embedding();
   void require_idle() const;
@@ -51,12 +52,12 @@ class World {
   void require_copyable(std::string_view action) const;
 
   // All of it is counted, so it may be touched only inside a MeterScope of `meter`.
-  struct Inside {
-    Inside(Meter& meter, HostClock clock, const Tree& tree, Nanoseconds epoch, uint64_t seed);
-    Inside(Meter& meter, HostClock clock, const SavedState& saved, const Tree& tree);
+  struct Guest {
+    Guest(Meter& meter, HostClock clock, const Tree& tree, Nanoseconds epoch, uint64_t seed);
+    Guest(Meter& meter, HostClock clock, const SavedState& saved, const Tree& tree);
 
-    Machine machine;
-    Engine engine;
+    Kernel kernel;
+    Loader loader;
     OwnedEnvironment no_environment;
     Process process;
     Vm shell;
@@ -64,19 +65,19 @@ class World {
 
   Meter meter;
   SandboxOptions options;               // less those that only shape its first state
-  std::shared_ptr<FrozenState> frozen;  // what the inside shares with forks
+  std::shared_ptr<FrozenState> frozen;  // what the guest shares with forks
   bool changed_since_frozen = true;
   std::unique_ptr<Embedding> added;
   std::unique_ptr<Gateway> gateway;  // if there is an allowlist
-  std::optional<Inside> inside;
+  std::optional<Guest> guest;
   RunningScript* current = nullptr;
 };
 
 // The private parts of the public classes.
 struct Internals {
   // Throws Error for one that has been moved from.
-  static World& world(const Sandbox& sandbox);
-  static Sandbox sandbox(std::shared_ptr<World> world) { return Sandbox(std::move(world)); }
+  static SandboxCore& core(const Sandbox& sandbox);
+  static Sandbox sandbox(std::shared_ptr<SandboxCore> core) { return Sandbox(std::move(core)); }
   // Over a frozen tree, which must outlive it, in place of the usual one.
   static Sandbox sandbox(const SandboxOptions& options, const Tree& image);
   static const Mount& mount(const HostFolder& folder) { return *folder.mount_; }
@@ -86,12 +87,12 @@ struct Internals {
 // Lets the host use an idle sandbox, and perhaps change it.
 class Visit {
  public:
-  explicit Visit(World& world) : inside(idle(world)), scope_(world.meter) {}
+  explicit Visit(SandboxCore& core) : guest(idle(core)), scope_(core.meter) {}
 
-  World::Inside& inside;
+  SandboxCore::Guest& guest;
 
  private:
-  static World::Inside& idle(World& world);
+  static SandboxCore::Guest& idle(SandboxCore& core);
   MeterScope scope_;
 };
 

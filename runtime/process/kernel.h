@@ -40,9 +40,9 @@ struct History {
   bool ends_with_current = false;  // the last line is the command that is running
 };
 
-class Machine {
+class Kernel {
  public:
-  Machine(Meter& meter, const Registry& commands, const Tree& image, HostClock clock, Nanoseconds epoch, uint64_t seed)
+  Kernel(Meter& meter, const Registry& commands, const Tree& image, HostClock clock, Nanoseconds epoch, uint64_t seed)
       : registry(commands),
         scheduler(meter, clock, epoch),
         tree(image),
@@ -76,7 +76,7 @@ class Machine {
   Cow<History> history;
   ShellLauncher* shells = nullptr;
   Host* host = nullptr;
-  bool hooked = false;                 // the host wants to hear of every command
+  bool has_hooks = false;              // the host wants to hear of every command
   bool optimising = true;              // tests turn off every shortcut and cache, which must change only the time
   Network* network = nullptr;          // null when nothing is allowed
   StringMap<Unsupported> unsupported;  // keyed by all three fields, so that a loop lists each once

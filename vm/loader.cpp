@@ -1,4 +1,4 @@
-#include "vm/engine.h"
+#include "vm/loader.h"
 
 #include "runtime/base/freezer.h"
 #include "runtime/base/version.h"
@@ -84,18 +84,18 @@ ShellImage::ShellImage(const Registry& registry) : names(registry) {
   names.freeze(freezer);
 }
 
-Ref<Unit> Engine::load(std::string_view source, Grammar grammar, ParseState state, bool reuse, CompileOptions options) {
+Ref<Unit> Loader::load(std::string_view source, Grammar grammar, ParseState state, bool reuse, CompileOptions options) {
   constexpr size_t kRecentUnits = 128;
   constexpr size_t kLargestReused = 2048;
   state.max_nesting = limits.nesting;
   const auto build = [&] {
-    const int64_t fuel_room = machine_.scheduler.limits().fuel - current_meter->fuel_used();
-    options.optimise = machine_.optimising;
-    options.defer_bodies = machine_.optimising && reuse && source.size() > kLargestReused;
+    const int64_t fuel_room = kernel_.scheduler.limits().fuel - current_meter->fuel_used();
+    options.optimise = kernel_.optimising;
+    options.defer_bodies = kernel_.optimising && reuse && source.size() > kLargestReused;
     options.ready = precompiled;
     return make<Unit>(compile(source, grammar, state, fuel_room, options), names);
   };
-  if (!reuse || !machine_.optimising || source.size() > kLargestReused) return build();
+  if (!reuse || !kernel_.optimising || source.size() > kLargestReused) return build();
   recent_.resize(kRecentUnits);
   const size_t index = hash_bytes(source) % kRecentUnits;
   Ref<Unit> unit = recent_[index];
@@ -105,7 +105,7 @@ Ref<Unit> Engine::load(std::string_view source, Grammar grammar, ParseState stat
   return unit;
 }
 
-Unit& Engine::body_of(const CompiledFunction& function) {
+Unit& Loader::body_of(const CompiledFunction& function) {
   const Bytecode& program = *function.unit->program;
   const auto kept = [&]() -> Ref<Unit>& {
     if (function.unit->frozen()) return frozen_units_bodies_[function.entry];
@@ -116,7 +116,7 @@ Unit& Engine::body_of(const CompiledFunction& function) {
   if (body) return *body;
   const Prepaid without_turns(0);
   const ParseState state{.extglob = program.extglob, .posix = program.posix, .max_nesting = program.max_nesting};
-  const int64_t fuel_room = machine_.scheduler.limits().fuel - current_meter->fuel_used();
+  const int64_t fuel_room = kernel_.scheduler.limits().fuel - current_meter->fuel_used();
   BytecodePointer code =
       compile(program.text(function.entry->definition), Grammar::Script, state, fuel_room, {.already_read = true});
   if (!code->lone_definition) trap(TrapKind::Host);  // it parsed once, so this cannot be

@@ -1,4 +1,4 @@
-#include "runtime/process/machine.h"
+#include "runtime/process/kernel.h"
 
 #include "runtime/process/host.h"
 
@@ -21,7 +21,7 @@ String clipped(std::string_view text) {
 
 }  // namespace
 
-void Machine::note_unsupported(std::string_view command, std::string_view what) {
+void Kernel::note_unsupported(std::string_view command, std::string_view what) {
   if (unsupported.size() == kMostUnsupported) return;
   Unsupported entry{scheduler.line(), clipped(command), clipped(what)};
   const String key = formatted("{} {} {}", entry.line, entry.command, entry.what);
@@ -30,12 +30,12 @@ void Machine::note_unsupported(std::string_view command, std::string_view what) 
   unsupported[key] = std::move(entry);
 }
 
-void Machine::note_not_found(std::string_view command) {
+void Kernel::note_not_found(std::string_view command) {
   if (registry.find_utility(command) == nullptr && (host == nullptr || !host->has_command(command)))
     note_unsupported(command, "unknown command");
 }
 
-Ref<Pipe> Machine::fifo(const Inode& inode) {
+Ref<Pipe> Kernel::fifo(const Inode& inode) {
   owe(price::kItem * static_cast<int64_t>(fifos_.size() + 1));
   std::erase_if(fifos_, [](const auto& entry) { return !entry.second || entry.second->unique(); });
   Ref<Pipe>& pipe = fifos_[inode.serial];

@@ -1,4 +1,4 @@
-#include "host/api/world.h"
+#include "host/api/sandbox_core.h"
 
 #include <ctime>
 
@@ -38,22 +38,22 @@ const Images& Images::get() {
   return *images;
 }
 
-World::Inside::Inside(Meter& meter, HostClock clock, const Tree& tree, Nanoseconds epoch, uint64_t seed)
-    : machine(meter, Images::get().registry, tree, clock, epoch, seed),
-      engine(Images::get().shell, machine),
-      process(machine, no_environment),
-      shell(engine, process, *Images::get().shell.fresh) {}
+SandboxCore::Guest::Guest(Meter& meter, HostClock clock, const Tree& tree, Nanoseconds epoch, uint64_t seed)
+    : kernel(meter, Images::get().registry, tree, clock, epoch, seed),
+      loader(Images::get().shell, kernel),
+      process(kernel, no_environment),
+      shell(loader, process, *Images::get().shell.fresh) {}
 
-World::Inside::Inside(Meter& meter, HostClock clock, const SavedState& saved, const Tree& tree)
-    : machine(meter, Images::get().registry, tree, clock, 0, 0),
-      engine(Images::get().shell, machine, &saved.names),
-      process(machine, no_environment),
-      shell(engine, process, saved.shell) {
-  machine.scheduler.timeline = saved.timeline;
-  machine.random = Random(saved.random);
-  machine.last_pid = saved.last_pid;
-  machine.identity = saved.identity;
-  machine.history = saved.history;
+SandboxCore::Guest::Guest(Meter& meter, HostClock clock, const SavedState& saved, const Tree& tree)
+    : kernel(meter, Images::get().registry, tree, clock, 0, 0),
+      loader(Images::get().shell, kernel, &saved.names),
+      process(kernel, no_environment),
+      shell(loader, process, saved.shell) {
+  kernel.scheduler.timeline = saved.timeline;
+  kernel.random = Random(saved.random);
+  kernel.last_pid = saved.last_pid;
+  kernel.identity = saved.identity;
+  kernel.history = saved.history;
   process.files.cwd = saved.cwd;
   process.files.umask = saved.umask;
   process.signals.renumber(saved.shell.shell_pid);
@@ -61,24 +61,24 @@ World::Inside::Inside(Meter& meter, HostClock clock, const SavedState& saved, co
   process.signals.caught = saved.caught_signals;
 }
 
-SavedState World::save() const {
-  const Machine& machine = inside->machine;
-  const Process& process = inside->process;
-  return {.tree = machine.tree,
-          .names = inside->engine.names,
-          .shell = inside->shell.state,
-          .timeline = machine.scheduler.timeline,
-          .random = machine.random.state(),
-          .last_pid = machine.last_pid,
-          .identity = machine.identity,
-          .history = machine.history,
+SavedState SandboxCore::save() const {
+  const Kernel& kernel = guest->kernel;
+  const Process& process = guest->process;
+  return {.tree = kernel.tree,
+          .names = guest->loader.names,
+          .shell = guest->shell.state,
+          .timeline = kernel.scheduler.timeline,
+          .random = kernel.random.state(),
+          .last_pid = kernel.last_pid,
+          .identity = kernel.identity,
+          .history = kernel.history,
           .cwd = process.files.cwd,
           .umask = process.files.umask,
           .ignored_signals = process.signals.ignored,
           .caught_signals = process.signals.caught};
 }
 
-World::World(const SandboxOptions& given)
+SandboxCore::SandboxCore(const SandboxOptions& given)
     : options{.limits = given.limits,
               .env = given.env,
               .cwd = given.cwd,
@@ -90,16 +90,16 @@ World::World(const SandboxOptions& given)
   if (!options.allow_net.empty()) gateway = std::make_unique<Gateway>(*this, options);
 }
 
-World::~World() {
+SandboxCore::~SandboxCore() {
   const MeterScope scope(meter);
-  inside.reset();
+  guest.reset();
 }
 
-void World::start_shell(const Tree& tree, Nanoseconds epoch, uint64_t seed, const Identity& identity) {
-  inside.emplace(meter, clock_for(options), tree, epoch, seed);
+void SandboxCore::start_shell(const Tree& tree, Nanoseconds epoch, uint64_t seed, const Identity& identity) {
+  guest.emplace(meter, clock_for(options), tree, epoch, seed);
   connect();
-  Vm& shell = inside->shell;
-  Identity& own = inside->machine.identity;
+  Vm& shell = guest->shell;
+  Identity& own = guest->kernel.identity;
   if (identity.user != own.user) shell.import_variable("USER", own.user = identity.user);
   if (identity.host != own.host) shell.assign(shell.slot_of("HOSTNAME"), Value(own.host = identity.host));
   import_environment();
@@ -107,63 +107,63 @@ void World::start_shell(const Tree& tree, Nanoseconds epoch, uint64_t seed, cons
   if (failed(shell.process.files.change_directory(kHomeDirectory))) shell.set_directory("/");
 }
 
-void World::import_environment() {
+void SandboxCore::import_environment() {
   for (const auto& [name, value] : options.env) {
     if (name.empty() || contains(name, '=') || contains(name, '\0') || contains(value, '\0')) {
       throw Error("'" + name.substr(0, name.find('\0')) +
                   "' cannot be an environment variable: a name must not be empty or hold = or NUL, nor a value NUL");
     }
-    inside->shell.import_variable(name, value);
+    guest->shell.import_variable(name, value);
   }
 }
 
-Errno World::enter(const std::string& directory) {
-  Files& files = inside->process.files;
+Errno SandboxCore::enter(const std::string& directory) {
+  Files& files = guest->process.files;
   Errno error = contains(directory, '\0') ? Errno::Invalid : files.make_directories(directory);
   if (!failed(error) && !failed(error = files.change_directory(directory)))
-    inside->shell.set_directory(*files.current_directory());
+    guest->shell.set_directory(*files.current_directory());
   return error;
 }
 
-void World::resume(const SavedState& saved, const Tree& tree) {
-  inside.emplace(meter, clock_for(options), saved, tree);
+void SandboxCore::resume(const SavedState& saved, const Tree& tree) {
+  guest.emplace(meter, clock_for(options), saved, tree);
   connect();
 }
 
-void World::connect() {
-  Machine& machine = inside->machine;
-  machine.tree.follow_symlinks = options.follow_symlinks;
-  machine.host = added.get();
-  machine.network = gateway.get();
-  machine.hooked = added && (added->hooks.before_command || added->hooks.after_command);
-  inside->shell.update_cautions();
+void SandboxCore::connect() {
+  Kernel& kernel = guest->kernel;
+  kernel.tree.follow_symlinks = options.follow_symlinks;
+  kernel.host = added.get();
+  kernel.network = gateway.get();
+  kernel.has_hooks = added && (added->hooks.before_command || added->hooks.after_command);
+  guest->shell.update_cautions();
 }
 
-Embedding& World::embedding() {
+Embedding& SandboxCore::embedding() {
   if (!added) added = std::make_unique<Embedding>(*this);
   return *added;
 }
 
-void World::require_idle() const {
+void SandboxCore::require_idle() const {
   if (current != nullptr) throw Error("the sandbox is in the middle of a run");
 }
 
-void World::require_copyable(std::string_view action) const {
+void SandboxCore::require_copyable(std::string_view action) const {
   for (const SandboxOptions::MountPoint& point : options.mounts) {
     if (Internals::mount(point.folder).mode != MountMode::ReadWrite) continue;
     throw Error("cannot " + std::string(action) + " a sandbox that writes through to the host at " + point.path);
   }
 }
 
-World& Internals::world(const Sandbox& sandbox) {
-  if (!sandbox.world_) throw Error("the sandbox has been moved");
-  return *sandbox.world_;
+SandboxCore& Internals::core(const Sandbox& sandbox) {
+  if (!sandbox.core_) throw Error("the sandbox has been moved");
+  return *sandbox.core_;
 }
 
-World::Inside& Visit::idle(World& world) {
-  world.require_idle();
-  world.changed_since_frozen = true;
-  return *world.inside;
+SandboxCore::Guest& Visit::idle(SandboxCore& core) {
+  core.require_idle();
+  core.changed_since_frozen = true;
+  return *core.guest;
 }
 
 void require(Errno error, std::string_view what, std::string_view path) {

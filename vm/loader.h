@@ -21,12 +21,12 @@ struct SourceLimits {
   int64_t nesting = 500;
 };
 
-class Engine final : public ShellLauncher {
+class Loader final : public ShellLauncher {
  public:
   // `known` are the names that the sandbox has already, if any.
-  Engine(const ShellImage& shell_image, Machine& machine, const Names* known = nullptr)
-      : image(shell_image), names(known != nullptr ? *known : Names(&shell_image.names)), machine_(machine) {
-    machine.shells = this;
+  Loader(const ShellImage& shell_image, Kernel& kernel, const Names* known = nullptr)
+      : image(shell_image), names(known != nullptr ? *known : Names(&shell_image.names)), kernel_(kernel) {
+    kernel.shells = this;
   }
 
   Status launch(Process& process, const ShellInvocation& invocation) override;
@@ -44,7 +44,7 @@ class Engine final : public ShellLauncher {
   Map<const Unit*, PatternCache> frozen_units_patterns;
 
  private:
-  Machine& machine_;
+  Kernel& kernel_;
   Vector<Ref<Unit>> recent_;
   Map<const Bytecode::Function*, Ref<Unit>> frozen_units_bodies_;
 };
