@@ -47,9 +47,9 @@ class Parser {
   // One level of nesting. An error takes long to leave it, since it is many calls deep.
   template <class F>
   Node* nested(const F& body) {
-    UnwindingFee fees[3];
+    UnwindingFee first, second, third;  // with an array of them, GCC 12 skips the destructors of what follows
     Node* result = descend(body);
-    for (UnwindingFee& fee : fees) fee.waive();
+    for (UnwindingFee* fee : {&first, &second, &third}) fee->waive();
     return result;
   }
   void skip_newlines();

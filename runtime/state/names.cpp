@@ -1,5 +1,7 @@
 #include "runtime/state/names.h"
 
+#include <bit>
+
 #include "runtime/base/freezer.h"
 #include "runtime/base/sort.h"
 
@@ -22,8 +24,8 @@ Names::Names(const Registry& registry) {
 }
 
 std::optional<Slot> Names::find(std::string_view name) const {
-  if (name.empty()) return find_own(name) != nullptr ? std::optional(*find_own(name)) : std::nullopt;
-  Slot& recent = recent_[(name.size() * 5 + static_cast<size_t>(name.front() * 3 + name.back())) % kRecent];
+  Slot& recent =
+      recent_[name.empty() ? 0 : (name.size() * 5 + static_cast<size_t>(name.front() * 3 + name.back())) % kRecent];
   if (name.size() <= Value::kInlineCapacity && recent < size() && (*this)[recent].name.identical(Value(name)))
     return recent;
   const Prepaid prepaid(kLookupAllowance);
@@ -44,11 +46,13 @@ Slot Names::intern(std::string_view name) {
 }
 
 void Names::sort(Vector<Slot>& slots) const {
-  merge_sort(slots, [&](Slot a, Slot b) {
-    owe(price::kItem);
-    owe_bytes((*this)[a].name.view().size(), price::kCopy);
-    return (*this)[a].name.view() < (*this)[b].name.view();
-  });
+  // By their number and not by the comparisons, which depend on the order in which the names got their slots.
+  const auto rounds = static_cast<size_t>(std::bit_width(slots.size()));
+  for (const Slot slot : slots) {
+    owe(price::kItem * static_cast<int64_t>(rounds));
+    owe_bytes((*this)[slot].name.view().size() * rounds, price::kCopy);
+  }
+  merge_sort(slots, [&](Slot a, Slot b) { return (*this)[a].name.view() < (*this)[b].name.view(); });
 }
 
 void Names::freeze(Freezer& freezer) const {

@@ -138,6 +138,7 @@ TEST_CASE("a spec case that is not opaque runs only what is listed", "[analysis]
     const auto mentions = [&](std::string_view text) { return each.script.find(text) != std::string::npos; };
     std::erase_if(unlisted, [&](const std::string& name) {
       if (name == "gzip" || name == "bzip2" || name == "xz") return mentions("grep") || mentions("rg ");
+      if (name == "cat") return mentions("$(<");
       if (name == "read") return mentions("select ");
       return name == "sed" ? mentions("tar ") : name == "command_not_found_handle";
     });

@@ -1,6 +1,8 @@
 // The body of a binary patch: a zlib stream in base 85, on lines that each start with a letter for their length.
 #pragma once
 
+#include <span>
+
 #include "builtins/git/store/object.h"
 
 namespace fuelsh::git {

@@ -43,7 +43,7 @@ class CombinedDiff {
     for (Line done = 0, begin = 0; (begin = find(done, true)) < size();) {
       const Range hunk{begin, find(begin, false)};
       advance({done, begin});
-      const Vector<Line> start = reached;
+      const Vector<Line> start = reached;  // NOLINT(performance-unnecessary-copy-initialization): `advance` changes it
       advance(hunk);
       Line hidden = 0;
       for (Line line = begin; context_ == 0 && line < std::min(hunk.end, size() - 1); ++line)

@@ -65,7 +65,7 @@ class ChangePrinter {
       gap |= !line.empty();
       sink_(line);
     }
-    if (s.patch && gap && !changes.empty()) sink_(s.zero_ended ? View("", 1) : "\n");
+    if (s.patch && gap && !changes.empty()) sink_(s.zero_ended ? View("\0", 1) : "\n");
     result_.differs = !by_contents && !changes.empty();
     for (Change& change : changes) {
       if (!s.patch && (result_.differs || !s.exit_code)) break;

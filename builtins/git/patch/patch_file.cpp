@@ -1,5 +1,7 @@
 #include "builtins/git/patch/patch_file.h"
 
+#include <algorithm>
+
 #include "builtins/git/diff/binary.h"
 #include "builtins/git/diff/edits.h"
 

@@ -51,7 +51,7 @@ Object Objects::read_loose(const Id& id, View path) {
   const Type type = type_named(take_until(rest, ' '));
   const int64_t size = take_number(rest);
   std::optional<Bytes> data;
-  if (type != Type::None && take_prefix(rest, {"", 1})) data = stream.finish(static_cast<uint64_t>(size), rest);
+  if (type != Type::None && take_prefix(rest, {"\0", 1})) data = stream.finish(static_cast<uint64_t>(size), rest);
   if (!data) die("loose object {} (stored in {}) is corrupt", id.hex(), path);
   return {type, std::move(*data)};
 }
