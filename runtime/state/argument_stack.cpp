@@ -9,9 +9,9 @@ void ArgumentStack::begin(std::span<const Value> arguments) {
 void ArgumentStack::push(std::span<const Value> arguments) {
   const Ref<Array> reversed = make<Array>();
   for (size_t at = arguments.size(); at > 0; --at) reversed->push(arguments[at - 1]);
-  Vector<Ref<Array>>& calls = calls_.edit();
-  calls.push_back(reversed);
-  owe(price::kAllocation + std::ssize(calls));  // a subshell's first change copies them all
+  // A subshell's first change copies them all.
+  owe(price::kAllocation + (calls_.owned() ? 0 : std::ssize(*calls_.get())));
+  calls_.edit().push_back(reversed);
 }
 
 void ArgumentStack::pop() {
