@@ -130,7 +130,8 @@ int64_t price_of_arithmetic(const Word& word) {
 std::string_view literal_name(const Word& word) {
   if (word.parts.size != 1 || word.parts.first->kind != PartKind::Literal || word.has_braces) return {};
   const Part& part = *word.parts.first;
-  return part.quoted || part.text == "[" || part.text.find_first_of("*?[(") == kNowhere ? part.text : "";
+  const auto may_glob = [](char c) { return c == '*' || c == '?' || c == '[' || c == '('; };
+  return part.quoted || part.text == "[" || std::ranges::none_of(part.text, may_glob) ? part.text : "";
 }
 
 bool is_plain_local(const Simple& command) {

@@ -15,8 +15,8 @@ using namespace ast;
 namespace {
 
 bool closes_list(std::string_view word) {
-  constexpr std::string_view kClosers[] = {"then", "else", "elif", "fi", "do", "done", "esac", "}"};
-  return word.size() <= 4 && std::ranges::find(kClosers, word) != std::end(kClosers);
+  if (word.size() == 4) return word == "then" || word == "else" || word == "elif" || word == "done" || word == "esac";
+  return word == "fi" || word == "do" || word == "}";
 }
 
 }  // namespace

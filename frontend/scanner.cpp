@@ -1,6 +1,7 @@
 #include "frontend/scanner.h"
 
 #include <algorithm>
+#include <cstring>
 
 #include "runtime/base/format.h"
 
@@ -8,6 +9,19 @@ namespace fuelsh {
 namespace {
 
 constexpr size_t kMostShown = 2000;
+
+// Eight bytes at a time.
+int count_newlines(const char* at, const char* end) {
+  constexpr uint64_t kOnes = 0x0101010101010101;
+  int count = 0;
+  for (uint64_t word = 0; end - at >= 8; at += 8) {
+    std::memcpy(&word, at, sizeof word);
+    word ^= kOnes * '\n';
+    const uint64_t zeros = ~(((word & kOnes * 0x7F) + kOnes * 0x7F) | word) >> 7 & kOnes;
+    count += static_cast<int>(zeros * kOnes >> 56);
+  }
+  return count + static_cast<int>(std::count(at, end, '\n'));
+}
 
 // Where the token at the end of `line` starts, taking operators and the words that they touch as one.
 size_t last_token_start(std::string_view line) {
@@ -189,8 +203,8 @@ bool Scanner::expand_alias(const ParseState& state) {
 int Scanner::line_at(size_t offset) {
   const char* counted = source_.data() + counted_to_;
   const char* target = source_.data() + offset;
-  if (target >= counted) line_ += static_cast<int>(std::count(counted, target, '\n'));
-  else line_ -= static_cast<int>(std::count(target, counted, '\n'));
+  if (target >= counted) line_ += count_newlines(counted, target);
+  else line_ -= count_newlines(target, counted);
   counted_to_ = offset;
   return line_;
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cstring>
 
 #include "runtime/base/base64.h"
@@ -16,16 +17,22 @@ constexpr size_t kLargeText = 1 << 20;
 constexpr std::string_view kEscapeLetters = "\"\\bfnrt/";
 constexpr std::string_view kEscaped = "\"\\\b\f\n\r\t/";
 
+constexpr auto kUnescaped = [] {
+  std::array<char, 256> meant{};
+  for (size_t at = 0; at < kEscaped.size(); ++at) meant[static_cast<size_t>(kEscapeLetters[at])] = kEscaped[at];
+  return meant;
+}();
+
 bool is_special(char c) { return c == '"' || c == '\\' || static_cast<unsigned char>(c) < ' '; }
 
-// The first special character from `at` on, looking at eight bytes at a time.
+// The first special character from `at` on, looking at 16 bytes at a time.
 size_t find_special(std::string_view text, size_t at) {
-  constexpr uint64_t kOnes = 0x0101010101010101;
-  for (uint64_t word = 0; at + sizeof word <= text.size(); at += sizeof word) {
-    std::memcpy(&word, text.data() + at, sizeof word);
-    const auto below = [](uint64_t bytes, uint64_t limit) { return (bytes - kOnes * limit) & ~bytes & (kOnes * 0x80); };
-    const uint64_t found = below(word, ' ') | below(word ^ (kOnes * '"'), 1) | below(word ^ (kOnes * '\\'), 1);
-    if (found != 0) return at + static_cast<size_t>(__builtin_ctzll(found)) / 8;
+  using Lanes = unsigned char __attribute__((vector_size(16)));
+  for (Lanes lanes; at + sizeof lanes <= text.size(); at += sizeof lanes) {
+    std::memcpy(&lanes, text.data() + at, sizeof lanes);
+    const auto found = std::bit_cast<std::array<uint64_t, 2>>(((lanes & 0xE0) == 0) | (lanes == '"') | (lanes == '\\'));
+    if ((found[0] | found[1]) != 0)
+      return at + static_cast<size_t>(found[0] != 0 ? std::countr_zero(found[0]) : 64 + std::countr_zero(found[1])) / 8;
   }
   while (at < text.size() && !is_special(text[at])) ++at;
   return at;
@@ -78,12 +85,13 @@ void JsonReader::fail(std::string_view wanted) const {
 }
 
 char JsonReader::peek() {
-  while (at_ < text_.size() && contains(" \t\r\n", text_[at_])) ++at_;
+  const auto is_white = [](char c) { return c == ' ' || c == '\t' || c == '\r' || c == '\n'; };
+  while (at_ < text_.size() && is_white(text_[at_])) ++at_;
   return at_ < text_.size() ? text_[at_] : '\0';
 }
 
 bool JsonReader::take(std::string_view token) {
-  const bool found = peek() == token[0] && text_.substr(at_).starts_with(token);
+  const bool found = peek() == token[0] && (token.size() == 1 || text_.substr(at_).starts_with(token));
   if (found) at_ += token.size();
   return found;
 }
@@ -125,9 +133,10 @@ uint32_t JsonReader::code_unit() {
 
 void JsonReader::escape(std::string& out) {
   const char letter = at_ < text_.size() ? text_[at_] : '\0';
-  if (letter != 'u' && !contains(kEscapeLetters, letter)) fail("an escape after the backslash");
+  const char meant = kUnescaped[static_cast<unsigned char>(letter)];
+  if (letter != 'u' && meant == '\0') fail("an escape after the backslash");
   ++at_;
-  if (letter != 'u') return out.push_back(kEscaped[kEscapeLetters.find(letter)]);
+  if (letter != 'u') return out.push_back(meant);
   uint32_t code = code_unit();
   if (code >= 0xD800 && code < 0xE000) {
     const bool paired = code < 0xDC00 && text_.substr(at_).starts_with("\\u") && (at_ += 2) > 0;
@@ -146,7 +155,7 @@ std::string JsonReader::string() {
   std::string out;
   while (true) {
     const size_t special = find_special(text_, at_);
-    out.append(text_, at_, special - at_);
+    out.append(text_.data() + at_, special - at_);
     at_ = special;
     if (at_ == text_.size() || (text_[at_] != '"' && text_[at_] != '\\'))
       fail("a closing quote, or a control character to be escaped,");

@@ -38,7 +38,7 @@ struct Library {
   void (*release)(void*) = std::free;
 };
 
-const Library& library() {
+[[gnu::always_inline]] inline const Library& library() {
   static const Library loaded;
   return loaded;
 }

@@ -17,12 +17,17 @@ size_t set_length(std::string_view text) {
 // is linear at any rate is the cheaper.
 size_t find_literal(std::string_view text, std::string_view needle, size_t from) {
   if (needle.size() > text.size() - from) return charge(price::kStep), kNowhere;
+  if (needle.size() == 1) {
+    const size_t found = text.find(needle[0], from);
+    charge((found != kNowhere ? 2 : 1) * price::kStep +
+           current_meter->fuel_for(std::min(found, text.size()) - from + 1, price::kScan));
+    return found;
+  }
   const std::string_view starts = text.substr(0, text.size() - needle.size() + 1);
   int64_t fuel = 0;
   size_t at = from;
   for (; (at = starts.find(needle[0], at)) != kNowhere; ++at) {
     fuel += price::kStep;
-    if (needle.size() == 1) break;
     if (text[at + needle.size() - 1] == needle.back()) {
       fuel += current_meter->fuel_for(needle.size(), price::kCopy);
       if (std::memcmp(text.data() + at, needle.data(), needle.size()) == 0) break;

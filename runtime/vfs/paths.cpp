@@ -1,4 +1,6 @@
 // Resolving paths, and working on their text.
+#include <algorithm>
+
 #include "runtime/base/text.h"
 #include "runtime/vfs/files.h"
 
@@ -15,7 +17,7 @@ std::string_view without_trailing_slashes(std::string_view path) {
 // Takes the next component off `rest`, with the slashes around it.
 std::string_view take_component(std::string_view& rest) {
   while (rest.starts_with('/')) rest.remove_prefix(1);
-  const std::string_view name = rest.substr(0, rest.find('/'));
+  const std::string_view name(rest.begin(), std::ranges::find(rest, '/'));  // too short for memchr to pay
   rest.remove_prefix(name.size());
   while (rest.starts_with('/')) rest.remove_prefix(1);
   return name;

@@ -10,6 +10,21 @@ namespace {
 
 constexpr uint64_t kDirectorySize = 4096;
 
+// Most names differ in their first few bytes, which is quicker to see than to call memcmp.
+struct SoughtName {
+  std::strong_ordering operator<=>(const String& entry) const {
+    constexpr size_t kFewBytes = 12;
+    const size_t common = std::min(text.size(), entry.size());
+    for (size_t at = 0; at < common; ++at) {
+      if (text[at] != entry[at]) return static_cast<unsigned char>(text[at]) <=> static_cast<unsigned char>(entry[at]);
+      if (at == kFewBytes) return text.compare(entry) <=> 0;
+    }
+    return text.size() <=> entry.size();
+  }
+
+  std::string_view text;
+};
+
 void owe_lookup(const Inode& directory, std::string_view name) {
   const auto comparisons = static_cast<size_t>(std::bit_width(directory.entries.size()));
   owe(price::kPathStep + static_cast<int64_t>(comparisons));
@@ -56,7 +71,7 @@ Result<InodeNumber> Tree::child(InodeNumber directory, std::string_view name) {
   if (const Errno error = load(directory); failed(error)) return error;
   const Inode& inode = (*this)[directory];
   owe_lookup(inode, name);
-  const auto found = inode.entries.find(name);
+  const auto found = inode.entries.find(SoughtName{name});
   return found != inode.entries.end() ? found->second : InodeNumber{0};
 }
 
