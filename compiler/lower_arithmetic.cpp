@@ -18,6 +18,10 @@ Op op_for(Operator op, Op first) { return static_cast<Op>(static_cast<int>(first
 
 bool can_fail(Operator op) { return op == Operator::Divide || op == Operator::Remainder || op == Operator::Power; }
 
+uint8_t key_mode(const Expression& element) {
+  return contains(element.subscript, kHole) && !contains(element.subscript, '[') ? mode::kKeyIsData : 0;
+}
+
 int64_t open_brackets(std::string_view text, int64_t depth) {
   for (const char c : text) depth += static_cast<int>(c == '[') - static_cast<int>(c == ']' && depth > 0);
   return depth;
@@ -261,7 +265,7 @@ void Lowering::expression(const Expression& node, const Formula& formula, IntReg
     case ExpressionKind::Variable: {
       if (!node.has_subscript) return out_.emit(Op::IntLoad, result, out_.name(node.name));
       const Source key = element_key(node, formula);
-      return out_.emit(Op::IntLoadElement, result, out_.name(node.name), key);
+      return out_.emit(Op::IntLoadElement, result, out_.name(node.name), key, key_mode(node));
     }
     case ExpressionKind::Negate: return out_.emit(Op::Negate, result, operand(*first, formula, result));
     case ExpressionKind::Complement: return out_.emit(Op::Complement, result, operand(*first, formula, result));
@@ -331,7 +335,7 @@ void Lowering::update(const Expression& node, const Formula& formula, IntReg res
   const Reg key = target.has_subscript ? in_register(element_key(target, formula)) : Reg{};
   IntReg stored = result;
   if (!plain) {
-    if (target.has_subscript) out_.emit(Op::IntLoadElement, result, name, Source(key));
+    if (target.has_subscript) out_.emit(Op::IntLoadElement, result, name, Source(key), key_mode(target));
     else out_.emit(Op::IntLoad, result, name);
     if (post) stored = out_.int_reg();
     if (assigns) binary(node.op, result, result, *target.next, formula);
@@ -340,7 +344,7 @@ void Lowering::update(const Expression& node, const Formula& formula, IntReg res
   if (!target.has_subscript) return out_.emit(Op::IntStore, stored, name, {}, mode::kInExpression);
   const Reg boxed = out_.reg();
   out_.emit(Op::BoxInt, boxed, stored);
-  out_.emit(Op::StoreElement, key, name, Source(boxed), mode::kInExpression);
+  out_.emit(Op::StoreElement, key, name, Source(boxed), mode::kInExpression | key_mode(target));
 }
 
 }  // namespace fuelsh

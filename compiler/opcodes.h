@@ -57,6 +57,8 @@ inline constexpr uint8_t kInExpression = 2;   // not an assignment command, so n
 inline constexpr uint8_t kEndsCommand = 4;    // sets $? to 0
 inline constexpr uint8_t kOpensScope = 8;     // the first temporary variable
 inline constexpr uint8_t kNameInFields = 16;  // the command may expand to nothing
+// IntLoadElement, StoreElement
+inline constexpr uint8_t kKeyIsData = 16;  // the $k of (( a[$k] )), whose brackets are no subscript
 // The loads
 inline constexpr uint8_t kKeepUnset = 1;
 inline constexpr uint8_t kAllowUnset = 2;  // despite set -u

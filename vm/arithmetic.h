@@ -7,5 +7,7 @@ namespace fuelsh {
 
 int64_t load_number(Vm& vm, Slot slot);
 void store_number(Vm& vm, Slot slot, int64_t number);
+// Refuses a key that an indexed array would read as code, as with k='b[$(cmd)]' in (( a[$k] )).
+bool accepts_key(Vm& vm, Frame& frame, const Instruction& in, const Value& key);
 
 }  // namespace fuelsh

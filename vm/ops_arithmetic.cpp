@@ -48,8 +48,20 @@ void store_number(Vm& vm, Slot slot, int64_t number) {
 
 void op_IntLoad(Vm& vm, Frame& frame, const Instruction& in) { frame.integers[in.a] = load_number(vm, slot_in(in.b)); }
 
+bool accepts_key(Vm& vm, Frame& frame, const Instruction& in, const Value& key) {
+  if (!in.has(mode::kKeyIsData) || key.is_integer() || op_JumpIfAssoc(vm, frame, in)) return true;
+  const size_t bracket = key.view().find('[');
+  if (bracket == kNowhere) return true;
+  vm.error("{}: syntax error: invalid arithmetic operator (error token is \"{}\")", key.view(),
+           key.view().substr(bracket));
+  vm.abandon();
+  return false;
+}
+
 void op_IntLoadElement(Vm& vm, Frame& frame, const Instruction& in) {
-  frame.integers[in.a] = number_in(vm, slot_in(in.b), vm.variables.read({slot_in(in.b), vm.get(frame, in.c)}));
+  Value key = vm.get(frame, in.c);
+  if (!accepts_key(vm, frame, in, key)) return;
+  frame.integers[in.a] = number_in(vm, slot_in(in.b), vm.variables.read({slot_in(in.b), std::move(key)}));
 }
 
 void op_IntStore(Vm& vm, Frame& frame, const Instruction& in) {

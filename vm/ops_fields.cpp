@@ -3,6 +3,7 @@
 
 #include "frontend/braces.h"
 #include "runtime/base/escapes.h"
+#include "vm/arithmetic.h"
 #include "vm/fast_paths.h"
 
 namespace fuelsh {
@@ -144,7 +145,8 @@ void op_StoreElement(Vm& vm, Frame& frame, const Instruction& in) {
   } else if (kind == Variable::kIndexed && key.is_integer() && key.integer() >= 0) {
     unshare<Array>(array->value).at(key.integer()) = std::move(value);
   } else {
-    return store(vm, in, {slot_in(in.b), key}, std::move(value));
+    if (accepts_key(vm, frame, in, key)) store(vm, in, {slot_in(in.b), key}, std::move(value));
+    return;
   }
   end_assignment(vm, in);
 }

@@ -35,7 +35,7 @@ void list_variables_and_functions(Shell& shell) {
     const Value value = shown_value(shell, slot, Asked::InList);
     if (value.is_unset() || !is_name(shell.name_of(slot))) continue;
     String line = formatted("{}=", shell.name_of(slot));
-    if (!value.is_scalar()) line += quoted_value(value);
+    if (!value.is_scalar()) line += quoted_value(value, shell.state.utf8);
     else if (!value.is_empty_text()) quote_when_needed(Text(value), line);
     shell.process.out().line(line);
   }

@@ -25,10 +25,10 @@ String attribute_letters(const Variable& variable) {
   return letters;
 }
 
-String quoted_value(const Value& value) {
+String quoted_value(const Value& value, bool utf8) {
   String text;
   if (value.is_scalar()) {
-    quote_double(Text(value), text);
+    quote_double(Text(value), text, utf8);
     return text;
   }
   text += '(';
@@ -36,16 +36,16 @@ String quoted_value(const Value& value) {
     value.as<Array>().for_each([&](int64_t index, const Value& item) {
       charge(2 * price::kItem);
       text.append(text.size() > 1 ? " [" : "[").append(Decimal(index).view()).append("]=");
-      quote_double(Text(item), text);
+      quote_double(Text(item), text, utf8);
       return true;
     });
   } else {
     for (const Assoc::Entry* entry : value.as<Assoc>().in_order()) {
       charge(2 * price::kItem);
       text += '[';
-      if (needs_quoting(entry->key.view()) || entry->key.view() == "@") quote_double(entry->key.view(), text);
+      if (needs_quoting(entry->key.view()) || entry->key.view() == "@") quote_double(entry->key.view(), text, utf8);
       else text += entry->key.view();
-      quote_double(Text(entry->value), text += "]=");
+      quote_double(Text(entry->value), text += "]=", utf8);
       text += ' ';
     }
   }
@@ -64,7 +64,7 @@ String declaration_of(Shell& shell, Slot slot, Asked asked) {
   const String letters = attribute_letters(shell.variable(slot));
   String text = formatted("declare -{} {}", letters.empty() ? "-" : letters, shell.name_of(slot));
   if (const Value value = shown_value(shell, slot, asked); !value.is_unset())
-    text.append("=").append(quoted_value(value));
+    text.append("=").append(quoted_value(value, shell.state.utf8));
   return text;
 }
 

@@ -11,7 +11,7 @@ enum class Asked : bool { ByName, InList };
 Value shown_value(Shell& shell, Slot slot, Asked asked);
 String declaration_of(Shell& shell, Slot slot, Asked asked = Asked::ByName);
 // The part of a declaration after the equals sign.
-String quoted_value(const Value& value);
+String quoted_value(const Value& value, bool utf8);
 String attribute_letters(const Variable& variable);
 
 }  // namespace fuelsh
