@@ -111,6 +111,12 @@ TEST_CASE("changing how the rest is parsed does not bill it twice") {
   CHECK(bill("extglob") == bill("dotglob"));
 }
 
+TEST_CASE("a long script that uses an alias on every line fits in little memory") {
+  std::string script = "shopt -s expand_aliases; alias count='((++n))'\n";
+  for (int line = 0; line < 100'000; ++line) script += "count\n";
+  CHECK(run_within({.memory = 32 << 20}, script + "echo $n").out == "100000\n");
+}
+
 TEST_CASE("a fork is billed as the sandbox would have been") {
   const std::string setup = R"sh(
     declare -A m; for i in {1..3000}; do a[i]=$i; m[k$i]=$i; s+=line$i; echo "line $i" >>log; declare v$i=1; done

@@ -9,6 +9,8 @@
 namespace fuelsh {
 namespace {
 
+constexpr size_t kLargestPiece = 64 << 10;
+
 int count_lines(std::string_view text) { return static_cast<int>(std::ranges::count(text, '\n')); }
 
 }  // namespace
@@ -49,7 +51,10 @@ void Vm::run_text(std::string_view text, Origin origin, Slot callee) {
   const Override<std::string_view> unnamed(process.name, {});
   size_t least_bytes = 1;
   for (int pieces = 0; !text.empty(); pieces = std::min(pieces + 1, 2)) {
-    const Grammar grammar = pieces < 2 ? Grammar::Script : Grammar::FirstLines;
+    // Under aliases a piece's whole syntax tree is held at once.
+    const bool whole =
+        pieces == 0 || (pieces == 1 && (text.size() <= kLargestPiece || parse_state().aliases == nullptr));
+    const Grammar grammar = whole ? Grammar::Script : Grammar::FirstLines;
     const Ref<Unit> unit = loader.load(text, grammar, parse_state(), grammar == Grammar::Script && frame != nullptr,
                                        {.already_read = pieces > 0, .least_bytes = least_bytes});
     Frame running(frame, *unit, unit->program->chunks[0], origin);
@@ -57,7 +62,7 @@ void Vm::run_text(std::string_view text, Origin origin, Slot callee) {
     running.parse_key = parse_key();
     with_stack_room([&] { execute(running); });
     const size_t used = flow == Flow::Reparse ? static_cast<size_t>(running.pc->b) : unit->program->source.size();
-    least_bytes = flow == Flow::Reparse ? 1 : 2 * used + 64;
+    least_bytes = flow == Flow::Reparse ? 1 : std::min(2 * used + 64, kLargestPiece);
     if (flow == Flow::Reparse) flow = Flow::None;
     if (flow != Flow::None || used == text.size()) return;
     origin.line_base += count_lines(text.substr(0, used));
