@@ -10,7 +10,6 @@
 #include <optional>
 
 #include "builtins/archive/quick_deflate.h"
-#include "runtime/base/fresh_memory.h"
 
 namespace fuelsh {
 namespace {
@@ -261,8 +260,12 @@ void* Codec::take_bytes(size_t size) {
     starved_ = true;
     return nullptr;
   }
-  owe_bytes(size, price::kCopy);
-  char* block = static_cast<char*>(allocate_priced(size));
+  // By whole pages, since a library's structures differ by a few bytes from one build of it to another.
+  const size_t pages = size / 4096 * 4096;
+  owe(price::kAllocation);
+  owe_bytes(pages, price::kCopy);
+  if (pages >= kLargeBlock) owe_bytes(pages, price::kFreshMemory);
+  char* block = static_cast<char*>(allocate(size));
   std::memcpy(block, &size, sizeof size);
   return block + kSizeField;
 }
