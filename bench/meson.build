@@ -3,6 +3,8 @@ benchmark_cases = static_library('cases', 'cases.cpp', dependencies: benchmark_d
 
 executable('benchmarks', link_whole: benchmark_cases, dependencies: benchmark_dependencies, build_by_default: false)
 
+executable('crowd', 'crowd.cpp', dependencies: api, build_by_default: false)
+
 # Its own dispatch loop is linked in place of the library's, to show what counting fuel costs.
 executable(
   'benchmarks_unmetered',

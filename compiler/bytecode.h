@@ -59,7 +59,7 @@ struct Bytecode {
   struct Division {
     uint32_t pc;
     Span expression;
-    uint32_t token;
+    uint32_t token;  // where the divisor starts; in dash, the register of the first expansion
   };
 
   struct Function {
@@ -97,6 +97,7 @@ struct Bytecode {
   Grammar grammar = Grammar::Script;
   bool extglob = false;
   bool posix = false;
+  bool dash = false;
   int64_t max_nesting = 0;
   bool optimised = true;
   bool defers_bodies = false;

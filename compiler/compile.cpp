@@ -12,21 +12,32 @@
 namespace fuelsh {
 namespace {
 
-// Stops a compile that the run could not pay for.
+// Stops a compile that the run could not pay for, or holds it until the run is refuelled.
 class CompileBudget final : public Supervisor {
  public:
-  CompileBudget(int64_t fuel, size_t memory) {
+  CompileBudget(int64_t prepaid, int64_t fuel, size_t memory) : prepaid_(prepaid) {
     meter.begin_run(this, memory);
-    meter.set_checkpoint(fuel);
+    meter.set_checkpoint(prepaid + fuel);
   }
-  void checkpoint() override { meter.trap(TrapKind::Fuel); }
+  void checkpoint() override {
+    const MeterScope scope(run_);
+    int64_t room = -1;
+    if (caught<Trapped>([&] { room = run_.await_fuel(meter.fuel_used() - prepaid_); })) meter.trap(run_.trap_kind());
+    if (room < 0) meter.trap(TrapKind::Fuel);
+    meter.set_checkpoint(prepaid_ + room);
+  }
   void trapping(TrapKind /*kind*/) override {}
 
   Meter meter;
+
+ private:
+  Meter& run_ = *current_meter;
+  int64_t prepaid_;
 };
 
 struct CacheEntry {
   uint64_t key = 0;
+  uint64_t sighted = 0;  // the last key that missed here
   BytecodePointer program;
 };
 
@@ -34,10 +45,17 @@ struct CacheEntry {
 constexpr size_t kCacheSlots = 256;
 using Cache = std::array<CacheEntry, kCacheSlots>;
 constexpr size_t kLargestCached = 256 << 10;
+constexpr size_t kSmallSource = 1024;
 
 [[gnu::noinline]] Cache& thread_cache() {
   static thread_local const auto cache = std::make_unique<Cache>();  // too large for a library's own storage
   return *cache;
+}
+
+// A command that runs one script may never need the cache's pages.
+[[gnu::noinline]] bool is_threads_first() {
+  static constinit thread_local bool first = true;
+  return std::exchange(first, false);
 }
 
 void note_aliases(const StringMap<Value>& aliases, Vector<String>& asked, Bytecode& program) {
@@ -60,7 +78,7 @@ BytecodePointer compile_afresh(std::string_view source, Grammar grammar, ParseSt
   program->optimised = options.optimise;
   program->defers_bodies = options.defer_bodies;
   // The parser charges as it goes, but the price of reading covers all that ordinary text needs.
-  CompileBudget budget(fuel_room + price_of_reading(source.size()), current_meter->memory_room());
+  CompileBudget budget(price_of_reading(source.size()), fuel_room, current_meter->memory_room());
   caught<Trapped>([&] {  // raised again below, as the run's own
     const MeterScope scope(budget.meter);
     Vector<String> asked;
@@ -76,6 +94,7 @@ BytecodePointer compile_afresh(std::string_view source, Grammar grammar, ParseSt
   program->grammar = grammar;
   program->extglob = state.extglob;
   program->posix = state.posix;
+  program->dash = state.dash;
   program->max_nesting = state.max_nesting;
   program->extra_fuel = std::max<int64_t>(budget.meter.fuel_used() - price_of_reading(program->source.size()), 0);
   program->compile_peak = budget.meter.memory_peak();
@@ -96,13 +115,19 @@ BytecodePointer find_or_compile(std::string_view source, Grammar grammar, const 
   // Noting the aliases takes memory, and the peak must not tell who compiled it.
   const bool with_aliases = state.aliases != nullptr;
   if (!with_aliases && usable(options.ready)) return options.ready;
-  if (source.size() > kLargestCached) return compile_afresh(source, grammar, state, fuel_room, options);
-  const uint64_t key = hash_bytes(source) + (static_cast<uint64_t>(grammar) << 3 | uint64_t{with_aliases} << 2 |
-                                             uint64_t{state.extglob} << 1 | uint64_t{state.posix});
+  if (source.size() > kLargestCached || is_threads_first())
+    return compile_afresh(source, grammar, state, fuel_room, options);
+  const uint64_t key =
+      hash_of_source(source) + (static_cast<uint64_t>(grammar) << 4 | uint64_t{state.dash} << 3 |
+                                uint64_t{with_aliases} << 2 | uint64_t{state.extglob} << 1 | uint64_t{state.posix});
   const CacheEntry& entry = thread_cache()[key % kCacheSlots];
   if (entry.key == key && usable(entry.program)) return entry.program;
   BytecodePointer program = compile_afresh(source, grammar, state, fuel_room, options);
-  if (program->bytes <= kLargestCached) thread_cache()[key % kCacheSlots] = {key, program};
+  // Most small scripts never come again, and keeping one would send the next compile to cold memory.
+  CacheEntry& place = thread_cache()[key % kCacheSlots];
+  const bool keeps = program->bytes <= kLargestCached && (place.sighted == key || source.size() > kSmallSource);
+  if (keeps) place = {key, key, program};
+  else place.sighted = key;
   return program;
 }
 
@@ -141,9 +166,19 @@ BytecodePointer compile(std::string_view source, Grammar grammar, const ParseSta
   return program;
 }
 
+uint64_t hash_of_source(std::string_view source) {
+  constexpr size_t kSample = 1024;
+  if (source.size() <= 4 * kSample) return hash_bytes(source);
+  uint64_t hash = source.size();
+  for (const size_t at : {size_t{0}, source.size() / 2, source.size() - kSample})
+    hash = hash * 31 + hash_bytes(source.substr(at, kSample));
+  return hash;
+}
+
 bool serves(const Bytecode& program, Grammar grammar, const ParseState& state) {
   if (program.grammar != grammar || program.extglob != state.extglob || program.posix != state.posix ||
-      program.max_nesting != state.max_nesting || program.read_with_aliases != (state.aliases != nullptr)) {
+      program.dash != state.dash || program.max_nesting != state.max_nesting ||
+      program.read_with_aliases != (state.aliases != nullptr)) {
     return false;
   }
   if (state.aliases == nullptr) return true;

@@ -25,6 +25,8 @@ bool serves(const Bytecode& program, Grammar grammar, const ParseState& state);
 inline int64_t price_of_reading(size_t bytes) {
   return price::kProgram + (static_cast<int64_t>(bytes) * price::kSource.per_64_bytes >> Rate::kShift);
 }
+// For finding it in a cache. Of a long source it takes only samples.
+uint64_t hash_of_source(std::string_view source);
 // Charges what `compile` does.
 void pay_for_compiling(const Bytecode& program, bool already_read);
 

@@ -46,13 +46,16 @@ void Emitter::place(Label label) {
 }
 
 void Emitter::emit(Op op, Operand a, Operand b, Operand c, uint8_t mode) {
-  if (op == Op::Call || op == Op::CallFirst || op == Op::Fixed) final_call_ = here();
+  if (op == Op::Call || op == Op::CallFirst || op == Op::Fixed || op == Op::Steer) final_call_ = here();
   else if (op != Op::ScopeEnd && op != Op::CheckStatus) final_call_.reset();
   const auto flags = static_cast<uint8_t>(mode | std::exchange(next_flags_, 0) | (tested ? Instruction::kTested : 0));
   program_.code.push_back({op, flags, static_cast<uint16_t>(a.bits), b.bits, c.bits, fuel_});
   fuel_ += std::exchange(unplaced_fuel_, 0);
   if (op == Op::Jump || op == Op::End) last_checkpoint_ = here();
-  if (here() - last_checkpoint_ < kLongestRun) return;
+  else if (here() - last_checkpoint_ >= kLongestRun) add_checkpoint();
+}
+
+[[gnu::noinline]] void Emitter::add_checkpoint() {
   program_.code.push_back({Op::Jump, 0, 0, 0, label().id, fuel_});
   labels_.back() = last_checkpoint_ = here();
 }
@@ -82,6 +85,11 @@ Bytecode::Span Emitter::span(std::string_view text) {
       std::less_equal()(text.data() + size, source_.data() + source_.size())) {
     return {static_cast<uint32_t>(text.data() - source_.data()), size, 0};
   }
+  return extra_span(text);
+}
+
+[[gnu::noinline]] Bytecode::Span Emitter::extra_span(std::string_view text) {
+  const auto size = static_cast<uint32_t>(text.size()) & INT32_MAX;
   if (program_.extra_text.size() + text.size() > INT32_MAX) trap(TrapKind::Memory);
   owe_bytes(size, price::kCopy);
   program_.extra_text += text;

@@ -86,6 +86,9 @@ class Emitter {
   bool tested = false;
 
  private:
+  void add_checkpoint();
+  Bytecode::Span extra_span(std::string_view text);
+
   Bytecode& program_;
   std::string_view source_;
   Vector<uint32_t> labels_;

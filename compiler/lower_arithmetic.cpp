@@ -170,9 +170,10 @@ IntReg Lowering::evaluate(Formula formula, bool traced) {
   const IntReg result = out_.int_reg();
   const RegScope registers(out_);
   const uint8_t trace_mode = traced ? mode::kTraced : 0;
-  const ParsedArithmetic parsed = parse_arithmetic_text(formula.text, state_.max_nesting, arena_);
+  const ParsedArithmetic parsed = parse_arithmetic_text(formula.text, state_.max_nesting, arena_, state_.dash);
   if (formula.holes.empty() && !traced) {
     if (parsed.root != nullptr) expression(*parsed.root, formula, result);
+    else if (state_.dash) fail(dash_arithmetic_error(parsed.error, formula.text), mode::kArithmetic);
     else fail(error_message(formula.text, parsed), mode::kArithmetic);
     return result;
   }
@@ -315,7 +316,9 @@ void Lowering::binary(Operator op, IntReg result, IntReg left, const Expression&
   const IntReg value = operand(right, formula, out_.int_reg());
   if (can_fail(op)) {
     if (formula.span.size == 0) formula.span = out_.span(formula.text);
-    program_.divisions.push_back({out_.here(), formula.span, static_cast<uint32_t>(right.offset)});
+    const auto first_hole = static_cast<uint32_t>(formula.numbers.empty() ? 0 : formula.numbers[0].index);
+    program_.divisions.push_back(
+        {out_.here(), formula.span, state_.dash ? first_hole : static_cast<uint32_t>(right.offset)});
   }
   out_.emit(op_for(op, Op::Add), result, left, value);
 }
@@ -328,6 +331,13 @@ void Lowering::update(const Expression& node, const Formula& formula, IntReg res
   const NameIndex name = out_.name(target.name);
   if (program_.optimised && !assigns && !target.has_subscript) {
     return out_.emit(post ? Op::PostIncrement : Op::PreIncrement, result, name, static_cast<int32_t>(node.number));
+  }
+  if (const Expression* step = target.next; program_.optimised && assigns && !target.has_subscript &&
+                                            (node.op == Operator::Add || node.op == Operator::Subtract) &&
+                                            step->kind == ExpressionKind::Number && step->number >= 0 &&
+                                            step->number <= INT32_MAX) {
+    const auto amount = static_cast<int32_t>(step->number);
+    return out_.emit(Op::PreIncrement, result, name, node.op == Operator::Add ? amount : -amount);
   }
   // A plain assignment evaluates its value before the subscript.
   const bool plain = assigns && node.op == Operator::None;

@@ -114,7 +114,9 @@ void Lowering::list(const Sequence& node) {
       continue;
     }
     set_site(item.line, item.source);
-    out_.emit(Op::Background, {}, defer_task(item));
+    const Pipeline* stages = item.kind == CommandKind::Pipeline ? &item.as<Pipeline>() : nullptr;
+    const bool only_pipeline = stages != nullptr && stages->items.size > 1 && !stages->timed && !stages->negated;
+    out_.emit(Op::Background, {}, defer_task(item), {}, only_pipeline ? mode::kOnlyPipeline : 0);
   }
 }
 
@@ -328,7 +330,8 @@ void Lowering::function(const Block& node) {
     append_format(completed, "\n{}{}", document->target->source, document->delimiter);
   const Bytecode::Span definition = out_.span(completed.empty() ? node.source : completed);
   // Its own text must be enough to compile it again, at no further price.
-  const bool deferred = program_.defers_bodies && pending_chunk_ == 0 && definition.extra == 0 && node.stands_alone;
+  const bool deferred =
+      node.is_skimmed || (program_.defers_bodies && pending_chunk_ == 0 && definition.extra == 0 && node.stands_alone);
   program_.functions.push_back(
       {static_cast<uint32_t>(deferred ? 0 : defer(node.body)), node.line, definition, node.body->line});
   out_.emit(Op::Define, {}, out_.name(node.name), static_cast<int32_t>(program_.functions.size() - 1));

@@ -41,7 +41,7 @@ Source Lowering::value(const Part& part) {
 Source Lowering::capture(const Part& part) {
   const Reg result = out_.reg();
   const RegScope registers(out_);
-  const Redirect* input = lone_input(part.body);
+  const Redirect* input = state_.dash ? nullptr : lone_input(part.body);
   if (input == nullptr) {
     out_.emit(Op::Capture, result, defer(part.body, part.text));
   } else if (is_one_field(*input->target) && !has_effects(input->target) &&
@@ -109,7 +109,9 @@ Source Lowering::parameter(const Parameter& node) {
     if (node.all != 0) return load(node, mode::kCount);
     const Reg result = out_.reg();
     const RegScope registers(out_);
-    out_.emit(Op::Length, result, load(node, node.subscript != nullptr ? mode::kAllowUnset | mode::kCount : 0));
+    const Source measured = load(node, node.subscript != nullptr ? mode::kAllowUnset | mode::kCount : 0);
+    if (state_.dash && (node.name == "@" || node.name == "*")) out_.emit(Op::Join, in_register(measured));
+    out_.emit(Op::Length, result, measured);
     return result;
   }
   if (node.op == ParameterOp::None) return load(node, 0);
@@ -132,8 +134,12 @@ Source Lowering::parameter(const Parameter& node) {
   const RegScope registers(out_);
   if (slices) {
     const IntReg offset = arithmetic(*node.first);
-    const IntReg length = node.second != nullptr ? arithmetic(*node.second) : offset;
-    out_.emit(Op::Slice, result, offset, length, node.second != nullptr ? mode::kHasLength : 0);
+    const bool one_long = program_.optimised && node.second != nullptr && node.second->source == "1";
+    const IntReg length = node.second != nullptr && !one_long ? arithmetic(*node.second) : offset;
+    out_.emit(Op::Slice, result, offset, length,
+              one_long                 ? mode::kOneLong
+              : node.second != nullptr ? mode::kHasLength
+                                       : 0);
   } else if (node.op == ParameterOp::Replace) {
     const Source pattern = before(text(node.first, TextUse::Glob), node.second);
     const uint8_t anchor = node.letter == '#' ? mode::kAtStart : node.letter == '%' ? mode::kAtEnd : 0;

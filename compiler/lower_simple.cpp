@@ -1,4 +1,6 @@
 // Simple commands: assignments, redirections, calls, and the builtins that have instructions of their own.
+#include <algorithm>
+
 #include "compiler/lowering.h"
 #include "runtime/base/format.h"
 
@@ -24,6 +26,28 @@ bool is_element(const Word& word) {
          find_closer(subscript) == subscript.size() - 1;
 }
 
+// dash lacks some operators of test, and is stricter about the operands of others.
+bool is_tested_alike_by_dash(std::string_view name) {
+  constexpr std::string_view kOthers[] = {"==", "-nt", "-ot", "-a", "-o", "-t", "-v", "-N", "-R"};
+  return std::ranges::find(kOthers, name) == std::end(kOthers);
+}
+
+// The N of q=("${q[@]:N}" ...), or 0 for q=("${q[@]}" ...). That is a queue, which need not be copied.
+std::optional<std::string_view> first_kept_by(const Assignment& node) {
+  if (node.append || node.elements.empty() || node.elements.first->value->parts.size != 1) return std::nullopt;
+  const Part& part = *node.elements.first->value->parts.first;
+  const Parameter* own = part.parameter;
+  if (own == nullptr || !part.quoted || own->name != node.name || own->all != '@' || own->form != ParameterForm::Value)
+    return std::nullopt;
+  for (const Element& element : node.elements) {
+    if (element.key != nullptr) return std::nullopt;
+  }
+  if (own->op == ParameterOp::None) return "0";
+  int64_t first = -1;
+  if (own->op == ParameterOp::Slice && own->second == nullptr) parse_canonical_integer(own->first->source, first);
+  return first >= 0 ? std::optional(own->first->source) : std::nullopt;
+}
+
 }  // namespace
 
 void Lowering::simple(const Simple& node) {
@@ -33,12 +57,14 @@ void Lowering::simple(const Simple& node) {
   if (!scoped && node.words.empty()) return assignments_only(node);
   if (is_plain_local(node)) return plain_local(node);
   if (!scoped && program_.optimised && fast_builtin(node)) return;
+  if (scoped && state_.dash) return scoped_in_dash(node);
 
   const Label done = out_.label();
   const std::string_view name = node.words.empty() ? "" : literal_name(*node.words.first);
   if (scoped) out_.emit(Op::ScopeBegin, {}, out_.name(name), done);
   const bool unsets =
-      name == "unset" || (name == "command" && node.words.size > 1 && node.words.first->next->bare() == "unset");
+      !state_.dash &&
+      (name == "unset" || (name == "command" && node.words.size > 1 && node.words.first->next->bare() == "unset"));
   if (name.empty()) out_.emit(Op::BeginBare);
   for (const Word& word : node.words) {
     if (unsets && is_element(word)) unset_argument(word, name);
@@ -66,6 +92,9 @@ void Lowering::simple(const Simple& node) {
 
   if (node.words.empty()) out_.emit(Op::EndBare);
   else if (name.empty()) out_.emit(Op::CallFirst, {}, {}, {}, call_mode);
+  else if (const auto* steering = std::ranges::find(kSteeringNames, name);
+           steering != std::end(kSteeringNames) && !scoped && program_.optimised && !state_.dash)
+    out_.emit(Op::Steer, {}, out_.name(name), static_cast<int32_t>(steering - kSteeringNames));
   else out_.emit(Op::Call, {}, out_.name(name), {}, call_mode);
   if (scoped) out_.emit(Op::ScopeEnd);
   out_.place(done);
@@ -95,6 +124,7 @@ bool Lowering::fast_test(const Simple& node, bool spelled_test) {
   };
   const Word& first = *node.words.first->next;
   const Word& second = *first.next;
+  if (state_.dash && !is_tested_alike_by_dash(count == 2 ? first.bare() : second.bare())) return false;
   if (count == 2) {
     if (!is_unary_test(first.bare()) || !usable(second, kSplitLeft)) return false;
     out_.emit(Op::TestUnary, flags, text(&second), first.bare()[1]);
@@ -140,12 +170,7 @@ void Lowering::assignment(const Assignment& node, uint8_t mode) {
     if (node.subscript != nullptr) {
       return fail(formatted("{}[{}]: cannot assign list to array member", node.name, node.subscript->source));
     }
-    const IntReg mark = out_.int_reg();
-    const Reg list = out_.reg();
-    out_.emit(Op::MarkFields, mark);
-    array_literal(node);
-    out_.emit(Op::TakeFields, list, mark);
-    return out_.emit(Op::StoreArray, list, out_.name(node.name), out_.constant(node.source), mode);
+    return array_assignment(node, mode);
   }
   if (node.subscript != nullptr) {
     if (node.subscript->source.empty()) return fail(formatted("{}[]: bad array subscript", node.name));
@@ -162,6 +187,29 @@ void Lowering::assignment(const Assignment& node, uint8_t mode) {
   }
   const Source value = text(node.value);
   out_.emit(Op::Store, {}, out_.name(node.name), value, mode);
+}
+
+void Lowering::array_assignment(const Assignment& node, uint8_t mode) {
+  const Reg kept = out_.reg();
+  if (const std::optional<std::string_view> first_kept = first_kept_by(node)) {
+    const Label others = out_.label();
+    out_.emit(Op::Move, out_.reg(), out_.constant(*first_kept));
+    out_.emit(Op::KeepElements, kept, out_.name(node.name), others);
+    const Label done = out_.label();
+    const Label associative = out_.label();
+    out_.emit(Op::JumpIfAssoc, {}, out_.name(node.name), associative);
+    fields(*node.elements.first->value);
+    out_.place(others);
+    elements({node.elements.first->next});
+    out_.jump(Op::Jump, done);
+    out_.place(associative);
+    literal_pairs(node);
+    out_.place(done);
+    mode |= mode::kMayKeep;
+  } else {
+    array_literal(node);
+  }
+  out_.emit(Op::StoreArray, kept, out_.name(node.name), out_.constant(node.source), mode);
 }
 
 void Lowering::temporary_assignments(const Simple& node) {
@@ -226,9 +274,13 @@ void Lowering::array_literal(const Assignment& node) {
   elements(node.elements);
   out_.jump(Op::Jump, done);
   out_.place(associative);
+  literal_pairs(node);
+  out_.place(done);
+}
+
+void Lowering::literal_pairs(const Assignment& node) {
   const size_t start = node.source.find('(') + 1;
   out_.emit(Op::PushPairs, {}, out_.constant(node.source.substr(start, node.source.size() - start - 1)));
-  out_.place(done);
 }
 
 void Lowering::pairs(const Chain<Element>& list) {

@@ -111,6 +111,11 @@ void Lowering::unbraced_fields(const Word& word) {
       word.parts.size == 1 && part->kind != PartKind::Literal && !is_choice(*part)) {
     if (program_.optimised && part->kind == PartKind::Arithmetic)
       return out_.emit(Op::PushInt, arithmetic(*part->word));
+    if (const Parameter* all = part->parameter; program_.optimised && part->quoted && all != nullptr &&
+                                                all->name == "@" && all->form == ParameterForm::Value &&
+                                                all->op == ParameterOp::None) {
+      return out_.emit(Op::PushArguments);
+    }
     return out_.emit(part->quoted ? Op::PushQuoted : Op::PushSplit, {}, value(*part));
   }
   Sink sink{.fields = true};

@@ -50,6 +50,7 @@ void Lowering::lower(Grammar grammar, size_t least_bytes) {
 // Gives how much of the source that took.
 size_t Lowering::lower_lines(size_t least_bytes) {
   Parser parser(source_, 1, state_, arena_);
+  parser.may_skim = program_.defers_bodies;
   for (bool more = true; more;) {
     const size_t start = parser.offset();
     const Arena::Mark tree = arena_.mark();

@@ -105,14 +105,19 @@ class Lowering {
   void plain_local(const ast::Simple& node);
   void assignments_only(const ast::Simple& node);
   void assignment(const ast::Assignment& node, uint8_t mode);
+  void array_assignment(const ast::Assignment& node, uint8_t mode);
   void temporary_assignments(const ast::Simple& node);
   void declaration_argument(const ast::Assignment& node);
   void unset_argument(const ast::Word& word, std::string_view command);
   void array_literal(const ast::Assignment& node);
+  void literal_pairs(const ast::Assignment& node);
   void elements(const ast::Chain<ast::Element>& list);
   void pairs(const ast::Chain<ast::Element>& list);
   Source redirect_target(const ast::Redirect& node);
   void redirect(const ast::Redirect& node, Source target);
+
+  // lower_dash.cpp
+  void scoped_in_dash(const ast::Simple& node);
 
   // lower_words.cpp
   void fields(const ast::Word& word);

@@ -6,6 +6,7 @@ compiler_library = static_library(
     'emitter.cpp',
     'lower_arithmetic.cpp',
     'lower_commands.cpp',
+  'lower_dash.cpp',
     'lower_expansions.cpp',
     'lower_simple.cpp',
     'lower_words.cpp',
@@ -16,4 +17,5 @@ compiler_library = static_library(
   cpp_args: hot_args,
   dependencies: [frontend],
 )
+hot_libraries += compiler_library
 compiler = declare_dependency(link_with: compiler_library, dependencies: [frontend])

@@ -57,6 +57,8 @@ inline constexpr uint8_t kInExpression = 2;   // not an assignment command, so n
 inline constexpr uint8_t kEndsCommand = 4;    // sets $? to 0
 inline constexpr uint8_t kOpensScope = 8;     // the first temporary variable
 inline constexpr uint8_t kNameInFields = 16;  // the command may expand to nothing
+// StoreArray
+inline constexpr uint8_t kMayKeep = 8;  // KeepElements came before it
 // IntLoadElement, StoreElement
 inline constexpr uint8_t kKeyIsData = 16;  // the $k of (( a[$k] )), whose brackets are no subscript
 // The loads
@@ -73,6 +75,7 @@ inline constexpr uint8_t kAtEnd = 2;
 inline constexpr uint8_t kAtStart = 4;
 // Slice
 inline constexpr uint8_t kHasLength = 1;
+inline constexpr uint8_t kOneLong = 2;  // the length is 1, and C is not read
 // Hole
 inline constexpr uint8_t kNoSign = 1;  // a-$x with x=-1 reads as a--1
 // Hole, Evaluate
@@ -94,6 +97,8 @@ inline constexpr uint8_t kUnreadable = 1;  // it has a syntax error, which even 
 inline constexpr uint8_t kNotInPosix = 1;
 // TakeFields
 inline constexpr uint8_t kCompound = 1;
+// Background
+inline constexpr uint8_t kOnlyPipeline = 1;  // the job is a pipeline and no more
 // TimeEnd
 inline constexpr uint8_t kPosixFormat = 1;
 // CondUnary, CondBinary
@@ -111,6 +116,10 @@ enum class FieldMode : uint8_t {
   Quoted,
   BesideList,  // quoted, but makes no field by being there
 };
+
+// Steer's operand C: builtins that are too small to be worth calling.
+enum class Steering : uint8_t { Colon, Return, Shift, Break, Continue };
+inline constexpr std::string_view kSteeringNames[] = {":", "return", "shift", "break", "continue"};
 
 // Operand A of TestUnary and TestBinary, enough to rebuild the command when `[` is not the builtin.
 enum TestFlags : uint16_t { kSplitLeft = 1, kSplitRight = 2, kSpelledTest = 4 };

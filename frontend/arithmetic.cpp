@@ -1,6 +1,7 @@
 #include "frontend/arithmetic.h"
 
 #include <algorithm>
+#include <charconv>
 
 #include "runtime/base/closer.h"
 #include "runtime/base/recursion.h"
@@ -55,15 +56,16 @@ uint64_t digit_value(char c, uint64_t base) {
 // A failure returns null all the way up: scripts test for numbers this way, so it must be cheap.
 class ArithmeticParser {
  public:
-  ArithmeticParser(std::string_view text, int64_t max_nesting, Arena& arena)
-      : text_(text), depth_left_(max_nesting), arena_(arena) {}
+  ArithmeticParser(std::string_view text, int64_t max_nesting, Arena& arena, bool dash)
+      : text_(text), depth_left_(max_nesting), arena_(arena), dash_(dash) {}
 
   ParsedArithmetic parse() {
     skip_space();
-    result_.root = at_ == text_.size() ? node(ExpressionKind::Number) : comma();
+    result_.root = at_ == text_.size() && !dash_ ? node(ExpressionKind::Number) : comma();
     if (result_.root != nullptr && at_ != text_.size()) {
       const bool operand = is_name_char(peek()) || contains("()!~:", peek());
-      result_.root = fail(operand ? "syntax error in expression" : "syntax error: invalid arithmetic operator");
+      result_.root =
+          fail(operand ? "syntax error in expression" : "syntax error: invalid arithmetic operator", "expecting EOF");
     }
     return result_;
   }
@@ -83,8 +85,8 @@ class ArithmeticParser {
     if (found) consume(token.size());
     return found;
   }
-  Expression* fail(std::string_view message) {
-    result_.error = message;
+  Expression* fail(std::string_view message, std::string_view in_dash = "expecting primary") {
+    result_.error = dash_ ? in_dash : message;
     result_.error_offset = at_ < text_.size() ? at_ : last_token_;
     return nullptr;
   }
@@ -102,7 +104,8 @@ class ArithmeticParser {
   }
   template <class F>
   Expression* nested(F&& parse) {
-    if (--depth_left_ < 0) return fail("expression nested too deep (raise it with --max-nesting)");
+    constexpr std::string_view kTooDeep = "expression nested too deep (raise it with --max-nesting)";
+    if (--depth_left_ < 0) return fail(kTooDeep, kTooDeep);
     Expression* expression = descend(parse);
     ++depth_left_;
     return expression;
@@ -130,7 +133,7 @@ class ArithmeticParser {
 
   Expression* comma() {
     Expression* left = assignment();
-    for (bool is_fold = false; left != nullptr && take(",");) {
+    for (bool is_fold = false; left != nullptr && !dash_ && take(",");) {
       if (!fold(left, is_fold, Operator::Comma, assignment())) return nullptr;
     }
     return left;
@@ -140,7 +143,7 @@ class ArithmeticParser {
     Expression* target = conditional();
     const BinaryOperator* compound = peek_operator();
     if (target == nullptr || !is_assignment(compound)) return target;
-    if (target->kind != ExpressionKind::Variable) return fail("attempted assignment to non-variable");
+    if (target->kind != ExpressionKind::Variable) return dash_ ? target : fail("attempted assignment to non-variable");
     consume(compound != nullptr ? compound->text.size() + 1 : 1);
     Expression* result = with_operands(ExpressionKind::Assign, {target, nested([&] { return assignment(); })});
     if (result != nullptr && compound != nullptr) result->op = compound->op;
@@ -153,7 +156,7 @@ class ArithmeticParser {
     if (at_ == text_.size() || peek() == ':') return fail("expression expected");
     Expression* if_true = nested([&] { return comma(); });
     if (if_true == nullptr) return nullptr;
-    if (!take(":")) return fail("`:' expected for conditional expression");
+    if (!take(":")) return fail("`:' expected for conditional expression", "expecting ':'");
     if (at_ == text_.size()) return fail("expression expected");
     return with_operands(ExpressionKind::Conditional, {test, if_true, nested([&] { return conditional(); })});
   }
@@ -163,6 +166,7 @@ class ArithmeticParser {
     for (bool is_fold = false; left != nullptr;) {
       const BinaryOperator* found = peek_operator();
       if (found == nullptr || found->precedence < lowest || is_assignment(found)) break;
+      if (found->op == Operator::Power && dash_) return fail({});
       consume(found->text.size());
       Expression* right = found->op == Operator::Power ? nested([&] { return binary(kPowerPrecedence); })
                                                        : binary(found->precedence + 1);
@@ -180,7 +184,7 @@ class ArithmeticParser {
   Expression* unary() {
     const char c = peek();
     if (c != '+' && c != '-' && c != '!' && c != '~') return primary();
-    if ((c == '+' || c == '-') && peek(1) == c) {
+    if ((c == '+' || c == '-') && peek(1) == c && !dash_) {
       const size_t next = text_.find_first_not_of(" \t\n", at_ + 2);
       if (next != kNowhere && is_name_start(text_[next])) {
         consume(2);
@@ -202,7 +206,7 @@ class ArithmeticParser {
 
   Expression* primary() {
     const char c = peek();
-    if (is_digit(c)) return number();
+    if (is_digit(c)) return dash_ ? c_number() : number();
     if (c == kHole) {
       Expression* hole = node(ExpressionKind::Hole);
       hole->number = holes_++;
@@ -211,7 +215,7 @@ class ArithmeticParser {
     }
     if (take("(")) {
       Expression* inside = nested([&] { return comma(); });
-      if (inside != nullptr && !take(")")) return fail("missing `)'");
+      if (inside != nullptr && !take(")")) return fail("missing `)'", "expecting ')'");
       // (x) is no longer something to assign to.
       return inside != nullptr && inside->kind == ExpressionKind::Variable
                  ? with_operands(ExpressionKind::Fold, {inside})
@@ -220,7 +224,7 @@ class ArithmeticParser {
     if (!is_name_start(c)) return fail("syntax error: operand expected");
     Expression* target = variable();
     const char sign = peek();
-    if ((sign != '+' && sign != '-') || peek(1) != sign) return target;
+    if ((sign != '+' && sign != '-') || peek(1) != sign || dash_) return target;
     consume(2);
     return increment(ExpressionKind::PostIncrement, target, sign);
   }
@@ -229,7 +233,7 @@ class ArithmeticParser {
     Expression* target = node(ExpressionKind::Variable);
     target->name = text_.substr(at_, name_length(text_.substr(at_)));
     size_t length = target->name.size();
-    if (peek(length) == '[') {
+    if (peek(length) == '[' && !dash_) {
       const size_t closer = find_closer(text_.substr(at_ + length));
       if (closer == kNowhere) return fail("bad array subscript");
       target->has_subscript = true;
@@ -256,12 +260,21 @@ class ArithmeticParser {
     return literal;
   }
 
+  Expression* c_number() {
+    std::string_view rest = text_.substr(at_);
+    Expression* literal = node(ExpressionKind::Number);
+    literal->number = static_cast<int64_t>(std::min<uint64_t>(take_c_literal(rest), INT64_MAX));
+    consume(text_.size() - at_ - rest.size());
+    return literal;
+  }
+
   std::string_view text_;
   size_t at_ = 0;
   size_t last_token_ = 0;
   int64_t holes_ = 0;
   int64_t depth_left_;
   Arena& arena_;
+  bool dash_;
   ParsedArithmetic result_;
 };
 
@@ -290,8 +303,24 @@ NumberLiteral parse_number_literal(std::string_view digits) {
   return {static_cast<int64_t>(value)};
 }
 
-ParsedArithmetic parse_arithmetic_text(std::string_view text, int64_t max_nesting, Arena& arena) {
-  return ArithmeticParser(text, max_nesting, arena).parse();
+ParsedArithmetic parse_arithmetic_text(std::string_view text, int64_t max_nesting, Arena& arena, bool dash) {
+  return ArithmeticParser(text, max_nesting, arena, dash).parse();
+}
+
+uint64_t take_c_literal(std::string_view& text) {
+  const bool hex = text.size() > 2 && text[0] == '0' && to_lower(text[1]) == 'x' && hex_value(text[2]) >= 0;
+  uint64_t value = UINT64_MAX;
+  const char* end = std::from_chars(text.data() + (hex ? 2 : 0), text.data() + text.size(), value,
+                                    hex              ? 16
+                                    : text[0] == '0' ? 8
+                                                     : 10)
+                        .ptr;
+  text.remove_prefix(static_cast<size_t>(end - text.data()));
+  return value;
+}
+
+String dash_arithmetic_error(std::string_view problem, std::string_view text) {
+  return String("arithmetic expression: ").append(problem).append(": \"").append(text).append("\"");
 }
 
 }  // namespace fuelsh

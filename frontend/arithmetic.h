@@ -79,6 +79,11 @@ struct NumberLiteral {
 NumberLiteral parse_number_literal(std::string_view digits);
 
 // With holes, an error may only mean that the text must be expanded before it is parsed, as in $((1$x)).
-ParsedArithmetic parse_arithmetic_text(std::string_view text, int64_t max_nesting, Arena& arena);
+// dash has no comma, **, ++, --, subscripts or bases, and its own words for each error.
+ParsedArithmetic parse_arithmetic_text(std::string_view text, int64_t max_nesting, Arena& arena, bool dash = false);
+
+// Consumes as much of 42, 052 or 0x2A as C would. The text starts with a digit. Too large a number gives the largest.
+uint64_t take_c_literal(std::string_view& text);
+String dash_arithmetic_error(std::string_view problem, std::string_view text);
 
 }  // namespace fuelsh

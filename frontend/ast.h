@@ -234,6 +234,7 @@ struct Block : Command {
   Command* body = nullptr;
   std::string_view name;
   bool stands_alone = false;  // a function's text has no braces to expand, and no other command's here-document
+  bool is_skimmed = false;    // a function whose body was checked, and is left empty here
   std::span<Redirect* const> late_documents;  // here-documents of a function whose bodies come after its end
 };
 

@@ -11,6 +11,45 @@ constexpr std::string_view kBuiltinsOfBashAlone[] = {"builtin", "caller",    "co
                                                      "disown",  "enable",    "let",     "mapfile", "popd",
                                                      "pushd",   "readarray", "shopt",   "source",  "typeset"};
 
+constexpr std::string_view kVariablesOfBashAlone[] = {"EPOCHREALTIME", "EPOCHSECONDS", "EUID",    "FUNCNAME",
+                                                      "HOSTNAME",      "LINENO",       "OSTYPE",  "PIPESTATUS",
+                                                      "RANDOM",        "SECONDS",      "SRANDOM", "UID"};
+
+// Builtins that both have, with the letters of the options that dash knows.
+constexpr std::pair<std::string_view, std::string_view> kOptionsInDash[] = {
+    {"cd", "LP"},   {"exec", ""},      {"export", "p"},
+    {"hash", "r"},  {"local", ""},     {"printf", ""},
+    {"read", "pr"}, {"readonly", "p"}, {"set", "abefimnopsuvxCEIV"},
+    {"trap", ""},   {"type", ""},      {"unset", "fv"},
+    {"wait", ""}};
+
+bool is_option_of_bash_alone(std::string_view command, std::string_view word) {
+  if (!word.starts_with('-') || word == "--") return false;
+  const auto* known = std::ranges::find(kOptionsInDash, command, [](const auto& row) { return row.first; });
+  return known != std::end(kOptionsInDash) && word.find_first_not_of(known->second, 1) != kNowhere;
+}
+
+// dash's echo reads them without -e.
+bool has_escapes(const ast::Word& word) {
+  for (const ast::Part& part : word.parts) {
+    for (size_t at = 0; part.kind == ast::PartKind::Literal && (at = part.text.find('\\', at)) != kNowhere;) {
+      if (++at < part.text.size() && contains("abcefnrtv01234567\\", part.text[at])) return true;
+    }
+  }
+  return false;
+}
+
+bool has_arithmetic_of_bash_alone(const ast::Word& expression) {
+  for (const ast::Part& part : expression.parts) {
+    if (part.kind != ast::PartKind::Literal) continue;
+    if (part.text.find_first_of(",#[") != kNowhere) return true;
+    for (const std::string_view sign : {"++", "--", "**"}) {
+      if (part.text.find(sign) != kNowhere) return true;
+    }
+  }
+  return false;
+}
+
 class BashismSearch {
  public:
   std::string_view found;
@@ -34,6 +73,7 @@ class BashismSearch {
       note(each.kind == ast::RedirectKind::Both || each.kind == ast::RedirectKind::BothAppend, "&>");
       note(each.kind == ast::RedirectKind::HereString, "<<<");
       note(!each.variable.empty(), "{name}>");
+      note(each.fd > 9, "a descriptor above 9");
       if (each.kind != ast::RedirectKind::HereDocument && each.target != nullptr) word(*each.target);
     }
   }
@@ -55,6 +95,10 @@ class BashismSearch {
            "echo -e");
       note(text == "==" && (name == "[" || name == "test"), "== in a test");
       note(text == "pipefail" && name == "set", "pipefail");
+      note(name == "echo" && has_escapes(each), "a backslash in echo");
+      note(name == "trap" && (text.starts_with("SIG") || text == "ERR" || text == "DEBUG" || text == "RETURN"), text);
+      note(name == "printf" && each.source.find("%q") != kNowhere, "printf's %q");
+      note(&each == node.words.first->next && is_option_of_bash_alone(name, text), "an option of a builtin");
       word(each);
     }
   }
@@ -75,8 +119,12 @@ class BashismSearch {
     note(node.source.starts_with("$'"), "$'...'");
     for (const ast::Part& part : node.parts) {
       note(part.kind == ast::PartKind::ProcessIn || part.kind == ast::PartKind::ProcessOut, "process substitution");
+      note(part.kind == ast::PartKind::Arithmetic && has_arithmetic_of_bash_alone(*part.word),
+           "++, --, ** or the like in $(( ))");
       if (part.kind != ast::PartKind::Parameter) continue;
       const ast::Parameter& parameter = *part.parameter;
+      note(parameter.name.starts_with("BASH") || std::ranges::count(kVariablesOfBashAlone, parameter.name) > 0,
+           "a variable of bash's");
       note(parameter.subscript != nullptr || parameter.all != 0, "arrays");
       note(parameter.form > ast::ParameterForm::Length, "${!name}");
       note(parameter.op == ast::ParameterOp::Replace, "${name/old/new}");

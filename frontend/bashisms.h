@@ -1,4 +1,4 @@
-// `sh` is bash in POSIX mode here, and dash on Debian (L-SH-001). These find what would tell them apart.
+// By default `sh` is bash in POSIX mode here, and dash on Debian (L-SH-001). These find what would tell them apart.
 #pragma once
 
 #include "frontend/ast.h"

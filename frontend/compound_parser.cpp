@@ -1,5 +1,6 @@
 // Compound commands and function definitions.
 #include "frontend/parser.h"
+#include "frontend/skimmer.h"
 #include "runtime/base/format.h"
 
 namespace fuelsh {
@@ -171,6 +172,10 @@ Command* Parser::parse_function(std::string_view name, int line, bool has_keywor
   }
   skip_to_command();
   if (!at_compound() || in_.peek_bare_word() == "function") in_.fail_unexpected();
+  if ((function->body = skim_body()) != nullptr) {
+    function->is_skimmed = true;
+    return function;
+  }
   const size_t earlier_documents = here_documents_.size();
   const size_t braces_before = braces_seen_;
   function->body = parse_command();
@@ -179,6 +184,20 @@ Command* Parser::parse_function(std::string_view name, int line, bool has_keywor
   function->late_documents =
       arena_.copy<Redirect*>(std::span(here_documents_).subspan(std::min(earlier_documents, here_documents_.size())));
   return function;
+}
+
+// Null if it must be parsed.
+Command* Parser::skim_body() {
+  if (!may_skim || state_.aliases != nullptr || state_.posix || open_substitutions_ > 0 || !here_documents_.empty() ||
+      depth_ + kDeepestSkimmed >= state_.max_nesting) {
+    return nullptr;
+  }
+  const size_t length = skim_group(in_.rest(), state_.extglob);
+  if (length == 0) return nullptr;
+  Command* body = begin<Block>(CommandKind::Group);
+  in_.advance(length);
+  in_.skip_blanks();
+  return body;
 }
 
 Command* Parser::parse_coproc() {

@@ -6,6 +6,8 @@ frontend_library = static_library(
     'braces.cpp',
     'compound_parser.cpp',
     'condition_parser.cpp',
+  'dash_parser.cpp',
+  'dash_word_parser.cpp',
     'excerpt.cpp',
     'facts.cpp',
     'parameter_parser.cpp',
@@ -13,13 +15,16 @@ frontend_library = static_library(
     'printer.cpp',
     'redirect_parser.cpp',
     'scanner.cpp',
+    'skimmer.cpp',
     'survey.cpp',
     'survey_numbers.cpp',
     'survey_variables.cpp',
     'survey_words.cpp',
     'word_parser.cpp',
+    'word_skimmer.cpp',
   ),
   cpp_args: hot_args,
   dependencies: [runtime],
 )
+hot_libraries += frontend_library
 frontend = declare_dependency(link_with: frontend_library, dependencies: [runtime])

@@ -33,7 +33,7 @@ Part* Parser::parse_braced_parameter(bool quoted) {
 bool Parser::parse_parameter_name(Parameter& parameter) {
   // # and ! are also names: ${#} and ${#-x} read $#, while ${#-} measures $-.
   const std::string_view after = in_.rest().substr(in_.at_end() ? 0 : 1);
-  const size_t following = parameter_length(after);
+  const size_t following = in_.peek() == '#' || in_.peek() == '!' ? parameter_length(after) : 0;
   const bool special = following == 1 && !is_name_char(after[0]);
   if (in_.peek() == '#' && following > 0 && (!special || after.substr(1).starts_with('}'))) {
     parameter.form = ParameterForm::Length;

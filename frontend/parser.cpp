@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "frontend/bashisms.h"
+#include "frontend/dash_parser.h"
 #include "frontend/printer.h"
 #include "runtime/base/format.h"
 #include "runtime/base/keywords.h"
@@ -42,6 +43,12 @@ void Parser::recover(SyntaxError& error) {
 }
 
 Command* Parser::parse_line() {
+  if (state_.dash) {
+    DashParser parser(in_, state_, arena_);
+    Command* commands = parser.parse_line();
+    cut_short = parser.cut_short;
+    return commands;
+  }
   in_.forget_marks();
   skip_newlines();
   if (in_.at_end()) return nullptr;
@@ -115,7 +122,7 @@ bool Parser::at_list_end() {
   const char c = in_.peek();
   if (c == '\0' || c == ')' || c == '\n') return true;
   if (c == ';') return in_.peek(1) == ';' || in_.peek(1) == '&';
-  return closes_list(in_.peek_bare_word());
+  return contains("tedf}", c) && closes_list(in_.peek_bare_word());
 }
 
 Command* Parser::parse_list(bool one_line) {
@@ -127,9 +134,11 @@ Command* Parser::parse_list(bool one_line) {
       continue;
     }
     if (at_list_end()) return list;
+    const Scanner::Mark start = in_.mark();
     Command* command = parse_and_or();
     list->items.push(command);
     if (in_.peek() == '&') {
+      if (command->source.empty()) command->source = in_.since(start);  // for `jobs`
       command->separator = Separator::Background;
       in_.advance();
     } else if (in_.peek() == ';' && !at_list_end()) {
@@ -171,7 +180,7 @@ Command* Parser::parse_pipeline() {
   for (expand_aliases();; expand_aliases()) {
     if (in_.peek() == '!' && !(state_.extglob && in_.peek(1) == '(') && take_keyword("!")) {
       made()->negated ^= true;
-    } else if (take_keyword("time")) {
+    } else if (in_.peek() == 't' && take_keyword("time")) {
       made()->timed = true;
       pipeline->posix_time = take_keyword("-p");
       take_keyword("--");
@@ -219,7 +228,7 @@ Command* Parser::parse_command() {
 }
 
 Command* Parser::parse_simple() {
-  if (const std::string_view word = in_.peek_bare_word();
+  if (const std::string_view word = contains("i]tedf}!", in_.peek()) ? in_.peek_bare_word() : "";
       word == "in" || word == "]]" || closes_list(word) || (word == "!" && in_.peek(1) != '(')) {
     in_.fail_unexpected();
   }
@@ -229,7 +238,7 @@ Command* Parser::parse_simple() {
   for (int count = 0;; ++count) {
     in_.skip_blanks();
     if (state_.aliases != nullptr && count > 0 && (in_.take_alias_blank() || simple->words.empty())) expand_aliases();
-    if (parse_redirect(*simple)) continue;
+    if (may_start_redirect(in_.peek()) && parse_redirect(*simple)) continue;
     if (!at_word()) {
       if (count == 0) in_.fail_unexpected();
       break;

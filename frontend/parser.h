@@ -55,6 +55,7 @@ class Parser {
   Vector<Warning> warnings;
   std::string_view bashism;  // in POSIX mode, the first since it was last cleared
   int bashism_line = 0;
+  bool may_skim = false;   // functions will be compiled from their text, so they need no tree
   bool cut_short = false;  // the input ended inside a here-document
 
  private:
@@ -104,6 +105,7 @@ class Parser {
   ast::Command* parse_do_group(bool allow_braces);
   ast::Command* parse_case();
   ast::Command* parse_function(std::string_view name, int line, bool has_keyword);
+  ast::Command* skim_body();
   ast::Command* parse_coproc();
   bool at_compound();
   bool at_arithmetic() const;
@@ -116,6 +118,7 @@ class Parser {
   [[noreturn]] void fail_in_test(std::string_view with_token, std::string_view without);
 
   // redirect_parser.cpp
+  static bool may_start_redirect(char c) { return c == '<' || c == '>' || c == '&' || c == '{' || is_digit(c); }
   bool parse_redirect(ast::Command& command);
   void read_here_documents();
   void read_here_document(ast::Redirect& redirect);

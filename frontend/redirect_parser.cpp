@@ -61,8 +61,7 @@ bool ends_in_continuation(std::string_view line) { return (line.size() - 1 - lin
 }  // namespace
 
 bool Parser::parse_redirect(Command& command) {
-  const char first = in_.peek();
-  if (first != '<' && first != '>' && first != '&' && first != '{' && !is_digit(first)) return false;
+  if (!may_start_redirect(in_.peek())) return false;
   const std::string_view prefix = in_.rest().substr(0, prefix_length(in_.rest()));
   const std::string_view text = in_.rest().substr(prefix.size());
   if (text.starts_with("<(") || text.starts_with(">(") || (!prefix.empty() && text.starts_with('&'))) return false;

@@ -1,6 +1,8 @@
 #include "frontend/scanner.h"
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <cstring>
 
 #include "runtime/base/format.h"
@@ -10,18 +12,26 @@ namespace {
 
 constexpr size_t kMostShown = 2000;
 
-// Eight bytes at a time.
 int count_newlines(const char* at, const char* end) {
+  using Lanes = signed char __attribute__((vector_size(16)));
   constexpr uint64_t kOnes = 0x0101010101010101;
   int count = 0;
-  for (uint64_t word = 0; end - at >= 8; at += 8) {
-    std::memcpy(&word, at, sizeof word);
-    word ^= kOnes * '\n';
-    const uint64_t zeros = ~(((word & kOnes * 0x7F) + kOnes * 0x7F) | word) >> 7 & kOnes;
-    count += static_cast<int>(zeros * kOnes >> 56);
+  for (Lanes lanes; end - at >= 16; at += 16) {
+    std::memcpy(&lanes, at, sizeof lanes);
+    const auto found = std::bit_cast<std::array<uint64_t, 2>>(-(lanes == '\n'));
+    count += static_cast<int>((found[0] + found[1]) * kOnes >> 56);
   }
-  return count + static_cast<int>(std::count(at, end, '\n'));
+  for (; at != end; ++at) count += static_cast<int>(*at == '\n');
+  return count;
 }
+
+// What cannot be in a word that has no quotes or expansions.
+constexpr auto kEndsBareWord = [] {
+  std::array<bool, 256> table{};
+  for (size_t c = 0; c < table.size(); ++c)
+    table[c] = is_metacharacter(static_cast<char>(c)) || contains("'\"\\$`", static_cast<char>(c));
+  return table;
+}();
 
 // Where the token at the end of `line` starts, taking operators and the words that they touch as one.
 size_t last_token_start(std::string_view line) {
@@ -132,7 +142,7 @@ void Scanner::join_if_cut() {
   enter_piece(arena_.copy(joined += line), {});
 }
 
-void Scanner::skip_blanks() {
+void Scanner::skip_to_token() {
   for (bool comment = false;;) {
     if (at_ == end_) {
       if (outer_.empty()) return;
@@ -141,7 +151,7 @@ void Scanner::skip_blanks() {
       leave_piece();
       if (alias && !is_blank(peek())) rewrite(mark(), " ");
     } else if (comment || *at_ == '#') {
-      at_ = std::find(at_, end_, '\n');
+      at_ += std::min(rest().find('\n'), rest().size());
       if (at_ != end_) return;
       comment = true;
     } else if (is_blank(*at_)) {
@@ -154,11 +164,11 @@ void Scanner::skip_blanks() {
 
 std::string_view Scanner::peek_bare_word() const {
   const char* stop = at_;
-  for (; stop != end_ && !is_metacharacter(*stop); ++stop) {
-    if (*stop == '\\' && stop + 1 != end_ && stop[1] == '\n' && (stop + 2 == end_ || is_metacharacter(stop[2]))) break;
-    if (*stop == '\'' || *stop == '"' || *stop == '\\' || *stop == '$' || *stop == '`') return {};
-  }
-  return {at_, static_cast<size_t>(stop - at_)};
+  while (stop != end_ && !kEndsBareWord[static_cast<unsigned char>(*stop)]) ++stop;
+  const bool ends =
+      stop == end_ || is_metacharacter(*stop) ||
+      (*stop == '\\' && stop + 1 != end_ && stop[1] == '\n' && (stop + 2 == end_ || is_metacharacter(stop[2])));
+  return ends ? std::string_view(at_, static_cast<size_t>(stop - at_)) : std::string_view();
 }
 
 std::string_view Scanner::peek_token() const {

@@ -22,6 +22,7 @@ struct ParseState {
   Vector<String>* alias_candidates = nullptr;  // gets each word that is looked up in `aliases`
   bool for_printing = false;  // a word's source is then as bash keeps it: $(a;b) is $(a; b), and $'\x41' is 'A'
   Vector<String>* locale_strings = nullptr;  // gets the quoted part of each $"..."
+  bool dash = false;                         // another grammar altogether (dash_parser.h)
 };
 
 // Looking is free, unless the names were made to collide: an alias that a script does not use costs it nothing.
@@ -76,7 +77,10 @@ class Scanner {
   void forget_marks() { runs_.clear(); }
 
   // Skips blanks, line continuations and a comment, leaves finished pieces, and joins the next token.
-  void skip_blanks();
+  void skip_blanks() {
+    if (at_ != end_ && *at_ == ' ') ++at_;
+    if (at_ >= whole_until_ || is_blank(*at_) || *at_ == '#' || *at_ == '\\') skip_to_token();
+  }
   // Removes the continuations between here and the next blank, quote or backslash.
   void join_token() {
     if (at_ >= whole_until_) join_if_cut();
@@ -94,7 +98,7 @@ class Scanner {
 
   // These speak of the source itself, even inside a piece.
   size_t offset() const { return static_cast<size_t>((outer_.empty() ? at_ : outer_.front().at) - source_.data()); }
-  int line() { return line_at(offset()); }
+  int line() { return offset() == counted_to_ ? line_ : line_at(offset()); }
   int line_at(size_t offset);
   // Takes one line of a here-document, without its newline. False at the end.
   bool take_line(std::string_view& line);
@@ -125,6 +129,7 @@ class Scanner {
   void enter_piece(std::string_view text, std::string_view alias);
   void leave_piece();
   bool leave_pieces(bool aliases_too);
+  void skip_to_token();
   void join_if_cut();
   std::string_view gather(Mark start);
   std::string_view line_in_hand() const;

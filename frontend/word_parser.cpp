@@ -22,6 +22,13 @@ constexpr auto kOrdinary = [] {
   return table;
 }();
 
+// The same within double quotes or a here-document.
+constexpr auto kOrdinaryInString = [] {
+  std::array<bool, 256> table{};
+  for (size_t c = 1; c < table.size(); ++c) table[c] = !contains("\\\"$`", static_cast<char>(c));
+  return table;
+}();
+
 bool is_arithmetic(WordMode mode) { return mode >= WordMode::Arithmetic; }
 
 bool is_string(WordMode mode) { return mode >= WordMode::DoubleQuoted && mode <= WordMode::HereDocument; }
@@ -117,15 +124,15 @@ void Parser::parse_parts(Word& word, WordMode mode) {
   WordBuilder builder{*this, word, is_quoted(mode)};
   in_here_document_ |= mode == WordMode::HereDocument;
   const size_t opened = in_.offset();
+  const std::array<bool, 256>& ordinary = is_string(mode) ? kOrdinaryInString : kOrdinary;
   while (in_.read_on(mode > WordMode::Regex || builder.depth > 0)) {
     const std::string_view rest = in_.rest();
     size_t run = 0;
-    while (run < rest.size() && kOrdinary[static_cast<unsigned char>(rest[run])]) ++run;
-    if (run > 0) {
-      builder.take_text(run, builder.quoted);
-      continue;
-    }
-    const char c = rest[0];
+    while (run < rest.size() && ordinary[static_cast<unsigned char>(rest[run])]) ++run;
+    if (run > 0) builder.take_text(run, builder.quoted);
+    if (run == rest.size()) continue;
+    const char c = rest[run];
+    if (mode == WordMode::Command && builder.depth == 0 && (c == ' ' || c == '\n' || c == ';')) return;
     if (ends_word(mode, c, builder)) return;
     if (c == '\\') {
       parse_backslash(builder, mode);

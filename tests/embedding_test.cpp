@@ -67,7 +67,10 @@ TEST_CASE("a host command sees the environment and the files", "[embedding]") {
 
 TEST_CASE("a host command's charge is billed, and its exception is its failure", "[embedding]") {
   Sandbox sandbox({.limits = {.fuel = 100'000}});
-  sandbox.command("pay", [](Call& call) { return call.charge(std::stoull(call.args()[0])), Reply{"paid\n"}; });
+  sandbox.command("pay", [](Call& call) {
+    call.charge(std::stoull(call.args()[0]));
+    return Reply{"paid\n"};
+  });
   sandbox.command("boom", [](Call&) -> Reply { throw std::runtime_error("no such key"); });
   CHECK(sandbox.fork().run("pay 60000").fuel - sandbox.fork().run("pay 10000").fuel == 50'000);
   const Outcome unpaid = sandbox.run("pay 18446744073709551615");

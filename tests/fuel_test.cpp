@@ -143,6 +143,22 @@ TEST_CASE("copying that a script can repeat is billed each time") {
   CHECK(parent.fork().run("for i in {1..100}; do " + body + "; done").fuel > 99 * 30'000);
 }
 
+TEST_CASE("consuming a string or an array from the front costs the same for each step, whatever its size") {
+  const std::string loop = GENERATE("printf -v s %${n}s; while [[ $s ]]; do s=${s:1}; done",
+                                    "printf -v s 'é%.0s,' $(seq $n); while [[ $s ]]; do s=${s#*,}; : ${#s}; done",
+                                    R"(q=($(seq $n)); while ((${#q[@]})); do q=("${q[@]:1}"); done)",
+                                    R"(q=(); for i in $(seq $n); do q=("${q[@]}" $i); done)");
+  CAPTURE(loop);
+  CHECK(fuel_after("n=50000", loop) < 12 * fuel_after("n=5000", loop));
+}
+
+TEST_CASE("a snapshot keeps a string that is the tail of another") {
+  Sandbox sandbox;
+  sandbox.run("printf -v s 'é%s' {1..900}; t=${s:700}");
+  CHECK(Sandbox::restore(sandbox.snapshot()).run("t+=x; echo ${#t} ${t:0:4} ${t: -2} ${s: -1}").out ==
+        "2793 é203 0x 0\n");
+}
+
 TEST_CASE("the bill of the example in the docs can be worked out by hand") {
   const std::string page = read_text("docs/fuel.md");
   const size_t start = page.find("```bash\n") + 8;

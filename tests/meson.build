@@ -1,4 +1,4 @@
-spec_library = static_library('spec', 'spec/spec_case.cpp', dependencies: root)
+spec_library = static_library('spec', 'spec/spec_case.cpp', dependencies: api)
 spec = declare_dependency(link_with: spec_library, dependencies: api)
 
 spec_runner = executable('spec_runner', 'spec/runner.cpp', dependencies: spec)
@@ -17,30 +17,37 @@ test_sources = files(
   'embedding_test.cpp',
   'fork_test.cpp',
   'fuel_test.cpp',
+  'bulk_text_test.cpp',
   'command_test.cpp',
+  'fuzz/altered_checkpoint.cpp',
   'fuzz/altered_snapshot.cpp',
   'fuzz/targets.cpp',
   'host_shortage_test.cpp',
+  'image_test.cpp',
   'limits_test.cpp',
+  'git_mount_test.cpp',
   'git_test.cpp',
   'metering_test.cpp',
   'mount_test.cpp',
   'neighbours_test.cpp',
+  'packs_test.cpp',
   'project_test.cpp',
   'regex_test.cpp',
   'runaway_test.cpp',
-  'snapshot_test.cpp',
+  'skimmer_test.cpp',
+    'snapshot_test.cpp',
   'support.cpp',
+  'users_test.cpp',
 )
 
-foreach part : ['batch', 'c', 'inspect', 'net', 'profile', 'web']
+foreach part : ['agents', 'batch', 'c', 'inspect', 'net', 'pause', 'profile', 'web', 'linux']
   subdir(part)
 endforeach
 
 # Unoptimised, since compiling Catch2 takes far longer than running it.
 catch2 = declare_dependency(
   compile_args: ['-DCATCH_CONFIG_FAST_COMPILE', '-DCATCH_CONFIG_DEFAULT_REPORTER="counting"'],
-  dependencies: dependency('catch2', required: false, disabler: true),
+  dependencies: dependency('catch2', version: '<3', required: false, disabler: true),
 )
 test_main = static_library('test_main', 'main.cpp', dependencies: catch2, override_options: ['optimization=0'])
 unit_tests = executable(
@@ -54,5 +61,6 @@ unit_tests = executable(
 test('unit tests', unit_tests, depends: [fuelsh, libfuelsh], workdir: meson.project_source_root(), timeout: 900)
 
 if get_option('fuzz')
-  executable('fuzzer', 'fuzz/altered_snapshot.cpp', 'fuzz/fuzzer.cpp', 'fuzz/targets.cpp', dependencies: cli, link_args: '-fsanitize=fuzzer')
+  executable('fuzzer', 'fuzz/altered_checkpoint.cpp', 'fuzz/altered_snapshot.cpp', 'fuzz/fuzzer.cpp', 'fuzz/targets.cpp',
+             dependencies: cli, link_args: '-fsanitize=fuzzer')
 endif

@@ -67,8 +67,9 @@ const std::map<std::string, std::vector<std::string>> kRooms = {
     {"frontend", {"runtime/base"}},
     {"compiler", {"frontend", "runtime/base"}},
     {"vm", {"compiler", "frontend", "runtime"}},
-    {"builtins", {"runtime"}},
-    {"host", {"builtins", "compiler", "frontend", "runtime", "vm"}},
+    {"wasi", {"runtime"}},
+    {"builtins", {"runtime", "wasi"}},
+    {"host", {"builtins", "compiler", "frontend", "runtime", "vm", "wasi"}},
 };
 
 // Everything of the shape L-AREA-NNN.
@@ -138,6 +139,14 @@ TEST_CASE("each limitation has its own ID and real evidence, and each ID that is
   for (const std::string& path : files_under("tests/web")) {
     for (const std::string& line : lines_of(read_text(path))) {
       if (line.starts_with(opening)) tests.insert(line.substr(opening.size(), line.find("\",") - opening.size()));
+    }
+  }
+
+  const std::string definition = "def test_";
+  for (const std::string& path : files_under("tests/python/packs")) {
+    for (const std::string& line : lines_of(read_text(path))) {
+      if (line.starts_with(definition))
+        tests.insert(line.substr(definition.size(), line.find('(') - definition.size()));
     }
   }
 

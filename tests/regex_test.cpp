@@ -4,58 +4,16 @@
 
 #include <catch2/catch.hpp>
 #include <memory>
-#include <random>
 
 #include "runtime/regex/backtracker.h"
 #include "runtime/regex/dfa.h"
 #include "runtime/regex/lockstep.h"
+#include "runtime/regex/quick_matcher.h"
+#include "tests/random_patterns.h"
 #include "tests/support.h"
 
 namespace fuelsh::test {
 namespace {
-
-class RandomPatterns {
- public:
-  enum Dialect : uint8_t { Posix, Perl, PerlWithReferences };
-
-  explicit RandomPatterns(Dialect dialect) : dialect_(dialect), random_(Catch::rngSeed() + 1) {}
-
-  std::string pattern(int depth) {
-    std::string text;
-    for (size_t items = 1 + random_() % 3; items > 0; --items) {
-      if (one_in(8)) text += pick({"^", "$", "\\b"});
-      if (dialect_ != Posix && one_in(8)) text += pick({"(?<=a)", "(?<!b|é )", "(?<=ab)", "\\K", "(?i)", "\\B", "\\Z"});
-      if (dialect_ == PerlWithReferences && one_in(4)) text += reference();
-      text += depth > 0 && one_in(3) ? opening() + pattern(depth - 1) + ")" : character();
-      const std::string count = pick({"", "", "", "*", "+", "?", "{2}", "{1,3}"});
-      text += count.empty() || dialect_ == Posix ? count : count + pick({"", "", "?", "+"});
-    }
-    for (int choices = one_in(30) ? 9 : one_in(4) ? 1 : 0; choices > 0; --choices) text += "|" + pattern(0);
-    return text;
-  }
-
-  std::string subject() {
-    std::string text;
-    for (size_t length = random_() % (one_in(8) ? 48 : 14); length > 0; --length)
-      text += pick({"a", "a", "b", "b", "A", " ", "é", "\n"});
-    return text;
-  }
-
- private:
-  bool one_in(unsigned times) { return random_() % times == 0; }
-  std::string pick(std::initializer_list<const char*> choices) { return choices.begin()[random_() % choices.size()]; }
-  std::string character() { return pick({"a", "b", "ab", " ", ".", "[ab]", "[^a]", "\\w", "é", "\\S"}); }
-  std::string opening() {
-    return dialect_ == Posix ? "(" : pick({"(", "(", "(?:", "(?=", "(?!", "(?>", "(?s:", "(?m:"});
-  }
-  std::string reference() {
-    return pick(
-        {"\\1", "\\2?", "a(?1)?", "(?:b(?R))?", "(?(1)a|b)", "(?(?=a)\\w\\w)", "(?(?!b)a|.)", "\\G", "\\X", "\\R?"});
-  }
-
-  Dialect dialect_;
-  std::mt19937 random_;
-};
 
 struct Engines {
   explicit Engines(re::Syntax parsed) : syntax(std::move(parsed)) {
@@ -181,6 +139,47 @@ TEST_CASE("regex: Perl syntax finds the matches and groups that PCRE2 does") {
       }
     }
   }
+}
+
+TEST_CASE("regex: the quick matcher finds the matches and groups that the backtracker does") {
+  const Unmetered scope;
+  const auto dialect = GENERATE(RandomPatterns::Posix, RandomPatterns::Perl, RandomPatterns::PerlWithReferences);
+  RandomPatterns random(dialect);
+  int answers = 0;
+  for (int round = 0; round < 1200; ++round) {
+    const std::string pattern = random.pattern(round % 3);
+    const std::string_view source = pattern;
+    const RegexOptions options{.syntax = dialect == RandomPatterns::Posix ? RegexSyntax::Extended : RegexSyntax::Perl,
+                               .ignore_case = round % 7 == 0,
+                               .utf8 = round % 5 != 0,
+                               .by_line = round % 4 == 0,
+                               .whole_word = round % 11 == 0};
+    re::Syntax syntax = re::parse({&source, 1}, options);
+    if (!syntax.error.empty()) continue;
+    Engines engines(std::move(syntax));
+    const std::unique_ptr<re::QuickMatcher> quick = re::QuickMatcher::for_program(engines.program);
+    for (int subject = 0; quick && subject < 8; ++subject) {
+      const std::string text = subject % 2 == 0 ? random.subject() : random.long_subject(true);
+      const size_t groups = subject % 3 == 0 ? 0 : engines.syntax.groups;
+      for (size_t from = 0; from <= text.size(); ++answers) {
+        re::QuickMatcher::Answer answer{};
+        const Spans found = spans_of(groups, [&](auto spans) {
+          answer = quick->search(text, from, spans);
+          return answer == re::QuickMatcher::Answer::Yes;
+        });
+        if (answer == re::QuickMatcher::Answer::GaveUp) break;
+        const Spans expected = spans_of(groups, [&](auto all) { return engines.backtracker.search(text, from, all); });
+        if (found != expected) {
+          CAPTURE(round, pattern, text, from);
+          CHECK(found == expected);
+          break;
+        }
+        if (expected.empty()) break;
+        from = std::max(expected[1], engines.program.after_character(text, from));
+      }
+    }
+  }
+  CHECK(answers > 2000);
 }
 
 TEST_CASE("regex: a long line costs in proportion to its length") {

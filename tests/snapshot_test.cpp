@@ -15,8 +15,8 @@ TEST_CASE("a sample of each snapshot format opens whole", "[snapshot]") {
   const std::string show = read_text("tests/snapshots/show.sh");
   const std::string expected = read_text("tests/snapshots/shown.txt");
   CHECK(Sandbox::restore(original.snapshot()).run(show).out == expected);
-  CHECK(Sandbox::restore(read_text("tests/snapshots/version1.snapshot")).run(show).out == expected);
-  CHECK(Sandbox::restore(read_text("tests/snapshots/version2.snapshot")).run(show).out == expected);
+  for (const std::string version : {"1", "2", "3"})
+    CHECK(Sandbox::restore(read_text("tests/snapshots/version" + version + ".snapshot")).run(show).out == expected);
   CHECK(original.fork().run(show).out == expected);
   CHECK(original.run(show).out == expected);
 }
@@ -64,7 +64,7 @@ TEST_CASE("a damaged snapshot is refused with its cause", "[snapshot]") {
   const std::string data = read_text("tests/snapshots/version1.snapshot");
   const auto changed = [&](size_t at) { return std::string(data).replace(at, 1, 1, static_cast<char>(data[at] ^ 2)); };
   CHECK_THROWS_WITH(Sandbox::restore(""), Contains("not a fuelsh snapshot"));
-  CHECK_THROWS_WITH(Sandbox::restore(changed(8)), Contains("format version 3"));
+  CHECK_THROWS_WITH(Sandbox::restore(changed(9)), Contains("format version 513"));
   CHECK_THROWS_WITH(Sandbox::restore(data.substr(0, data.size() / 2)), Contains("ends too soon"));
   CHECK_THROWS_WITH(Sandbox::restore(data + '\n'), Contains("more after its end"));
   std::mt19937_64 random(1);

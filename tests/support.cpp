@@ -39,7 +39,7 @@ Outcome run_within(const Limits& limits, const std::string& script) { return San
 const std::vector<spec::Case>& spec_cases() {
   static const std::vector<spec::Case> cases = [] {
     std::vector<spec::Case> all = spec::read_cases("spec_cases");
-    std::erase_if(all, [](const spec::Case& each) { return !each.skip.empty(); });
+    std::erase_if(all, [](const spec::Case& each) { return !each.skip.empty() || !each.options.empty(); });
     return all;
   }();
   return cases;

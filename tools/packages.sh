@@ -2,9 +2,9 @@
 # For the development scripts: the Debian packages of a native build, and `need`, which installs what is missing.
 
 build_packages=(
-  meson ninja-build g++ ccache mold cmake pkg-config tzdata
-  libmimalloc-dev libxxhash-dev libfmt-dev libboost-context-dev libutf8proc-dev libpcre2-dev
-  zlib1g-dev libbz2-dev liblzma-dev libmd-dev libyaml-dev libedit-dev libcurl4-openssl-dev libseccomp-dev
+  meson ninja-build g++ ccache lld cmake pkg-config tzdata
+  libmimalloc2.0 libxxhash-dev libfmt-dev libboost-context-dev libutf8proc-dev libpcre2-dev
+  zlib1g-dev libbz2-dev liblzma-dev libzstd-dev libmd-dev libyaml-dev libedit-dev libcurl4-openssl-dev libseccomp-dev
 )
 [[ $(uname -m) != x86_64 ]] || build_packages+=(libhyperscan-dev)
 installed_something=false

@@ -1,4 +1,5 @@
 """sandbox_rules.py FILE...: refuses uncounted memory, system calls and bare handlers in code that scripts drive.
+It also refuses Linux's own calls outside the files that a port would replace.
 
 A line that must break a rule says `// lint: uncounted`, and why.
 """
@@ -7,7 +8,7 @@ import sys
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-ROOMS = ("frontend", "compiler", "vm", "runtime", "builtins")
+ROOMS = ("frontend", "compiler", "vm", "runtime", "builtins", "wasi")
 WAIVER = "// lint: uncounted"
 EXEMPT = {
     "builtins/support/zone_files.cpp": "reads the host's time-zone files, which all sandboxes share",
@@ -15,7 +16,10 @@ EXEMPT = {
     "runtime/base/heap.cpp": "loads mimalloc, under the counted allocator",
     "runtime/base/heap.h": "is what the counted allocator takes its memory from",
     "runtime/base/memory.h": "defines the counted containers",
+    "runtime/base/platform_linux.cpp": "is where the others' calls of Linux are made",
     "runtime/base/stack_pool.cpp": "maps the stacks, which each task counts by a MemoryHold",
+    "wasi/address_space.cpp": "maps a guest's memory and stacks, which their users count by a MemoryHold",
+    "wasi/loading.cpp": "loads the packs, which all sandboxes share",
 }
 
 CONTAINERS = (
@@ -45,6 +49,15 @@ HANDLER_RULE = (r"\bcatch(?= \()", "may take in code that pauses: see runtime/ba
 MAY_CATCH = (
     "runtime/base/caught.h", "runtime/base/recursion.cpp", "runtime/task/scheduler.cpp", "runtime/task/signals.h"
 )
+LINUX_RULE = (
+    r"\b(?:memrchr|mremap|madvise|malloc_usable_size|sched_[gs]etaffinity|getrandom|prctl|eventfd|epoll_\w+|syscall|"
+    r"dlopen|dlinfo|dladdr1|\w+_np)(?=\()|\bO_PATH\b|(?<=#include <)(?:linux|gnu|sys/platform)/",
+    "belongs to Linux: see runtime/base/platform.h",
+)
+MAY_USE_LINUX = (
+    "runtime/base/platform", "runtime/base/processor.h", "host/cli/lazy_libm.cpp", "host/isolate/", "host/verify/",
+    "wasi/loading.cpp", "wasi/address_space.cpp",
+)
 NOT_CODE = re.compile(r'''R"(\w*)\(.*?\)\1"|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])'|//[^\n]*|/\*.*?\*/''', re.DOTALL)
 
 
@@ -64,9 +77,11 @@ def main() -> int:
     status = 0
     for name in sys.argv[1:]:
         path = Path(name).resolve().relative_to(ROOT)
-        if path.parts[0] not in ROOMS or str(path) in EXEMPT:
-            continue
-        rules = RULES if str(path) in MAY_CATCH else [*RULES, HANDLER_RULE]
+        rules = []
+        if path.parts[0] in ROOMS and str(path) not in EXEMPT:
+            rules += RULES if str(path) in MAY_CATCH else [*RULES, HANDLER_RULE]
+        if path.parts[0] in (*ROOMS, "host") and not str(path).startswith(MAY_USE_LINUX):
+            rules.append(LINUX_RULE)
         for line, message in violations((ROOT / path).read_text(), rules):
             print(f"{path}:{line}: error: {message}")
             status = 1

@@ -15,6 +15,7 @@ BUILD = ROOT / "build"
 PASSED = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "fuelsh" / "tidy"
 TIDY = "clang-tidy-19"
 INCLUDE = re.compile(rb'^#\s*include\s*["<]([^">]+)[">]', re.MULTILINE)
+MEANINGFUL_FLAG = re.compile(r"-(I|D|W|std|isystem|m(?!stringop))")
 C_FLAGS = ["-std=gnu11", "-Wall", "-Wextra", "-I../host/include"]
 EXTRA_FLAGS = ["-Wno-missing-designated-field-initializers", "-Wno-unknown-warning-option"]
 
@@ -49,7 +50,7 @@ def build_flags() -> dict[Path, list[str]]:
     """Each source's flags, less those that only shape the object file."""
     flags: dict[Path, list[str]] = {}
     for entry in json.loads((BUILD / "compile_commands.json").read_text()):
-        words = [word for word in shlex.split(entry["command"]) if re.match(r"-(I|D|W|std|isystem|m)", word)]
+        words = [word for word in shlex.split(entry["command"]) if MEANINGFUL_FLAG.match(word)]
         for source in sources_in((BUILD / entry["file"]).resolve()):
             flags.setdefault(source, [word for word in words if not word.endswith(".p")])
     return flags

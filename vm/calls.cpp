@@ -1,10 +1,14 @@
 // Simple commands: finding what a name means, and calling it.
+#include "runtime/base/caught.h"
 #include "runtime/base/escapes.h"
 #include "runtime/base/override.h"
 #include "runtime/base/recursion.h"
 #include "runtime/process/host.h"
 #include "runtime/process/spawn.h"
+#include "runtime/state/dash.h"
 #include "vm/code_profiler.h"
+#include "vm/dash.h"
+#include "vm/job_control.h"
 #include "vm/ops.h"
 
 namespace fuelsh {
@@ -23,7 +27,38 @@ void assign_compounds(Vm& vm, Arguments command) {
   }
 }
 
+// The everyday uses of `:`, return, shift, break and continue. False, with nothing done, leaves one to the builtin.
+[[gnu::always_inline]] inline bool steer(Vm& vm, Steering how, Arguments operands) {
+  Status status = 0;
+  if (how != Steering::Colon) {
+    if (operands.size() > 1 || (operands.size() == 1 && !operands[0].is_integer())) return false;
+    const int64_t number = !operands.empty() ? operands[0].integer() : how == Steering::Return ? vm.status() : 1;
+    std::span<const Value>& arguments = vm.state.arguments.items;
+    const bool fits = how == Steering::Return  ? vm.scopes.function_scope() > 0
+                      : how == Steering::Shift ? number >= 0 && number <= std::ssize(arguments)
+                                               : number > 0 && number <= vm.state.loop_depth;
+    if (!fits) return false;
+    charge(price::kBuiltin + 1 + std::ssize(operands));
+    if (how == Steering::Shift) {
+      arguments = arguments.subspan(static_cast<size_t>(number));
+    } else if (how == Steering::Return) {
+      vm.flow = Flow::Return;
+      status = static_cast<Status>(number & 255);
+    } else {
+      vm.flow = how == Steering::Break ? Flow::Break : Flow::Continue;
+      vm.flow_levels = static_cast<int>(number);
+    }
+  }
+  vm.finish_command(status, LastArgument::Stored);
+  return true;
+}
+
 }  // namespace
+
+inline void Vm::end_call(Status status, Value& last_word) {
+  if (flow != Flow::Exit && flow != Flow::Abandon) finish_command(status & 255, LastArgument::Stored);
+  state.last_argument = std::move(last_word);
+}
 
 void Vm::call(std::optional<Slot> slot, Arguments command, uint8_t call_mode) {
   if (tracing() && (call_mode & mode::kAlreadyTraced) == 0) tracer.words(command);
@@ -31,9 +66,7 @@ void Vm::call(std::optional<Slot> slot, Arguments command, uint8_t call_mode) {
   scopes.begin_command((call_mode & mode::kScoped) != 0);
   // A subshell's last command may take over its process, as exec would. So `$!` of `cmd &` is the command itself.
   const bool may_replace = (call_mode & mode::kEndsChunk) != 0 && frame->is_whole_process;
-  const Status status = dispatch_command(slot, command, Lookup::Anything, may_replace);
-  if (flow != Flow::Exit && flow != Flow::Abandon) finish_command(status & 255, LastArgument::Stored);
-  state.last_argument = std::move(last);
+  end_call(dispatch_command(slot, command, Lookup::Anything, may_replace), last);
 }
 
 Status Vm::run(Arguments command, Lookup lookup) {
@@ -96,7 +129,7 @@ Status Vm::dispatch_command(std::optional<Slot> slot, Arguments command, Lookup 
   return builtin != nullptr ? call_builtin(*builtin, command) : call_function(slot, command);
 }
 
-Status Vm::call_builtin(const Builtin& builtin, Arguments command) {
+[[gnu::flatten]] Status Vm::call_builtin(const Builtin& builtin, Arguments command) {
   if ((builtin.flags & Builtin::kFreeToCall) == 0) {
     // Many arguments can share one long string, and a builtin may read them all before it next charges.
     size_t bytes = 0;
@@ -111,19 +144,52 @@ Status Vm::call_builtin(const Builtin& builtin, Arguments command) {
   return process.conclude(builtin.run(*this, command));
 }
 
+[[gnu::cold, gnu::noinline]] bool Vm::allows_nesting(Slot slot) {
+  int64_t most = 0;
+  if (!variable(slot::kFuncnest).value.to_integer(most) || most <= 0 || is_dash() || scopes.function_depth() < most)
+    return true;
+  error("{}: maximum function nesting level exceeded ({})", name_of(slot), most);
+  abandon();
+  return false;
+}
+
+// Where a function's body meets the traps.
+[[gnu::noinline]] void Vm::run_trapped_body(Frame& running, int body_line) {
+  const bool allowed = !state.cautions.has(Cautions::kDebugTrap) || trap_runner.allows_function(body_line);
+  if (allowed && flow == Flow::None) with_stack_room([&] { execute(running); });
+  end_trapped_body(running, body_line);
+}
+
+[[gnu::noinline]] void Vm::end_trapped_body(const Frame& running, int body_line) {
+  if (status() != 0 && !running.called_in_test) trap_runner.note_failure_in_function();
+  const bool returned = flow == Flow::Return;
+  if (returned) flow = Flow::None;
+  if (state.traps.is_active(kReturnTrap) && flow == Flow::None)
+    trap_runner.run(kReturnTrap, returned ? line() : body_line);
+}
+
+[[gnu::noinline]] Status Vm::call_deferred(Slot slot, Arguments command, const CompiledFunction& function) {
+  Unit& unit = loader.body_of(function);
+  const Bytecode::Function& code = unit.program->functions[0];
+  const Origin shifted{function.origin.file, function.origin.line_base + function.entry->line - code.line};
+  return run_function(slot, command, unit, code, shifted);
+}
+
 Status Vm::call_function(Slot slot, Arguments command) {
   charge(price::kFunction);
-  if (const Value& limit = variable(slot::kFuncnest).value; !limit.is_unset()) [[unlikely]] {
-    if (int64_t most = 0; limit.to_integer(most) && most > 0 && scopes.function_depth() >= most) {
-      error("{}: maximum function nesting level exceeded ({})", name_of(slot), most);
-      abandon();
-      return 1;
-    }
-  }
+  if (!variable(slot::kFuncnest).value.is_unset() && !allows_nesting(slot)) [[unlikely]]
+    return 1;
+  const auto& function = static_cast<const CompiledFunction&>(*state.commands.functions[slot].body);
+  if (function.entry->is_deferred()) return call_deferred(slot, command, function);
+  return run_function(slot, command, *function.unit, *function.entry, function.origin);
+}
+
+// Flattened, since a guard whose destructor is ever called out of line has to be kept in memory.
+[[gnu::flatten]] Status Vm::run_function(Slot slot, Arguments command, Unit& unit, const Bytecode::Function& code,
+                                         const Origin& origin) {
   const DepthGuard depth(process.scheduler());
   const Function& entry = state.commands.functions[slot];
   const Ref<FunctionBody> held = entry.body;  // it may redefine itself
-  const auto& function = static_cast<const CompiledFunction&>(*held);
   const Override arguments(state.arguments, {command.subspan(1)});
   const Override loop_depth(state.loop_depth, 0);
   const bool debugged = option(ShellOption::ExtDebug);
@@ -133,26 +199,16 @@ Status Vm::call_function(Slot slot, Arguments command) {
   const HiddenTraps hidden(
       *this, state.traps.active() == 0 ? 0 : trap_runner.hidden_from_function(entry.has(Function::kTraced)));
   {
-    Unit* unit = function.unit.get();
-    const Bytecode::Function* code = function.entry;
-    std::optional<Origin> shifted;
-    if (code->is_deferred()) {
-      unit = &loader.body_of(function);
-      code = unit->program->functions.data();
-      shifted = {function.origin.file, function.origin.line_base + function.entry->line - code->line};
-    }
-    Frame running(frame, *unit, unit->program->chunks[code->chunk], shifted ? *shifted : function.origin);
+    Frame running(frame, unit, unit.program->chunks[code.chunk], origin);
     running.callee = slot;
-    const int body_line = function.origin.line_base + function.entry->body_line;
-    const bool allowed = !state.traps.is_active(kDebugTrap) || trap_runner.allows_function(body_line);
-    if (allowed && flow == Flow::None) with_stack_room([&] { execute(running); });
-    if (status() != 0 && !running.called_in_test) trap_runner.note_failure_in_function();
-    const bool returned = flow == Flow::Return;
-    if (returned) flow = Flow::None;
-    if (state.traps.is_active(kReturnTrap) && flow == Flow::None) {
-      trap_runner.run(kReturnTrap, returned ? line() : body_line);
-      if (flow == Flow::Return) flow = Flow::None;
+    if (state.cautions.has(Cautions::kDebugTrap) || flow != Flow::None) [[unlikely]] {
+      run_trapped_body(running, origin.line_base + code.body_line);
+    } else {
+      with_stack_room([&] { execute(running); });
+      if (state.traps.actions().get() != nullptr && (status() != 0 || state.traps.is_active(kReturnTrap)))
+        end_trapped_body(running, origin.line_base + code.body_line);
     }
+    if (flow == Flow::Return) flow = Flow::None;
   }
   scope.finish();
   if (debugged) [[unlikely]]
@@ -162,7 +218,7 @@ Status Vm::call_function(Slot slot, Arguments command) {
 
 Status Vm::command_not_found(Arguments command) {
   const std::optional<Slot> handler = names.find("command_not_found_handle");
-  if (handler && commands.find_function(*handler) != nullptr) {
+  if (handler && commands.find_function(*handler) != nullptr && !is_dash()) {
     Vector<Value> words{names[*handler].name};
     words.insert(words.end(), command.begin(), command.end());
     const DepthGuard depth(process.scheduler());
@@ -171,6 +227,11 @@ Status Vm::command_not_found(Arguments command) {
     return subshell.run_process([&] { subshell.set_status(subshell.call_profiled(*handler, nullptr, words)); });
   }
   const std::string_view name = command[0].view();
+  if (name.starts_with('%') && process.kernel().as_linux && !is_dash()) {  // a job's name is short for fg
+    Vector<Value> words{Value("fg"), command[0]};
+    return run(words, Lookup::NoFunctions);
+  }
+  if (is_dash()) return dash_command_not_found(*this, name);
   error("{}: command not found", printable_name(name));
   if (name.ends_with('\r')) error("{}", kCarriageReturnHint);
   process.kernel().note_not_found(name);
@@ -193,7 +254,7 @@ Status Vm::call_program(Arguments command, Lookup lookup, bool may_replace) {
 
   Errno failure = Errno::Ok;
   const auto start = [&](Process& runner) {
-    const Result<Status> status = execute_file(runner, *path, words);
+    const Result<Status> status = execute_file(runner, *path, words, is_dash() ? "sh" : "bash");
     failure = status.error();
     return *status;
   };
@@ -203,18 +264,45 @@ Status Vm::call_program(Arguments command, Lookup lookup, bool may_replace) {
     status = start(process);
   } else {
     Process child(process, Process::Child{});
-    status = child.signals.run([&] { return start(child); });
+    const bool as_linux = process.kernel().as_linux;
+    if (as_linux && has_job_control()) child.signals.group = child.pid();
+    const auto run_child = [&] { status = child.signals.run([&] { return start(child); }); };
+    if (!state.traps.is_active(kExitTrap)) {
+      run_child();
+    } else if (caught<Killed>(run_child)) {
+      uncover_command(*this, process.descriptors);
+      throw Killed{};
+    }
+    if (as_linux) finish_foreground(*this, child.pid(), child.signals.killed_by());
   }
   if (!failed(failure)) return status;
+  if (is_dash()) return report_unstarted(*this, words[0], failure);
   const bool bad_interpreter = failure == Errno::NotFound && process.files.stat(*path);
   error("{}: {}", *path, bad_interpreter ? "cannot execute: required file not found" : describe(failure));
   return failure == Errno::NotFound ? kNotFound : kCannotExecute;
 }
 
-void op_Call(Vm& vm, Frame& frame, const Instruction& in) {
+// The same as `call`, by a shorter way for a function or a builtin in a plain shell.
+[[gnu::always_inline]] inline void Vm::call_known(Slot slot, Arguments command, uint8_t call_mode) {
+  const Builtin* builtin = names[slot].builtin;
+  const SlotTable<Function>& functions = state.commands.functions;
+  const Function* entry = slot < functions.size() ? &functions[slot] : nullptr;
+  const bool is_function = entry != nullptr && entry->body;
+  if (is_function == (builtin != nullptr) || (entry != nullptr && entry->has(Function::kBuiltinDisabled)) ||
+      reports_calls || is_dash() || state.cautions.has(Cautions::kXTrace | Cautions::kUnoptimised) ||
+      !command.back().is_scalar() ||
+      (builtin != nullptr && (builtin->flags & Builtin::kSpecial) != 0 && option(ShellOption::Posix))) [[unlikely]] {
+    return call(slot, command, call_mode);
+  }
+  Value last = command.back();
+  scopes.begin_command((call_mode & mode::kScoped) != 0);
+  end_call(is_function ? call_function(slot, command) : call_builtin(*builtin, command), last);
+}
+
+[[gnu::noinline]] void op_Call(Vm& vm, Frame& frame, const Instruction& in) {
   const Arguments command = frame.fields.from(0);
   command[0] = vm.names[slot_in(in.b)].name;
-  vm.call(slot_in(in.b), command, in.mode());
+  vm.call_known(slot_in(in.b), command, in.mode());
   frame.fields.clear();
 }
 
@@ -224,7 +312,8 @@ void op_CallFirst(Vm& vm, Frame& frame, const Instruction& in) {
     if (in.has(mode::kScoped)) vm.scopes.keep_temporaries();
     return op_EndBare(vm, frame, in);
   }
-  vm.call(vm.names.find(command[0].str()), command, in.mode());
+  if (const std::optional<Slot> slot = vm.names.find(command[0].str())) vm.call_known(*slot, command, in.mode());
+  else vm.call(slot, command, in.mode());
   frame.fields.clear();
 }
 
@@ -233,6 +322,21 @@ void op_Trace(Vm& vm, Frame& frame, const Instruction& in) {
   Value& name = frame.fields.from(0)[0];
   name = vm.get(frame, in.b);
   vm.tracer.words(frame.fields.from(name.is_empty_text() ? 1 : 0));
+}
+
+void op_Steer(Vm& vm, Frame& frame, const Instruction& in) {
+  const Slot slot = slot_in(in.b);
+  const SlotTable<Function>& functions = vm.state.commands.functions;
+  const Arguments operands = frame.fields.from(1);
+  const bool replaced = slot < functions.size() && (functions[slot].body || functions[slot].flags != 0);
+  if (replaced || vm.reports_calls || vm.state.cautions.has(Cautions::kXTrace | Cautions::kUnoptimised) ||
+      !steer(vm, static_cast<Steering>(in.c), operands)) {
+    return op_Call(vm, frame, in);
+  }
+  vm.scopes.begin_command(false);
+  if (operands.empty()) vm.state.last_argument = vm.names[slot].name;
+  else vm.state.last_argument = std::move(operands.back());
+  frame.fields.clear();
 }
 
 void op_Fixed(Vm& vm, Frame& frame, const Instruction& in) { op_Call(vm, frame, in); }
@@ -244,8 +348,9 @@ void op_Define(Vm& vm, Frame& frame, const Instruction& in) {
     vm.error("{}: readonly function", vm.name_of(slot));
     return vm.set_status(1);
   }
-  if (const Builtin* builtin = vm.names[slot].builtin;
-      builtin != nullptr && (builtin->flags & Builtin::kSpecial) != 0 && vm.option(ShellOption::Posix)) {
+  if (const Builtin* builtin = vm.names[slot].builtin; builtin != nullptr &&
+                                                       (builtin->flags & Builtin::kSpecial) != 0 &&
+                                                       vm.option(ShellOption::Posix) && !vm.is_dash()) {
     vm.error("`{}': is a special builtin", builtin->name);
     return vm.fatal(2);
   }

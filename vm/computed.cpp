@@ -1,10 +1,17 @@
 // Variables that are worked out when they are read, and where the shell is.
 #include <algorithm>
 
+#include "vm/dash.h"
 #include "vm/ops.h"
 
 namespace fuelsh {
 namespace {
+
+Value callee_name(const Frame& call, const Names& names) {
+  return call.callee == Frame::kSourced ? Value("source") : names[call.callee].name;
+}
+
+int calling_line(const Frame& call) { return call.outer != nullptr ? call.outer->line() : 0; }
 
 Value alias_table(const StringMap<Value>* aliases) {
   const Ref<Assoc> table = make<Assoc>(Assoc::kAliasBuckets);
@@ -21,59 +28,48 @@ Vector<CallSite> Vm::call_sites() const {
   for (const Frame* each = frame; each != nullptr; each = each->outer) {
     owe(price::kItem);
     if (each->callee == Frame::kNoCall) continue;
-    const Value name = each->callee == Frame::kSourced ? Value("source") : names[each->callee].name;
-    sites.push_back({name, each->origin.file, each->outer != nullptr ? each->outer->line() : 0});
+    sites.push_back({callee_name(*each, names), each->origin.file, calling_line(*each)});
   }
   owe(static_cast<int64_t>(inherited_calls_->size()));
   sites.insert(sites.end(), inherited_calls_->begin(), inherited_calls_->end());
   return sites;
 }
 
-// This runs when a limit has been hit, so it must not touch the meter.
-std::vector<Locator::Call> Vm::call_stack() const {  // lint: uncounted
-  constexpr size_t kMostShown = 32;
-  std::vector<Call> calls;  // lint: uncounted
-  const auto add = [&](std::string_view name, int line) {
-    if (calls.size() < kMostShown) calls.push_back({std::string(name.substr(0, 256)), line});  // lint: uncounted
-  };
-  for (const Frame* each = frame; each != nullptr; each = each->outer) {
-    if (each->callee == Frame::kNoCall) continue;
-    add(each->callee == Frame::kSourced ? "source" : name_of(each->callee),
-        each->outer != nullptr ? each->outer->line() : 0);
-  }
-  for (const CallSite& site : *inherited_calls_) add(site.function.view(), site.line);
-  return calls;
-}
-
 String Vm::message_prefix() const {
+  if (is_dash()) return dash_message_prefix(*this);
   const Text name(frame != nullptr && !frame->origin.file.is_empty_text() ? frame->origin.file : state.name);
   return state.interactive || frame == nullptr ? formatted("{}: ", name.view())
                                                : formatted("{}: line {}: ", name.view(), line());
 }
 
-Value Vm::call_array(Slot slot) {
-  if (slot == slot::kFuncname && scopes.function_depth() == 0) return Value::unset();
-  owe(price::kAllocation + 2 * price::kItem * (process.scheduler().current().depth + 1));
+Array& Vm::call_array(Slot slot) {
   Frame* call = frame;
   while (call != nullptr && call->callee == Frame::kNoCall) call = call->outer;
   // Nothing beneath a running call moves, so a loop over the stack makes the arrays once.
   if (call != nullptr && call->serial == 0) call->serial = ++loader.frames_numbered;
   const uint64_t serial = call != nullptr && process.kernel().optimising ? call->serial : 0;
-  if (serial == 0 || serial != stack_arrays_.serial) {
-    const Prepaid prepaid;
-    const Ref<Array> functions = make<Array>();
-    const Ref<Array> files = make<Array>();
-    const Ref<Array> lines = make<Array>();
-    for (const CallSite& site : call_sites()) {
-      functions->push(site.function);
-      files->push(site.file);
-      lines->push(Value::of(site.line));
-    }
-    stack_arrays_ = {serial, array_value(functions), array_value(files), array_value(lines)};
+  if (serial == 0 || serial != stack_arrays_.serial) stack_arrays_ = {serial};
+  Value& array = slot == slot::kFuncname     ? stack_arrays_.functions
+                 : slot == slot::kBashSource ? stack_arrays_.files
+                                             : stack_arrays_.lines;
+  if (!array.is_list()) array = make_call_array(slot);
+  return array.as<Array>();
+}
+
+// One column of call_sites().
+[[gnu::noinline]] Value Vm::make_call_array(Slot slot) const {
+  const Prepaid prepaid;
+  const Ref<Array> list = make<Array>();
+  list->reserve(static_cast<size_t>(scopes.function_depth() + state.source_depth) + 1);
+  for (const Frame* each = frame; each != nullptr; each = each->outer) {
+    if (each->callee == Frame::kNoCall) continue;
+    list->push(slot == slot::kFuncname     ? callee_name(*each, names)
+               : slot == slot::kBashSource ? each->origin.file
+                                           : Value::of(calling_line(*each)));
   }
-  return slot == slot::kFuncname     ? stack_arrays_.functions
-         : slot == slot::kBashSource ? stack_arrays_.files
-                                     : stack_arrays_.lines;
+  for (const CallSite& site : *inherited_calls_)
+    list->push(slot == slot::kFuncname ? site.function : slot == slot::kBashSource ? site.file : Value::of(site.line));
+  return array_value(list);
 }
 
 CommandPlace Vm::running_command() const {
@@ -96,7 +92,13 @@ int64_t Vm::next_random() {
 }
 
 Value Vm::computed_value(Slot slot) {
+  if (slot == slot::kBashSource || slot == slot::kBashLineno ||
+      (slot == slot::kFuncname && scopes.function_depth() > 0)) {
+    pay_for_call_array();
+    return array_value(Ref(&call_array(slot)));
+  }
   owe(price::kItem);
+  if (slot == slot::kFuncname) return Value::unset();
   const Ref<Array> list = variable(slot).has(Variable::kIndexed) ? make<Array>() : nullptr;
   switch (slot) {
     case slot::kUnderscore: {
@@ -123,9 +125,6 @@ Value Vm::computed_value(Slot slot) {
     case slot::kBashArgv:
       if (scopes.function_depth() == 0) state.argument_stack.begin(state.arguments.items);
       return array_value(slot == slot::kBashArgc ? state.argument_stack.counts() : state.argument_stack.words());
-    case slot::kFuncname:
-    case slot::kBashSource:
-    case slot::kBashLineno: return call_array(slot);
     case slot::kShellopts:
     case slot::kBashopts: return Value(option_names(slot == slot::kBashopts));
     case slot::kBashAliases: return alias_table(commands.aliases());

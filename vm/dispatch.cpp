@@ -53,7 +53,11 @@ void before_profiled_command(Vm& vm, Frame& running) {
 
 // NOLINTBEGIN(bugprone-macro-parentheses, readability-function-size)
 
-#define DISPATCH() goto* table[static_cast<size_t>(pc->op)]
+#define DISPATCH()                            \
+  do {                                        \
+    if constexpr (kProfiled) goto observing;  \
+    goto* table[static_cast<size_t>(pc->op)]; \
+  } while (false)
 #define NEXT()  \
   do {          \
     ++pc;       \
@@ -171,7 +175,26 @@ choose_table:
               : cautious_table<kProfiled>(state.cautions.lost(), kQuick, kCareful, &&watch);
   DISPATCH();
 
+observing:
+  __attribute__((unused));
+  if constexpr (kProfiled) {
+    if (CodeProfiler* profiler = CodeProfiler::of(process.scheduler());
+        profiler->wants_commands && begins_command(*pc)) {
+      running.pc = pc;
+      profiler->before_command(running);
+    }
+    goto* table[static_cast<size_t>(pc->op)];
+  }
+
 watch:
+  if (state.cautions.has(Cautions::kSignalled) && takes_signals_at(running, *pc)) {
+    running.pc = pc;
+    meter.owe(fuel_between(*unpaid, *pc));
+    unpaid = pc;
+    run_signal_handlers();
+    if (flow != Flow::None) goto unwinding;
+    goto choose_table;
+  }
   if (pc->has(Instruction::kStartsCommand) && state.cautions.has(Cautions::kOnEveryCommand)) {
     running.pc = pc;
     meter.owe(fuel_between(*unpaid, *pc));
@@ -186,7 +209,7 @@ jumping_slowly:
   if (pc->has(mode::kRepeats)) meter.charge(0);
   else meter.charge_keeping_turn(0);
   unpaid = pc += pc->c;
-  DISPATCH();
+  goto choose_table;  // another task may have sent a signal
 
 unwinding:
   unpaid = pc = unwind(running);

@@ -75,29 +75,114 @@ int64_t walk(Vm& vm, const Expression& node) {
   }
 }
 
-int64_t run_arithmetic(Vm& vm, std::string_view text) {
+// As run_fragment would.
+void pay_for_evaluating(std::string_view text) {
+  charge(price::kFunction);
+  charge(price_of_reading(text.size()));
+}
+
+// The commonest text of all needs no tree either: a sum of numbers and of variables that hold them, perhaps assigned.
+class Sum {
+ public:
+  Sum(Vm& vm, std::string_view text) : vm_(vm), rest_(text) {}
+
+  // Changes nothing. False if the text is anything else.
+  bool read() {
+    std::string_view token = take_token();
+    if (rest_.starts_with('=') && is_name_start(token.empty() ? ' ' : token[0])) {
+      target = token;
+      rest_.remove_prefix(1);
+      token = take_token();
+    }
+    for (char sign = '+';; token = take_token()) {
+      int64_t term = 0;
+      if (!read_term(token, term)) return false;
+      total = sign == '+' ? wrapping_add(total, term) : wrapping_subtract(total, term);
+      if (rest_.empty()) return true;
+      if ((sign = rest_[0]) != '+' && sign != '-') return false;
+      rest_.remove_prefix(1);
+    }
+  }
+
+  std::string_view target;
+  int64_t total = 0;
+
+ private:
+  void skip_spaces() {
+    while (rest_.starts_with(' ')) rest_.remove_prefix(1);
+  }
+
+  std::string_view take_token() {
+    skip_spaces();
+    size_t length = 0;
+    while (length < rest_.size() && is_name_char(rest_[length])) ++length;
+    const std::string_view token(rest_.data(), length);
+    rest_.remove_prefix(length);
+    skip_spaces();
+    return token;
+  }
+
+  bool read_term(std::string_view token, int64_t& term) const {
+    if (token.empty() || is_digit(token[0])) return parse_canonical_integer(token, term);
+    const std::optional<Slot> slot = vm_.names.find(token);
+    if (!slot || *slot >= vm_.state.variables.size()) return !vm_.option(ShellOption::NoUnset);
+    const Variable& variable = vm_.variable(*slot);
+    if (!variable.exists()) return !vm_.option(ShellOption::NoUnset);
+    return !variable.has(Variable::kNameRef) && variable.value.to_integer(term);
+  }
+
+  Vm& vm_;
+  std::string_view rest_;
+};
+
+[[gnu::noinline]] int64_t run_parsed(Vm& vm, std::string_view text) {
   Arena arena;
   const Expression* root = nullptr;
   if (text.size() <= kLongestWalked && vm.process.kernel().optimising) {
     const Prepaid prepaid;
-    root = parse_arithmetic_text(text, vm.loader.limits.nesting, arena).root;
+    root = parse_arithmetic_text(text, vm.loader.limits.nesting, arena, vm.is_dash()).root;
   }
   if (root == nullptr || !can_walk(*root)) return vm.run_fragment(text, Grammar::Arithmetic).integer();
-  // As run_fragment would.
-  charge(price::kFunction);
-  charge(price_of_reading(text.size()));
+  pay_for_evaluating(text);
   return walk(vm, *root);
+}
+
+int64_t run_arithmetic(Vm& vm, std::string_view text) {
+  Sum sum(vm, text);
+  if (text.size() > kLongestWalked || !vm.process.kernel().optimising || !sum.read()) return run_parsed(vm, text);
+  pay_for_evaluating(text);
+  if (!sum.target.empty()) store_number(vm, vm.slot_of(sum.target), sum.total);
+  return sum.total;
 }
 
 }  // namespace
 
+bool Vm::evaluate_name(const Value& text, int64_t& number) {
+  if (text.tag() > Value::kInlineCapacity || arithmetic_depth_ > 0 || flow != Flow::None ||
+      state.cautions.has(Cautions::kUnoptimised)) {
+    return false;
+  }
+  const Slot slot = names.find_short(text);
+  if (slot >= state.variables.size()) return false;
+  // Only the environment can hold a variable whose name is no identifier.
+  const Variable& found = variable(slot);
+  if (!found.value.is_integer() || (found.has(Variable::kExported) && !is_name(text.view()))) return false;
+  number = found.value.integer();
+  pay_for_evaluating(text.view());
+  return true;
+}
+
 std::optional<int64_t> Vm::evaluate(const Value& expression) {
-  if (int64_t number = 0; expression.to_integer(number)) return number;
+  if (int64_t number = 0; expression.to_integer(number) || evaluate_name(expression, number)) return number;
+  return evaluate_text(expression);
+}
+
+[[gnu::noinline]] std::optional<int64_t> Vm::evaluate_text(const Value& expression) {
   // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): evaluating it may assign to where it came from
   const Value held = expression;
   const std::string_view text = held.view();
-  if (text.empty()) return 0;
-  if (is_digit(text[0]) && text.size() < 32) {  // 0x1f and 10#08 need no program
+  if (text.empty() && !is_dash()) return 0;
+  if (is_digit(text[0]) && text.size() < 32 && !is_dash()) {  // 0x1f and 10#08 need no program
     charge(price::kItem);
     if (const NumberLiteral literal = parse_number_literal(text); literal.error.empty()) return literal.value;
   }

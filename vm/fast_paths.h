@@ -16,6 +16,7 @@ constexpr unsigned shortcuts_of(Op op) {
     case Op::StoreElement:
     case Op::ForNext: return Cautions::kStores;
     case Op::Fixed:
+    case Op::TestUnary:
     case Op::TestBinary: return Cautions::kCalls;
     case Op::JumpIfSame: return Cautions::kCases;
     default: return Cautions::kNothing;
@@ -41,6 +42,11 @@ constexpr unsigned shortcuts_of(Op op) {
   const Value* value = vm.peek(frame, operand);
   if (value != nullptr) target = *value;
   return value != nullptr;
+}
+
+// A register gives its value up once it has been read.
+[[gnu::always_inline]] inline void release(Frame& frame, int32_t operand) {
+  if (const Source source{operand}; source.kind() == Source::kRegister) frame.registers[source.index()].clear();
 }
 
 [[gnu::always_inline]] inline const Value* indexed_element(Vm& vm, Frame& frame, const Instruction& in) {
@@ -117,6 +123,99 @@ constexpr unsigned shortcuts_of(Op op) {
   return transfer(vm, frame, in.b, frame.registers[in.a]);
 }
 
+[[gnu::always_inline]] inline bool fast_LoopEnter(Vm& vm, Frame& frame, const Instruction& in) {
+  if (vm.undo.size() == vm.undo.capacity()) return false;
+  op_LoopEnter(vm, frame, in);
+  return true;
+}
+
+[[gnu::always_inline]] inline bool fast_LoopLeave(Vm& vm, Frame& /*frame*/, const Instruction& /*in*/) {
+  if (vm.undo.back().kind != Undo::kLoop) return false;
+  vm.undo.pop_back();
+  --vm.state.loop_depth;
+  return true;
+}
+
+[[gnu::always_inline]] inline bool fast_CaseSubject(Vm& vm, Frame& frame, const Instruction& in) {
+  const Value* subject = vm.peek(frame, in.b);
+  return subject != nullptr && !subject->is_integer() && transfer(vm, frame, in.b, frame.registers[in.a]);
+}
+
+[[gnu::always_inline]] inline bool fast_Append(Vm& vm, Frame& frame, const Instruction& in) {
+  const Value* added = vm.peek(frame, in.b);
+  return added != nullptr && frame.registers[in.a].append_short(*added);
+}
+
+[[gnu::always_inline]] inline bool fast_LoadRaw(Vm& vm, Frame& frame, const Instruction& in) {
+  const Value* value = vm.peek(frame, in.b);
+  if (value != nullptr) frame.registers[in.a] = *value;
+  return value != nullptr;
+}
+
+[[gnu::always_inline]] inline bool fast_LoadSpecial(Vm& vm, Frame& frame, const Instruction& in) {
+  if (in.b != '#' && in.b != '?') return false;
+  frame.registers[in.a].set_integer(in.b == '?' ? vm.status() : std::ssize(vm.state.arguments.items));
+  return true;
+}
+
+[[gnu::always_inline]] inline bool fast_LoadAll(Vm& vm, Frame& frame, const Instruction& in) {
+  const Value& array = vm.variable(slot_in(in.b)).value;
+  if (array.tag() != Value::kArray || (!in.has(mode::kCount) && in.c == '*')) return false;
+  if (in.has(mode::kCount)) frame.registers[in.a].set_integer(static_cast<int64_t>(array.as<Array>().size()));
+  else frame.registers[in.a] = array;
+  return true;
+}
+
+[[gnu::always_inline]] inline bool is_narrow_text(const Value& value) {
+  return value.is_scalar() && !value.is_integer() && value.is_known_ascii();
+}
+
+[[gnu::always_inline]] inline bool fast_Length(Vm& vm, Frame& frame, const Instruction& in) {
+  const Value* text = vm.peek(frame, in.b);
+  if (text == nullptr || !is_narrow_text(*text)) return false;
+  const int64_t length = std::ssize(text->view());
+  release(frame, in.b);
+  frame.registers[in.a].set_integer(length);
+  return true;
+}
+
+[[gnu::always_inline]] inline bool fast_Slice(Vm& /*vm*/, Frame& frame, const Instruction& in) {
+  Value& subject = frame.registers[in.a];
+  const auto offset = static_cast<uint64_t>(frame.integers[in.b]);
+  if (!is_narrow_text(subject) || offset >= subject.view().size()) return false;
+  const std::string_view rest = subject.view().substr(static_cast<size_t>(offset));
+  if (in.has(mode::kOneLong)) {
+    subject = Value({rest.data(), 1});
+    return true;
+  }
+  const auto length = static_cast<uint64_t>(frame.integers[in.c]);
+  if (!in.has(mode::kHasLength) || length > Value::kInlineCapacity) return false;
+  subject = Value(rest.substr(0, static_cast<size_t>(length)));
+  return true;
+}
+
+[[gnu::always_inline]] inline bool fast_PushSplit(Vm& vm, Frame& frame, const Instruction& in) {
+  const Value* value = vm.peek(frame, in.b);
+  if (value == nullptr || !value->is_integer() || !frame.fields.has_room() || !has_default_separators(vm)) return false;
+  frame.fields.push(*value);
+  return true;
+}
+
+[[gnu::always_inline]] inline bool fast_MarkFields(Vm& /*vm*/, Frame& frame, const Instruction& in) {
+  frame.integers[in.a] = static_cast<int64_t>(frame.fields.size());
+  return true;
+}
+
+[[gnu::always_inline]] inline bool fast_BeginBare(Vm& vm, Frame& /*frame*/, const Instruction& /*in*/) {
+  vm.substitution_status = 0;
+  return true;
+}
+
+[[gnu::always_inline]] inline bool fast_EndBare(Vm& vm, Frame& /*frame*/, const Instruction& /*in*/) {
+  vm.finish_command(vm.substitution_status, LastArgument::Empty);
+  return true;
+}
+
 [[gnu::always_inline]] inline bool fast_LoadElement(Vm& vm, Frame& frame, const Instruction& in) {
   const Value* element = indexed_element(vm, frame, in);
   if (element != nullptr) frame.registers[in.a] = *element;
@@ -136,9 +235,23 @@ constexpr unsigned shortcuts_of(Op op) {
   return true;
 }
 
+// x+=y on short text, and any assignment of a number under `declare -i`.
+[[gnu::always_inline]] inline bool store_combined(Vm& vm, Frame& frame, const Instruction& in, Variable& variable) {
+  const Value* given = vm.peek(frame, in.c);
+  if (given == nullptr) return false;
+  const uint32_t hooks = variable.flags & Variable::kAssignHooks;
+  if (hooks == 0) return variable.value.append_short(*given);
+  if (hooks != Variable::kInteger || !given->is_integer() || (in.has(mode::kAppend) && !variable.value.is_integer()))
+    return false;
+  variable.value.set_integer(wrapping_add(in.has(mode::kAppend) ? variable.value.integer() : 0, given->integer()));
+  return true;
+}
+
 [[gnu::always_inline]] inline bool fast_Store(Vm& vm, Frame& frame, const Instruction& in) {
-  Variable* variable = plain_variable(vm, in.b);
-  if (variable == nullptr || in.has(mode::kAppend) || !transfer(vm, frame, in.c, variable->value)) return false;
+  Variable* variable = vm.state.variables.owned(slot_in(in.b));
+  if (variable == nullptr) return false;
+  const bool plain = !variable->has(Variable::kAssignHooks) && !in.has(mode::kAppend);
+  if (plain ? !transfer(vm, frame, in.c, variable->value) : !store_combined(vm, frame, in, *variable)) return false;
   end_assignment(vm, in);
   return true;
 }
@@ -162,13 +275,42 @@ constexpr unsigned shortcuts_of(Op op) {
   return true;
 }
 
+// Whether it is -n or -z, and if so whether that holds.
+[[gnu::always_inline]] inline bool test_emptiness(Vm& vm, Frame& frame, const Instruction& in, bool& holds) {
+  const Value* operand = vm.peek(frame, in.b);
+  if (operand == nullptr || (in.c != 'n' && in.c != 'z')) return false;
+  holds = operand->is_empty_text() == (in.c == 'z');
+  release(frame, in.b);
+  return true;
+}
+
+[[gnu::always_inline]] inline bool fast_TestUnary(Vm& vm, Frame& frame, const Instruction& in) {
+  bool holds = false;
+  if (in.a != 0 || !test_emptiness(vm, frame, in, holds)) return false;
+  vm.finish_command(holds ? 0 : 1, LastArgument::Bracket);
+  return true;
+}
+
+[[gnu::always_inline]] inline bool fast_CondUnary(Vm& vm, Frame& frame, const Instruction& in) {
+  bool holds = false;
+  if (!test_emptiness(vm, frame, in, holds)) return false;
+  frame.integers[in.a] = holds != in.has(mode::kNegated);
+  return true;
+}
+
 [[gnu::always_inline]] inline bool fast_TestBinary(Vm& vm, Frame& frame, const Instruction& in) {
   const auto test = static_cast<BinaryTest>(in.mode());
-  int64_t left = 0;
-  int64_t right = 0;
-  if (!is_numeric(test) || !both_integers(vm, frame, in, left, right)) return false;
-  if (in.a != 0 && ((in.a & kSpelledTest) != 0 || !has_default_separators(vm))) return false;
-  vm.finish_command(compare_numbers(test, left, right) ? 0 : 1, LastArgument::Bracket);
+  const Value* left = vm.peek(frame, in.b);
+  const Value* right = vm.peek(frame, in.c);
+  if (left == nullptr || right == nullptr) return false;
+  const bool numbers = left->is_integer() && right->is_integer();
+  if (in.a != 0 && (!numbers || (in.a & kSpelledTest) != 0 || !has_default_separators(vm))) return false;
+  bool holds = false;
+  if (is_numeric(test) && numbers) holds = compare_numbers(test, left->integer(), right->integer());
+  else if (is_equality(test) && left->compares_by_bits(*right))
+    holds = left->identical(*right) != (test == BinaryTest::Different);
+  else return false;
+  vm.finish_command(holds ? 0 : 1, LastArgument::Bracket);
   return true;
 }
 
@@ -201,6 +343,12 @@ enum class Turn : uint8_t { Next, Jump, Unsure };
   // The subject is never an integer, and a long string is never equal to a short one.
   if (text.tag() > Value::kInlineCapacity) return Turn::Unsure;
   return subject.identical(text) ? Turn::Jump : Turn::Next;
+}
+
+[[gnu::always_inline]] inline Turn fast_JumpIfSet(Vm& /*vm*/, Frame& frame, const Instruction& in) {
+  const Value& value = frame.registers[in.a];
+  if (!value.is_scalar()) return Turn::Unsure;
+  return in.has(mode::kColon) && value.is_empty_text() ? Turn::Next : Turn::Jump;
 }
 
 [[gnu::always_inline]] inline Turn fast_Hole(Vm& vm, Frame& frame, const Instruction& in) {

@@ -87,6 +87,9 @@ ShellImage::ShellImage(const Registry& registry) : names(registry) {
 Ref<Unit> Loader::load(std::string_view source, Grammar grammar, ParseState state, bool reuse, CompileOptions options) {
   constexpr size_t kRecentUnits = 128;
   constexpr size_t kLargestReused = 2048;
+  constexpr size_t kRecentLibraries = 8;
+  constexpr size_t kLargestLibrary = 128 << 10;
+  constexpr size_t kLibraryShare = 512;
   state.max_nesting = limits.nesting;
   const auto build = [&] {
     const int64_t fuel_room = kernel_.scheduler.limits().fuel - current_meter->fuel_used();
@@ -95,12 +98,22 @@ Ref<Unit> Loader::load(std::string_view source, Grammar grammar, ParseState stat
     options.ready = precompiled;
     return make<Unit>(compile(source, grammar, state, fuel_room, options), names);
   };
-  if (!reuse || !kernel_.optimising || source.size() > kLargestReused) return build();
-  recent_.resize(kRecentUnits);
-  const size_t index = hash_bytes(source) % kRecentUnits;
+  // A library that each new shell sources is kept too, if it is small beside the memory that is left.
+  const bool large = source.size() > kLargestReused;
+  if (!reuse || !kernel_.optimising ||
+      (large && (source.size() > kLargestLibrary || source.size() > current_meter->memory_room() / kLibraryShare))) {
+    return build();
+  }
+  recent_.resize(kRecentUnits + kRecentLibraries);
+  const uint64_t hash = hash_of_source(source);
+  const auto index = static_cast<size_t>(large ? kRecentUnits + hash % kRecentLibraries : hash % kRecentUnits);
+  // The bodies that an ended shell called would only add up.
+  if (large && recent_[index] && recent_[index]->unique()) recent_[index]->bodies = {};
   Ref<Unit> unit = recent_[index];
-  if (!unit || unit->program->source != source || !serves(*unit->program, grammar, state))
+  if (!unit || unit->program->source != source || !serves(*unit->program, grammar, state)) {
+    unit = recent_[index] = nullptr;
     return recent_[index] = build();
+  }
   pay_for_compiling(*unit->program, options.already_read);
   return unit;
 }

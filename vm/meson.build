@@ -5,6 +5,8 @@ vm_library = static_library(
   files(
     'calls.cpp',
     'computed.cpp',
+    'dash.cpp',
+    'job_control.cpp',
     'loader.cpp',
     'evaluate.cpp',
     'ops_arithmetic.cpp',
@@ -22,8 +24,10 @@ vm_library = static_library(
     'traps.cpp',
     'unit.cpp',
     'unwind.cpp',
+    'whereabouts.cpp',
   ),
   cpp_args: hot_args,
   dependencies: [compiler],
 )
+hot_libraries += [vm_library, dispatch_library]
 vm = declare_dependency(link_with: [vm_library, dispatch_library], dependencies: [compiler])

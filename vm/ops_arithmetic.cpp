@@ -2,6 +2,7 @@
 #include <bit>
 
 #include "vm/arithmetic.h"
+#include "vm/dash.h"
 
 namespace fuelsh {
 namespace {
@@ -10,6 +11,7 @@ void fail_operation(Vm& vm, const Frame& frame, std::string_view message) {
   const Bytecode& program = *frame.unit.program;
   const auto site =
       std::ranges::lower_bound(program.divisions, frame.unit.index_of(frame.pc), {}, &Bytecode::Division::pc);
+  if (vm.is_dash()) return fail_dash_division(vm, program.text(site->expression), frame.integers + site->token);
   String expression(program.text(site->expression));
   std::ranges::replace(expression, '\0', '$');
   const size_t start = std::min(expression.find_first_not_of(" \t\n"), expression.size());
@@ -29,17 +31,28 @@ int64_t power(int64_t base, int64_t exponent) {
 // A name's text is itself an expression: with x='1+2', $((x * 3)) is 9.
 int64_t number_in(Vm& vm, Slot slot, const Value& value) {
   if (vm.flow != Flow::None) return 0;
+  if (vm.is_dash()) return dash_number_in(vm, value);
   if (!value.is_unset()) return vm.evaluate(value).value_or(0);
   if (vm.option(ShellOption::NoUnset) && vm.variable(slot).value.is_unset())
     vm.fail_unset(vm.name_of(slot), "unbound variable");
   return 0;
 }
 
+[[gnu::noinline]] void evaluate_operand(Vm& vm, Frame& frame, const Instruction& in) {
+  Value text = vm.take(frame, in.b);
+  if (in.has(mode::kTraced) && vm.tracing()) vm.tracer.line(formatted("(( {} ))", text.str()));
+  if (vm.flow == Flow::None) frame.integers[in.a] = vm.evaluate(text).value_or(0);
+}
+
 }  // namespace
 
 int64_t load_number(Vm& vm, Slot slot) {
   const Value& value = vm.variable(slot).value;
-  return value.is_integer() ? value.integer() : number_in(vm, slot, vm.read(slot));
+  if (value.is_integer()) return value.integer();
+  if (int64_t number = 0;
+      vm.flow == Flow::None && value.to_integer(number) && !vm.variable(slot).has(Variable::kNameRef))
+    return number;
+  return number_in(vm, slot, vm.read(slot));
 }
 
 void store_number(Vm& vm, Slot slot, int64_t number) {
@@ -90,9 +103,8 @@ bool op_Hole(Vm& vm, Frame& frame, const Instruction& in) {
 }
 
 void op_Evaluate(Vm& vm, Frame& frame, const Instruction& in) {
-  Value text = vm.take(frame, in.b);
-  if (in.has(mode::kTraced) && vm.tracing()) vm.tracer.line(formatted("(( {} ))", text.str()));
-  if (vm.flow == Flow::None) frame.integers[in.a] = vm.evaluate(text).value_or(0);
+  const Value* name = in.has(mode::kTraced) ? nullptr : vm.peek(frame, in.b);
+  if (name == nullptr || !vm.evaluate_name(*name, frame.integers[in.a])) evaluate_operand(vm, frame, in);
 }
 
 bool op_JumpIfAssoc(Vm& vm, Frame& /*frame*/, const Instruction& in) {

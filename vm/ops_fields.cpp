@@ -22,18 +22,24 @@ void store(Vm& vm, const Instruction& in, Reference target, Value value) {
   end_assignment(vm, in);
 }
 
-// a=(x y), for an indexed array with no other attribute. The list itself can then be the array.
-bool store_plain_array(Vm& vm, const Instruction& in, Value& list) {
-  const std::span<const Value> items = list.as<Array>().items();
+// The array of a=(x y) or a+=(x y), if it is indexed and has no other attribute; otherwise null.
+Variable* plain_array(Vm& vm, const Instruction& in, std::span<const Value> items) {
   Variable* array = vm.state.cautions.has(Cautions::kOnStores) ? nullptr : vm.state.variables.owned(slot_in(in.b));
-  if (array == nullptr || (array->flags & Variable::kAssignHooks) != Variable::kIndexed ||
-      !std::ranges::all_of(items, &Value::is_scalar)) {
-    return false;
-  }
-  if (in.has(mode::kAppend) && !array->value.is_unset()) return false;
-  owe((price::kItem + price::kStep) * std::ssize(items));
-  array->value = std::move(list);
-  return true;
+  if (array == nullptr || !std::ranges::all_of(items, &Value::is_scalar)) return nullptr;
+  const uint32_t kind = array->flags & Variable::kAssignHooks;
+  if (array->value.is_unset()) return (kind & ~uint32_t{Variable::kIndexed}) == 0 ? array : nullptr;
+  return kind == Variable::kIndexed && (!in.has(mode::kAppend) || array->value.as<Array>().is_list()) ? array : nullptr;
+}
+
+void add_elements(Value& array, std::span<Value> items) {
+  owe(price::kAllocation + (price::kItem + price::kStep) * std::ssize(items));
+  for (Value& item : items) unshare<Array>(array).push(std::move(item));
+}
+
+void push_list(Frame& frame, std::span<const Value> items) {
+  charge(std::ssize(items));
+  owe(price::kStep * std::ssize(items));
+  frame.fields.push_each(items);
 }
 
 }  // namespace
@@ -47,8 +53,14 @@ void op_PushSplit(Vm& vm, Frame& frame, const Instruction& in) { push_split(vm, 
 void op_PushQuoted(Vm& vm, Frame& frame, const Instruction& in) {
   Value value = vm.take(frame, in.b);
   if (value.tag() != Value::kArray) return frame.fields.push(value.is_list() ? join_list(vm, value) : std::move(value));
+  if (value.as<Array>().is_list()) return push_list(frame, value.as<Array>().items());
   charge(static_cast<int64_t>(value.as<Array>().size()));
   value.as<Array>().for_each_value([&](const Value& item) { frame.fields.push(item); });
+}
+
+void op_PushArguments(Vm& vm, Frame& frame, const Instruction& /*in*/) {
+  owe(price::kStep * std::ssize(vm.state.arguments.items));  // for the list that LoadSpecial would make
+  push_list(frame, vm.state.arguments.items);
 }
 
 void op_PushBraces(Vm& vm, Frame& frame, const Instruction& in) {
@@ -101,9 +113,7 @@ void op_FieldPart(Vm& vm, Frame& frame, const Instruction& in) {
 
 void op_FieldEnd(Vm& vm, Frame& frame, const Instruction& /*in*/) { vm.word.finish(frame.fields); }
 
-void op_MarkFields(Vm& /*vm*/, Frame& frame, const Instruction& in) {
-  frame.integers[in.a] = static_cast<int64_t>(frame.fields.size());
-}
+void op_MarkFields(Vm& vm, Frame& frame, const Instruction& in) { fast_MarkFields(vm, frame, in); }
 
 void op_TakeFields(Vm& /*vm*/, Frame& frame, const Instruction& in) {
   const auto mark = static_cast<size_t>(frame.integers[in.b]);
@@ -151,11 +161,36 @@ void op_StoreElement(Vm& vm, Frame& frame, const Instruction& in) {
   end_assignment(vm, in);
 }
 
+// The register keeps the array as it is now, whatever the other elements do to it as they are expanded.
+bool op_KeepElements(Vm& vm, Frame& frame, const Instruction& in) {
+  // bash makes it an array first, so for s=("${s[@]:1}") the slice is no substring.
+  if (const Variable& scalar = vm.variable(slot_in(in.b));
+      scalar.value.is_scalar() && !scalar.has(Variable::kAssignHooks))
+    vm.variables.make_array(slot_in(in.b), false);
+  const Variable& array = vm.variable(slot_in(in.b));
+  const bool kept = (array.flags & Variable::kAssignHooks) == Variable::kIndexed && !array.value.is_unset() &&
+                    !vm.tracing() && array.value.as<Array>().is_list_after_holes();
+  frame.registers[in.a] = kept ? array.value : Value();
+  return kept;
+}
+
 void op_StoreArray(Vm& vm, Frame& frame, const Instruction& in) {
-  Value items = std::move(frame.registers[in.a]);
-  if (store_plain_array(vm, in, items)) return end_assignment(vm, in);
-  if (vm.tracing()) vm.tracer.line(vm.get(frame, in.c).str());
-  if (!vm.variables.assign_array(slot_in(in.b), items.as<Array>().items(), in.has(mode::kAppend))) return vm.abandon();
+  const std::span<Value> items = frame.fields.from(1);
+  if (in.has(mode::kMayKeep) && frame.registers[in.a].is_list()) {
+    Value& array = vm.state.variables.edit(slot_in(in.b)).value = std::move(frame.registers[in.a]);
+    unshare<Array>(array).drop_front(static_cast<uint64_t>(frame.registers[in.a + 1].integer()));
+    add_elements(array, items);
+  } else if (Variable* array = plain_array(vm, in, items); array == nullptr) {
+    owe(price::kAllocation + std::ssize(items));
+    if (vm.tracing()) vm.tracer.line(vm.get(frame, in.c).str());
+    if (!vm.variables.assign_array(slot_in(in.b), items, in.has(mode::kAppend))) return vm.abandon();
+  } else if (in.has(mode::kAppend) && !array->value.is_unset()) {
+    add_elements(array->value, items);
+  } else {
+    owe((price::kItem + price::kStep) * std::ssize(items));
+    array->overwrite(array_value(make<Array>(items)));
+  }
+  frame.fields.clear();
   end_assignment(vm, in);
 }
 
@@ -176,17 +211,18 @@ void op_StoreTemporary(Vm& vm, Frame& frame, const Instruction& in) {
   }
   if (vm.tracing()) vm.tracer.assignment(vm.name_of(target.slot), false, value);
   if (vm.variable(target.slot).has(Variable::kReadOnly)) {  // the command still runs, if there is one
-    vm.error("{}: readonly variable", vm.name_of(target.slot));
+    vm.variables.writable(target.slot);
     if (vm.option(ShellOption::Posix) || (in.has(mode::kNameInFields) && frame.fields.from(1).empty())) vm.abandon();
     return;
   }
   vm.scopes.push_temporary(target.slot, std::move(value));
 }
 
-void op_BeginBare(Vm& vm, Frame& /*frame*/, const Instruction& /*in*/) { vm.substituted = false; }
+void op_BeginBare(Vm& vm, Frame& frame, const Instruction& in) { fast_BeginBare(vm, frame, in); }
 
-void op_EndBare(Vm& vm, Frame& /*frame*/, const Instruction& /*in*/) {
-  vm.finish_command(vm.substituted ? vm.status() : 0, LastArgument::Empty);
+void op_EndBare(Vm& vm, Frame& frame, const Instruction& in) {
+  if (vm.tracing() && vm.is_dash()) vm.tracer.words({});
+  fast_EndBare(vm, frame, in);
 }
 
 }  // namespace fuelsh

@@ -30,11 +30,15 @@ bool is_simple(Vm& vm, const Declaration& declaration) {
   });
 }
 
-Status declare(Vm& vm, const Declaration& declaration) {
-  const Prepaid prepaid;  // by the syntax
+[[gnu::always_inline]] inline Status declare(Vm& vm, const Declaration& declaration) {
   Value* value = declaration.values.data();
   for (size_t index = 0; index < declaration.slots.size(); ++index) {
     const Slot slot = declaration.slots[index];
+    if (Variable* plain = vm.scopes.declare_plain_local(slot)) {
+      if (declaration.has_value(index)) plain->value = std::move(*value++);
+      continue;
+    }
+    const Prepaid prepaid;  // by the syntax
     vm.scopes.declare_local(slot);
     if (!declaration.has_value(index)) continue;
     if (slot < slot::kWatchedEnd) vm.assign(slot, std::move(*value++));

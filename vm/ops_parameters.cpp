@@ -1,4 +1,5 @@
 // Loading parameters, and the tests on whether they are set.
+#include "runtime/process/accounts.h"
 #include "runtime/process/image.h"
 #include "runtime/state/listing.h"
 #include "vm/ops.h"
@@ -7,10 +8,13 @@ namespace fuelsh {
 namespace {
 
 Value positional_list(Vm& vm, char kind, bool with_zero) {
+  const Value::Tag tag = kind == '*' ? Value::kStarList : Value::kArray;
+  if (!with_zero) return array_value(Array::copy_of(vm.state.arguments.items), tag);
   const Ref<Array> list = make<Array>();
-  if (with_zero) list->push(vm.state.name);
+  list->reserve(vm.state.arguments.items.size() + 1);
+  list->push(vm.state.name);
   for (const Value& argument : vm.state.arguments.items) list->push(argument);
-  return array_value(list, kind == '*' ? Value::kStarList : Value::kArray);
+  return array_value(list, tag);
 }
 
 Value special_parameter(Vm& vm, char name, uint8_t load_mode) {
@@ -36,6 +40,27 @@ void check_measurable(Vm& vm, Slot slot) {
   vm.abandon();
 }
 
+[[gnu::noinline]] void append_loaded(Vm& vm, Frame& frame, const Instruction& in) {
+  frame.registers[in.a].append(vm.get(frame, in.b));
+}
+
+// FUNCNAME and its kin, which a trap may read for every command.
+bool is_call_array(const Vm& vm, Slot slot) {
+  return (slot == slot::kFuncname || slot == slot::kBashSource || slot == slot::kBashLineno) &&
+         vm.variable(slot).has(Variable::kComputed);
+}
+
+[[gnu::noinline]] void load_any_element(Vm& vm, Frame& frame, const Instruction& in, Value key) {
+  Value element = vm.variables.read({slot_in(in.b), key});
+  if (element.is_unset()) {
+    if (in.has(mode::kCount)) check_measurable(vm, slot_in(in.b));
+    const String name =
+        vm.option(ShellOption::NoUnset) ? formatted("{}[{}]", vm.name_of(slot_in(in.b)), key.str()) : String();
+    element = vm.checked(std::move(element), name, in.mode());
+  }
+  frame.registers[in.a] = std::move(element);
+}
+
 Value::Tag list_tag(const Instruction& in) { return in.c == '*' ? Value::kStarList : Value::kArray; }
 
 // The directory that ~+, ~- or ~N stands for, or ~user's home.
@@ -47,13 +72,13 @@ Value home_of(Vm& vm, std::string_view user) {
     return entry != nullptr ? *entry : Value::unset();
   }
   if (Value home = vm.read(slot::kHome); user.empty() && !home.is_unset()) return home;
-  if (user.empty() || user == vm.process.kernel().identity.user) return Value(kHomeDirectory);
-  Result<Reader> accounts = vm.process.open_reader("/etc/passwd");
-  for (std::string_view line; accounts && accounts->line(line);) {
-    if (line.substr(0, line.find(':')) != user) continue;
-    line = line.substr(0, line.rfind(':'));  // the last field is the shell
-    return Value(line.substr(line.rfind(':') + 1));
-  }
+  if (user.empty() && vm.is_dash()) return Value::unset();
+  Process& process = vm.process;
+  const bool own = user.empty() ? process.files.who.is_usual() : user == process.kernel().identity.user;
+  if (own && !process.kernel().as_linux) return Value(kHomeDirectory);
+  const std::optional<UserEntry> entry =
+      user.empty() ? user_with_id(process, process.files.who.user) : find_user(process, user);
+  if (entry) return Value(entry->home);
   return Value::unset();
 }
 
@@ -69,7 +94,8 @@ void Vm::fail_unset(std::string_view name, std::string_view message) {
 Value Vm::checked(Value value, std::string_view name, uint8_t load_mode) {
   if (!value.is_unset()) return value;
   if ((load_mode & mode::kAllowUnset) == 0 && option(ShellOption::NoUnset) && flow == Flow::None)
-    fail_unset(name, "unbound variable");
+    fail_unset(name.substr(is_dash() && name.starts_with('$') ? 1 : 0),
+               is_dash() ? "parameter not set" : "unbound variable");
   return (load_mode & mode::kKeepUnset) != 0 ? value : Value();
 }
 
@@ -85,7 +111,7 @@ void op_Move(Vm& vm, Frame& frame, const Instruction& in) { frame.registers[in.a
 
 void op_Append(Vm& vm, Frame& frame, const Instruction& in) {
   if (const Value* value = vm.peek(frame, in.b)) frame.registers[in.a].append(*value);
-  else frame.registers[in.a].append(vm.get(frame, in.b));
+  else append_loaded(vm, frame, in);
 }
 
 void op_Join(Vm& vm, Frame& frame, const Instruction& in) {
@@ -106,18 +132,24 @@ void op_LoadSpecial(Vm& vm, Frame& frame, const Instruction& in) {
 void op_LoadElement(Vm& vm, Frame& frame, const Instruction& in) {
   Value key = vm.get(frame, in.c);
   const Value& container = vm.variable(slot_in(in.b)).value;
-  const Value* found = container.tag() == Value::kAssoc ? container.as<Assoc>().find(key.str()) : nullptr;
-  Value element = found != nullptr ? *found : vm.variables.read({slot_in(in.b), key});
-  if (element.is_unset()) {
-    if (in.has(mode::kCount)) check_measurable(vm, slot_in(in.b));
-    const String name =
-        vm.option(ShellOption::NoUnset) ? formatted("{}[{}]", vm.name_of(slot_in(in.b)), key.str()) : String();
-    element = vm.checked(std::move(element), name, in.mode());
+  const Value* found = nullptr;
+  if (int64_t index = 0; container.tag() == Value::kAssoc) {
+    found = container.as<Assoc>().find(key.str());
+  } else if (container.tag() == Value::kArray && key.to_integer(index)) {
+    found = container.as<Array>().find_dense(index);
+  } else if (key.is_integer() && is_call_array(vm, slot_in(in.b)) && vm.scopes.function_depth() > 0) {
+    found = vm.call_array(slot_in(in.b)).find_dense(key.integer());
+    if (found != nullptr) vm.pay_for_call_array();
   }
-  frame.registers[in.a] = std::move(element);
+  if (found != nullptr) frame.registers[in.a] = *found;
+  else load_any_element(vm, frame, in, std::move(key));
 }
 
 void op_LoadAll(Vm& vm, Frame& frame, const Instruction& in) {
+  if (in.has(mode::kCount) && is_call_array(vm, slot_in(in.b)) && vm.scopes.function_depth() > 0) {
+    vm.pay_for_call_array();
+    return frame.registers[in.a].set_integer(static_cast<int64_t>(vm.call_array(slot_in(in.b)).size()));
+  }
   Reference reference{slot_in(in.b)};
   const bool found = vm.variables.follow(reference) && reference.key.is_unset();
   const Value whole = found ? vm.variables.whole(reference.slot) : Value::unset();
@@ -192,8 +224,12 @@ void op_LoadHome(Vm& vm, Frame& frame, const Instruction& in) {
 
 bool op_JumpIfSet(Vm& vm, Frame& frame, const Instruction& in) {
   Value& value = frame.registers[in.a];
-  if (value.is_unset()) return value.clear(), false;
+  if (value.is_unset()) {
+    value.clear();
+    return false;
+  }
   if (!value.is_list()) return !in.has(mode::kColon) || !value.is_empty_text();
+  if (vm.is_dash()) return !in.has(mode::kColon) || !join_list(vm, value).is_empty_text();
   const size_t count = value.as<Array>().size();
   if (count == 0 || !in.has(mode::kColon)) return count > 0;
   // Two empty words are not null, unless "$*" joins them with nothing.
@@ -204,7 +240,8 @@ bool op_JumpIfSet(Vm& vm, Frame& frame, const Instruction& in) {
 void op_AssignDefault(Vm& vm, Frame& frame, const Instruction& in) {
   Value name = vm.get(frame, in.b);
   std::optional<Reference> reference = vm.variables.parse_reference(name.str());
-  if (!reference) vm.error("${}: cannot assign in this way", name.view());
+  if (!reference && vm.is_dash()) vm.error("{}: bad variable name", name.view());
+  else if (!reference) vm.error("${}: cannot assign in this way", name.view());
   if (reference && reference->all != 0) {  // for an associative array, @ is a key like any other
     const char key = std::exchange(reference->all, '\0');
     if (!vm.variables.follow(*reference) || !vm.variable(reference->slot).has(Variable::kAssociative)) {
@@ -220,7 +257,9 @@ void op_AssignDefault(Vm& vm, Frame& frame, const Instruction& in) {
 
 void op_FailUnset(Vm& vm, Frame& frame, const Instruction& in) {
   Value message = vm.get(frame, in.c);
-  const std::string_view standard = in.has(mode::kColon) ? "parameter null or not set" : "parameter not set";
+  const std::string_view standard = !in.has(mode::kColon) ? "parameter not set"
+                                    : vm.is_dash()        ? "parameter not set or null"
+                                                          : "parameter null or not set";
   vm.fail_unset(vm.get(frame, in.b).str(), message.is_empty_text() ? standard : message.str());
 }
 

@@ -1,5 +1,6 @@
 // Redirections.
 #include "frontend/ast.h"
+#include "runtime/state/dash.h"
 #include "vm/ops.h"
 
 namespace fuelsh {
@@ -23,6 +24,7 @@ class Redirection {
     const std::string_view word = target.str();
     if (kind != RedirectKind::CopyInput && kind != RedirectKind::CopyOutput) return open(kind, word);
     if (word == "-") return close();
+    if (vm_.is_dash()) return copy_as_dash(word);
     const bool moves = word.ends_with('-');
     const std::string_view digits = word.substr(0, word.size() - static_cast<size_t>(moves));
     if (all_digits(digits)) return copy(digits, moves);
@@ -79,8 +81,22 @@ class Redirection {
     return true;
   }
 
+  bool copy_as_dash(std::string_view word) {
+    source_ = {};
+    if (word.size() == 1 && is_digit(word[0])) return copy(word, false);
+    vm_.error("Syntax error: Bad fd number");
+    vm_.fatal();
+    return false;
+  }
+
+  bool fail_to_open(RedirectKind kind, std::string_view path, Errno error) {
+    if (!vm_.is_dash()) return fail(path, error == Errno::Exists ? "cannot overwrite existing file" : describe(error));
+    vm_.error("{}", dash_open_failure(path, error, kind != RedirectKind::Input));
+    return false;
+  }
+
   bool open(RedirectKind kind, std::string_view path) {
-    if (path.starts_with("/dev/tcp/") || path.starts_with("/dev/udp/")) {  // L-NET-001
+    if ((path.starts_with("/dev/tcp/") || path.starts_with("/dev/udp/")) && !vm_.is_dash()) {  // L-NET-001
       vm_.process.kernel().note_unsupported(path.substr(0, 8), "raw sockets (L-NET-001)");
       return fail(path, "raw sockets are not supported by fuelsh");
     }
@@ -92,12 +108,27 @@ class Redirection {
                                                            : Open::Truncate;
     if (how.truncate && kind != RedirectKind::Clobber && vm_.option(ShellOption::NoClobber)) {
       const Result<Stat> existing = vm_.process.files.stat(path);
-      if (existing && existing->is_regular()) return fail(path, "cannot overwrite existing file");
+      if (existing && existing->is_regular()) return fail_to_open(kind, path, Errno::Exists);
     }
-    const Result<Ref<Stream>> stream = vm_.process.open(path, how);
-    if (!stream) return fail(path, describe(stream.error()));
+    const Result<Ref<Stream>> stream =
+        vm_.process.signals.caught == 0 ? vm_.process.open(path, how) : open_heeding_signals(path, how);
+    if (vm_.flow != Flow::None) return false;
+    if (!stream) return fail_to_open(kind, path, stream.error());
     if (kind == RedirectKind::Both || kind == RedirectKind::BothAppend) vm_.set_descriptor(2, *stream);
     return install(*stream);
+  }
+
+  // Opening a FIFO waits for its other end.
+  Result<Ref<Stream>> open_heeding_signals(std::string_view path, OpenMode how) {
+    while (true) {
+      Result<Ref<Stream>> stream = [&] {
+        const SignalTarget::Interruptible scope(vm_.process.signals);
+        return vm_.process.open(path, how);
+      }();
+      if (stream.error() != Errno::Interrupted) return stream;
+      vm_.run_signal_handlers();
+      if (vm_.flow != Flow::None) return stream;
+    }
   }
 
   Vm& vm_;

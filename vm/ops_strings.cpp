@@ -2,11 +2,17 @@
 #include "runtime/base/escapes.h"
 #include "runtime/expand/glob.h"
 #include "runtime/expand/operators.h"
+#include "runtime/state/dash.h"
 #include "runtime/state/listing.h"
+#include "vm/dash.h"
 #include "vm/ops.h"
 
 namespace fuelsh {
 namespace {
+
+Ref<Pattern> make_pattern(const Vm& vm, std::string_view text, PatternOptions options) {
+  return vm.is_dash() ? make<Pattern>(with_plain_carets(text), options) : make<Pattern>(text, options);
+}
 
 template <class F>
 void apply(Value& subject, F&& change) {
@@ -24,10 +30,21 @@ void apply(Value& subject, F&& change) {
 
 Value slice_of_list(const Value& subject, int64_t offset, int64_t length) {
   const Array& items = subject.as<Array>();
-  const Ref<Array> list = make<Array>();
   if (offset < 0) offset = wrapping_add(offset, static_cast<int64_t>(items.end()));
+  if (const int64_t left = std::ssize(items.items()) - std::max<int64_t>(offset, 0);
+      items.is_list() && offset >= 0 && left > 0 && length > 0) {
+    const auto part = items.items().subspan(static_cast<size_t>(offset), static_cast<size_t>(std::min(left, length)));
+    owe(price::kStep * std::ssize(part));
+    return array_value(Array::copy_of(part), static_cast<Value::Tag>(subject.tag()));
+  }
+  const Ref<Array> list = make<Array>();
   if (offset >= 0 && length > 0) {
-    items.for_each([&](int64_t /*index*/, const Value& item) { return list->push(item), --length > 0; }, offset);
+    items.for_each(
+        [&](int64_t /*index*/, const Value& item) {
+          list->push(item);
+          return --length > 0;
+        },
+        offset);
   }
   return array_value(list, static_cast<Value::Tag>(subject.tag()));
 }
@@ -80,7 +97,7 @@ const Pattern& Vm::constant_pattern(Unit& unit, uint32_t index, PatternOptions o
   const Text text(unit.constants[index]);
   const Prepaid prepaid(24 * price::kItem * (std::ssize(text) + 1));
   last_pattern_text_ = Value::unset();
-  last_pattern_ = make<Pattern>(text, options);
+  last_pattern_ = make_pattern(*this, text, options);
   if (prepaid.excess() == 0 && process.kernel().optimising) *kept = last_pattern_;
   return *last_pattern_;
 }
@@ -97,7 +114,7 @@ const Pattern& Vm::compile_pattern(Frame& running, int32_t operand, PatternOptio
   {
     const Prepaid measured(0);
     last_pattern_text_ = Value::unset();
-    last_pattern_ = make<Pattern>(text.str(), options);
+    last_pattern_ = make_pattern(*this, text.str(), options);
     last_pattern_fuel_ = measured.excess();
   }
   if (process.kernel().optimising) last_pattern_text_ = std::move(text);
@@ -113,6 +130,8 @@ void op_AppendLiteral(Vm& vm, Frame& frame, const Instruction& in) {
 
 void op_Length(Vm& vm, Frame& frame, const Instruction& in) {
   const Value value = vm.take(frame, in.b);
+  if (const Bookmarks::Bookmark* mark = vm.bookmark_in(value))
+    return frame.registers[in.a].set_integer(static_cast<int64_t>(mark->measure()));
   frame.registers[in.a].set_integer(
       static_cast<int64_t>(value.is_list() ? value.as<Array>().size() : vm.characters_of(value).count()));
 }
@@ -125,7 +144,11 @@ void op_Trim(Vm& vm, Frame& frame, const Instruction& in) {
   }
   const Ref<const Pattern> held(&pattern);  // a nameref's subscript may compile another in its place
   Value subject = vm.take(frame, in.b);
-  apply(subject, [&](const Value& item) { return trim(item, pattern, in.has(mode::kAtEnd), in.has(mode::kDoubled)); });
+  const auto trimmed = [&](const Value& item) {
+    return trim(item, pattern, in.has(mode::kAtEnd), in.has(mode::kDoubled));
+  };
+  if (vm.is_dash() && subject.is_list()) subject = trim_as_one_text(vm, subject, trimmed);
+  else apply(subject, trimmed);
   frame.registers[in.a] = std::move(subject);
 }
 
@@ -144,14 +167,24 @@ void op_Replace(Vm& vm, Frame& frame, const Instruction& in) {
 void op_Slice(Vm& vm, Frame& frame, const Instruction& in) {
   Value& subject = frame.registers[in.a];
   const int64_t offset = frame.integers[in.b];
-  const std::optional<int64_t> length = in.has(mode::kHasLength) ? std::optional(frame.integers[in.c]) : std::nullopt;
-  std::optional<Value> part;
-  if (subject.is_unset()) part = Value();
-  else if (!subject.is_list()) part = substring(vm.characters_of(subject), offset, length);
-  else if (length.value_or(0) >= 0 || subject.as<Array>().size() == 0)
-    part = slice_of_list(subject, offset, length.value_or(INT64_MAX));
-  if (part) {
-    subject = std::move(*part);
+  if (Bookmarks::Bookmark* mark = in.has(mode::kOneLong) ? vm.bookmark_in(subject) : nullptr) {
+    if (const std::string_view character = mark->step_to(offset); !character.empty()) {
+      subject = Value(character);
+      return;
+    }
+  }
+  const std::optional<int64_t> length = in.has(mode::kOneLong)     ? std::optional<int64_t>(1)
+                                        : in.has(mode::kHasLength) ? std::optional(frame.integers[in.c])
+                                                                   : std::nullopt;
+  if (subject.is_unset()) return subject.clear();
+  if (!subject.is_list()) {
+    const Characters text = vm.characters_of(subject);
+    if (const std::optional<std::string_view> part = substring(text, offset, length)) {
+      subject = subject.part(*part);
+      return;
+    }
+  } else if (length.value_or(0) >= 0 || subject.as<Array>().size() == 0) {
+    subject = slice_of_list(subject, offset, length.value_or(INT64_MAX));
     return;
   }
   vm.error("{}: substring expression < 0", frame.integers[in.c]);

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "runtime/base/recursion.h"
+#include "vm/job_control.h"
 #include "vm/ops.h"
 
 namespace fuelsh {
@@ -56,14 +57,22 @@ Status run_subshell(Vm& vm, Frame& frame, int32_t chunk, Prepare prepare) {
   return with_stack_room([&] {
     Subshell subshell(vm);
     prepare(subshell.vm);
-    return subshell.run(frame.unit, chunk, frame.origin);
+    const Status status = subshell.run(frame.unit, chunk, frame.origin);
+    if (!vm.process.kernel().as_linux) return status;
+    const int signal = subshell.process.signals.killed_by();
+    if (subshell.vm.job_role.place != JobRole::kSubstitution) finish_foreground(vm, subshell.process.pid(), signal);
+    else if (signal == kSigInt && !vm.is_dash()) vm.process.signals.deliver(signal);  // bash takes it for its own
+    return status;
   });
 }
 
-void start_job(Vm& vm, const Ref<ShellTask>& task, bool numbered) {
-  const int pid = task->vm().process.pid();
+void start_job(Vm& vm, const Ref<ShellTask>& task, bool numbered, bool is_pipeline = false) {
+  int pid = task->vm().process.pid();
+  const Ref<JobRecord> record =
+      numbered && vm.process.kernel().as_linux ? prepare_job(vm, task->vm(), *task, is_pipeline) : nullptr;
   vm.process.scheduler().start(task);
-  vm.jobs.add(pid, task, numbered);
+  if (record) pid = await_job_start(vm, task, *record, pid);
+  vm.jobs.add(pid, task, numbered, record);
   vm.state.last_background = pid;
 }
 
@@ -71,14 +80,14 @@ void finish_substitution(Vm& vm, Value& result, Bytes output, Status status) {
   charge_bytes(output.size(), price::kScan);
   String cleaned;
   if (contains(output, '\0')) {
-    vm.error("warning: command substitution: ignored null byte in input");
+    if (!vm.is_dash()) vm.error("warning: command substitution: ignored null byte in input");
     charge_bytes(output.size(), price::kByteLoop);
     std::ranges::remove_copy(output.view(), std::back_inserter(cleaned), '\0');
     output = Bytes::borrow(cleaned);
   }
   result = Value::taken_from(output.slice(0, output.view().find_last_not_of('\n') + 1));
-  vm.state.last.status = static_cast<int16_t>(status);
-  vm.substituted = true;
+  vm.substitution_status = static_cast<int16_t>(status);
+  if (!vm.is_dash()) vm.state.last.status = vm.substitution_status;  // `echo "$(date) $?"` tells them apart
 }
 
 String minutes_and_seconds(Nanoseconds time, int digits, bool with_minutes) {
@@ -92,7 +101,9 @@ String minutes_and_seconds(Nanoseconds time, int digits, bool with_minutes) {
 }  // namespace
 
 void op_Subshell(Vm& vm, Frame& frame, const Instruction& in) {
-  vm.set_status(run_subshell(vm, frame, in.b, [](Vm& child) { child.state.loop_depth = 0; }));
+  vm.set_status(run_subshell(vm, frame, in.b, [](Vm& child) {
+    if (!child.is_dash()) child.state.loop_depth = 0;
+  }));
 }
 
 void op_Capture(Vm& vm, Frame& frame, const Instruction& in) {
@@ -101,6 +112,12 @@ void op_Capture(Vm& vm, Frame& frame, const Instruction& in) {
   const Status status = run_subshell(vm, frame, in.b, [&](Vm& child) {
     child.process.descriptors.set(1, pipe->open(false, true));
     child.tracer.deepen();
+    child.job_role.place = JobRole::kSubstitution;
+    child.job_role.is_quiet = true;
+    if (child.is_dash()) {  // where errexit applies in `if x=$(false; echo on)`
+      child.detach();
+      child.starts_in_test = false;
+    }
     child.state.options.set(ShellOption::Verbose, false);
     if (!child.option(ShellOption::InheritErrexit)) child.state.options.set(ShellOption::ErrExit, false);
   });
@@ -127,6 +144,7 @@ void op_Substitute(Vm& vm, Frame& frame, const Instruction& in) {
   task->awaited_at_exit = true;
   task->descriptors().set(we_read ? 1 : 0, pipe->open(!we_read, we_read));
   task->vm().tracer.deepen();
+  task->vm().job_role.place = JobRole::kSubstitution;
   // In an expression that was text until now, no scope is there to close it.
   if (frame.is_fragment) vm.process.descriptors.set(fd, pipe->open(we_read, !we_read));
   else vm.set_descriptor(fd, pipe->open(we_read, !we_read), Undo::kSubstitution);
@@ -137,6 +155,10 @@ void op_Substitute(Vm& vm, Frame& frame, const Instruction& in) {
 void op_Pipeline(Vm& vm, Frame& frame, const Instruction& in) {
   Scheduler& scheduler = vm.process.scheduler();
   const bool last_here = vm.option(ShellOption::LastPipe) && !vm.option(ShellOption::Monitor);
+  const bool as_linux = vm.process.kernel().as_linux;
+  if (as_linux && !may_fork(vm)) return;
+  int first_pid = 0;
+  int last_pid = 0;
   Vector<Ref<Task>> stages;
   Ref<Stream> input;
   for (int32_t index = 0; index < in.c - static_cast<int32_t>(last_here); ++index) {
@@ -146,6 +168,11 @@ void op_Pipeline(Vm& vm, Frame& frame, const Instruction& in) {
       const Ref<Pipe> pipe = make<Pipe>(scheduler);
       stage->descriptors().set(1, pipe->open(false, true));
       input = pipe->open(true, false);
+    }
+    if (as_linux) {
+      last_pid = stage->vm().process.pid();
+      if (index == 0) first_pid = last_pid;
+      prepare_stage(vm, stage->vm(), *stage, first_pid);
     }
     stages.emplace_back(stage);
     scheduler.start(stage);
@@ -163,7 +190,9 @@ void op_Pipeline(Vm& vm, Frame& frame, const Instruction& in) {
   for (const Ref<Task>& stage : stages) {
     scheduler.join(*stage);
     statuses->push(Value::of(stage->status()));
+    if (as_linux && vm.is_dash() && &stage != &stages.back()) finish_foreground(vm, 0, stage->killed_by);
   }
+  if (as_linux) finish_foreground(vm, last_pid, last_here ? 0 : stages.back()->killed_by);
   if (last_here) statuses->push(Value::of(vm.status()));
   int64_t status = 0;
   for (const Value& each : statuses->items()) {
@@ -175,11 +204,17 @@ void op_Pipeline(Vm& vm, Frame& frame, const Instruction& in) {
 }
 
 void op_Background(Vm& vm, Frame& frame, const Instruction& in) {
+  Kernel& kernel = vm.process.kernel();
+  if (kernel.as_linux && !may_fork(vm)) return;
+  if (!kernel.as_linux && vm.option(ShellOption::Monitor))
+    kernel.note_unsupported("set", "-m, which gives a job its own process group (L-PROC-002; use --linux)");
   const Ref<ShellTask> task = make<ShellTask>(vm, frame, in.b);
-  // Without job control a job reads nothing, unless something around it redirects its input.
-  if (!vm.input_is_redirected()) task->descriptors().set(0, stream_of({}));
-  task->vm().process.signals.ignored |= signal_bit(kSigInt) | signal_bit(kSigQuit);
-  start_job(vm, task, true);
+  if (!kernel.as_linux || !vm.has_job_control()) {
+    // Without job control a job reads nothing, unless something around it redirects its input.
+    if (!vm.input_is_redirected() || vm.is_dash()) task->descriptors().set(0, stream_of({}));
+    task->vm().process.signals.ignored |= signal_bit(kSigInt) | signal_bit(kSigQuit);
+  }
+  start_job(vm, task, true, in.has(mode::kOnlyPipeline));
   vm.state.last.status = 0;
 }
 

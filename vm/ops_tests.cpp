@@ -148,6 +148,14 @@ void op_CondUnary(Vm& vm, Frame& frame, const Instruction& in) {
 
 void op_CondBinary(Vm& vm, Frame& frame, const Instruction& in) {
   const auto test = static_cast<BinaryTest>(in.mode() & mode::kWhichTest);
+  // A short subject in a register cannot change while it is matched.
+  if (const Source subject{in.b}; is_equality(test) && subject.kind() == Source::kRegister && !vm.tracing() &&
+                                  frame.registers[subject.index()].tag() <= Value::kInlineCapacity) {
+    const bool matches =
+        vm.pattern(frame, in.c, PatternUse::Condition).matches(frame.registers[subject.index()].view());
+    frame.integers[in.a] = matches != ((test == BinaryTest::Different) != in.has(mode::kNegated));
+    return;
+  }
   Value left = vm.take(frame, in.b);
   if (vm.tracing()) trace_condition(vm, in, {Text(left), name_of(test), traced_operand(vm, frame, in)});
   if (vm.flow != Flow::None) return;
@@ -206,7 +214,10 @@ bool op_ForNext(Vm& vm, Frame& frame, const Instruction& in) {
 
 bool op_Select(Vm& vm, Frame& frame, const Instruction& in) {
   const std::span<const Value> items = frame.registers[in.a].as<Array>().items();
-  if (items.empty()) return vm.set_status(0), false;
+  if (items.empty()) {
+    vm.set_status(0);
+    return false;
+  }
   Value& rounds = frame.registers[in.a + 1];
   if (rounds.integer() == 0 && vm.state.cautions.has(Cautions::kOnEveryCommand)) vm.before_command(frame);
   bool show = rounds.integer() == 0 || vm.read(slot::kReply).is_empty_text();
@@ -216,10 +227,12 @@ bool op_Select(Vm& vm, Frame& frame, const Instruction& in) {
     Value prompt = vm.read(slot::kPs3);
     vm.process.write_error(prompt.is_unset() ? "#? " : prompt.str());
     Value read[] = {Value("read")};
-    if (vm.run(read, Lookup::NoFunctions) != 0) {
+    if (vm.run(read, Lookup::NoFunctions) != 0 && vm.flow == Flow::None) {
       if (const Ref<Stream> out{vm.process.descriptors[1]}) out->write(std::string_view("\n"));
-      return vm.set_status(1), false;
+      vm.set_status(1);
+      return false;
     }
+    if (vm.flow != Flow::None) return false;  // by a signal's handler
     Value reply = vm.read(slot::kReply);
     if (reply.is_empty_text()) continue;
     const size_t index = static_cast<size_t>(parse_integer(trim_space(reply.str())).value_or(0)) - 1;

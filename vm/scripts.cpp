@@ -17,8 +17,10 @@ int count_lines(std::string_view text) { return static_cast<int>(std::ranges::co
 
 ParseState Vm::parse_state() const {
   const StringMap<Value>* aliases = option(ShellOption::ExpandAliases) ? commands.aliases() : nullptr;
-  return {aliases != nullptr && !aliases->empty() ? aliases : nullptr, option(ShellOption::ExtGlob),
-          option(ShellOption::Posix)};
+  return {.aliases = aliases != nullptr && !aliases->empty() ? aliases : nullptr,
+          .extglob = option(ShellOption::ExtGlob),
+          .posix = option(ShellOption::Posix),
+          .dash = is_dash()};
 }
 
 uint64_t Vm::parse_key() const {
@@ -122,7 +124,7 @@ Status Vm::eval(std::string_view text) {
   const DepthGuard depth(process.scheduler());
   const Override deeper = tracer.deeper();
   const uint64_t lines_before = lines_started;
-  run_text(text, {frame->origin.file, line() - 1, "eval"});
+  run_text(text, {frame->origin.file, is_dash() ? 0 : line() - 1, "eval"});
   if (flow == Flow::SyntaxError) {
     flow = Flow::None;
     note_misuse(Misuse::Syntax);
@@ -148,7 +150,7 @@ Status Vm::source(std::string_view text, std::string_view path, Arguments argume
   }
   if (flow == Flow::SyntaxError) note_misuse(Misuse::Syntax);
   if (flow == Flow::Return || flow == Flow::SyntaxError) flow = Flow::None;
-  if (lines_started == lines_before && text.size() <= loader.limits.size) set_status(0);
+  if (lines_started == lines_before && flow != Flow::DashError && text.size() <= loader.limits.size) set_status(0);
   if (flow == Flow::None) trap_runner.run(kReturnTrap);
   return status();
 }
@@ -168,11 +170,15 @@ void op_Line(Vm& vm, Frame& frame, const Instruction& in) {
   if (!vm.option(ShellOption::Verbose) && !vm.option(ShellOption::History)) return;
   const std::string_view text = frame.unit.program->text(frame.site()->command);
   if (vm.option(ShellOption::History) && frame.outer == nullptr) record_command(vm, text);
-  if (vm.option(ShellOption::Verbose))
+  if (vm.option(ShellOption::Verbose) && (!vm.is_dash() || frame.origin.label.empty()))  // dash echoes only files
     vm.process.write_error(text.ends_with('\n') ? String(text) : String(text) + '\n');
 }
 
 void op_SyntaxError(Vm& vm, Frame& frame, const Instruction& in) {
+  if (vm.is_dash()) {
+    vm.error("{}", vm.get(frame, in.b).str());
+    return vm.fatal();
+  }
   const std::string_view source = frame.unit.program->source;
   const Text name(frame.origin.file.is_empty_text() ? vm.state.name : frame.origin.file);
   const String heading = formatted("{}: {}{}line {}: ", name.view(), frame.origin.label,
@@ -193,9 +199,10 @@ void op_SyntaxError(Vm& vm, Frame& frame, const Instruction& in) {
 
 void op_Fail(Vm& vm, Frame& frame, const Instruction& in) {
   if (in.has(mode::kBashism)) {
-    if (vm.state.called_sh)
+    if (vm.state.called_sh && !vm.process.kernel().as_linux)
       vm.process.kernel().note_unsupported(
-          "sh", formatted("{}, which works here and not in Debian's sh (L-SH-001)", vm.get(frame, in.b).str()));
+          "sh", formatted("{}, which differs in Debian's sh; use --sh dash or --linux (L-SH-001)",
+                          vm.get(frame, in.b).str()));
     return;
   }
   if (in.has(mode::kArithmetic)) return vm.fail_arithmetic(vm.get(frame, in.b).str());

@@ -5,6 +5,9 @@
 #include "runtime/base/caught.h"
 #include "runtime/base/override.h"
 #include "runtime/process/spawn.h"
+#include "runtime/state/dash.h"
+#include "runtime/state/login.h"
+#include "vm/dash.h"
 #include "vm/ops.h"
 
 namespace fuelsh {
@@ -14,6 +17,9 @@ constexpr std::string_view kLoginScript =
     "[[ -f /etc/profile ]] && . /etc/profile\n"
     "if [[ -f ~/.bash_profile ]]; then . ~/.bash_profile; elif [[ -f ~/.bash_login ]]; then . ~/.bash_login\n"
     "elif [[ -f ~/.profile ]]; then . ~/.profile; fi";
+
+constexpr std::string_view kDashLoginScript =
+    "if [ -f /etc/profile ]; then . /etc/profile; fi; if [ -f ~/.profile ]; then . ~/.profile; fi";
 
 constexpr std::string_view kStartupScript = R"(if [[ -f ${BASH_ENV@P} ]]; then . "${BASH_ENV@P}"; fi)";
 
@@ -38,6 +44,7 @@ Vm::Vm(Loader& shared, Process& own_process, const SlotTable<Variable>& variable
     : Shell(variables, own_process, shared.names), loader(shared) {
   process.environment = this;
   process.shell = this;
+  process.signals.listener = this;
   state.shell_pid = process.pid();
   state.parent_pid = process.parent_pid;
   state.seconds_origin = process.now();
@@ -50,6 +57,7 @@ Vm::Vm(Loader& shared, Process& own_process, const ShellState& saved)
     : Shell(saved, own_process, shared.names), loader(shared) {
   process.environment = this;
   process.shell = this;
+  process.signals.listener = this;
 }
 
 Vm::Vm(Vm& parent, Process& own_process)
@@ -58,16 +66,21 @@ Vm::Vm(Vm& parent, Process& own_process)
       frame(parent.frame),
       trap_runner(*this, parent.trap_runner),
       tracer(*this, parent.tracer),
+      launched_as(parent.launched_as),
       inherited_calls_(parent.inherited_calls_),
+      launched_at_(parent.launched_at_),
       input_is_piped_(parent.input_is_piped_),
       is_copy_(true) {
   owe(price::kSubshell + state.variables.size() / 65536 * 64);
   ++current_meter->subshells;
   process.environment = this;
   process.shell = this;
+  process.signals.listener = this;
   ++state.subshell_depth;
   state.interactive = false;
   state.random.seeded = false;
+  job_role.is_quiet = parent.job_role.is_quiet;
+  if (state.cautions.has(Cautions::kSignalled)) update_cautions();
   scopes.inherit(parent.scopes);
   if (state.traps.actions().get() == nullptr) return;
   state.traps.enter_subshell((option(ShellOption::ErrTrace) ? trap_bit(kErrorTrap) : 0) |
@@ -126,25 +139,36 @@ void Vm::set_directory(std::string_view path) {
   assign(slot::kPwd, state.directory);
 }
 
+void Vm::inherit_from_process() {
+  state.traps.fix_as_ignored(process.signals.ignored);
+  const Value claimed = read(slot::kPwd);
+  const Result<Stat> there = claimed.view().starts_with('/') ? process.files.stat(claimed.view()) : Errno::NotFound;
+  const bool true_claim = there && there->inode == process.files.stat(".")->inode;
+  set_directory(true_claim ? String(claimed.view()) : *process.files.current_directory());
+}
+
 Status Loader::launch(Process& process, const ShellInvocation& invocation) {
   charge(price::kShell);
   const Environment& inherited = *process.environment;
   const Override environment(process.environment, process.environment);
   const Override prefix(process.shell, process.shell);
+  const Override listener(process.signals.listener, process.signals.listener);
+  const Override<uint64_t> handlers(process.signals.caught, 0);
+  if (invocation.dash_builtin != nullptr) return launch_dash(*this, process, invocation);
   Vm vm(*this, process, image.bare);
+  vm.note_launch();
   vm.state.utf8 = false;
+  if (!process.files.who.is_usual()) show_credentials(vm);
+  if (process.program != nullptr) {
+    const Prepaid prepaid;  // by the price of a shell
+    vm.launched_as = Value(process.program->describe());
+  }
   vm.state.called_sh = process.name == "sh";
   inherited.for_each([&](std::string_view name, std::string_view value) {
     if (!invocation.restricted || (name != "SHELLOPTS" && !name.starts_with("BASH_FUNC_")))
       vm.import_variable(name, value);
   });
-
-  vm.state.traps.fix_as_ignored(process.signals.ignored);
-
-  const Value claimed = vm.read(slot::kPwd);
-  const Result<Stat> there = claimed.view().starts_with('/') ? process.files.stat(claimed.view()) : Errno::NotFound;
-  const bool true_claim = there && there->inode == process.files.stat(".")->inode;
-  vm.set_directory(true_claim ? String(claimed.view()) : *process.files.current_directory());
+  vm.inherit_from_process();
   int64_t level = 0;
   vm.read(slot::kShlvl).to_integer(level);
   vm.assign(slot::kShlvl, Value::of(level >= 0 && level < 1000 ? level + 1 : 1));
@@ -153,18 +177,25 @@ Status Loader::launch(Process& process, const ShellInvocation& invocation) {
 
 void Vm::run_script_file(std::string_view path) {
   String found(path);
-  if (!contains(path, '/') && !process.files.stat(path)) found = commands.find_program(path, false).value_or(found);
+  if (!contains(path, '/') && !process.files.stat(path) && !is_dash())
+    found = commands.find_program(path, false).value_or(found);
   Result<Reader> file = process.open_reader(found == "-" ? "./-" : found);
   const Bytes text = file ? file->all() : Bytes();
   const bool binary = contains(text.view().substr(0, std::min<size_t>(text.view().find('\n'), 80)), '\0');
-  if (file && !binary) {
+  if (file && (!binary || is_dash())) {
     // What is appended to the file while it runs is run too.
     Origin origin{script_file_};
-    for (Bytes part = text; !part.empty(); part = flow == Flow::None ? Reader(Ref(file->stream())).all() : Bytes()) {
+    for (Bytes part = text; !part.empty();) {
       run_text(part, origin);
-      origin.line_base += static_cast<int>(std::ranges::count(part.view(), '\n'));
+      const Bytes done = std::exchange(part, flow == Flow::None ? Reader(Ref(file->stream())).all() : Bytes());
+      if (!part.empty()) origin.line_base += static_cast<int>(std::ranges::count(done.view(), '\n'));
     }
     return;
+  }
+  if (is_dash()) {  // which reads a directory as an empty file
+    if (file.error() == Errno::IsDirectory) return;
+    process.write_error(formatted("{}: 0: {}\n", process.called_as, dash_open_failure(path, file.error(), false)));
+    return set_status(kDashFailure);
   }
   process.write_error(
       formatted("bash: {}: {}\n", path, binary ? "cannot execute binary file" : describe(file.error())));
@@ -177,7 +208,8 @@ void Vm::reset_after_run() {
   scopes.reset();
   undo_to(0);
   state.argument_stack = {};
-  state.resource_limits = {};
+  if (!process.kernel().as_linux) process.limits = {};
+  if (state.cautions.has(Cautions::kSignalled)) update_cautions();
   process.out().rebind(nullptr);
   state.loop_depth = 0;
 }
@@ -203,7 +235,7 @@ Status Vm::run_main(const ShellInvocation& invocation) {
 
   run_to_end([&] {
     if (invocation.action != ShellInvocation::Action::Run) return describe_script(*this, invocation);
-    if (invocation.login && !invocation.no_profile) run_text(kLoginScript, {});
+    if (invocation.login && !invocation.no_profile) run_text(is_dash() ? kDashLoginScript : kLoginScript, {});
     if (variable(slot::kBashEnv).exists() && !state.interactive && !option(ShellOption::Posix))
       run_text(kStartupScript, {});
     if (flow != Flow::None) return;
@@ -218,9 +250,10 @@ Status Vm::run_main(const ShellInvocation& invocation) {
 void Vm::run_to_end(FunctionRef<void()> body) {
   const Override<const Locator*> locator(process.scheduler().current().locator, this);
   const bool killed = caught<Killed>(body).has_value();
-  // A fatal signal still runs the EXIT trap, unless it is KILL.
-  if (killed && (!state.traps.is_active(kExitTrap) || !process.signals.hold_signal())) throw Killed{};
+  // In bash a fatal signal still runs the EXIT trap, unless it is KILL.
+  if (killed && (is_dash() || !state.traps.is_active(kExitTrap) || !process.signals.hold_signal())) throw Killed{};
   if (killed) process.out().rebind(nullptr);  // the builtin that was cut short has not let go of its output
+  if (flow == Flow::DashError) set_status(kDashFailure);
   exited_ = flow == Flow::Exit;
   if (flow != Flow::Exit && (!state.interactive || killed)) exit(status());
   if (killed) process.signals.release_signal();

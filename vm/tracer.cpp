@@ -4,6 +4,7 @@
 
 #include "runtime/base/escapes.h"
 #include "runtime/expand/operators.h"
+#include "vm/dash.h"
 #include "vm/ops.h"
 
 namespace fuelsh {
@@ -33,13 +34,13 @@ Value Tracer::prompt() {
   charge_bytes(prompt.str().size(), price::kByteLoop);
   if (std::ranges::none_of(prompt.str(), [](char c) { return c == '$' || c == '`' || c == '\\'; })) return prompt;
   const Override last(vm_.state.last, vm_.state.last);
-  const Override substitution(vm_.substituted, vm_.substituted);
+  const Override substitution(vm_.substitution_status, vm_.substitution_status);
   struct Untraced {
     Shell& shell;
     ~Untraced() { shell.set_option(ShellOption::XTrace, true); }
   } const untraced{vm_};
   vm_.set_option(ShellOption::XTrace, false);
-  Value expanded = expand_prompt(vm_, prompt.view());
+  Value expanded = vm_.is_dash() ? vm_.expand_template(prompt.view()) : expand_prompt(vm_, prompt.view());
   const Flow flow = std::exchange(vm_.flow, vm_.flow == Flow::Exit ? Flow::Exit : Flow::None);
   return flow == Flow::None ? expanded : prompt;
 }
@@ -61,7 +62,25 @@ void Tracer::line(std::string_view text) {
   else charge_bytes(whole.size(), price::kCopy);
 }
 
+void Tracer::add_dash_word(std::string_view text) {
+  charge(price::kItem);
+  dash_line_.append(" ");
+  dash_line_.append(text);
+}
+
+void Tracer::end_dash_line() {
+  Value words = std::exchange(dash_line_, {});
+  const Ref<Stream> stream = dash_trace_stream(vm_);
+  const String whole = formatted("{}{}\n", prompt().str(), words.is_empty_text() ? "" : words.str().substr(1));
+  if (stream) stream->write(whole);
+  else charge_bytes(whole.size(), price::kCopy);
+}
+
 void Tracer::words(std::span<const Value> command) {
+  if (vm_.is_dash()) {
+    for (const Value& each : command) add_dash_word(Text(each));
+    return end_dash_line();
+  }
   String text;
   for (const Value& each : command) {
     charge(price::kItem);
@@ -78,6 +97,11 @@ void Tracer::words(std::span<const Value> command) {
 
 void Tracer::assignment(std::string_view target, bool append, const Value& value) {
   String text = formatted("{}{}=", target, append ? "+" : "");
+  if (vm_.is_dash()) {
+    add_dash_word(text += Text(value));
+    if (vm_.frame->pc->has(mode::kEndsCommand)) end_dash_line();
+    return;
+  }
   if (!value.is_empty_text()) quote_for_trace(Text(value), text);
   line(text);
 }

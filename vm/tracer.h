@@ -31,9 +31,12 @@ class Tracer {
 
  private:
   Value prompt();
+  void add_dash_word(std::string_view text);
+  void end_dash_line();
 
   Vm& vm_;
   int depth_ = 0;
+  Value dash_line_;  // dash shows a command's assignments on its own line, and quotes nothing
 };
 
 }  // namespace fuelsh

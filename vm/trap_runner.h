@@ -1,7 +1,7 @@
-// Runs the script's EXIT, ERR, DEBUG and RETURN traps, whose texts are in ShellState::traps.
+// Runs the script's EXIT, ERR, DEBUG and RETURN traps and its signals' handlers, whose texts are in ShellState::traps.
 //
 // A trap runs as an `eval` would, where the script has got to, and leaves `$?`, `$_` and PIPESTATUS as it found them.
-// It never sets itself off, and while any trap runs BASH_COMMAND stays what it was:
+// Only a handler can set itself off, and while any trap runs BASH_COMMAND stays what it was:
 //
 //     trap 'false; echo "$BASH_COMMAND"' ERR; test 1 = 2      # prints "test 1 = 2", once
 #pragma once

@@ -8,6 +8,7 @@ void Vm::exit(Status status) {
   flow = Flow::None;
   state.last.status = static_cast<int16_t>(status & 255);
   word.reset();  // an error or a signal may have come in the middle of one
+  if (is_dash() && state.traps.is_active(kExitTrap)) uncover_descriptors();
   trap_runner.run(kExitTrap);
   state.traps.deactivate(trap_bit(kExitTrap));
   flow = Flow::Exit;
@@ -32,7 +33,7 @@ void Vm::before_command(Frame& running) {
                                         "skipping a pipeline's stage, a job or a round of a loop (L-SHELL-005)");
   }
   const Bytecode::Site* site = tracing() && flow == Flow::None ? running.site() : nullptr;
-  if (site == nullptr || site->trace.size == 0) return;
+  if (site == nullptr || site->trace.size == 0 || is_dash()) return;
   const std::string_view text = running.unit.program->text(site->trace);
   tracer.line(site->arithmetic ? formatted("(( {} ))", text) : String(text));
 }

@@ -1,6 +1,7 @@
 // The one stack that break, continue, return, exit and errors all unwind.
 #include <algorithm>
 
+#include "runtime/state/dash.h"
 #include "vm/ops.h"
 
 namespace fuelsh {
@@ -103,7 +104,7 @@ const Instruction* Vm::unwind(Frame& running) {
     undo_to(undo.size() - 1);
     if (exit == nullptr) continue;
     flow = Flow::None;
-    set_status(1);
+    set_status(is_dash() ? kDashFailure : 1);
     if (!option(ShellOption::Posix) || !is_special_builtin(*this, command)) return exit;
     fatal();
   }

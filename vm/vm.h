@@ -37,6 +37,8 @@ class Vm final : public Shell, Locator, MessagePrefix {
   // startup.cpp
   void import_variable(std::string_view name, std::string_view value);
   void set_directory(std::string_view path);
+  // A new shell takes its process's ignored signals and directory.
+  void inherit_from_process();
   // Runs what bash would for this command line, with the EXIT trap. The shell can be used again afterwards.
   Status run_main(const ShellInvocation& invocation);
   // Runs `body` as this shell's process, and then the EXIT trap.
@@ -74,9 +76,12 @@ class Vm final : public Shell, Locator, MessagePrefix {
 
   // evaluate.cpp
   std::optional<int64_t> evaluate(const Value& expression) override;
+  // The same for the name of a variable that holds a number. False, with nothing done, for anything else.
+  bool evaluate_name(const Value& text, int64_t& number);
 
   // calls.cpp
   void call(std::optional<Slot> slot, Arguments command, uint8_t call_mode = 0);
+  void call_known(Slot slot, Arguments command, uint8_t call_mode);
   Status run(Arguments command, Lookup lookup) override;
   void keep_redirections() override;
   Status call_builtin(const Builtin& builtin, Arguments command);
@@ -90,6 +95,8 @@ class Vm final : public Shell, Locator, MessagePrefix {
   void read_from_pipe(Ref<Stream> input);
   // Whether a pipe or a redirection around the running command gives it its standard input.
   bool input_is_redirected() const;
+  // dash's EXIT trap runs without the redirections of where the script stopped.
+  void uncover_descriptors();
   void set_descriptor(int fd, Ref<Stream> stream, Undo::Kind kind = Undo::kDescriptor);
 
   // traps.cpp
@@ -100,6 +107,20 @@ class Vm final : public Shell, Locator, MessagePrefix {
     tracer.assignment(target, append, value);
   }
 
+  // whereabouts.cpp
+  // The innermost shell of the task that runs or was paused, or else of the main task. It may be null.
+  static const Vm* running_in(const Scheduler& scheduler) { return static_cast<const Vm*>(scheduler.locator()); }
+  std::string file() const override;  // lint: uncounted
+  // Makes this a shell that the running task's own has started.
+  void note_launch();
+
+  // job_control.cpp
+  static bool takes_signals_at(const Frame& running, const Instruction& next);
+  void run_signal_handlers() override;
+  bool sees_parents_jobs() const override;
+  bool bequeath(Task& task, int signal) override;
+  String describe_program() const override;
+
   // computed.cpp
   int line() const override { return frame != nullptr ? frame->line() : 0; }
   Vector<CallSite> call_sites() const override;
@@ -107,6 +128,11 @@ class Vm final : public Shell, Locator, MessagePrefix {
   CommandPlace running_command() const;
   const Value& running_file() const { return frame != nullptr ? frame->origin.file : script_file_; }
   Value computed_value(Slot slot) override;
+  // FUNCNAME, BASH_SOURCE or BASH_LINENO, until the next call of this.
+  Array& call_array(Slot slot);
+  void pay_for_call_array() const {
+    owe(price::kAllocation + price::kItem * (2 * process.scheduler().current().depth + 3));
+  }
   void assign_computed(const Reference& reference, const Value& value) override;
 
   // Operands. The slow paths apply set -u.
@@ -121,6 +147,10 @@ class Vm final : public Shell, Locator, MessagePrefix {
   const Pattern& compile_pattern(Frame& running, int32_t operand, PatternOptions options);
   const Pattern& constant_pattern(Unit& unit, uint32_t index, PatternOptions options);
 
+  // Null unless it is wide text that was read lately.
+  Bookmarks::Bookmark* bookmark_in(const Value& value) {
+    return state.utf8 && !state.cautions.has(Cautions::kUnoptimised) ? bookmarks_.find(value) : nullptr;
+  }
   Characters characters_of(const Value& value) { return {value, state.utf8, bookmarks_}; }
 
   void finish_command(Status status, LastArgument argument) {
@@ -144,17 +174,21 @@ class Vm final : public Shell, Locator, MessagePrefix {
   WordBuilder word{*this};
   TrapRunner trap_runner{*this};
   Tracer tracer{*this};
-  Value result;  // of the last fragment
+  Value result;       // of the last fragment
+  Value launched_as;  // RunningProgram::describe's text, which subshells may need for longer than the program lasts
   uint64_t lines_started = 0;
-  bool substituted = false;  // since BeginBare
+  int16_t substitution_status = 0;  // of the last $( ) since BeginBare
   bool starts_in_test = false;
   bool reports_calls = must_report_calls();
 
  private:
-  std::vector<Call> call_stack() const override;  // lint: uncounted
+  std::vector<Call> call_stack() const override;    // lint: uncounted
+  std::string shown_file(const Value& file) const;  // lint: uncounted
+  int line_in_own_script() const;
   String message_prefix() const override;
-  Value call_array(Slot slot);
+  Value make_call_array(Slot slot) const;
   int64_t next_random();
+  std::optional<int64_t> evaluate_text(const Value& expression);
 
   template <bool kProfiled>
   void dispatch(Frame& running);
@@ -164,6 +198,12 @@ class Vm final : public Shell, Locator, MessagePrefix {
   Status call_reporting(Slot slot, const Builtin* builtin, Arguments command);
   Status call_profiled(Slot slot, const Builtin* builtin, Arguments command);
   Status call_function(Slot slot, Arguments command);
+  bool allows_nesting(Slot slot);
+  Status call_deferred(Slot slot, Arguments command, const CompiledFunction& function);
+  Status run_function(Slot slot, Arguments command, Unit& unit, const Bytecode::Function& code, const Origin& origin);
+  void run_trapped_body(Frame& running, int body_line);
+  void end_trapped_body(const Frame& running, int body_line);
+  void end_call(Status status, Value& last_word);
   Status call_program(Arguments command, Lookup lookup, bool may_replace);
   Status command_not_found(Arguments command);
   const Instruction* skip_command(Frame& running);
@@ -174,14 +214,15 @@ class Vm final : public Shell, Locator, MessagePrefix {
   Vector<CallSite> own_calls_;  // the parent's, for a subshell on a task of its own
   Value script_file_;
   struct StackArrays {
-    uint64_t serial = 0;  // of the innermost call's frame
-    Value functions, files, lines;
+    uint64_t serial = 0;            // of the innermost call's frame
+    Value functions, files, lines;  // each is made when it is first read
   } stack_arrays_;
   Bookmarks bookmarks_;
   Ref<Pattern> last_pattern_;
   Value last_pattern_text_ = Value::unset();
   int64_t last_pattern_fuel_ = 0;
 
+  std::optional<int> launched_at_;  // for a child shell, the line of the run's own script that led to it
   int arithmetic_depth_ = 0;
   Status arithmetic_status_ = 1;
   bool input_is_piped_ = false;

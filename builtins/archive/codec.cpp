@@ -10,6 +10,8 @@
 #include <optional>
 
 #include "builtins/archive/quick_deflate.h"
+#include "builtins/archive/zstd_codec.h"
+#include "builtins/bytes/fast_blocks.h"
 
 namespace fuelsh {
 namespace {
@@ -21,6 +23,8 @@ constexpr size_t kShortPattern = 128;  // so short that even a shallow search fi
 constexpr std::string_view kGzipMagic = "\x1F\x8B";
 constexpr std::string_view kBzip2Magic = "BZh";
 constexpr std::string_view kXzMagic("\3757zXZ\0", kLongestMagic);
+constexpr std::string_view kZstdMagic = "\x28\xB5\x2F\xFD";
+constexpr std::string_view kSkippedFrameMagic = "\x2A\x4D\x18";  // after a byte from 0x50 to 0x5F
 
 // How many of the bytes go on repeating a pattern that has just been seen twice.
 size_t count_repeated(std::string_view bytes, size_t longest_pattern) {
@@ -40,6 +44,19 @@ size_t count_repeated(std::string_view bytes, size_t longest_pattern) {
   }
   return repeated;
 }
+
+uint32_t crc32_with(uint32_t crc, std::string_view bytes) {
+  const auto by_zlib = [](uint32_t start, std::string_view more) {
+    return static_cast<uint32_t>(crc32_z(start, reinterpret_cast<const Bytef*>(more.data()), more.size()));
+  };
+  char folded[16];
+  const size_t taken = fold_crc_blocks(CrcOrder::LowBitFirst, ~crc, bytes, folded);
+  if (taken > 0) crc = by_zlib(UINT32_MAX, {folded, sizeof folded});
+  return taken < bytes.size() ? by_zlib(crc, bytes.substr(taken)) : crc;
+}
+
+// The last eight bytes of a gzip member.
+uint64_t gzip_trailer(uint32_t sum, uint32_t size) { return uint64_t{size} << 32 | sum; }
 
 constexpr Rate per_byte(int fuel) { return {fuel << Rate::kShift}; }
 
@@ -124,7 +141,7 @@ class Deflater final : public ZlibCodec {
       const std::string_view offered = input;
       quick_->add(input, ready_);
       const size_t taken = offered.size() - input.size();
-      if (taken > 0) sum_ = static_cast<uint32_t>(crc32_z(sum_, reinterpret_cast<const Bytef*>(offered.data()), taken));
+      sum_ = crc32_with(sum_, offered.substr(0, taken));
       size_ += static_cast<uint32_t>(taken);
       if (last) finish();
     }
@@ -138,9 +155,7 @@ class Deflater final : public ZlibCodec {
     quick_->finish(ready_);
     finished_ = true;
     if (kind_ != Compression::Gzip) return;
-    for (const uint32_t word : {sum_, size_}) {
-      for (const int shift : {0, 8, 16, 24}) ready_ += static_cast<char>(word >> shift);
-    }
+    for (int shift = 0; shift < 64; shift += 8) ready_ += static_cast<char>(gzip_trailer(sum_, size_) >> shift);
   }
 
   Compression kind_;
@@ -155,12 +170,13 @@ class Deflater final : public ZlibCodec {
 
 class Inflater final : public ZlibCodec {
  public:
-  explicit Inflater(Compression kind) : ZlibCodec({per_byte(8)}, {price::kByteLoop}) {
+  explicit Inflater(Compression kind)
+      : ZlibCodec({per_byte(8)}, {price::kByteLoop}), is_gzip_(kind == Compression::Gzip) {
     name_.resize(256);
     header_ = {.name = reinterpret_cast<Bytef*>(name_.data()), .name_max = static_cast<uInt>(name_.size())};
     inflateInit2(&state_, window_bits(kind));
     check_memory();
-    if (kind == Compression::Gzip) inflateGetHeader(&state_, &header_);
+    if (is_gzip_) inflateGetHeader(&state_, &header_);
   }
   ~Inflater() override { inflateEnd(&state_); }
   Original original() const override {
@@ -169,12 +185,31 @@ class Inflater final : public ZlibCodec {
 
  private:
   Outcome call(std::string_view& input, std::span<char>& room, bool /*last*/) override {
+    const std::string_view offered = input;
+    const char* const output = room.data();
     const int result = call_with(state_, input, room, [&] { return inflate(&state_, Z_NO_FLUSH); });
+    if (is_gzip_) {
+      follow(offered.substr(0, offered.size() - input.size()), {output, room.data()});
+      if (result == Z_STREAM_END && last_taken_ != gzip_trailer(sum_, static_cast<uint32_t>(state_.total_out)))
+        return Outcome::WrongSum;
+    }
     if (result == Z_OK || result == Z_BUF_ERROR) return Outcome::More;
     if (result == Z_STREAM_END) return Outcome::End;
     return state_.msg != nullptr && std::string_view(state_.msg).ends_with(" check") ? Outcome::WrongSum
                                                                                      : Outcome::Corrupt;
   }
+
+  // zlib's CRC would take a fifth of the time, so past the header we check the member ourselves.
+  void follow(std::string_view taken, std::string_view given) {
+    if (header_.done == 1) inflateValidate(&state_, 0);
+    sum_ = crc32_with(sum_, given);
+    for (const char byte : taken.substr(taken.size() - std::min(taken.size(), sizeof last_taken_)))
+      last_taken_ = last_taken_ >> 8 | uint64_t{static_cast<uint8_t>(byte)} << 56;
+  }
+
+  bool is_gzip_;
+  uint32_t sum_ = 0;
+  uint64_t last_taken_ = 0;
 };
 
 class Bzip2Codec final : public Codec {
@@ -283,6 +318,7 @@ void Codec::check_memory() const {
 }
 
 std::unique_ptr<Codec> make_encoder(Compression kind, const EncoderSettings& settings) {
+  if (kind == Compression::Zstd) return make_zstd_encoder(settings);
   const int level = settings.level >= 0 ? settings.level : kind == Compression::Bzip2 ? 9 : 6;
   if (kind == Compression::Bzip2) return std::make_unique<Bzip2Codec>(level);
   if (kind == Compression::Xz) return std::make_unique<XzCodec>(level, settings.size);
@@ -292,6 +328,7 @@ std::unique_ptr<Codec> make_encoder(Compression kind, const EncoderSettings& set
 std::unique_ptr<Codec> make_decoder(Compression kind) {
   if (kind == Compression::Bzip2) return std::make_unique<Bzip2Codec>();
   if (kind == Compression::Xz) return std::make_unique<XzCodec>();
+  if (kind == Compression::Zstd) return make_zstd_decoder();
   return std::make_unique<Inflater>(kind);
 }
 
@@ -299,19 +336,23 @@ Compression compression_of(std::string_view first_bytes) {
   if (first_bytes.starts_with(kGzipMagic)) return Compression::Gzip;
   if (first_bytes.size() > 3 && first_bytes.starts_with(kBzip2Magic) && first_bytes[3] >= '1' && first_bytes[3] <= '9')
     return Compression::Bzip2;
+  if (first_bytes.starts_with(kZstdMagic) ||
+      (first_bytes.size() > 3 && (first_bytes[0] & 0xF0) == 0x50 && first_bytes.substr(1, 3) == kSkippedFrameMagic))
+    return Compression::Zstd;
   return first_bytes.starts_with(kXzMagic) ? Compression::Xz : Compression::None;
 }
 
 bool is_cut_magic(Compression kind, std::string_view last_bytes) {
   if (kind == Compression::Gzip) return last_bytes.size() < kGzipMagic.size();  // gzip reads both before it looks
-  return (kind == Compression::Bzip2 ? kBzip2Magic : kXzMagic).starts_with(last_bytes);
+  return (kind == Compression::Bzip2  ? kBzip2Magic
+          : kind == Compression::Zstd ? kZstdMagic
+                                      : kXzMagic)
+      .starts_with(last_bytes);
 }
 
 uint32_t add_to_crc32(uint32_t crc, std::string_view bytes) {
   charge_bytes(bytes.size(), price::kByteLoop);
-  return bytes.empty()
-             ? crc
-             : static_cast<uint32_t>(crc32_z(crc, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size()));
+  return crc32_with(crc, bytes);
 }
 
 }  // namespace fuelsh

@@ -1,4 +1,4 @@
-// zlib, libbz2 and liblzma behind one metered interface.
+// zlib, libbz2, liblzma and libzstd behind one metered interface.
 #pragma once
 
 #include <memory>
@@ -9,7 +9,7 @@
 namespace fuelsh {
 
 // Deflate is gzip's data without its wrapping, as zip holds it.
-enum class Compression : uint8_t { None, Gzip, Bzip2, Xz, Deflate };
+enum class Compression : uint8_t { None, Gzip, Bzip2, Xz, Zstd, Deflate };
 
 // What a gzip header says of the file that went in.
 struct Original {
@@ -21,6 +21,7 @@ struct EncoderSettings {
   int level = -1;              // the format's usual one
   uint64_t size = UINT64_MAX;  // of the input, if it is known
   Original original;
+  bool checksum = true;  // zstd may go without
 };
 
 class Codec : public Allocated {
@@ -54,6 +55,7 @@ class Codec : public Allocated {
   static void* take_memory(void* self, Size count, Size size) {
     return static_cast<Codec*>(self)->take_bytes(static_cast<size_t>(count) * static_cast<size_t>(size));
   }
+  static void* take_block(void* self, size_t size) { return take_memory<size_t>(self, 1, size); }
   static void free_memory(void* self, void* block);
   void check_memory() const;
 

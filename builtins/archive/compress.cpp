@@ -1,6 +1,7 @@
 // gzip, bzip2 and xz, and their other names. They differ in little but their options and their words.
 #include "builtins/archive/compressed_stream.h"
 #include "builtins/support/option_rows.h"
+#include "builtins/support/successor.h"
 #include "builtins/support/utility.h"
 #include "builtins/support/walk.h"
 
@@ -249,7 +250,7 @@ class Converter {
     const bool converted = convert(input, path, stat.size, *out);
     if (failed(out->flush())) process_.report(target, out->error());
     if (!converted || failed(out->error())) return static_cast<void>(files.unlink(target));
-    files.set_mode(target, stat.mode);
+    take_mode_and_owners(files, target, stat);
     files.set_times(target, stat.accessed, modified);
     if (const Errno error = options_.keep ? Errno::Ok : files.unlink(path); failed(error)) process_.report(path, error);
     tell(path, target, formatted(" -- {} {}", options_.keep ? "created" : "replaced with", target));

@@ -13,16 +13,17 @@ Codec::Outcome Compressor::step(std::string_view& text, bool last) {
   const Codec::Outcome outcome = codec_->step(text, room, last);
   sink_.commit(room.data());
   packed_size_ += kRoom - room.size();
+  broken_ |= outcome == Codec::Outcome::Corrupt;
   return outcome;
 }
 
 Errno Compressor::write_all(std::string_view text) {
-  while (!text.empty()) step(text, false);
-  return sink_.error();
+  while (!text.empty() && !broken_) step(text, false);
+  return broken_ ? Errno::Io : sink_.error();
 }
 
 void Compressor::finish() {
-  for (std::string_view nothing; step(nothing, true) == Codec::Outcome::More;) charge(price::kItem);
+  for (std::string_view nothing; !broken_ && step(nothing, true) == Codec::Outcome::More;) charge(price::kItem);
 }
 
 Result<Bytes> Decompressor::read_some(size_t most, Nanoseconds /*deadline*/) {

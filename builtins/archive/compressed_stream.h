@@ -14,6 +14,8 @@ class Compressor final : public Stream {
   // Writes the end. The sink is still to be flushed.
   void finish();
   uint64_t packed_size() const { return packed_size_; }
+  // The input was not of the size that the settings gave.
+  bool is_broken() const { return broken_; }
 
  private:
   Errno write_all(std::string_view text) override;
@@ -22,6 +24,7 @@ class Compressor final : public Stream {
   Writer& sink_;
   std::unique_ptr<Codec> codec_;
   uint64_t packed_size_ = 0;
+  bool broken_ = false;
 };
 
 // Damage looks like the end: then see damage().

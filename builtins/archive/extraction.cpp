@@ -62,7 +62,16 @@ void FolderStamps::add(Files& files, std::string_view path, uint32_t mode, std::
 }
 
 void FolderStamps::apply(Files& files, FunctionRef<void(std::string_view path, Errno error)> report) const {
+  // Those that will bar the way to what is in them come last, and the innermost of them first.
+  Vector<const Folder*> order;
   for (const Folder& folder : folders_) {
+    if ((folder.mode & 0100) != 0) order.push_back(&folder);
+  }
+  for (auto folder = folders_.rbegin(); folder != folders_.rend(); ++folder) {
+    if ((folder->mode & 0100) == 0) order.push_back(&*folder);
+  }
+  for (const Folder* next : order) {
+    const Folder& folder = *next;
     // A later member may have put a link in its place, or on the way to it.
     if (const Result<Stat> stat = files.lstat(folder.path);
         !stat || !stat->is_directory() || stat->inode != folder.inode)

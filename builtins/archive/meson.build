@@ -1,15 +1,15 @@
+builtins_sources += files('codec.cpp', 'quick_deflate.cpp', 'tar_format.cpp')
 cold_sources += files(
-  'codec.cpp',
   'compress.cpp',
   'compressed_stream.cpp',
   'extraction.cpp',
-  'quick_deflate.cpp',
   'tar.cpp',
-  'tar_format.cpp',
   'tar_job.cpp',
   'tar_read.cpp',
   'tar_write.cpp',
   'unzip.cpp',
   'zip.cpp',
   'zip_format.cpp',
+  'zstd.cpp',
+  'zstd_codec.cpp',
 )

@@ -80,10 +80,11 @@ bool set_time(TarOptions& options, Process& process, std::string_view text) {
 }
 
 bool choose_program(TarOptions& options, Process& process, std::string_view program) {
-  options.compression = program == "gzip" || program == "pigz" ? Compression::Gzip
-                        : program == "bzip2"                   ? Compression::Bzip2
-                        : program == "xz"                      ? Compression::Xz
-                                                               : Compression::None;
+  options.compression = program == "gzip" || program == "pigz"     ? Compression::Gzip
+                        : program == "bzip2"                       ? Compression::Bzip2
+                        : program == "xz"                          ? Compression::Xz
+                        : program == "zstd" || program == "unzstd" ? Compression::Zstd
+                                                                   : Compression::None;
   return options.compression != Compression::None || process.lack(formatted("-I {}", program)) == 0;
 }
 
@@ -123,7 +124,8 @@ constexpr Option<TarOptions> kTarOptions[] = {
     {'j', "bzip2", kByCompress<Compression::Bzip2>, "through bzip2"},
     {'J', "xz", kByCompress<Compression::Xz>, "through xz"},
     {'a', "auto-compress", &TarOptions::by_suffix, "let the archive's name choose"},
-    {'I', "use-compress-program", choose_program, "PROGRAM", "gzip, bzip2 or xz"},
+    {0, "zstd", kByCompress<Compression::Zstd>, "through zstd"},
+    {'I', "use-compress-program", choose_program, "PROGRAM", "gzip, bzip2, xz or zstd"},
     {'H', "format", choose_format, "FORMAT", "gnu, ustar or pax"},
     {0, "posix", set_to<&TarOptions::format, TarFormat::Pax>, "--format=pax"},
     {'b', "blocking-factor", set_count<&TarOptions::blocks_per_record, 1>, "N",
@@ -167,10 +169,10 @@ constexpr Option<TarOptions> kTarOptions[] = {
     {0, "no-overwrite-dir", &TarOptions::keep_folder_stamps, "existing folders keep their modes"},
     {0, "overwrite-dir", set_to<&TarOptions::keep_folder_stamps, false>, "they do not"},
     {'m', "touch", &TarOptions::touch, "do not restore times"},
-    {'p', "preserve-permissions", &TarOptions::same_permissions, "do not apply the umask"},
-    {0, "same-permissions", &TarOptions::same_permissions, "the same"},
+    {'p', "preserve-permissions", set_to<&TarOptions::same_permissions, true>, "do not apply the umask"},
+    {0, "same-permissions", set_to<&TarOptions::same_permissions, true>, "the same"},
     {0, "no-same-permissions", set_to<&TarOptions::same_permissions, false>, "apply it"},
-    {0, "same-owner", &TarOptions::same_owner, "restore owners"},
+    {0, "same-owner", set_to<&TarOptions::same_owner, true>, "restore owners"},
     {'o', "no-same-owner", set_to<&TarOptions::same_owner, false>, "do not"},
     {0, "full-time", &TarOptions::full_time, "list times with their seconds"},
     {0, "utc", &TarOptions::utc, "list times in UTC"},
@@ -206,7 +208,6 @@ constexpr Option<TarOptions> kTarOptions[] = {
     {0, "show-transformed-names", kLacking},
     {0, "to-command", kLacking, "COMMAND"},
     {0, "totals", kLacking, "[SIGNAL]"},
-    {0, "zstd", kLacking},
 };
 
 // In `tar cfC a.tar dir` the letters take their values in turn. `storage` keeps the new words.

@@ -52,8 +52,8 @@ struct TarOptions {
   bool numeric_owner = false;
   bool recursive = true;
   bool remove_files = false;
-  bool same_owner = false;
-  bool same_permissions = false;
+  std::optional<bool> same_owner;  // root has both by default
+  std::optional<bool> same_permissions;
   bool to_stdout = false;
   bool touch = false;
   bool utc = false;

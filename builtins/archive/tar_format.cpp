@@ -49,9 +49,9 @@ void put_number(char* block, Field field, int64_t number) {
 
 int64_t sum_of(std::string_view block) {
   charge_bytes(block.size(), price::kByteLoop);
-  int64_t sum = 0;
-  for (size_t index = 0; index < kTarBlock; ++index)
-    sum += index - kSum.offset < kSum.size ? ' ' : static_cast<unsigned char>(block[index]);
+  int sum = 0;
+  for (size_t index = 0; index < kTarBlock; ++index) sum += static_cast<unsigned char>(block[index]);
+  for (const char byte : block.substr(kSum.offset, kSum.size)) sum += ' ' - static_cast<unsigned char>(byte);
   return sum;
 }
 

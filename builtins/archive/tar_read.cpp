@@ -4,6 +4,7 @@
 #include "builtins/archive/extraction.h"
 #include "builtins/archive/tar.h"
 #include "builtins/support/calendar.h"
+#include "runtime/process/accounts.h"
 
 namespace fuelsh {
 namespace {
@@ -107,8 +108,9 @@ class Unpacker {
       differs(stat->owner != member.owner, "Uid differs");
       differs(stat->group != member.group, "Gid differs");
       differs(member.compare_time(Moment::at(stat->modified)) != 0, "Mod time differs");
-      if (!differs(stat->size != static_cast<uint64_t>(member.size), "Size differs"))
-        differs(!data_equals(*files_.read_file(path)), "Contents differ");
+      if (differs(stat->size != static_cast<uint64_t>(member.size), "Size differs")) return;
+      if (const Result<Bytes> contents = files_.read_file(path)) differs(!data_equals(*contents), "Contents differ");
+      else job_.cannot("open", name, contents.error());
     }
   }
 
@@ -159,12 +161,23 @@ class Unpacker {
     return out->flush();
   }
 
+  // By name, where this system knows it.
+  void restore_owner(const TarMember& member, std::string_view path) {
+    const auto number = [&](auto id_of, const String& name, int64_t stored) {
+      return id_of(job_.process, options_.numeric_owner ? "" : name).value_or(static_cast<uint32_t>(stored));
+    };
+    const uint32_t owner = number(user_id, member.owner_name, member.owner);
+    const uint32_t group = number(group_id, member.group_name, member.group);
+    if (const Errno error = files_.set_owner(path, owner, group, Follow::No); failed(error))
+      job_.cannot(formatted("change ownership to uid {}, gid {}", owner, group), path, error);
+  }
+
   void stamp(const TarMember& member, std::string_view path) {
-    const uint32_t mode = options_.same_permissions ? member.mode : member.mode & 0777 & ~files_.umask;
+    const uint32_t mode =
+        options_.same_permissions.value_or(files_.who.is_root()) ? member.mode : member.mode & 0777 & ~files_.umask;
     const std::optional<Nanoseconds> modified =
         options_.touch ? std::nullopt : std::optional(file_time(member.modified.seconds, member.modified.nanoseconds));
-    if (options_.same_owner)
-      files_.set_owner(path, static_cast<uint32_t>(member.owner), static_cast<uint32_t>(member.group), Follow::No);
+    if (options_.same_owner.value_or(files_.who.is_root())) restore_owner(member, path);
     if (member.type == TarMember::kDirectory) return folders.add(files_, path, mode, modified);
     if (const Errno error = member.type != TarMember::kSymlink ? files_.set_mode(path, mode) : Errno::Ok; failed(error))
       job_.cannot("change mode", path, error);
@@ -241,20 +254,27 @@ Status read_archive(TarJob& job) {
   Process& process = job.process;
   const TarOptions& options = job.options;
   Result<Reader> input = process.open_reader(options.archive_path());
-  if (!input) return job.cannot("open", options.archive_path(), input.error()), job.give_up();
+  if (!input) {
+    job.cannot("open", options.archive_path(), input.error());
+    return job.give_up();
+  }
   if (input->stream() != nullptr && input->stream()->is_terminal())
     return process.fail("Refusing to read archive contents from terminal (missing -f option?)");
   if (options.mode == TarMode::Delete) return delete_members(job, *input);
   if (options.mode != TarMode::List && !options.directory.empty()) {
-    if (const Result<Stat> stat = process.files.stat(options.directory + "/"); !stat)
-      return job.cannot("open", options.directory, stat.error()), job.give_up();
+    if (const Result<Stat> stat = process.files.stat(options.directory + "/"); !stat) {
+      job.cannot("open", options.directory, stat.error());
+      return job.give_up();
+    }
   }
 
   const Bytes start = peek(*input, kTarBlock);
   if (start.empty()) process.fail("{}", kDamageMessages[static_cast<int>(TarReader::Damage::NotTar)]);
   const Compression compression = is_tar_header(start) ? Compression::None : compression_of(start);
-  if (options.compression != Compression::None && compression != options.compression)
-    return process.fail("{}: not compressed in the format that was asked for", options.archive_path()), job.give_up();
+  if (options.compression != Compression::None && compression != options.compression) {
+    process.fail("{}: not compressed in the format that was asked for", options.archive_path());
+    return job.give_up();
+  }
   bool differs = false;
   if (compression == Compression::None) {
     differs = read_members(job, *input);

@@ -6,6 +6,7 @@
 #include "builtins/support/calendar.h"
 #include "builtins/support/file_mode.h"
 #include "builtins/support/walk.h"
+#include "runtime/process/accounts.h"
 
 namespace fuelsh {
 namespace {
@@ -24,8 +25,8 @@ constexpr Suffix kSuffixes[] = {
     {".tz2", Compression::Bzip2},
     {".xz", Compression::Xz},
     {".txz", Compression::Xz},
-    {".zst", {}},
-    {".tzst", {}},
+    {".zst", Compression::Zstd},
+    {".tzst", Compression::Zstd},
     {".Z", {}},
     {".taZ", {}},
     {".lz", {}},
@@ -78,15 +79,16 @@ class Packer {
   }
 
   // NAME, NUMBER or NAME:NUMBER.
-  void set_account(OptionValue chosen, int64_t& number, String& name) const {
-    const std::string_view user = job_.process.kernel().identity.user;
+  void set_account(OptionValue chosen, int64_t& number, String& name, bool is_group) const {
+    Process& process = job_.process;
     if (chosen) {
       const size_t colon = chosen->find(':');
       const std::optional<int64_t> given = parse_integer(chosen->substr(colon + 1));
       if (!given || colon != kNowhere) name = chosen->substr(0, colon);
-      number = given.value_or(name == "root" ? 0 : kUserId);
+      const uint32_t own = is_group ? files_.who.group : files_.who.user;
+      number = given ? *given : (is_group ? group_id : user_id)(process, name).value_or(own);
     }
-    if (name.empty()) name = number == 0 ? "root" : number == kUserId ? user : "";
+    if (name.empty()) name = (is_group ? group_name : user_name)(process, static_cast<uint32_t>(number)).value_or("");
     if (options_.numeric_owner) name.clear();
   }
 
@@ -96,8 +98,8 @@ class Packer {
                      .owner = stat.owner,
                      .group = stat.group,
                      .modified = Moment::at(stat.modified)};
-    set_account(options_.owner, member.owner, member.owner_name);
-    set_account(options_.group, member.group, member.group_name);
+    set_account(options_.owner, member.owner, member.owner_name, false);
+    set_account(options_.group, member.group, member.group_name, true);
     if (options_.mode_change)
       member.mode = apply_mode(*options_.mode_change, stat.mode, stat.is_directory(), files_.umask).value_or(stat.mode);
     if (options_.modified && (!options_.clamp_modified || is_earlier(*options_.modified, member.modified)))
@@ -117,7 +119,7 @@ class Packer {
     const bool excluded = job_.excludes(name);
     if (walk.visit() == Visit::Enter && (excluded || !options_.recursive)) walk.skip();
     if (excluded) return;
-    if (walk.visit() == Visit::Error) return unreadable("stat", name, walk.error());
+    if (walk.visit() == Visit::Error) return unreadable(walk.is_unreadable() ? "open" : "stat", name, walk.error());
     const Stat& stat = walk.stat();
     if (stat.is_regular() && stat.inode == archive_)
       return job_.process.warn("{}: file is the archive; not dumped", name);
@@ -141,6 +143,8 @@ class Packer {
     if (!writer.can_hold(member))
       return static_cast<void>(job_.process.fail("{}: file name is too long; not dumped", name));
     Result<Reader> data = Reader();
+    if (stat.is_directory() && options_.recursive && failed(files_.demand(stat, kToRead)))
+      return;  // as the walk will say
     if (member.size > 0) data = job_.process.open_reader(walk.path() == "-" ? "./-" : walk.path());
     if (!data) return unreadable("open", name, data.error());
     job_.show(member, String(name).append(slash), options_.verbosity);
@@ -178,14 +182,18 @@ Status write_archive(TarJob& job) {
 
   Result<Ref<Stream>> stream =
       path == "-" ? Ref(process.descriptors[1]) : process.open(path, appends ? Open::ReadWrite : Open::Truncate);
-  if (!stream || !*stream)
-    return job.cannot("open", path, stream ? Errno::BadDescriptor : stream.error()), job.give_up();
+  if (!stream || !*stream) {
+    job.cannot("open", path, stream ? Errno::BadDescriptor : stream.error());
+    return job.give_up();
+  }
   if ((*stream)->is_terminal())
     return process.fail("Refusing to write archive contents to terminal (missing -f option?)");
   Packer packer(job, (*stream)->stat().inode);
   const std::optional<uint64_t> offset = appends ? packer.scan(Reader(*stream)) : 0;
-  if (!offset || (appends && !(*stream)->seek(static_cast<int64_t>(*offset), Whence::Start)))
-    return process.fail("Cannot update an archive that is compressed or damaged"), job.give_up();
+  if (!offset || (appends && !(*stream)->seek(static_cast<int64_t>(*offset), Whence::Start))) {
+    process.fail("Cannot update an archive that is compressed or damaged");
+    return job.give_up();
+  }
 
   Writer out(*stream);
   if (compression == Compression::None) {
@@ -197,7 +205,10 @@ Status write_archive(TarJob& job) {
     plain.flush();
     compressor->finish();
   }
-  if (failed(out.flush())) return job.cannot("write", path, out.error()), job.give_up();
+  if (failed(out.flush())) {
+    job.cannot("write", path, out.error());
+    return job.give_up();
+  }
   packer.remove_packed();
   return job.finish();
 }

@@ -79,7 +79,10 @@ class Unzipper {
     if (talks_) out_.print("Archive:  {}\n", path);
     if (talks_ || options_.task == Purpose::Comment) show_comment(archive.comment);
     if (options_.task == Purpose::Comment) return 0;
-    if (archive.entries.empty()) return complain(kWarned, formatted("warning [{}]:  zipfile is empty", path)), status_;
+    if (archive.entries.empty()) {
+      complain(kWarned, formatted("warning [{}]:  zipfile is empty", path));
+      return status_;
+    }
     if (options_.task == Purpose::Extract && options_.directory) process_.files.make_directory(*options_.directory);
 
     const Vector<const ZipEntry*> chosen = choose(archive, wanted);

@@ -13,6 +13,7 @@ namespace {
 
 constexpr Status kBadArchive = 3;
 constexpr Status kNothingToDo = 12;
+constexpr Status kCannotOpen = 15;
 constexpr Status kCannotWrite = 15;
 constexpr Status kBadArguments = 16;
 constexpr Status kCannotRead = 18;
@@ -116,7 +117,9 @@ class Zipper {
 
   Status run(Operands names) {
     if (const Result<Stat> old = path_ == "-" ? Errno::NotFound : process_.files.stat(path_)) {
-      std::optional<ZipArchive> archive = read_zip(process_, *process_.files.read_file(path_));
+      const Result<Bytes> contents = process_.files.read_file(path_);
+      if (contents.error() == Errno::AccessDenied) return error(kCannotOpen, describe(contents.error()));
+      std::optional<ZipArchive> archive = read_zip(process_, *contents);
       if (!archive) return error(kBadArchive, "Zip file structure invalid");
       archive_ = std::move(*archive);
       own_inode_ = old->inode;

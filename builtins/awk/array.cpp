@@ -53,6 +53,7 @@ Cell& Array::insert(const Key& key) {
     fatal(formatted("{} has no element \"{}\", and cannot be given one", role == Role::SymTab ? "SYMTAB" : "FUNCTAB",
                     key.is_long() ? key.long_text_ : to_text(key.cell_, Cell()).view()));
   }
+  kept_order_.reset();
   if (size() == 0) {
     began_with_index_ = is_index(key.whole_);
     keys_from_input_ = true;
@@ -139,6 +140,7 @@ void Array::clear() {
 std::span<Cell> Array::assign_list(size_t count) {
   charge(price::kItem * static_cast<int64_t>(count + 1));
   check_erasable();
+  kept_order_.reset();
   if (!index_.empty()) {
     entries_ = Vector<Entry>();
     index_ = Vector<Bucket>();
@@ -178,6 +180,26 @@ Vector<Cell> Array::keys() const {
   }
   for (; next != sparse.end(); ++next) keys.emplace_back(static_cast<double>(*next));
   return keys;
+}
+
+Vector<Cell> Array::first_key() {
+  if (role == Role::SymTab) return keys();
+  charge(2 * price::kAllocation);
+  if (size() == 0) return {};
+  if (hashed_count_ == 0 && !kept_order_) {
+    for (size_t index = 0; index < std::min<size_t>(dense_.size(), 4); ++index) {
+      if (!dense_[index].is_hole()) return Vector<Cell>(1, Cell::count(index));
+    }
+  }
+  if (!kept_order_) {
+    auto order = std::make_unique<KeptOrder>();
+    order->keys = keys();
+    std::ranges::reverse(order->keys);
+    kept_order_ = std::move(order);
+  }
+  Vector<Cell>& left = kept_order_->keys;
+  while (find(Key(left.back(), Cell())) == nullptr) left.pop_back();
+  return Vector<Cell>(1, left.back());
 }
 
 bool Array::holds(const Array& inner) const {

@@ -1,6 +1,8 @@
 // awk's arrays: small whole subscripts index a vector, and the rest a hash table.
 #pragma once
 
+#include <memory>
+
 #include "builtins/awk/cell.h"
 #include "builtins/awk/number.h"
 
@@ -71,6 +73,8 @@ class Array : public Counted {
   std::span<Cell> assign_list(size_t count);
   // The subscripts in the order of gawk's `for (k in a)`. Whole ones are numbers.
   Vector<Cell> keys() const;
+  // The first of them, if there is any. It is cheap to ask again, for as long as nothing is added.
+  Vector<Cell> first_key();
   // Turns one of them into what `for (k in a)` gives.
   void make_loop_value(Cell& key) const {
     if (!key.is_number()) {
@@ -91,6 +95,9 @@ class Array : public Counted {
   struct Entry {
     Cell key;  // a hole once erased
     Cell value;
+  };
+  struct KeptOrder : Allocated {
+    Vector<Cell> keys;  // the first is last, and some may have been erased
   };
   struct Bucket {
     uint32_t position;  // in entries_, from 1
@@ -130,6 +137,7 @@ class Array : public Counted {
   Vector<Cell> dense_;
   Vector<Entry> entries_;  // in order of insertion
   Vector<Bucket> index_;
+  std::unique_ptr<KeptOrder> kept_order_;
   size_t dense_count_ = 0;
   size_t hashed_count_ = 0;
   bool began_with_index_ = false;  // the first subscript decides the order of all

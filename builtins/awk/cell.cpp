@@ -6,6 +6,8 @@
 #include "builtins/awk/array.h"
 #include "builtins/awk/number.h"
 #include "builtins/awk/printf.h"
+#include "runtime/base/change_case.h"
+#include "runtime/base/copy_text.h"
 #include "runtime/base/unicode.h"
 
 namespace fuelsh::awk {
@@ -67,26 +69,75 @@ void Cell::release(uint64_t low, uint64_t high) {
 Cell Cell::extended(std::string_view more) const {
   const std::string_view old = view();
   const size_t size = old.size() + more.size();
-  if (size <= kShortCapacity) return Cell(String(old).append(more));
-  const bool in_place = counted() && buffer()->can_append(old.data() + old.size(), more.size());
+  if (size <= kShortCapacity) {
+    char joined[kShortCapacity];
+    old.copy(joined, old.size());
+    more.copy(joined + old.size(), more.size());
+    return Cell(std::string_view(joined, size));
+  }
+  const char* const end = old.data() + old.size();
+  const bool in_place = counted() && buffer()->can_append(end, more.size()) && (!is_part() || size <= kLongestPart);
   charge_bytes(in_place ? more.size() : size, price::kCopy);
-  const bool growing = counted() && buffer()->used == old.size();
-  Ref<Buffer> target =
-      in_place ? Ref(buffer()) : Buffer::with_capacity(growing ? size + size / 2 + 2 * sizeof(Cell) : size);
-  if (!in_place) old.copy(target->data(), old.size());
+  if (in_place) {
+    buffer()->used += more.copy(buffer()->data() + buffer()->used, more.size());
+    if (is_part()) return part_of(Ref(buffer()), Tag(tag()), part_offset(), size);
+    return {kLong, reinterpret_cast<uintptr_t>(Ref(buffer()).leak()), size};
+  }
+  const bool growing = counted() && buffer()->data() + buffer()->used == end;
+  Ref<Buffer> target = Buffer::with_capacity(growing ? size + size / 2 + 2 * sizeof(Cell) : size);
+  copy_text(copy_text(target->data(), old), more);
   target->used = size;
-  more.copy(target->data() + old.size(), more.size());
   return {kLong, reinterpret_cast<uintptr_t>(target.leak()), size};
+}
+
+Cell Cell::part_of(Ref<Buffer> buffer, Tag tag, size_t offset, size_t size) {
+  return {tag, reinterpret_cast<uintptr_t>(buffer.leak()), uint64_t{offset} << kPartOffsetShift | size};
+}
+
+Cell Cell::preceded_by(std::string_view front) const {
+  using Mark = uint32_t;
+  const std::string_view old = view();
+  const size_t size = front.size() + old.size();
+  if (size > kLongestPart) return Cell(front).extended(old);
+  const bool growing = tag() == kRoomyPart && load_word<Mark>(buffer()->data()) == part_offset();
+  const bool in_place = growing && part_offset() >= sizeof(Mark) + front.size();
+  charge_bytes(in_place ? front.size() : size, price::kCopy);
+  // Some room is left at the end too, for s = "(" s ")".
+  const size_t room = growing ? size / 2 : 4 * sizeof(Cell);
+  const auto offset = static_cast<Mark>(in_place ? part_offset() - front.size() : sizeof(Mark) + room);
+  const Ref<Buffer> target = in_place ? Ref(buffer()) : Buffer::with_capacity(offset + size + room / 2);
+  if (!in_place) {
+    std::memset(target->data(), 0, offset);
+    target->used = offset + front.size() + old.copy(target->data() + offset + front.size(), old.size());
+    target->ascii_prefix = offset;
+  }
+  if (!fuelsh::is_ascii(front)) target->ascii_prefix = std::min(target->ascii_prefix, offset);
+  std::memcpy(target->data(), &offset, sizeof offset);
+  copy_text(target->data() + offset, front);
+  return part_of(target, kRoomyPart, offset, size);
+}
+
+// A smaller part is copied, so that it does not keep the rest alive.
+Cell Cell::long_slice(std::string_view bytes) const {
+  if (bytes.size() < buffer()->used / 2 || buffer()->used > kLongestPart) return Cell(bytes);
+  owe(price::kItem);
+  return part_of(Ref(buffer()), kPart, static_cast<size_t>(bytes.data() - buffer()->data()), bytes.size());
 }
 
 bool Cell::long_is_ascii() const {
   const std::string_view text = view();
-  const size_t known = counted() ? buffer()->ascii_prefix : 0;
-  if (known >= text.size()) return true;
-  const size_t more = ascii_prefix_length(text.substr(known));
-  charge_bytes(more, price::kScan);
-  if (counted()) buffer()->ascii_prefix = static_cast<uint32_t>(std::min<size_t>(known + more, UINT32_MAX));
-  return known + more == text.size();
+  const auto ascii_from = [](const char* start, const char* end) {
+    const size_t length = ascii_prefix_length({start, end});
+    charge_bytes(length, price::kScan);
+    return start + length;
+  };
+  const char* const end = text.data() + text.size();
+  const char* stop = counted() ? buffer()->data() + buffer()->ascii_prefix : text.data();
+  if (stop >= end) return true;
+  stop = ascii_from(stop, end);
+  if (counted())
+    buffer()->ascii_prefix = static_cast<uint32_t>(std::min<uint64_t>(stop - buffer()->data(), UINT32_MAX));
+  return (stop >= text.data() ? stop : ascii_from(text.data(), end)) == end;
 }
 
 double Cell::parse() const {
@@ -149,19 +200,15 @@ double compare(const Cell& left, const Cell& right, const Cell& format, bool ign
 }
 
 Cell convert_case(std::string_view text, bool upper, bool utf8) {
-  const bool bytewise = !utf8 || is_ascii(text);
-  charge(price::kAllocation + current_meter->fuel_for(text.size(), bytewise ? price::kByteLoop : price::kHeavy));
-  String result(bytewise ? text : "");
-  if (bytewise) {
-    for (char& c : result) c = upper ? to_upper(c) : to_lower(c);
-    return Cell(result);
-  }
-  while (!text.empty()) {
-    const Character next = decode_utf8(text);
-    append_utf8(result, upper ? upper_case(next.code) : lower_case(next.code));
-    text.remove_prefix(next.length);
-  }
-  return Cell(result);
+  constexpr size_t kPiece = 256;
+  char piece[room_to_change_case(kPiece)];
+  const auto next_piece = [&] {
+    return std::string_view(piece, change_case(text, std::min(text.size(), kPiece), upper, utf8, piece));
+  };
+  charge(price::kItem);
+  Cell result(next_piece());
+  while (!text.empty()) result = result.extended(next_piece());
+  return result;
 }
 
 }  // namespace fuelsh::awk

@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "runtime/base/bytes.h"
+#include "runtime/base/copy_text.h"
 #include "runtime/base/text.h"
 #include "runtime/base/value.h"
 
@@ -35,6 +36,7 @@ uint64_t load_word(const char* bytes) {
 class Cell {
  public:
   static constexpr size_t kShortCapacity = 15;
+  static constexpr size_t kLongText = 256;  // from which sharing beats copying
 
   // Text from input compares as a number when it looks like one.
   enum Origin : uint8_t { kProgram = 0, kInput = 0x10 };
@@ -47,6 +49,8 @@ class Cell {
     kBorrowed = 0x30,  // a long field, only ever in a temporary; a copy of it owns its text
     kLong = 0x40,
     kRegex = 0x41,
+    kPart = 0x42,       // text that starts some way into its buffer
+    kRoomyPart = 0x43,  // the same, in a buffer that starts with the count of bytes that are still free before the text
     kLongInput = 0x50,
     kArray = 0x60,
   };
@@ -98,6 +102,8 @@ class Cell {
   bool is_array() const { return tag() == kArray; }
   bool is_borrowed() const { return tag() == kBorrowed; }
   bool is_regex() const { return tag() == kRegex; }
+  bool is_part() const { return tag() >> 1 == kPart >> 1; }
+  bool is_shared_text() const { return counted() && !is_array(); }
   bool is_text() const { return (tag() & 0xF0) != kNumber && !is_array(); }
 
   double raw_number() const { return std::bit_cast<double>(low_); }
@@ -111,14 +117,22 @@ class Cell {
   // Only for text. A short string's view points into this object.
   std::string_view view() const {
     if (is_short()) return {reinterpret_cast<const char*>(this), size_t{tag()} & kShortCapacity};
+    if (is_part()) [[unlikely]]
+      return {buffer()->data() + part_offset(), high_ & kLongestPart};
     return {counted() ? buffer()->data() : reinterpret_cast<const char*>(low_), high_ & kLengthMask};
   }
   // Only for text. A long string remembers the answer, so that indexing it stays cheap.
   bool is_ascii() const { return is_short() ? ((low_ | (high_ & kLengthMask)) & kHighBits) == 0 : long_is_ascii(); }
-  // Only for long text that is not borrowed.
+  // Only for long text that is neither borrowed nor a part.
   Value shared() const { return Value::sharing(Ref(buffer()), view().size()); }
   // This text and `more`. Amortised constant time a byte, so s = s x is cheap.
   Cell extended(std::string_view more) const;
+  // The same for s = x s. Only for shared text.
+  Cell preceded_by(std::string_view front) const;
+  // For some of this text's own bytes. Most of a long string is not copied, so s = substr(s, 2) is cheap.
+  Cell slice(std::string_view bytes) const {
+    return bytes.size() > kLongText && counted() ? long_slice(bytes) : Cell(bytes);
+  }
   // Adds short text to this text, if that needs no allocation.
   bool append_in_place(const Cell& more) {
     if (!more.is_short()) return false;
@@ -169,6 +183,8 @@ class Cell {
  private:
   static constexpr int kTagShift = 56;
   static constexpr uint64_t kLengthMask = (uint64_t{1} << kTagShift) - 1;
+  static constexpr int kPartOffsetShift = 28;
+  static constexpr uint64_t kLongestPart = (uint64_t{1} << kPartOffsetShift) - 1;  // and its largest offset
   static constexpr uint64_t kNumberWord = uint64_t{kNumber} << kTagShift;
   static constexpr uint64_t kUnsetWord = uint64_t{kUnset} << kTagShift;
   static constexpr uint64_t kMarked = 1;  // a number is a boolean, and an unset cell a scalar
@@ -187,20 +203,14 @@ class Cell {
   }
   // Unused bytes stay zero, so that words compare as strings do.
   void fill_short(std::string_view text, Origin origin) {
-    const char* bytes = text.data();
-    const size_t size = text.size();
-    high_ = (size | origin) << kTagShift;
-    if (size >= 8) {
-      low_ = load_word<uint64_t>(bytes);
-      high_ |= load_word<uint64_t>(bytes + size - 8) >> 8 >> (8 * (kShortCapacity - size));
-    } else if (size >= 4) {
-      low_ = load_word<uint32_t>(bytes) | load_word<uint32_t>(bytes + size - 4) << (8 * (size - 4));
-    } else if (size > 0) {
-      low_ = load_word<uint8_t>(bytes) | load_word<uint8_t>(bytes + size / 2) << (8 * (size / 2)) |
-             load_word<uint8_t>(bytes + size - 1) << (8 * (size - 1));
-    }
+    const ShortWords words(text);
+    low_ = words.low;
+    high_ = words.high | static_cast<uint64_t>(text.size() | origin) << kTagShift;
   }
   void fill_long(std::string_view text, int tag);
+  size_t part_offset() const { return high_ >> kPartOffsetShift & kLongestPart; }
+  static Cell part_of(Ref<Buffer> buffer, Tag tag, size_t offset, size_t size);
+  Cell long_slice(std::string_view bytes) const;
   double parse() const;
   bool text_truth() const;
   bool long_is_ascii() const;

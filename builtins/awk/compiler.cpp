@@ -155,11 +155,23 @@ void Compiler::loop(const Node& node) {
   place_label(end);
 }
 
+// Whether a loop with this body never goes round again, as in `for (k in a) { first = k; break }`.
+static bool leaves_at_once(const Node* body) {
+  for (const Node* node = body != nullptr && body->kind == Kind::Block ? body->a : body; node != nullptr;
+       node = node->next) {
+    owe(price::kStep);
+    if (node->kind == Kind::Break || (node->kind >= Kind::Next && node->kind <= Kind::Return)) return true;
+    const bool simple = node->kind < Kind::Block || node->kind == Kind::Print || node->kind == Kind::Delete;
+    if (!simple || node == body) break;
+  }
+  return false;
+}
+
 void Compiler::for_in(const Node& node) {
   const Slot keys = temporary();
   temporary();
   const Slot key = is_plain_variable(*node.a) ? variable(*node.a) : temporary();
-  emit(Op::ListKeys, keys, array(node.c));
+  emit(Op::ListKeys, keys, array(node.c), 0, leaves_at_once(node.b) ? 1 : 0);
   Label top;
   Label condition;
   Label end;

@@ -269,7 +269,7 @@ op_Clear:
   as_array(B).clear();
   NEXT;
 op_ListKeys:
-  A = list_keys(as_array(B));
+  A = list_keys(as_array(B), pc->n != 0);
   (&A)[1].set(0);
   NEXT;
 op_NextKey: {

@@ -1,6 +1,7 @@
 #include "builtins/awk/in_place.h"
 
 #include "builtins/awk/cell.h"
+#include "builtins/support/successor.h"
 
 namespace fuelsh::awk {
 
@@ -14,7 +15,7 @@ void InPlace::begin(std::string_view path) {
     draft = join_path(directory_name(path), formatted("awk{}.{}", process_.pid(), attempt));
   const Result<Writer> file = process_.open_writer(draft, Open::Exclusive);
   if (!file) fatal(formatted("cannot make a draft of `{}': {}", path, describe(file.error())));
-  files.set_mode(draft, original->mode);
+  take_mode_and_owners(files, draft, *original);
   path_ = path;
   draft_ = std::move(draft);
   process_.out().flush();

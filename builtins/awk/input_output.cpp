@@ -112,7 +112,7 @@ void Interpreter::print(const Instruction& instruction) {
 
 std::string_view Interpreter::format(CellList arguments) {
   scratch_.clear();
-  append_formatted(scratch_, text(arguments[0]), arguments.rest(), convfmt_, utf8_, program_.dialect);
+  formats_.append(scratch_, text(arguments[0]).cell(), arguments.rest(), convfmt_, utf8_, program_.dialect);
   return scratch_.view();
 }
 

@@ -56,7 +56,7 @@ class Interpreter {
   };
 
   Cell& special(Special variable) const { return cell_at(cells_, slot_of(variable)); }
-  CellList list(uint32_t start) const { return {cells_, {&program_.lists[start + 1], program_.lists[start]}}; }
+  CellList list(uint32_t start) const { return {cells_, {program_.lists.data() + start + 1, program_.lists[start]}}; }
   TextOf text(const Cell& cell) const { return {cell, convfmt_}; }
   Key key(const Cell& cell) const { return {cell, convfmt_}; }
   double order(const Cell& left, const Cell& right) const { return compare(left, right, convfmt_, ignore_case_); }
@@ -122,7 +122,7 @@ class Interpreter {
   bool is_narrow(const Cell& text) { return !utf8_ || (text.is_borrowed() ? record_.is_ascii(text) : text.is_ascii()); }
   size_t length(const Cell& cell) { return cell.is_text() && is_narrow(cell) ? cell.view().size() : full_length(cell); }
   // Long text, in the form whose characters can be found by number.
-  Value indexable(const Cell& text) { return (text.is_borrowed() ? record_.owned(text) : text).shared(); }
+  Value indexable(const Cell& text);
   size_t full_length(const Cell& cell);
   size_t characters_before(const Cell& text, size_t offset);
   Cell format_text(CellList arguments);
@@ -145,7 +145,7 @@ class Interpreter {
   Cell call_extension(Builtin builtin, CellList arguments);
 
   // sorting.cpp
-  Cell list_keys(Array& array);
+  Cell list_keys(Array& array, bool only_first);
   Vector<Cell> sorted(Array& array, std::string_view order, bool give_keys);
   size_t sort_array(CellList arguments, bool by_keys);
 
@@ -183,6 +183,9 @@ class Interpreter {
   Cell returned_;
   Splitter splitter_;
   TextBuilder scratch_;
+  Formats formats_;
+  Cell last_part_;  // that was indexed, and a copy of it
+  Cell last_part_copy_;
   Bookmarks bookmarks_;
   double seed_ = 1;
   std::unique_ptr<RandomNumbers> random_;

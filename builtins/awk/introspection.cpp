@@ -46,7 +46,8 @@ void Interpreter::fill_process_information() {
   information.at("pid").set(process_.pid());
   information.at("ppid").set(process_.parent_pid);
   information.at("pgrpid").set(process_.signals.group);
-  for (const std::string_view name : {"uid", "euid", "gid", "egid"}) information.at(name).set(kUserId);
+  for (const std::string_view name : {"uid", "euid"}) information.at(name).set(process_.files.who.user);
+  for (const std::string_view name : {"gid", "egid"}) information.at(name).set(process_.files.who.group);
   if (!program_.reads_information_tables) return;
   fill_identifiers(as_array(information.at("identifiers")));
   Array& words = as_array(information.at("argv"));

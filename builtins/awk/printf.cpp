@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "builtins/awk/number.h"
-#include "builtins/support/directive.h"
 #include "runtime/base/format.h"
 #include "runtime/base/unicode.h"
 
@@ -12,6 +11,7 @@ namespace fuelsh::awk {
 namespace {
 
 constexpr std::string_view kDefaultFormat = "%.6g";
+constexpr size_t kBytesInDirectivePrice = 32;
 
 std::string_view name_of_special(double number) {
   if (std::isnan(number)) return std::signbit(number) ? "-nan" : "+nan";
@@ -37,15 +37,26 @@ class Formatter {
     }
   }
 
+  void run(size_t format_size, std::span<const Formats::Piece> pieces) {
+    charge_bytes(format_size, price::kByteLoop);
+    for (const auto& [before, directive] : pieces) {
+      out_.append(before);
+      if (directive.letter == 0) return;
+      charge(2 * price::kItem);
+      spec_ = directive;
+      put(0);
+    }
+  }
+
  private:
   friend Directive;  // which writes and fills
 
-  void write(std::string_view text) {
-    charge_bytes(text.size(), price::kScan);
+  [[gnu::always_inline]] void write(std::string_view text) {
+    if (text.size() > kBytesInDirectivePrice) charge_bytes(text.size(), price::kScan);
     out_.append(text);
   }
-  void fill(size_t count, char c) {
-    charge_bytes(count, price::kScan);
+  [[gnu::always_inline]] void fill(size_t count, char c) {
+    if (count > kBytesInDirectivePrice) charge_bytes(count, price::kScan);
     out_.append(count, c);
   }
 
@@ -86,6 +97,10 @@ class Formatter {
     if (rest_.empty()) return false;
     spec_.letter = rest_[0];
     rest_.remove_prefix(1);
+    return put(position);
+  }
+
+  [[gnu::always_inline]] bool put(size_t position) {
     switch (spec_.letter) {
       case '%': out_.put('%'); break;
       case 's': put_text(TextOf(argument(position), convfmt_).cell()); break;
@@ -104,6 +119,7 @@ class Formatter {
   }
 
   void put_text(const Cell& cell) {
+    if (spec_.width == 0 && spec_.precision < 0 && cell.is_short()) return out_.append(cell);
     std::string_view text = cell.view();
     const bool wide = utf8_ && (spec_.width > 0 || spec_.precision >= 0) && !cell.is_ascii();
     if (wide) charge_bytes(text.size(), price::kByteLoop);
@@ -165,6 +181,21 @@ class Formatter {
   Directive spec_;
 };
 
+// None if a directive has a star, an argument's number, a size or no known letter.
+Vector<Formats::Piece> take_apart(std::string_view format) {
+  Vector<Formats::Piece> pieces;
+  for (;;) {
+    const size_t percent = format.find('%');
+    Formats::Piece& piece = pieces.emplace_back(format.substr(0, percent), Directive());
+    if (percent == kNowhere) return pieces;
+    format.remove_prefix(percent + 1);
+    piece.directive = Directive::take(format);
+    if (format.empty() || !contains("%scdiuoxXefgaEFGA", format[0])) return {};
+    piece.directive.letter = format[0];
+    format.remove_prefix(1);
+  }
+}
+
 }  // namespace
 
 void TextBuilder::grow(size_t count) {
@@ -178,6 +209,19 @@ void TextBuilder::grow(size_t count) {
 void append_formatted(TextBuilder& out, std::string_view format, CellList arguments, const Cell& convfmt, bool utf8,
                       Dialect dialect) {
   Formatter(out, arguments, convfmt, utf8, dialect).run(format);
+}
+
+void Formats::append(TextBuilder& out, const Cell& format, CellList arguments, const Cell& convfmt, bool utf8,
+                     Dialect dialect) {
+  Formatter formatter(out, arguments, convfmt, utf8, dialect);
+  const auto known = std::ranges::find_if(known_, [&](const Known& each) { return each.format.identical(format); });
+  if (known != known_.end()) {
+    if (!std::exchange(known->repeated, true)) known->pieces = take_apart(known->format.view());
+    if (!known->pieces.empty()) return formatter.run(format.view().size(), known->pieces);
+  } else if (!format.is_borrowed() && !format.is_part() && format.view().size() <= Cell::kLongText) {
+    known_[oldest_++ % known_.size()] = {format};
+  }
+  formatter.run(format.view());
 }
 
 Cell format_number(double number, std::string_view format) {

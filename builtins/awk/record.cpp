@@ -41,7 +41,7 @@ void Record::join() {
     if (number > 1 && separator.size() == 1) joined_.put(separator[0]);
     else if (number > 1) joined_.append(separator);
     if (fields_[number].is_hole()) joined_.append(splitter_.field(number - 1));
-    else joined_.append(TextOf(fields_[number], number_format_));
+    else joined_.append(TextOf(fields_[number], number_format_).cell());
   }
   charge(2 * static_cast<int64_t>(fields_.size()) + current_meter->fuel_for(joined_.view().size(), price::kCopy));
 }
@@ -49,8 +49,11 @@ void Record::join() {
 void Record::set_field_count(size_t count) {
   if (count >= current_meter->memory_room() + fields_.capacity()) trap(TrapKind::Memory);
   const size_t before = fields_.size();
-  if (before == 0) fields_.resize(splitter_.count_all(separator_) + 1, Cell::hole());
-  fields_.resize(count + 1, Cell(""));
+  if (before == 0) {
+    fields_.resize(splitter_.count_all(separator_) + 1);
+    for (Cell& field : fields_) field = Cell::hole();
+  }
+  if (fields_.size() != count + 1) fields_.resize(count + 1, Cell(""));
   charge(price::kItem + static_cast<int64_t>(count - std::min(count, before)));
   edited_ = stale_ = true;
   ascii_known_ = false;

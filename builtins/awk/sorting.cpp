@@ -151,11 +151,13 @@ Vector<Cell> Interpreter::sorted(Array& array, std::string_view order, bool give
   return result;
 }
 
-Cell Interpreter::list_keys(Array& array) {
+Cell Interpreter::list_keys(Array& array, bool only_first) {
   const Cell& information = special(Special::ProcInfo);
   const Cell* setting = information.is_array() ? information.array().find(key(Cell("sorted_in"))) : nullptr;
   const Cell order = setting != nullptr ? to_text(*setting, convfmt_) : Cell("");
-  Vector<Cell> keys = order.view().empty() ? array.keys() : sorted(array, order.view(), true);
+  Vector<Cell> keys = !order.view().empty() ? sorted(array, order.view(), true)
+                      : only_first          ? array.first_key()
+                                            : array.keys();
   for (Cell& subscript : keys) array.make_loop_value(subscript);
   return as_list(std::move(keys));
 }

@@ -4,11 +4,10 @@
 #include "builtins/awk/interpreter.h"
 #include "runtime/base/characters.h"
 #include "runtime/base/unicode.h"
+#include "runtime/regex/byte_class.h"
 
 namespace fuelsh::awk {
 namespace {
-
-constexpr size_t kLongText = 256;
 
 // In sub and gsub a backslash is special only before & or as one of a run that ends in &, or of four.
 // POSIX halves every pair.
@@ -55,10 +54,15 @@ struct Substitution {
 
   // Gives the number of replacements. With none, `out` is not complete.
   size_t run(TextBuilder& out) const {
+    out.clear();
+    const bool plain = std::ranges::none_of(replacement, [](char c) { return c == '&' || c == '\\'; });
+    charge_bytes(replacement.size(), price::kByteLoop);
+    if (const re::BytePattern* bytes = plain && which == kEvery ? regex.as_bytes() : nullptr) {
+      if (bytes->can_replace(text, replacement)) return bytes->replace_all(text, replacement, out);
+    }
     RegexSpan storage[10];
     const std::span groups(storage, with_groups ? std::min(regex.group_count() + 1, std::size(storage)) : 1);
     const RegexSpan& match = groups[0];
-    out.clear();
     size_t seen = 0;
     size_t copied = 0;
     size_t last_end = kNowhere;
@@ -69,7 +73,8 @@ struct Substitution {
       charge(price::kItem + current_meter->fuel_for(replacement.size(), price::kHeavy));
       out.append(text.substr(copied, match.begin - copied));
       copied = match.end;
-      if (with_groups) expand_groups(replacement, text, groups, out);
+      if (plain) out.append(replacement);
+      else if (with_groups) expand_groups(replacement, text, groups, out);
       else expand_ampersands(replacement, match.of(text), posix, out);
       if (which != kEvery) break;
     }
@@ -93,13 +98,18 @@ void Interpreter::concatenate(Cell& target, CellList parts) {
   }
   if (next < parts.size()) {
     scratch_.clear();
-    for (; next + 1 < parts.size(); ++next) scratch_.append(text(parts[next]).cell());
-    // A long ending, as in s = x s, is copied only once.
-    const TextOf last = text(parts[next]);
-    const bool apart = last.view().size() > kLongText;
-    if (!apart) scratch_.append(last.cell());
-    first = first.extended(scratch_.view());
-    if (apart) first = first.extended(last.view());
+    for (; next < parts.size(); ++next) {
+      const TextOf part = text(parts[next]);
+      const size_t size = part.view().size();
+      if (size > Cell::kLongText && part.cell().is_shared_text() &&
+          size > first.view().size() + scratch_.view().size()) {
+        first = part.cell().preceded_by(first.extended(scratch_.view()).view());
+        scratch_.clear();
+      } else {
+        scratch_.append(part.cell());
+      }
+    }
+    if (!scratch_.view().empty() || !first.is_part()) first = first.extended(scratch_.view());
   }
   target = std::move(first);
 }
@@ -107,12 +117,21 @@ void Interpreter::concatenate(Cell& target, CellList parts) {
 // s = sprintf("%s...", s, ...) adds to s, as joining does.
 Cell Interpreter::format_text(CellList arguments) {
   const TextOf layout = text(arguments[0]);
-  const bool appends = arguments.size() > 1 && arguments[1].is_text() && arguments[1].view().size() > kLongText &&
+  const bool appends = arguments.size() > 1 && arguments[1].is_text() && arguments[1].view().size() > Cell::kLongText &&
                        layout.view().starts_with("%s") && !contains(layout.view(), '$');
   if (!appends) return Cell(format(arguments));
   scratch_.clear();
   append_formatted(scratch_, layout.view().substr(2), arguments.rest().rest(), convfmt_, utf8_, program_.dialect);
   return arguments[1].extended(scratch_.view());
+}
+
+Value Interpreter::indexable(const Cell& text) {
+  if (!text.is_part()) return (text.is_borrowed() ? record_.owned(text) : text).shared();
+  if (!last_part_.identical(text)) {
+    last_part_copy_ = Cell(text.view());
+    last_part_ = text;
+  }
+  return last_part_copy_.shared();
 }
 
 size_t Interpreter::characters_before(const Cell& text, size_t offset) {
@@ -134,7 +153,7 @@ Cell Interpreter::substring(CellList arguments) {
   std::string_view rest = subject;
   const size_t count =
       arguments.size() > 2 ? static_cast<size_t>(std::max<int64_t>(to_integer(arguments[2].number()), 0)) : rest.size();
-  if (is_narrow(subject.cell())) return Cell(rest.substr(std::min(skipped, rest.size()), count));
+  if (is_narrow(subject.cell())) return subject.cell().slice(rest.substr(std::min(skipped, rest.size()), count));
   if (subject.view().size() <= Cell::kShortCapacity) {
     charge(2 * price::kItem);
     rest.remove_prefix(skip_characters(rest, skipped));
@@ -214,6 +233,15 @@ size_t Interpreter::match(CellList arguments, const Regex& regex) {
 }
 
 size_t Interpreter::substitute(CellList arguments, const Regex& regex, bool every) {
+  const Cell& subject = arguments[2];
+  if (!every && subject.is_shared_text() && !subject.is_regex() && subject.view().size() > Cell::kLongText &&
+      text(arguments[1]).view().empty()) {
+    RegexSpan match;
+    if (!regex.search(subject.view(), 0, {&match, 1})) return 0;
+    const Cell rest = subject.slice(subject.view().substr(match.end));
+    arguments[3] = match.begin == 0 ? rest : subject.slice(subject.view().substr(0, match.begin)).extended(rest.view());
+    return 1;
+  }
   const size_t which = every ? Substitution::kEvery : 1;
   const size_t count =
       Substitution{

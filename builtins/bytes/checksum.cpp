@@ -64,7 +64,10 @@ constexpr std::string_view kShaNames[] = {"sha1", "sha224", "sha256", "sha384", 
 
 bool choose_sha(SumOptions& options, Process& process, std::string_view bits) {
   for (const std::string_view name : kShaNames) {
-    if (name.substr(3) == bits) return options.algorithm = name, true;
+    if (name.substr(3) == bits) {
+      options.algorithm = name;
+      return true;
+    }
   }
   if (bits == "512224" || bits == "512256") process.lack(formatted("-a {}", bits));
   else usage_error(process, "Unrecognized algorithm");

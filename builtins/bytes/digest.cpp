@@ -46,7 +46,8 @@ void add_by_blocks(Context* context, uint64_t& bit_count, std::string_view bytes
 }
 
 void add_to_md5(MD5_CTX* context, std::string_view bytes) {
-  MD5Update(context, reinterpret_cast<const uint8_t*>(bytes.data()), bytes.size());
+  add_by_blocks<MD5Update, MD5_BLOCK_LENGTH>(
+      context, context->count, bytes, [&](std::string_view rest) { return take_md5_blocks(context->state, rest); });
 }
 void add_to_sha1(SHA1_CTX* context, std::string_view bytes) {
   add_by_blocks<SHA1Update, SHA1_BLOCK_LENGTH>(
@@ -124,7 +125,7 @@ String posix_crc(Reader& input, size_t /*size*/) {
   uint32_t total = 0;
   const uint64_t size = consume(input, price::kByteLoop, [&](std::string_view bytes) {
     char folded[16];
-    const size_t taken = fold_crc_blocks(total, bytes, folded);
+    const size_t taken = fold_crc_blocks(CrcOrder::HighBitFirst, total, bytes, folded);
     if (taken > 0) total = add_words_to_crc(0, {folded, sizeof folded});
     total = add_words_to_crc(total, bytes.substr(taken));
   });

@@ -5,7 +5,7 @@
 #include <bit>
 #include <cstring>
 
-#include "builtins/support/processor.h"
+#include "runtime/base/processor.h"
 
 namespace fuelsh {
 
@@ -152,26 +152,41 @@ constexpr int64_t crc_of_power(int exponent) {
   return remainder;
 }
 
+// gzip's CRC takes the bits of each byte from the lowest. So its factors are mirrored too, and a product then comes out
+// one place higher.
+constexpr int64_t mirrored_crc_of_power(int exponent) {
+  const int64_t remainder = crc_of_power(exponent - 1);
+  uint64_t mirrored = 0;
+  for (int bit = 0; bit < 32; ++bit) mirrored |= static_cast<uint64_t>(remainder >> bit & 1) << (63 - bit);
+  return static_cast<int64_t>(mirrored);
+}
+
 // Something with the same remainder as `lanes` followed by so many zero bits.
-template <int Bits>
+template <bool Mirrored, int Bits>
 [[gnu::target("pclmul")]] __m128i carry_forward(__m128i lanes) {
-  constexpr int64_t kHigh = crc_of_power(Bits + 64);
-  constexpr int64_t kLow = crc_of_power(Bits);
+  constexpr int64_t kHigh = Mirrored ? mirrored_crc_of_power(Bits) : crc_of_power(Bits + 64);
+  constexpr int64_t kLow = Mirrored ? mirrored_crc_of_power(Bits + 64) : crc_of_power(Bits);
   const __m128i powers = _mm_set_epi64x(kHigh, kLow);
   return _mm_clmulepi64_si128(lanes, powers, 0x00) ^ _mm_clmulepi64_si128(lanes, powers, 0x11);
 }
 
+template <bool Mirrored>
+[[gnu::target("ssse3")]] __m128i in_crc_order(__m128i lanes) {
+  return Mirrored ? lanes : reverse_bytes(lanes);
+}
+
+template <bool Mirrored>
 [[gnu::target("pclmul,ssse3")]] __m128i crc_blocks(uint32_t crc, const char* at, const char* end) {
   __m128i lanes[4];
-  for (size_t index = 0; index < 4; ++index) lanes[index] = reverse_bytes(load_lanes(at + 16 * index));
-  lanes[0] ^= _mm_set_epi32(static_cast<int>(crc), 0, 0, 0);
+  for (size_t index = 0; index < 4; ++index) lanes[index] = in_crc_order<Mirrored>(load_lanes(at + 16 * index));
+  lanes[0] ^= Mirrored ? _mm_set_epi32(0, 0, 0, static_cast<int>(crc)) : _mm_set_epi32(static_cast<int>(crc), 0, 0, 0);
   while ((at += 64) != end) {
 #pragma GCC unroll 4
     for (size_t index = 0; index < 4; ++index)
-      lanes[index] = carry_forward<512>(lanes[index]) ^ reverse_bytes(load_lanes(at + 16 * index));
+      lanes[index] = carry_forward<Mirrored, 512>(lanes[index]) ^ in_crc_order<Mirrored>(load_lanes(at + 16 * index));
   }
-  return reverse_bytes(carry_forward<384>(lanes[0]) ^ carry_forward<256>(lanes[1]) ^ carry_forward<128>(lanes[2]) ^
-                       lanes[3]);
+  return in_crc_order<Mirrored>(carry_forward<Mirrored, 384>(lanes[0]) ^ carry_forward<Mirrored, 256>(lanes[1]) ^
+                                carry_forward<Mirrored, 128>(lanes[2]) ^ lanes[3]);
 }
 
 size_t sha_block_bytes(std::string_view bytes) {
@@ -199,9 +214,10 @@ size_t take_sha512_blocks(uint64_t (&state)[8], std::string_view bytes) {
   return size;
 }
 
-size_t fold_crc_blocks(uint32_t crc, std::string_view bytes, char (&folded)[16]) {
+size_t fold_crc_blocks(CrcOrder order, uint32_t crc, std::string_view bytes, char (&folded)[16]) {
   const size_t size = CPU_FEATURE_ACTIVE(PCLMULQDQ) && CPU_FEATURE_ACTIVE(SSSE3) ? bytes.size() / 64 * 64 : 0;
-  if (size > 0) store_lanes(folded, crc_blocks(crc, bytes.data(), bytes.data() + size));
+  const auto fold = order == CrcOrder::LowBitFirst ? crc_blocks<true> : crc_blocks<false>;
+  if (size > 0) store_lanes(folded, fold(crc, bytes.data(), bytes.data() + size));
   return size;
 }
 
@@ -210,7 +226,9 @@ size_t fold_crc_blocks(uint32_t crc, std::string_view bytes, char (&folded)[16])
 size_t take_sha1_blocks(uint32_t (& /*state*/)[5], std::string_view /*bytes*/) { return 0; }
 size_t take_sha256_blocks(uint32_t (& /*state*/)[8], std::string_view /*bytes*/) { return 0; }
 size_t take_sha512_blocks(uint64_t (& /*state*/)[8], std::string_view /*bytes*/) { return 0; }
-size_t fold_crc_blocks(uint32_t /*crc*/, std::string_view /*bytes*/, char (& /*folded*/)[16]) { return 0; }
+size_t fold_crc_blocks(CrcOrder /*order*/, uint32_t /*crc*/, std::string_view /*bytes*/, char (& /*folded*/)[16]) {
+  return 0;
+}
 
 #endif
 

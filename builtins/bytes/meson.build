@@ -8,6 +8,7 @@ builtins_sources += files(
   'encodings.cpp',
   'fast_blocks.cpp',
   'hexdump.cpp',
+  'md5_blocks.cpp',
   'od.cpp',
   'openssl.cpp',
   'sm3.cpp',

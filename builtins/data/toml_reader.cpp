@@ -133,7 +133,10 @@ class TomlParser {
     const size_t prefix = word.size() > 2 && word[0] == '0' ? std::string_view("box").find(word[1]) : kNowhere;
     constexpr int kBases[] = {2, 8, 16};
     Json number = prefix != kNowhere ? parse_in_base(word.substr(2), kBases[prefix]) : jq::parse_number(word);
-    if (number.is_nothing()) return refuse("expected a value"), Json();
+    if (number.is_nothing()) {
+      refuse("expected a value");
+      return Json();
+    }
     return prefix == kNowhere && word.find_first_of(".eE") != kNowhere ? as_float(number.number()) : number;
   }
 
@@ -156,7 +159,10 @@ class TomlParser {
     const String closer(multiline ? 3 : 1, quote);
     String out;
     while (!rest_.starts_with(closer) || (multiline && rest_.substr(1).starts_with(triple))) {
-      if (rest_.empty() || (!multiline && rest_[0] == '\n')) return refuse("unfinished string"), Json("");
+      if (rest_.empty() || (!multiline && rest_[0] == '\n')) {
+        refuse("unfinished string");
+        return Json("");
+      }
       if (quote == '"' && accept("\\")) {
         if (!multiline || take_while(is_space).empty()) escape(out);
       } else if (line_end()) {

@@ -136,7 +136,10 @@ class Emitter {
 
   bool string(std::string_view text, size_t indent, bool may_fold) {
     charge_bytes(text.size(), price::kCompile);
-    if (needs_escapes(text)) return escaped(text), false;
+    if (needs_escapes(text)) {
+      escaped(text);
+      return false;
+    }
     const bool plain = resolve_yaml_scalar(text).is_string() && !looks_like_syntax(text) &&
                        (style_.version_1_2 || !is_special_in_1_1(text));
     if (!plain) write("'");

@@ -17,7 +17,10 @@ struct YqOptions {
 
 bool set_width(YqOptions& options, Process& process, std::string_view text) {
   const std::optional<int64_t> width = parse_integer(text);
-  if (!width) return process.fail("invalid width: '{}'", text), false;
+  if (!width) {
+    process.fail("invalid width: '{}'", text);
+    return false;
+  }
   if (*width > 4) options.style.width = static_cast<size_t>(*width);
   return true;
 }
@@ -72,8 +75,14 @@ Status transcode(Process& process, const jq::Settings& settings, jq::Decoder dec
 
 // A file is replaced only after its filter has run without an error.
 Status edit_files(Process& process, jq::Settings& settings, jq::Decoder decoder, const YqOptions& options) {
-  if (options.output == YqOptions::Output::Json) return process.warn("-i/--in-place can only be used with -y or -t"), 1;
-  if (settings.files.empty()) return process.warn("-i/--in-place can only be used with file names"), 1;
+  if (options.output == YqOptions::Output::Json) {
+    process.warn("-i/--in-place can only be used with -y or -t");
+    return 1;
+  }
+  if (settings.files.empty()) {
+    process.warn("-i/--in-place can only be used with file names");
+    return 1;
+  }
   for (const std::string_view path : std::exchange(settings.files, {})) {
     settings.files = {path};
     String text;

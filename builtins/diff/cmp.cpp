@@ -4,6 +4,7 @@
 #include "builtins/diff/paths.h"
 #include "builtins/support/sizes.h"
 #include "builtins/support/utility.h"
+#include "builtins/text/scan.h"
 
 namespace fuelsh {
 namespace {
@@ -92,9 +93,9 @@ class ByteComparer {
       size_t count = std::min<uint64_t>(std::min(chunks[0].size(), chunks[1].size()), options_.limit - offset_);
       const std::string_view a = chunks[0].view().substr(0, count);
       const std::string_view b = chunks[1].view().substr(0, count);
-      const auto same = static_cast<size_t>(std::ranges::mismatch(a, b).in1 - a.begin());
+      const size_t same = a == b ? count : static_cast<size_t>(std::ranges::mismatch(a, b).in1 - a.begin());
       charge_bytes(same, price::kByteLoop);
-      newlines_ += std::count(a.begin(), a.begin() + same, '\n');
+      newlines_ += count_byte(a.substr(0, same), '\n');
       if (same < count) {
         count = same + 1;
         if (!options_.silent)
@@ -139,7 +140,7 @@ class ByteComparer {
   const std::string_view (&paths_)[2];
   Reader readers_[2];
   uint64_t offset_ = 0;
-  int64_t newlines_ = 0;
+  uint64_t newlines_ = 0;
   size_t position_width_ = 0;
   bool at_line_start_ = true;
   bool differed_ = false;

@@ -77,7 +77,7 @@ class ColumnWriter {
   void row(std::string_view left, char mark, std::string_view right) {
     charge(2 * price::kItem);
     const bool colored = layout_.color && (mark == '<' || mark == '>');
-    if (colored) out_.write(mark == '<' ? "\033[31m" : "\033[32m");
+    if (colored) out_.print("\033[{}m", layout_.colors.sides[mark == '<' ? 0 : 1]);
     Index column = cell(left, 0);
     if (mark == '|' && left.ends_with('\n') != right.ends_with('\n')) mark = left.ends_with('\n') ? '/' : '\\';
     if (mark != ' ') {
@@ -86,7 +86,7 @@ class ColumnWriter {
     }
     if (!without_newline(right).empty()) cell(right, pad(column, right_));
     if (left.ends_with('\n') || right.ends_with('\n')) out_.put('\n');
-    if (colored) out_.write("\033[0m");
+    if (colored) out_.print("\033[{}m", layout_.colors.reset);
   }
 
   const Comparison& files_;

@@ -16,6 +16,8 @@ struct DiffOptions : diff::Settings {
   OptionValue to_file;
   OptionValue macro;
   bool c_functions = false;
+  bool colors_a_terminal = false;
+  bool presumes_terminal = false;
 };
 
 bool choose_style(DiffOptions& options, Process& process, Style style) {
@@ -90,11 +92,37 @@ bool exclude_from(DiffOptions& options, Process& process, std::string_view path)
 }
 
 bool set_color(DiffOptions& options, Process& process, std::string_view when) {
-  const bool automatic = when.data() == nullptr || when == "auto";
-  options.color =
-      when == "always" || (automatic && process.descriptors[1] != nullptr && process.descriptors[1]->is_terminal());
-  return automatic || options.color || when == "never" ||
+  options.colors_a_terminal = when.data() == nullptr || when == "auto";
+  options.color = when == "always";
+  return options.colors_a_terminal || options.color || when == "never" ||
          usage_error(process, formatted("invalid color '{}'", when)) == 0;
+}
+
+// NAME=CODES, with colons between them.
+bool set_palette(DiffOptions& options, Process& process, std::string_view palette) {
+  diff::Colors& colors = options.colors;
+  const std::pair<std::string_view, std::string_view*> parts[] = {{"de=", &colors.sides[0]},
+                                                                  {"ad=", &colors.sides[1]},
+                                                                  {"hd=", &colors.header},
+                                                                  {"ln=", &colors.position},
+                                                                  {"rs=", &colors.reset}};
+  for (std::string_view entry; !palette.empty(); palette.remove_prefix(std::min(entry.size() + 1, palette.size()))) {
+    charge(price::kItem);
+    entry = palette.substr(0, palette.find(':'));
+    if (entry.empty()) continue;
+    const auto* part = std::ranges::find(parts, entry.substr(0, 3), [](const auto& each) { return each.first; });
+    if (part == std::end(parts) || entry.size() == 3 || entry.find_first_not_of("0123456789;", 3) != kNowhere)
+      return process.lack(formatted("--palette={}", entry)) == 0;
+    *part->second = entry.substr(3);
+  }
+  return true;
+}
+
+void settle_color(DiffOptions& options, Process& process) {
+  if (!options.colors_a_terminal) return;
+  const bool is_terminal =
+      options.presumes_terminal || (process.descriptors[1] != nullptr && process.descriptors[1]->is_terminal());
+  options.color = is_terminal && process.getenv("TERM") != "dumb";
 }
 
 constexpr Option<DiffOptions> kDiffOptions[] = {
@@ -160,7 +188,8 @@ constexpr Option<DiffOptions> kDiffOptions[] = {
     {0, "ignore-file-name-case", &DiffOptions::ignore_name_case, "pair names that differ only in case"},
     {'f', "forward-ed", kLacking},
     {'l', "paginate", kLacking},
-    {0, "palette", kLacking, "PALETTE"},
+    {0, "palette", set_palette, "PALETTE", "the colours, as in ad=32:de=31:hd=1:ln=36:rs=0"},
+    {0, "-presume-output-tty", &DiffOptions::presumes_terminal, "colour as if stdout were a terminal"},
 };
 
 Status compare_operands(Process& process, const DiffOptions& options, Operands paths, std::string_view last_word) {
@@ -214,6 +243,7 @@ Status run_diff(const Utility& self, Process& process, Operands arguments) {
     return kDiffOptions[row].apply(options, process, value);
   };
   const std::optional<Status> status = parse_options(self, process, arguments, apply, paths);
+  settle_color(options, process);
   return status ? *status : run_parsed(process, options, arguments, paths);
 }
 

@@ -6,9 +6,6 @@
 namespace fuelsh::diff {
 namespace {
 
-constexpr std::string_view kSideColors[] = {"31", "32"};
-constexpr std::string_view kPositionColor = "36";
-
 // "3,5"; one number for one line, and for none the line before.
 String first_and_last(Range range) {
   return range.size() > 1 ? formatted("{},{}", range.begin + 1, range.end) : String(Decimal(range.end).view());
@@ -45,7 +42,7 @@ class HunkWriter {
     if (layout_.color && !color.empty()) out_.print("\033[{}m", color);
   }
   void end_color(std::string_view color) {
-    if (layout_.color && !color.empty()) out_.write("\033[0m");
+    if (layout_.color && !color.empty()) out_.print("\033[{}m", layout_.colors.reset);
   }
   void paint(std::string_view color, std::string_view text, std::string_view after = "\n") {
     start_color(color);
@@ -66,7 +63,7 @@ class HunkWriter {
   }
 
   void lines(int side, Range range, char mark, bool colored = true) {
-    const std::string_view color = colored ? kSideColors[side] : "";
+    const std::string_view color = colored ? layout_.colors.sides[side] : "";
     const bool unified = layout_.style == Style::Unified;
     for (Index at = range.begin; at < range.end; ++at) {
       charge(price::kItem);
@@ -82,7 +79,7 @@ class HunkWriter {
   }
 
   void normal(const Change& change) {
-    paint(kPositionColor, first_and_last(change.side[0]) + letter_of(change) + first_and_last(change.side[1]));
+    paint(layout_.colors.position, first_and_last(change.side[0]) + letter_of(change) + first_and_last(change.side[1]));
     lines(0, change.side[0], '<');
     if (letter_of(change) == 'c') out_.write("---\n");
     lines(1, change.side[1], '>');
@@ -110,8 +107,8 @@ class HunkWriter {
 
   void with_context() {
     const bool unified = layout_.style == Style::Unified;
-    paint("1", (unified ? "--- " : "*** ") + files_.titles[0]);
-    paint("1", (unified ? "+++ " : "--- ") + files_.titles[1]);
+    paint(layout_.colors.header, (unified ? "--- " : "*** ") + files_.titles[0]);
+    paint(layout_.colors.header, (unified ? "+++ " : "--- ") + files_.titles[1]);
     for (Hunk rest = files_.changes; !rest.empty();) {
       size_t count = 1;
       for (; count < rest.size(); ++count) {
@@ -144,7 +141,8 @@ class HunkWriter {
 
   void unified_hunk(Hunk hunk) {
     const Range old_extent = extent(hunk, 0);
-    paint(kPositionColor, formatted("@@ -{} +{} @@", first_and_count(old_extent), first_and_count(extent(hunk, 1))),
+    paint(layout_.colors.position,
+          formatted("@@ -{} +{} @@", first_and_count(old_extent), first_and_count(extent(hunk, 1))),
           heading_before(old_extent.begin));
     Index at = old_extent.begin;
     for (const Change& change : hunk) {
@@ -161,7 +159,7 @@ class HunkWriter {
     for (const int side : {0, 1}) {
       const Range range = extent(hunk, side);
       const String numbers = first_and_last(range);
-      paint(kPositionColor, side == 0 ? formatted("*** {} ****", numbers) : formatted("--- {} ----", numbers));
+      paint(layout_.colors.position, side == 0 ? formatted("*** {} ****", numbers) : formatted("--- {} ----", numbers));
       if (std::ranges::all_of(hunk, [&](const Change& change) { return change.side[side].empty(); })) continue;
       Index at = range.begin;
       for (const Change& change : hunk) {

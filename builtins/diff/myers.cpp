@@ -75,13 +75,17 @@ class Search {
   }
 
  private:
-  bool same(Index x, Index y) const { return a_.items[static_cast<size_t>(x)] == b_.items[static_cast<size_t>(y)]; }
-  Point slide_down(Point at, Point limit) const {
-    for (; at.x < limit.x && at.y < limit.y && same(at.x, at.y); ++at.x, ++at.y) owe(price::kStep);
+  // Most diagonals do not slide at all.
+  [[gnu::always_inline]] Point slide_down(Point at, Point limit) const {
+    const Index start = at.x;
+    while (at.x < limit.x && at.y < limit.y && a_items_[at.x] == b_items_[at.y]) at = {at.x + 1, at.y + 1};
+    if (at.x != start) owe((at.x - start) * price::kStep);
     return at;
   }
-  Point slide_up(Point at, Point limit) const {
-    for (; at.x > limit.x && at.y > limit.y && same(at.x - 1, at.y - 1); --at.x, --at.y) owe(price::kStep);
+  [[gnu::always_inline]] Point slide_up(Point at, Point limit) const {
+    const Index start = at.x;
+    while (at.x > limit.x && at.y > limit.y && a_items_[at.x - 1] == b_items_[at.y - 1]) at = {at.x - 1, at.y - 1};
+    if (at.x != start) owe((start - at.x) * price::kStep);
     return at;
   }
 
@@ -92,24 +96,35 @@ class Search {
     const bool meet_going_forward = ((forward.low - backward.low) & 1) != 0;
     const Index least_patience = shortcuts_ == Shortcuts::Git ? kGitPatience : 4096;
     const Index patience = std::max(least_patience, Index{1} << ((std::bit_width(diagonals_) + 1) / 2));
+    // Copies, since a store to a diagonal could otherwise be a store to any of these.
+    const Point low = box.low;
+    const Point high = box.high;
+    Index* const ahead = forward.reach;
+    Index* const behind = backward.reach;
+    const auto* const a_items = a_items_;
+    const auto* const b_items = b_items_;
     for (Index cost = 1;; ++cost) {
       Index longest_slide = 0;
       forward.widen(box, -1);
-      for (Index d = forward.high; d >= forward.low; d -= 2) {
-        const Index x = std::max(forward.reach[d - 1] + 1, forward.reach[d + 1]);
-        const Point at = slide_down({x, x - d}, box.high);
-        forward.reach[d] = at.x;
-        longest_slide = std::max(longest_slide, at.x - x);
-        if (meet_going_forward && backward.covers(d) && backward.reach[d] <= at.x) return {at};
+      for (Index d = forward.high, last = forward.low; d >= last; d -= 2) {
+        const Index x = std::max(ahead[d - 1] + 1, ahead[d + 1]);
+        ahead[d] = x;
+        if (x >= high.x || x - d >= high.y || a_items[x] != b_items[x - d]) continue;
+        ahead[d] = slide_down({x, x - d}, high).x;
+        longest_slide = std::max(longest_slide, ahead[d] - x);
       }
+      if (const std::optional<Point> at = meet_going_forward ? meeting(forward, backward, ahead) : std::nullopt)
+        return {*at};
       backward.widen(box, INT64_MAX);
-      for (Index d = backward.high; d >= backward.low; d -= 2) {
-        const Index x = std::min(backward.reach[d - 1], backward.reach[d + 1] - 1);
-        const Point at = slide_up({x, x - d}, box.low);
-        backward.reach[d] = at.x;
-        longest_slide = std::max(longest_slide, x - at.x);
-        if (!meet_going_forward && forward.covers(d) && at.x <= forward.reach[d]) return {at};
+      for (Index d = backward.high, last = backward.low; d >= last; d -= 2) {
+        const Index x = std::min(behind[d - 1], behind[d + 1] - 1);
+        behind[d] = x;
+        if (x <= low.x || x - d <= low.y || a_items[x - 1] != b_items[x - d - 1]) continue;
+        behind[d] = slide_up({x, x - d}, low).x;
+        longest_slide = std::max(longest_slide, x - behind[d]);
       }
+      if (const std::optional<Point> at = meet_going_forward ? std::nullopt : meeting(forward, backward, behind))
+        return {*at};
       if (box.minimal) continue;
       if (shortcuts_ == Shortcuts::Git && cost > kGitPatience && longest_slide > kLongRun) {
         if (const std::optional<Point> at = past_long_run(forward, box.low, box.high, cost)) return {*at, true, false};
@@ -117,6 +132,15 @@ class Search {
       }
       if (cost >= patience) return best_effort(box, forward, backward);
     }
+  }
+
+  // The highest diagonal on which the two directions have passed each other, at the place that `reach` gives.
+  static std::optional<Point> meeting(const Frontier& forward, const Frontier& backward, const Index* reach) {
+    for (Index d = std::min(forward.high, backward.high), last = std::max(forward.low, backward.low); d >= last;
+         d -= 2) {
+      if (backward.reach[d] <= forward.reach[d]) return Point{reach[d], reach[d] - d};
+    }
+    return std::nullopt;
   }
 
   // Of the points that have come far for their cost and have just passed a long run of equal lines, the furthest.
@@ -158,6 +182,8 @@ class Search {
 
   Sequence& a_;
   Sequence& b_;
+  const decltype(Sequence::items)::value_type* const a_items_ = a_.items.data();
+  const decltype(Sequence::items)::value_type* const b_items_ = b_.items.data();
   Shortcuts shortcuts_;
   size_t diagonals_;
   Vector<Index> storage_;

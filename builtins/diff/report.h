@@ -12,6 +12,14 @@ namespace fuelsh::diff {
 
 enum class Style : uint8_t { Unset, Normal, Unified, Context, Ed, Rcs, Columns, Merged };
 
+// Each is what stands between "\033[" and "m".
+struct Colors {
+  std::string_view sides[2] = {"31", "32"};
+  std::string_view header = "1";
+  std::string_view position = "36";
+  std::string_view reset = "0";
+};
+
 struct Layout {
   using Template = std::optional<std::string_view>;
 
@@ -25,6 +33,7 @@ struct Layout {
   bool suppress_common = false;
   bool color = false;
   bool utf8 = false;
+  Colors colors;
   Vector<Ref<Regex>> headings;  // for the lines that name a hunk's function
   // For Style::Merged.
   Template old_line, new_line, unchanged_line, any_line;

@@ -45,7 +45,9 @@ bool change_mode(Process& process, const ChmodOptions& options, std::string_view
   const uint32_t mode = apply_mode(spec, stat.mode, stat.is_directory(), process.files.umask).value_or(stat.mode);
   const Errno error = walk.visit() == Visit::Error ? walk.error() : process.files.set_mode(walk.path(), mode);
   if (failed(error)) {
-    const std::string_view action = walk.visit() == Visit::Error ? "cannot access" : "changing permissions of";
+    const std::string_view action = walk.is_unreadable()           ? "cannot read directory"
+                                    : walk.visit() == Visit::Error ? "cannot access"
+                                                                   : "changing permissions of";
     if (!options.quiet) process.warn("{} {}: {}", action, quoted(walk.path()), describe(error));
   } else if (mode != stat.mode && (options.changes || options.verbose)) {
     process.out().print("mode of {} changed from {} to {}\n", quoted(walk.path()), shown_mode(stat.mode),

@@ -48,18 +48,23 @@ struct Ownership {
   Ownership of(const Stat& stat) const {
     return {owner ? std::optional(stat.owner) : owner, group ? std::optional(stat.group) : group};
   }
-  String show(const Process& process) const {
-    return formatted("{}{}{}", owner ? account_name_or_number(process, *owner) : "", owner && group ? ":" : "",
-                     group ? account_name_or_number(process, *group) : "");
+  String show(Process& process) const {
+    return formatted("{}{}{}", owner ? user_name_or_number(process, *owner) : "", owner && group ? ":" : "",
+                     group ? group_name_or_number(process, *group) : "");
   }
 };
 
 Ownership parse_ownership(Process& process, std::string_view spec, bool only_group) {
-  const size_t colon = only_group ? kNowhere : spec.find(contains(spec, ':') ? ':' : '.');
+  const bool dotted = !only_group && !contains(spec, ':') && contains(spec, '.') && !user_id(process, spec);
+  const size_t colon = only_group ? kNowhere : spec.find(dotted ? '.' : ':');
   const std::string_view owner = only_group ? "" : spec.substr(0, colon);
-  std::string_view group = only_group ? spec : colon == kNowhere ? "" : spec.substr(colon + 1);
-  if (colon != kNowhere && group.empty()) group = owner;
-  const Ownership result{account_id(process, owner), account_id(process, group)};
+  const std::string_view group = only_group ? spec : colon == kNowhere ? "" : spec.substr(colon + 1);
+  Ownership result{user_id(process, owner), group_id(process, group)};
+  if (colon != kNowhere && group.empty() && result.owner) {
+    const std::optional<UserEntry> entry = find_user(process, owner);
+    if (entry && entry->name == owner) result.group = entry->group;
+    else process.fail("invalid spec: {}", curly(process, spec));
+  }
   if (!owner.empty() && !result.owner) process.fail("invalid user: {}", curly(process, spec));
   else if (!group.empty() && !result.group) process.fail("invalid group: {}", curly(process, spec));
   return result;
@@ -79,7 +84,9 @@ bool change_owner(Process& process, const ChownOptions& options, const Ownership
         process.files.set_owner(walk.path(), wanted.owner, wanted.group, stat.is_symlink() ? Follow::No : Follow::Yes);
   const std::string_view what = wanted.owner || !wanted.group ? "ownership" : "group";
   if (failed(error)) {
-    const String action = failed(walk.error()) ? "cannot access" : formatted("changing {} of", what);
+    const String action = walk.is_unreadable()   ? "cannot read directory"
+                          : failed(walk.error()) ? "cannot access"
+                                                 : formatted("changing {} of", what);
     if (!options.quiet) process.warn("{} {}: {}", action, quoted(walk.path()), describe(error));
   } else if (applies && !wanted.describes(stat) && (options.changes || options.verbose)) {
     process.out().print("changed {} of {} from {} to {}\n", what, quoted(walk.path()), wanted.of(stat).show(process),

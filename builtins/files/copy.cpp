@@ -45,7 +45,7 @@ bool Copier::copy(std::string_view source, std::string_view destination) {
     if (walk.visit() == Visit::Error) {
       if (walk.error() == Errno::LinkLoop && files_.stat(walk.path()))
         process_.fail("cannot copy cyclic symbolic link {}", quoted(walk.path()));
-      else check(walk.error(), "stat", walk.path());
+      else check(walk.error(), walk.is_unreadable() ? "access" : "stat", walk.path());
       complete = false;
     } else if (walk.visit() == Visit::Leave) {
       if (std::exchange(entered, true)) leave_directory(walk.stat(), target);
@@ -97,7 +97,11 @@ void Copier::leave_directory(const Stat& from, std::string_view destination) {
 Copier::Verdict Copier::clear_destination(const Transfer& transfer, String& backup) {
   const std::string_view destination = transfer.destination;
   Result<Stat> there = files_.lstat(destination);
-  if (!there) return Verdict::Proceed;  // any error comes again when the file is made
+  if (there.error() == Errno::AccessDenied) {
+    check(there.error(), "stat", destination);
+    return Verdict::Refused;
+  }
+  if (!there) return Verdict::Proceed;  // any other error comes again when the file is made
   bool removes = options_.remove_destination;
   if (there->is_symlink() && !is_made_anew(transfer.from) && !options_.makes_links() && !options_.backs_up() &&
       !removes) {
@@ -207,14 +211,22 @@ bool Copier::copy_contents(const Transfer& transfer) {
     return check(process_.open(destination, Open::Append, mode).error(), kCreate, destination);
   // Two files in memory share their bytes, until one is changed. A mounted one streams.
   const Result<Files::Place> place = files_.locate(source, Follow::Yes);
-  if (place && place->inode != 0 && !files_.tree()[place->inode].unloaded) {
+  if (place && place->inode != 0 && !files_.tree()[place->inode].unloaded && !process_.limits.any()) {
     const Result<Bytes> contents = files_.read_file(source);
     const Errno error = contents ? files_.write_file(destination, *contents, mode) : Errno::Invalid;
-    if (error != Errno::Invalid) return check(error, kCreate, destination);
+    if (error != Errno::Invalid && error != Errno::AccessDenied) return check(error, kCreate, destination);
   }
   Result<Ref<Stream>> input = process_.open(source, Open::Read);
-  if (!check(input.error(), "open", source)) return false;
+  if (!input) {
+    process_.fail("cannot open {} for reading: {}", quoted(source), describe(input.error()));
+    return false;
+  }
   Result<Ref<Stream>> output = process_.open(destination, Open::Truncate, mode);
+  if (output.error() == Errno::AccessDenied && options_.force && files_.lstat(destination)) {
+    if (!check(files_.unlink(destination), "remove", destination)) return false;
+    if (options_.verbose) process_.out().print("removed {}\n", quoted(destination));
+    output = process_.open(destination, Open::Truncate, mode);
+  }
   if (!check(output.error(), kCreate, destination)) return false;
   for (;;) {
     const Result<Bytes> chunk = (*input)->read();
@@ -228,9 +240,22 @@ bool Copier::copy_contents(const Transfer& transfer) {
 }
 
 void Copier::copy_attributes(const Stat& from, std::string_view destination) {
-  if (options_.keep_mode && !from.is_symlink()) files_.set_mode(destination, from.mode);
-  if (options_.keep_owner) files_.set_owner(destination, from.owner, from.group, Follow::No);
-  if (options_.keep_times) files_.set_times(destination, from.accessed, from.modified, Follow::No);
+  if (options_.keep_times)
+    report_attribute(files_.set_times(destination, from.accessed, from.modified, Follow::No), "times", destination);
+  // Only root gives files away, and a copy that has another owner must not run as the first did.
+  const Credentials& who = files_.who;
+  const bool same_owners = who.owns(from) && (who.is_root() || who.is_in(from.group));
+  if (options_.keep_owner && (who.is_root() || who.is_in(from.group)))
+    files_.set_owner(destination, same_owners ? std::optional(from.owner) : std::nullopt, from.group, Follow::No);
+  const uint32_t mode = options_.keep_owner && !same_owners ? from.mode & 0777 : from.mode;
+  if (options_.keep_mode && !from.is_symlink())
+    report_attribute(files_.set_mode(destination, mode), "permissions", destination);
+}
+
+// A mounted folder refuses some attributes by design, which is no failure of the copy.
+void Copier::report_attribute(Errno error, std::string_view what, std::string_view destination) {
+  if (error == Errno::NotPermitted && !files_.who.owns(*files_.lstat(destination)))
+    process_.fail("preserving {} for {}: {}", what, quoted(destination), describe(error));
 }
 
 }  // namespace fuelsh::files

@@ -12,6 +12,7 @@ class Copier {
 
   // False if anything was left out.
   bool copy(std::string_view source, std::string_view destination);
+  void report_attribute(Errno error, std::string_view what, std::string_view destination);
   void copy_attributes(const Stat& from, std::string_view destination);
 
  private:

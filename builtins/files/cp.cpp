@@ -106,7 +106,7 @@ bool make_parent(Process& process, const CopyOptions& options, std::string_view 
                  describe(from ? Errno::NotDirectory : from.error()));
     return false;
   }
-  const Errno error = process.files.make_directory(copy, options.default_mode ? 0777 : from->mode);
+  const Errno error = process.files.make_directory(copy, options.default_mode ? 0777 : from->mode | 0700);
   if (failed(error)) cannot(process, "make directory", copy, error);
   else if (options.verbose) process.out().print("{} -> {}\n", original, copy);
   return !failed(error);
@@ -121,7 +121,12 @@ void copy_with_parents(Process& process, const CopyOptions& options, Copier& cop
     copier.copy(source, destination);
   } else if (for_each_parent(source, destination, make) && copier.copy(source, destination)) {
     for_each_parent(source, destination, [&](std::string_view original, std::string_view copy) {
-      if (const Result<Stat> from = process.files.stat(original)) copier.copy_attributes(*from, copy);
+      const Result<Stat> from = process.files.stat(original);
+      if (!from) return true;
+      // It was made open to its owner, to be filled.
+      if (const uint32_t lent = ~from->mode & 0700; lent != 0 && !options.default_mode)
+        process.files.set_mode(copy, process.files.stat(copy)->mode & ~lent);
+      copier.copy_attributes(*from, copy);
       return true;
     });
   }

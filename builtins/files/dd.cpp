@@ -1,11 +1,14 @@
 #include <algorithm>
 #include "builtins/files/dialogue.h"
 #include "builtins/support/sizes.h"
+#include "runtime/base/override.h"
 
 namespace fuelsh {
 namespace {
 
 using namespace files;
+
+constexpr int kSigUser1 = 10;
 
 enum Flag : uint32_t {
   kLower = 1 << 0,
@@ -206,7 +209,15 @@ class Transfer {
   };
 
   Bytes read(uint64_t most) {
-    const Result<Bytes> chunk = input_->read(std::min<uint64_t>(most, Stream::kChunk));
+    const auto read_once = [&] {
+      const SignalTarget::Interruptible scope(process_.signals);
+      return input_->read(std::min<uint64_t>(most, Stream::kChunk));
+    };
+    Result<Bytes> chunk = Errno::TimedOut;
+    while (chunk.error() == Errno::TimedOut) {
+      if (std::exchange(process_.signals.pending, 0) != 0 && !options_.has(kSilent)) report();
+      chunk = read_once();
+    }
     if (!chunk)
       process_.fail("error reading {}: {}", quoted(options_.input.value_or("standard input")), describe(chunk.error()));
     return *chunk;
@@ -353,6 +364,7 @@ Status run_dd(Process& process, Operands operands) {
     if (const Errno error = (*output)->seek(static_cast<int64_t>(*seek), Whence::Current).error(); failed(error))
       return process.fail("{}: cannot seek: {}", quoted(options.output.value_or("standard output")), describe(error));
   }
+  const Override asks_for_progress(process.signals.caught, signal_bit(kSigUser1));
   Transfer transfer(process, options, *input, *output);
   transfer.skip(*skip);
   transfer.copy();

@@ -131,7 +131,7 @@ class Survey {
       if (walk.visit() == Visit::Error) {
         // A link back to an ancestor leads to what is being counted already.
         if (walk.error() != Errno::LinkLoop || !process_.files.stat(walk.path()))
-          cannot(process_, "access", walk.path(), walk.error());
+          cannot(process_, walk.is_unreadable() ? "read directory" : "access", walk.path(), walk.error());
       } else if (follows && walk.stat().is_symlink()) {
         if (!is_excluded(walk.path())) process_.fail("cannot access {}", quoted(walk.path()));
       } else if (walk.visit() == Visit::Leave) {

@@ -19,21 +19,4 @@ DeviceId device_id(const Stat& stat) {
   }
 }
 
-std::optional<String> account_name(const Process& process, uint32_t id) {
-  if (id == kUserId) return process.kernel().identity.user;
-  return id == 0 ? std::optional<String>("root") : std::nullopt;
-}
-
-String account_name_or_number(const Process& process, uint32_t id) {
-  return account_name(process, id).value_or(String(Decimal(id).view()));
-}
-
-std::optional<uint32_t> account_id(const Process& process, std::string_view name) {
-  if (name == process.kernel().identity.user) return kUserId;
-  if (name == "root") return 0;
-  const std::optional<int64_t> number = parse_integer(name);
-  if (!number || *number < 0 || *number >= UINT32_MAX) return std::nullopt;
-  return static_cast<uint32_t>(*number);
-}
-
 }  // namespace fuelsh::files

@@ -1,7 +1,7 @@
 // What ls, stat, find and du show about a file beyond its Stat.
 #pragma once
 
-#include "runtime/process/process.h"
+#include "runtime/process/accounts.h"
 
 namespace fuelsh::files {
 
@@ -28,11 +28,5 @@ struct DeviceId {
 };
 // Linux's numbers for the same device.
 DeviceId device_id(const Stat& stat);
-
-// Each user has a group of the same name and number.
-std::optional<String> account_name(const Process& process, uint32_t id);
-String account_name_or_number(const Process& process, uint32_t id);
-// From a name or a number.
-std::optional<uint32_t> account_id(const Process& process, std::string_view name);
 
 }  // namespace fuelsh::files

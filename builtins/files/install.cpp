@@ -39,8 +39,8 @@ class Installer {
         files_(process.files),
         options_(options),
         mode_(apply_mode(options.mode.value_or("755"), 0, options.directories, 0)),
-        owner_(account_id(process, options.owner.value_or(""))),
-        group_(account_id(process, options.group.value_or(""))) {}
+        owner_(user_id(process, options.owner.value_or(""))),
+        group_(group_id(process, options.group.value_or(""))) {}
 
   Status run(Operands operands) {
     if (!mode_) return process_.fail("invalid mode {}", curly(process_, options_.mode.value_or("")));
@@ -72,8 +72,8 @@ class Installer {
 
   bool is_installed(std::string_view source, std::string_view destination) {
     const Result<Stat> there = files_.lstat(destination);
-    if (!there || there->mode != mode_ || there->owner != owner_.value_or(kUserId) ||
-        there->group != group_.value_or(kUserId))
+    if (!there || there->mode != mode_ || there->owner != owner_.value_or(files_.who.user) ||
+        there->group != group_.value_or(files_.who.group))
       return false;
     charge_bytes(there->size, price::kCopy);
     const Result<Bytes> old_bytes = files_.read_file(destination);
@@ -82,9 +82,12 @@ class Installer {
   }
 
   void finish(std::string_view path) {
+    if (const Errno error = owner_ || group_ ? files_.set_owner(path, owner_, group_) : Errno::Ok; failed(error)) {
+      cannot(process_, "change ownership of", path, error);
+      return;
+    }
     if (const Errno error = files_.set_mode(path, mode_.value_or(0)); failed(error))
       cannot(process_, "change permissions of", path, error);
-    if (owner_ || group_) files_.set_owner(path, owner_, group_);
   }
 
   Process& process_;

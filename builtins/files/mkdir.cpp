@@ -37,7 +37,10 @@ Status run_mkdir(Process& process, const MkdirOptions& options, Operands paths) 
       if (stat && stat->is_directory()) continue;
       if (stat.error() == Errno::LinkNotFollowed) error = stat.error();
     }
-    if (!failed(error) && mode) error = files.set_mode(path, *mode);
+    if (!failed(error) && mode) {
+      const uint32_t inherited = files.stat(path)->mode & kSetGroup;
+      error = files.set_mode(path, apply_mode(*options.mode, 0777 | inherited, true, files.umask).value_or(*mode));
+    }
     if (failed(error)) process.fail("cannot create directory {}: {}", curly(process, path), describe(error));
     else announce(path);
   }

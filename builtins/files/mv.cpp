@@ -69,6 +69,10 @@ Status run_mv(Process& process, CopyOptions& options, Operands operands) {
     const Transfer transfer{source, *from, destination};
     String backup;
     const Result<Stat> there = process.files.lstat(destination);
+    if (there.error() == Errno::AccessDenied) {
+      cannot(process, "stat", destination, there.error());
+      return;
+    }
     if (there && replacer.make_way(transfer, *there, backup) != Replacer::Verdict::Proceed) return;
     if (!relocate(process, transfer)) return restore_backup(process, backup, destination);
     announce(process, options, "renamed ", source, destination, backup);

@@ -1,6 +1,7 @@
 #include "builtins/files/replacement.h"
 
 #include "builtins/files/canonical.h"
+#include "builtins/support/file_mode.h"
 
 namespace fuelsh::files {
 
@@ -50,6 +51,15 @@ bool Replacer::backup_is_source(const Transfer& transfer) const {
   return there && there->inode == transfer.from.inode;
 }
 
+String Replacer::question(std::string_view destination, const Stat& to) const {
+  if (to.is_symlink() || process_.files.who.may(to, kToWrite)) return formatted("overwrite {}", quoted(destination));
+  const String mode = formatted("{:04o}", to.mode);
+  const String letters = mode_string(to).substr(1);
+  if (options_.moves() || options_.force || options_.remove_destination)
+    return formatted("replace {}, overriding mode {} ({})", quoted(destination), mode, letters);
+  return formatted("unwritable {} (mode {}, {}); try anyway", quoted(destination), mode, letters);
+}
+
 Replacer::Verdict Replacer::make_way(const Transfer& transfer, const Stat& to, String& backup) {
   const auto& [source, from, destination, is_operand] = transfer;
   const bool merges = from.is_directory() && !options_.moves();
@@ -60,8 +70,7 @@ Replacer::Verdict Replacer::make_way(const Transfer& transfer, const Stat& to, S
     return identity;
   }
   if (options_.only_newer && !from.is_directory() && from.modified <= to.modified) return Verdict::UpToDate;
-  if (options_.overwrite == Overwrite::Ask && !merges &&
-      !confirmed(process_, formatted("overwrite {}", quoted(destination))))
+  if (options_.overwrite == Overwrite::Ask && !merges && !confirmed(process_, question(destination, to)))
     return Verdict::Skip;
   if (identity == Verdict::Skip) return identity;
   if (!types_agree(transfer, to)) return Verdict::Refused;

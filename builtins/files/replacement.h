@@ -30,6 +30,7 @@ class Replacer {
   PlacedFiles& placed() { return placed_; }
 
  private:
+  String question(std::string_view destination, const Stat& to) const;
   Verdict judge_identity(const Transfer& transfer, const Stat& to) const;
   bool types_agree(const Transfer& transfer, const Stat& to) const;
   bool backup_is_source(const Transfer& transfer) const;

@@ -51,9 +51,12 @@ constexpr Option<RmOptions> kRmOptions[] = {
 };
 
 bool user_agrees(Process& process, const RmOptions& options, std::string_view path, const Stat& stat, bool descends) {
-  const bool guarded = !stat.is_symlink() && (stat.mode & (stat.owner == kUserId ? 0200 : 0002)) == 0;
+  const bool guarded = !stat.is_symlink() && !process.files.who.may(stat, kToWrite);
   if (options.ask != Ask::Always && (options.never_asks || !options.on_terminal || !guarded)) return true;
-  if (descends && process.files.list(path)->empty()) return true;
+  if (descends) {
+    if (const Result<Vector<DirectoryEntry>> entries = process.files.list(path); entries && entries->empty())
+      return true;
+  }
   return confirmed(process, formatted("{} {}{} {}", descends ? "descend into" : "remove",
                                       guarded ? "write-protected " : "", type_name(stat), quoted(path)));
 }
@@ -75,6 +78,13 @@ void remove_tree(Process& process, const RmOptions& options, std::string_view ro
       if (user_agrees(process, options, walk.path(), walk.stat(), true)) continue;
       walk.skip();
       kept_levels = walk.depth() + 1;
+    } else if (walk.is_unreadable() && walk.error() == Errno::AccessDenied) {
+      // It can go all the same, if it is empty.
+      const bool gone = !failed(process.files.remove_directory(walk.path()));
+      if (!gone) cannot(process, "remove", walk.path(), walk.error());
+      else if (options.verbose) process.out().print("removed directory {}\n", quoted(walk.path()));
+      walk.next();  // its Leave
+      if (!gone) kept_levels = walk.depth();
     } else if (walk.visit() == Visit::Error) {
       cannot(process, "remove", walk.path(), walk.error());
       kept_levels = walk.depth();

@@ -18,6 +18,12 @@ constexpr Option<RmdirOptions> kRmdirOptions[] = {
     {'v', "verbose", &RmdirOptions::verbose, "name each directory"},
 };
 
+// Another error may hide that it is.
+bool is_full(Files& files, std::string_view path, Errno error) {
+  return error == Errno::NotEmpty ||
+         ((error == Errno::AccessDenied || error == Errno::NotPermitted) && !files.list(path)->empty());
+}
+
 Status run_rmdir(Process& process, const RmdirOptions& options, Operands paths) {
   if (paths.empty()) return missing_operand(process);
   for (std::string_view path : paths) {
@@ -31,7 +37,7 @@ Status run_rmdir(Process& process, const RmdirOptions& options, Operands paths) 
         break;
       }
       const Errno error = process.files.remove_directory(path);
-      if (failed(error) && !(options.ignore_full && error == Errno::NotEmpty))
+      if (failed(error) && !(options.ignore_full && is_full(process.files, path, error)))
         process.fail("failed to remove {}{}: {}", is_parent && error != Errno::NotDirectory ? "directory " : "",
                      quoted(path), describe(error));
       if (failed(error) || !options.parents || base_name(path).data() == path.data()) break;

@@ -13,6 +13,7 @@ using namespace files;
 enum class ShredRemoval : uint8_t { Unlink, Wipe, WipeAndSync };
 
 struct ShredOptions {
+  bool force = false;
   uint64_t passes = 3;
   std::optional<uint64_t> size;
   std::optional<ShredRemoval> removal;
@@ -53,7 +54,7 @@ constexpr Option<ShredOptions> kShredOptions[] = {
     {0, "remove", set_shred_removal, "[HOW]", "the same; with unlink, do not rename it first"},
     {0, "random-source", set_shred_source, "FILE", "take the random bytes from FILE"},
     {'v', "verbose", &ShredOptions::verbose, "name each step"},
-    {'f', "force", kNoEffect},
+    {'f', "force", &ShredOptions::force, "make a file writable if it is not"},
 };
 
 class Shredder {
@@ -63,6 +64,8 @@ class Shredder {
 
   void shred(std::string_view path) {
     Result<Ref<Stream>> file = process_.open(path == "-" ? "/dev/fd/1" : path, {.write = true});
+    if (file.error() == Errno::AccessDenied && options_.force && !failed(process_.files.set_mode(path, 0200)))
+      file = process_.open(path, {.write = true});
     if (!file) {
       process_.fail("{}: failed to open for writing: {}", path, describe(file.error()));
       return;

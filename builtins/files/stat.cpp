@@ -176,8 +176,8 @@ class Report {
       case '%': return "%";
       case 'A': return mode_string(stat_);
       case 'F': return String(type_name(stat_));
-      case 'G': return account_name(process_, stat_.group).value_or("UNKNOWN");
-      case 'U': return account_name(process_, stat_.owner).value_or("UNKNOWN");
+      case 'G': return group_name(process_, stat_.group).value_or("UNKNOWN");
+      case 'U': return user_name(process_, stat_.owner).value_or("UNKNOWN");
       case 'm': return "/";
       case 'n': return String(path_);
       case 'N': return quoted_name();

@@ -20,8 +20,10 @@ Status run_sync(Process& process, const SyncOptions& options, Operands paths) {
   if (options.data && options.file_system) return process.fail("cannot specify both --data and --file-system");
   if (options.data && paths.empty()) return process.fail("--data needs at least one argument");
   for (const std::string_view path : paths) {
-    if (const Result<Stat> stat = process.files.stat(path); !stat)
-      process.fail("error opening {}: {}", quoted(path), describe(stat.error()));
+    const Result<Stat> stat = process.files.stat(path);
+    const bool writable = stat && !stat->is_directory() && process.files.who.may(*stat, kToWrite);
+    const Errno error = !stat || writable ? stat.error() : process.files.demand(*stat, kToRead);
+    if (failed(error)) process.fail("error opening {}: {}", quoted(path), describe(error));
   }
   return process.status();
 }

@@ -86,6 +86,11 @@ void touch_output(Process& process, std::optional<Nanoseconds> accessed, std::op
     process.lack("- for a mounted file");
     return;
   }
+  if (const Errno error = process.files.who.owns(open) ? Errno::Ok : process.files.demand(open, kToWrite);
+      failed(error)) {
+    process.fail("setting times of '-': {}", describe(error));
+    return;
+  }
   Stat& stat = tree.edit(open.inode).stat;
   stat.accessed = accessed.value_or(stat.accessed);
   stat.modified = modified.value_or(stat.modified);
@@ -117,7 +122,15 @@ Status run_touch(Process& process, TouchOptions& options, Operands paths) {
       touch_output(process, accessed, modified);
       continue;
     }
-    Errno error = process.files.set_times(path, accessed, modified, options.follow);
+    const bool to_now =
+        accessed && modified && !options.stamp && !options.reference && options.date.value_or("now") == "now";
+    Errno error = to_now ? process.files.touch(path, options.follow)
+                         : process.files.set_times(path, accessed, modified, options.follow);
+    if (error == Errno::NotPermitted && process.files.who.may(*process.files.stat(path), kToWrite)) {
+      process.fail("setting times of {}: {}", quoted(path), describe(error));
+      continue;
+    }
+    if (error == Errno::NotPermitted) error = Errno::AccessDenied;
     if (error == Errno::NotFound && options.no_create) continue;
     if (error == Errno::NotFound && options.follow == Follow::Yes) {
       error = process.files.write_file(path, {});

@@ -258,8 +258,8 @@ class Drawing {
   String details(const Stat& stat) const {
     String text;
     if (options_.modes) append_format(text, " {}", mode_string(stat));
-    if (options_.owners) append_format(text, " {:<8}", account_name_or_number(process_, stat.owner));
-    if (options_.groups) append_format(text, " {:<8}", account_name_or_number(process_, stat.group));
+    if (options_.owners) append_format(text, " {:<8}", user_name_or_number(process_, stat.owner));
+    if (options_.groups) append_format(text, " {:<8}", group_name_or_number(process_, stat.group));
     if (options_.sizes) append_format(text, " {}", size_text(stat.size));
     if (options_.times) append_format(text, " {}", time_text(stat));
     return text.empty() ? text : formatted("[{}]  ", text.substr(1));
@@ -305,8 +305,8 @@ class Drawing {
     out_.print(R"({{"type":"{}","name":{})", kTypes[static_cast<size_t>(stat.type)], json_string(name));
     if (stat.is_symlink()) out_.print(",\"target\":{}", json_string(*process_.files.read_link(node.path)));
     if (options_.modes) out_.print(R"(,"mode":"{:04o}","prot":"{}")", stat.mode, mode_string(stat));
-    if (options_.owners) out_.print(",\"user\":{}", json_string(account_name_or_number(process_, stat.owner)));
-    if (options_.groups) out_.print(",\"group\":{}", json_string(account_name_or_number(process_, stat.group)));
+    if (options_.owners) out_.print(",\"user\":{}", json_string(user_name_or_number(process_, stat.owner)));
+    if (options_.groups) out_.print(",\"group\":{}", json_string(group_name_or_number(process_, stat.group)));
     if (options_.sizes)
       out_.print(",\"size\":{}",
                  options_.size_base != 0 ? json_string(trim_space(size_text(stat.size))) : formatted("{}", stat.size));

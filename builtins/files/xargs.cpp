@@ -155,7 +155,7 @@ class Launcher {
   bool can_start() const {
     const std::optional<String> path =
         find_program(process_.files, process_.getenv("PATH").value_or(String(kDefaultPath)), name_);
-    return path && process_.files.stat(*path)->is_program();
+    return path && process_.files.can_run(*process_.files.stat(*path));
   }
 
   void record(Status status) {

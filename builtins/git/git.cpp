@@ -25,19 +25,13 @@ constexpr Subcommand kSubcommands[] = {
 // Real commands, which are refused (L-GIT-001). Any other word is a mistake, as it is for git.
 constexpr View kLackingSubcommands =
     "am annotate archive bisect bugreport bundle check-attr check-mailmap check-ref-format checkout-index cherry "
-    "column "
-    "commit-graph commit-tree count-objects credential daemon describe diagnose diff-files diff-index diff-tree "
-    "difftool "
-    "fast-export fast-import fetch fetch-pack filter-branch fmt-merge-msg for-each-ref for-each-repo format-patch fsck "
-    "gc "
-    "get-tar-commit-id help hook index-pack interpret-trailers ls-remote mailinfo mailsplit maintenance merge-file "
-    "merge-index merge-tree mergetool mktag mktree multi-pack-index name-rev notes pack-objects pack-refs patch-id "
-    "prune "
-    "prune-packed pull push range-diff read-tree rebase receive-pack remote repack replace request-pull rerere "
-    "send-pack "
-    "shortlog show-branch show-index show-ref sparse-checkout stage stripspace submodule subtree unpack-file "
-    "unpack-objects update-index update-ref update-server-info upload-pack var verify-commit verify-pack verify-tag "
-    "whatchanged worktree write-tree";
+    "column commit-graph commit-tree count-objects credential daemon diagnose difftool fast-export fast-import fetch "
+    "fetch-pack filter-branch fmt-merge-msg for-each-repo format-patch fsck gc get-tar-commit-id help hook index-pack "
+    "interpret-trailers ls-remote mailinfo mailsplit maintenance merge-file merge-index merge-tree mergetool mktag "
+    "mktree multi-pack-index name-rev notes pack-objects pack-refs patch-id prune prune-packed pull push range-diff "
+    "read-tree rebase receive-pack repack replace request-pull rerere send-pack shortlog show-branch show-index "
+    "sparse-checkout stage stripspace submodule subtree unpack-file unpack-objects update-index update-ref "
+    "update-server-info upload-pack var verify-commit verify-pack verify-tag whatchanged worktree write-tree";
 
 // Settings that would change what git does, and that are not heeded: each with the values that change nothing.
 constexpr std::pair<View, View> kUnheededSettings[] = {

@@ -55,15 +55,9 @@ void Json::destroy(Block* dead) {
   }
 }
 
-Json::Json(std::string_view text) {
-  if (text.size() <= kShortest) {
-    char padded[sizeof(Json)] = {};
-    text.copy(padded, text.size());
-    *this = short_string(padded, text.size());
-  } else {
-    *this = with_block(kLong, text.size());
-    grow_by(text.copy(payload<char>(), text.size()));
-  }
+void Json::fill_long(std::string_view text) {
+  *this = with_block(kLong, text.size());
+  grow_by(text.copy(payload<char>(), text.size()));
 }
 
 Json Json::from_bytes(std::string_view bytes) {
@@ -99,7 +93,8 @@ Json Json::array(size_t capacity) { return with_block(kArray, capacity); }
 
 Json Json::array_of(std::initializer_list<Json> items) {
   Json value = array(items.size());
-  for (const Json& item : items) value.push(item);
+  std::uninitialized_copy(items.begin(), items.end(), value.payload<Json>());
+  value.grow_by(items.size());
   return value;
 }
 
@@ -239,8 +234,11 @@ void Json::move_to_own_block(size_t size) {
 void Json::append(std::string_view more) {
   const size_t used = text().size();
   if (used + more.size() <= kShortest) {
-    more.copy(reinterpret_cast<char*>(this) + used, more.size());
-    high_ += uint64_t{more.size()} << kTagShift;
+    __extension__ using Wide = unsigned __int128;
+    const ShortWords words(more);
+    const Wide shifted = (Wide{words.high} << 64 | words.low) << 8 * used;
+    low_ |= static_cast<uint64_t>(shifted);
+    high_ += static_cast<uint64_t>(shifted >> 64) + (uint64_t{more.size()} << kTagShift);
     return;
   }
   if (tag() != kLong) {
@@ -250,13 +248,8 @@ void Json::append(std::string_view more) {
   }
   if (!can_grow_to(used + more.size())) move_to_own_block(used + more.size());
   owe_bytes(more.size(), price::kCopy);
-  grow_by(more.copy(payload<char>() + used, more.size()));
-}
-
-void Json::push(Json item) {
-  own(size() + 1);
-  ::new (first_item() + size()) Json(std::move(item));
-  grow_by(1);
+  copy_text(payload<char>() + used, more);
+  grow_by(more.size());
 }
 
 // True too when finding out would go deeper or take longer than allowed.

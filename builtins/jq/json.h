@@ -6,6 +6,7 @@
 #include <span>
 #include <string_view>
 
+#include "runtime/base/copy_text.h"
 #include "runtime/base/text.h"
 
 namespace fuelsh::jq {
@@ -25,7 +26,10 @@ class Json {
   Json() = default;
   explicit Json(double number) : Json(kNumber, std::bit_cast<uint64_t>(number)) {}
   // The text must be UTF-8.
-  explicit Json(std::string_view text);
+  explicit Json(std::string_view text) {
+    if (text.size() <= kShortest) fill_short(text);
+    else fill_long(text);
+  }
   static Json boolean(bool truth) { return {truth ? kTrue : kFalse, 0}; }
   static Json count(size_t number) { return Json(static_cast<double>(number)); }
   // Bytes that are not UTF-8 become U+FFFD.
@@ -104,7 +108,11 @@ class Json {
   Json get(std::string_view key) const;
 
   void append(std::string_view more);
-  void push(Json item);
+  void push(Json item) {
+    own(size() + 1);
+    ::new (first_item() + size()) Json(std::move(item));
+    grow_by(1);
+  }
   // Adds an array's items to an array, or an object's members to an object.
   void extend(const Json& more);
   void resize(size_t size);
@@ -161,6 +169,12 @@ class Json {
     return offset() + this->size() == block()->size && offset() + size <= block()->capacity;
   }
 
+  void fill_short(std::string_view text) {
+    const ShortWords words(text);
+    low_ = words.low;
+    high_ = words.high | uint64_t{text.size()} << kTagShift;
+  }
+  void fill_long(std::string_view text);
   static size_t block_bytes(Tag tag, size_t capacity);
   static Json with_block(Tag tag, size_t capacity);
   static void destroy(Block* dead);

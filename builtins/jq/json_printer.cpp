@@ -8,6 +8,8 @@
 namespace fuelsh::jq {
 namespace {
 
+constexpr size_t kOnePiece = 1024;
+
 struct TextSink {
   String text;
   size_t enough;
@@ -96,6 +98,15 @@ class Printer {
 
   void string(std::string_view text) {
     charge_bytes(text.size(), price::kByteLoop);
+    if constexpr (std::is_same_v<Sink, Writer>) {
+      if (text.size() <= kOnePiece &&
+          skip_plain_ascii(text.data(), text.data() + text.size()) == text.data() + text.size()) {
+        char* const start = out_.reserve(text.size() + 2);
+        char* const end = copy_text(start + 1, text);
+        *start = *end = '"';
+        return out_.commit(end + 1);
+      }
+    }
     out_.put('"');
     while (true) {
       const auto plain = static_cast<size_t>(skip_plain_ascii(text.data(), text.data() + text.size()) - text.data());

@@ -138,8 +138,10 @@ bool apply_option(Request& request, std::string_view spelling, OptionValue attac
   while (row < own.size && !is_spelled(own.row(row), spelling)) ++row;
   const JqOption* common =
       std::ranges::find_if(kTable, [&](const JqOption& each) { return is_spelled(each, spelling); });
-  if (row == own.size && common == std::end(kTable))
-    return request.refuse(formatted("Unknown option {}", spelling)), false;
+  if (row == own.size && common == std::end(kTable)) {
+    request.refuse(formatted("Unknown option {}", spelling));
+    return false;
+  }
   const OptionInfo& option = row < own.size ? own.row(row) : *common;
   const size_t count = option.value.empty() ? 0 : 1 + static_cast<size_t>(std::ranges::count(option.value, ' '));
   request.option = option.name;
@@ -149,7 +151,8 @@ bool apply_option(Request& request, std::string_view spelling, OptionValue attac
     request.values = std::exchange(rest, rest.subspan(count));
   } else {
     const std::string_view wanted = count == 1 ? "one parameter" : "two parameters";
-    return request.refuse(formatted("{0} takes {1} (e.g. {0} {2})", spelling, wanted, option.value)), true;
+    request.refuse(formatted("{0} takes {1} (e.g. {0} {2})", spelling, wanted, option.value));
+    return true;
   }
   if (option.support == kLacks) request.status = request.process.lack(spelling);
   else if (row == own.size) common->apply(request);

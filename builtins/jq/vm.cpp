@@ -102,11 +102,18 @@ void Vm::cut(size_t size) {
   while (forks_.size() > size) forks_.pop_back();
 }
 
+void Vm::extend_trail(const Json& key) {
+  Json link = Json::array(3);
+  link.push(std::move(trail_));
+  link.push(key);
+  link.push(value_);
+  trail_ = std::move(link);
+}
+
 inline void Vm::visit(const Json& container, size_t position) {
   value_ = container.element(position);
   if (trail_.is_null()) return;
-  trail_ = Json::array_of(
-      {trail_, container.is_array() ? Json::count(position) : container.members()[position].key, value_});
+  extend_trail(container.is_array() ? Json::count(position) : container.members()[position].key);
 }
 
 // Whether a range with these bounds goes on to `number`.
@@ -174,7 +181,8 @@ Vm::Pc Vm::each(Pc pc) {
     return raise(fail(formatted("Invalid path expression near attempt to iterate through {}", excerpt(value_))));
   }
   if (!value_.is_container()) return pc->b != 0 ? backtrack() : raise(cannot_iterate(value_));
-  if (value_.size() > 0) push_fork(ForkKind::Each, pc + 1, std::move(value_));
+  if (value_.size() == 0) return backtrack();
+  push_fork(ForkKind::Each, pc + 1, std::move(value_));
   return backtrack();
 }
 
@@ -196,7 +204,7 @@ inline Vm::Pc Vm::index(Pc pc) {
   }
   value_ = jq::index(value_, key);
   if (value_.failed()) return pc->b != 0 ? backtrack() : unwind();
-  if (tracking) trail_ = Json::array_of({trail_, key, value_});
+  if (tracking) extend_trail(key);
   return pc + 1;
 }
 
@@ -250,7 +258,7 @@ Vm::Pc Vm::follow_path(Pc pc) {
   const bool tracking = !trail_.is_null() && on_trail();
   value_ = get_path(value_, path);
   if (tracking && !value_.failed()) {
-    for (const Json& key : path.items()) trail_ = Json::array_of({trail_, key, value_});
+    for (const Json& key : path.items()) extend_trail(key);
   }
   return checked(pc);
 }
@@ -361,8 +369,9 @@ Vm::Pc Vm::attach(Pc pc) {
 }
 
 Json Vm::next() {
+  Meter& meter = *current_meter;
   for (Pc pc = start_ != nullptr ? std::exchange(start_, nullptr) : backtrack(); pc != nullptr; pc = step(pc)) {
-    charge(2 * price::kStep);
+    meter.charge(2 * price::kStep);
   }
   return std::move(value_);
 }

@@ -49,6 +49,7 @@ class Vm {
   Frame& frame_out(int32_t levels) const;
   void restore(Json& target, int32_t slot);
   bool on_trail() const { return value_.identical(trail_[2]); }
+  void extend_trail(const Json& key);
   void visit(const Json& container, size_t position);
 
   const Program& program_;

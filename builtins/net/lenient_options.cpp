@@ -73,7 +73,10 @@ bool LenientParser::parse_name(std::string_view word, Apply apply) {
 bool LenientParser::use(const OptionInfo* row, const String& spelling, bool takes_value, OptionValue value,
                         Apply apply) {
   if (takes_value && !value) {
-    if (rest_.empty()) return usage_error(process_, formatted("option {}: requires parameter", spelling)), false;
+    if (rest_.empty()) {
+      usage_error(process_, formatted("option {}: requires parameter", spelling));
+      return false;
+    }
     value = rest_[0];
     rest_ = rest_.subspan(1);
   }
@@ -82,8 +85,14 @@ bool LenientParser::use(const OptionInfo* row, const String& spelling, bool take
     ignored_.push_back(spelling);
     return true;
   }
-  if (row->support == OptionInfo::Support::Lacking) return process_.lack(spelling), false;
-  if (value && !takes_value) return usage_error(process_, formatted("option {}: takes no parameter", spelling)), false;
+  if (row->support == OptionInfo::Support::Lacking) {
+    process_.lack(spelling);
+    return false;
+  }
+  if (value && !takes_value) {
+    usage_error(process_, formatted("option {}: takes no parameter", spelling));
+    return false;
+  }
   stopped_ = stopped_ || (!row->name.empty() && row->name == dialect_.stop);
   return apply(*row, value.value_or(""), true);
 }
@@ -101,14 +110,20 @@ void note_ignored(Process& process, std::string_view what) {
 
 bool read_seconds(Process& process, std::string_view text, Nanoseconds& time) {
   const std::optional<Nanoseconds> parsed = parse_duration(text);
-  if (!parsed) return usage_error(process, formatted("'{}' is not a number of seconds", text)), false;
+  if (!parsed) {
+    usage_error(process, formatted("'{}' is not a number of seconds", text));
+    return false;
+  }
   time = *parsed;
   return true;
 }
 
 bool read_count(Process& process, std::string_view text, int64_t& count) {
   const std::optional<int64_t> parsed = text == "inf" ? INT64_MAX : parse_integer(text);
-  if (!parsed || *parsed < -1) return usage_error(process, formatted("'{}' is not a count", text)), false;
+  if (!parsed || *parsed < -1) {
+    usage_error(process, formatted("'{}' is not a count", text));
+    return false;
+  }
   count = *parsed < 0 ? INT64_MAX : *parsed;
   return true;
 }

@@ -1,28 +1,20 @@
 #include "builtins/sed/rewrite.h"
 
+#include "runtime/base/change_case.h"
 #include "runtime/base/unicode.h"
+#include "runtime/regex/byte_class.h"
 
 namespace fuelsh::sed {
 namespace {
 
 // `first` waits for a character to apply to, and is then used up.
 void append_in_case(std::string_view text, Case whole, Case& first, bool utf8, Space& out) {
-  charge_bytes(text.size(), price::kHeavy);
+  constexpr size_t kPiece = 4096;
   while (!text.empty() && (whole != Case::Keep || first != Case::Keep)) {
     const bool only_one = first != Case::Keep;
     const bool upper = (only_one ? std::exchange(first, Case::Keep) : whole) == Case::Upper;
-    const Character character = decode_character(text, utf8);
-    size_t length = character.length;
-    if (length == 1) {
-      while (!only_one && length < text.size() && static_cast<unsigned char>(text[length]) < 0x80) ++length;
-      out.append(text.substr(0, length));
-      for (char& c : std::span(out.own() + out.size() - length, length)) c = upper ? to_upper(c) : to_lower(c);
-    } else {
-      String encoded;
-      append_utf8(encoded, upper ? upper_case(character.code) : lower_case(character.code));
-      out.append(encoded);
-    }
-    text.remove_prefix(length);
+    const size_t most = only_one ? 1 : std::min(text.size(), kPiece);
+    out.commit(change_case(text, most, upper, utf8, out.reserve(room_to_change_case(most))));
   }
   out.append(text);
 }
@@ -52,6 +44,14 @@ bool substitute(const Substitution& substitution, const Regex& regex, std::strin
   size_t last_end = kNowhere;
   uint64_t count = 0;
   out.clear();
+  const bool plain =
+      substitution.pieces.empty() || (substitution.pieces.size() == 1 && substitution.pieces[0].group < 0);
+  if (substitution.global && plain && substitution.occurrence == 1 && !substitution.changes_case) {
+    const std::string_view replacement = substitution.pieces.empty() ? std::string_view() : substitution.pieces[0].text;
+    const re::BytePattern* bytes = regex.as_bytes();
+    if (bytes != nullptr && bytes->can_replace(text, replacement))
+      return bytes->replace_all(text, replacement, out) > 0;
+  }
   for (size_t from = 0;
        from <= text.size() && (from == 0 ? regex.search(text, 0, spans) : regex.search_onward(text, from, spans));) {
     charge(cost);

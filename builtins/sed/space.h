@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "runtime/base/copy_text.h"
 #include "runtime/base/fresh_memory.h"
 #include "runtime/base/memory.h"
 
@@ -37,15 +38,18 @@ class Space {
     if (room_ == 0) grow(1);
     return const_cast<char*>(begin_);
   }
-  void append(std::string_view text) {
-    if (text.size() >= room_) [[unlikely]]
-      grow(text.size() + 1);
-    char* end = const_cast<char*>(begin_) + size_;
-    if (text.size() == 1) *end = text[0];
-    else if (!text.empty()) std::memcpy(end, text.data(), text.size());
-    size_ += text.size();
-    room_ -= text.size();
+  // Room for `count` more bytes; then commit the end of what was written.
+  char* reserve(size_t count) {
+    if (count >= room_) [[unlikely]]
+      grow(count + 1);
+    return const_cast<char*>(begin_) + size_;
   }
+  void commit(const char* end) {
+    const size_t added = static_cast<size_t>(end - begin_) - size_;
+    size_ += added;
+    room_ -= added;
+  }
+  void append(std::string_view text) { commit(copy_text(reserve(text.size()), text)); }
   void append(char c) { append({&c, 1}); }
   void remove_prefix(size_t count) {
     begin_ += count;

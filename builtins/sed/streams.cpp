@@ -1,5 +1,7 @@
 #include "builtins/sed/streams.h"
 
+#include "builtins/support/successor.h"
+
 namespace fuelsh::sed {
 namespace {
 
@@ -68,7 +70,7 @@ void Streams::replace_file() {
   if (failed(error)) {
     give_up(formatted("couldn't open temporary file {}: {}", temporary, describe(error)));
   } else {
-    files.set_mode(temporary, original.mode);
+    take_mode_and_owners(files, temporary, original);
     if (const std::string_view suffix = settings_.in_place.value_or(""); !suffix.empty())
       error = files.rename(reader_path_, backup_name(reader_path_, suffix));
     if (!failed(error)) error = files.rename(temporary, reader_path_);

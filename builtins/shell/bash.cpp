@@ -5,6 +5,9 @@
 #include "runtime/process/spawn.h"
 
 namespace fuelsh {
+
+extern const Utility kDash;
+
 namespace {
 
 constexpr std::string_view kUsage =
@@ -13,10 +16,14 @@ constexpr std::string_view kUsage =
 // A status when there is nothing more to do.
 std::optional<Status> long_option(Process& process, std::string_view word, Operands& rest,
                                   ShellInvocation& invocation) {
-  if (word == "--help")
-    return process.out().print("Usage: {} {}\nstart a new shell in this sandbox\n", process.name, kUsage), 0;
-  if (word == "--version")
-    return process.out().print("GNU bash, version {} (compatible; this is fuelsh {})\n", kBashVersion, kVersion), 0;
+  if (word == "--help") {
+    process.out().print("Usage: {} {}\nstart a new shell in this sandbox\n", process.name, kUsage);
+    return 0;
+  }
+  if (word == "--version") {
+    process.out().print("GNU bash, version {} (compatible; this is fuelsh {})\n", kBashVersion, release_version());
+    return 0;
+  }
   if (word == "--login") invocation.login = true;
   else if (word == "--restricted") invocation.restricted = true;
   else if (word == "--posix") invocation.options.emplace_back(ShellOption::Posix, true);
@@ -32,6 +39,7 @@ std::optional<Status> long_option(Process& process, std::string_view word, Opera
 
 template <bool Posix>
 Status run_shell(const Utility& /*self*/, Process& process, Operands rest) {
+  if (Posix && process.kernel().sh == ShellKind::Dash) return kDash.run(kDash, process, rest);
   process.failure_status = kUsageStatus;
   ShellInvocation invocation{.name = process.called_as};
   // A dash before the name that it is called by makes a login shell, and the name itself may choose a mode.
@@ -90,6 +98,7 @@ Status run_shell(const Utility& /*self*/, Process& process, Operands rest) {
 
 extern constexpr Utility kBash{"bash",           kUsage, "start a new shell in this sandbox",
                                run_shell<false>, {},     {"GNU bash 5.2"}};
-extern constexpr Utility kSh{"sh", kUsage, "the same as bash, in POSIX mode", run_shell<true>, {}, {"GNU bash 5.2"}};
+extern constexpr Utility kSh{"sh", kUsage,          "bash in POSIX mode, or dash with --sh dash", run_shell<true>,
+                             {},   {"GNU bash 5.2"}};
 
 }  // namespace fuelsh

@@ -5,6 +5,7 @@
 #include "runtime/base/escapes.h"
 #include "runtime/expand/fields.h"
 #include "runtime/expand/glob.h"
+#include "runtime/process/accounts.h"
 #include "runtime/process/spawn.h"
 
 namespace fuelsh {
@@ -26,7 +27,12 @@ class Completions {
     if (action == "variable" || action == "export" || action == "arrayvar") add_variables(action);
     if (action == "file" || action == "directory") add_files(action == "directory");
     if (action == "command") add_programs();
-    if (action == "user" || action == "group") add("root"), add(shell_.process.kernel().identity.user);
+    const auto add_account = [&](const auto& entry) {
+      add(entry.name);
+      return true;
+    };
+    if (action == "user") for_each_user(shell_.process.files, add_account);
+    if (action == "group") for_each_group(shell_.process.files, add_account);
     if (action == "hostname") add(shell_.process.kernel().identity.host);
     for (const ShellOptionInfo& info : kShellOptions) {
       if (action == (info.is_shopt ? "shopt" : "setopt")) add(info.name);
@@ -110,7 +116,7 @@ class Completions {
     for_each_in_path(shell_.read(slot::kPath).str(), "", [&](const String& folder) {
       const Result<Vector<DirectoryEntry>> entries = files.list(folder);
       for (const DirectoryEntry& entry : *entries) {
-        if (entry.name.starts_with(prefix_) && files.stat(folder + entry.name)->is_program()) add(entry.name);
+        if (entry.name.starts_with(prefix_) && files.can_run(*files.stat(folder + entry.name))) add(entry.name);
       }
       return true;
     });

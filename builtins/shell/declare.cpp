@@ -38,6 +38,18 @@ struct Declared {
   bool valid = false;
 };
 
+template <class Declare>
+Status declare_each(Shell& shell, Arguments words, Declare declare) {
+  bool all_done = true;
+  for (Value& word : words) {
+    charge(2 * price::kItem);
+    all_done &= declare(word);
+    if (shell.flow != Flow::None) break;
+  }
+  if (!all_done) shell.note_misuse();
+  return all_done ? 0 : 1;
+}
+
 class Declaration {
  public:
   Declaration(Shell& shell, Verb verb, const Flags& flags)
@@ -55,21 +67,37 @@ class Declaration {
 
   Status run() {
     if (flags_['f'] || flags_['F']) return functions();
-    if (flags_.operands.empty()) return list(), 0;
-    bool all_done = true;
-    for (Value& word : flags_.operands) {
-      charge(2 * price::kItem);
-      all_done &= flags_['p'] && declares() ? show(word.str()) : declare(word);
-      if (shell_.flow != Flow::None) break;
+    if (flags_.operands.empty()) {
+      list();
+      return 0;
     }
-    if (!all_done) shell_.note_misuse();
-    return all_done ? 0 : 1;
+    return declare_each(shell_, flags_.operands,
+                        [&](Value& word) { return flags_['p'] && declares() ? show(word.str()) : declare(word); });
+  }
+
+  bool declare(Value& word) {
+    if (verb_ == Verb::Local && word.view() == "-") {
+      shell_.scopes.make_options_local();
+      return true;
+    }
+    const Declared declared(word);
+    if (!declared.valid || (!declares() && declared.target != declared.name))
+      return fail(formatted("`{}'", declared.text), "not a valid identifier");
+    if (!declares() && declared.assigns && !declared.items && shell_.option(ShellOption::XTrace)) {
+      shell_.trace_assignment(declared.name, declared.append, Value(declared.value));
+    }
+    std::optional<Reference> target = shell_.variables.parse_reference(declared.target);
+    if (!target) return false;
+    if (flags_['g']) return in_scope(target->slot, 0, [&] { return declare_shared(declared, *target); });
+    if (declares() && shell_.scopes.function_scope() > 0) return declare_local(declared, *target);
+    return declare_shared(declared, *target);
   }
 
  private:
   bool declares() const { return verb_ == Verb::Declare || verb_ == Verb::Local; }
   bool fail(std::string_view subject, std::string_view reason) {
-    return process_.warn("{}: {}", subject, reason), false;
+    process_.warn("{}: {}", subject, reason);
+    return false;
   }
 
   static std::string_view kind_option(const Variable& variable) {
@@ -149,24 +177,6 @@ class Declaration {
       }
     }
     return status;
-  }
-
-  bool declare(Value& word) {
-    if (verb_ == Verb::Local && word.view() == "-") {
-      shell_.scopes.make_options_local();
-      return true;
-    }
-    const Declared declared(word);
-    if (!declared.valid || (!declares() && declared.target != declared.name))
-      return fail(formatted("`{}'", declared.text), "not a valid identifier");
-    if (!declares() && declared.assigns && !declared.items && shell_.option(ShellOption::XTrace)) {
-      shell_.trace_assignment(declared.name, declared.append, Value(declared.value));
-    }
-    std::optional<Reference> target = shell_.variables.parse_reference(declared.target);
-    if (!target) return false;
-    if (flags_['g']) return in_scope(target->slot, 0, [&] { return declare_shared(declared, *target); });
-    if (declares() && shell_.scopes.function_scope() > 0) return declare_local(declared, *target);
-    return declare_shared(declared, *target);
   }
 
   bool in_scope(Slot slot, uint32_t scope, FunctionRef<bool()> body) {
@@ -297,6 +307,38 @@ class Declaration {
   uint32_t off_ = 0;
 };
 
+// `local -r x=1` and the like, where the name hides nothing unusual: the same as Declaration, at its price. Nothing,
+// with nothing done, for any other word.
+std::optional<bool> declare_everyday_local(Shell& shell, Value& word, uint32_t attributes) {
+  const bool compound = word.tag() == Value::kCompound;
+  const std::string_view text = compound ? word.as<Array>().items()[0].view() : word.view();
+  const size_t length = name_length(text);
+  const bool assigns = length < text.size();
+  if (length == 0 || (assigns && (text[length] != '=' || (!compound && (attributes & Variable::kArrayFlags) != 0))))
+    return std::nullopt;
+  const Slot slot = shell.slot_of(text.substr(0, length));
+  Variable* local = shell.scopes.declare_plain_local(slot);
+  if (local == nullptr) return std::nullopt;
+  owe_bytes(text.size(), price::kScan);
+  owe_bytes(length, price::kByteLoop);
+  owe(price::kItem);
+  local->flags |= (attributes & ~Variable::kReadOnly) | Variable::kDeclared;
+  bool done = true;
+  if (compound) done = shell.variables.assign_array(slot, word.as<Array>().items().subspan(1), false);
+  else if (assigns) done = shell.assign(slot, Value::parsed(text.substr(length + 1)));
+  if ((attributes & Variable::kReadOnly) != 0) shell.state.variables.edit(slot).flags |= Variable::kReadOnly;
+  return done;
+}
+
+Status declare_everyday_locals(Shell& shell, Verb verb, const Flags& flags) {
+  const uint32_t attributes = (flags['r'] ? Variable::kReadOnly : 0U) | (flags['i'] ? Variable::kInteger : 0U) |
+                              (flags['a'] ? Variable::kIndexed : 0U) | (flags['A'] ? Variable::kAssociative : 0U);
+  return declare_each(shell, flags.operands, [&](Value& word) {
+    const std::optional<bool> done = declare_everyday_local(shell, word, attributes);
+    return done ? *done : Declaration(shell, verb, flags).declare(word);
+  });
+}
+
 template <Verb Which>
 Status run_declaration(Shell& shell, Arguments arguments) {
   if (Which == Verb::Local && shell.scopes.function_scope() == 0) {
@@ -308,6 +350,10 @@ Status run_declaration(Shell& shell, Arguments arguments) {
   }
   const Flags flags(shell, arguments, Which == Verb::Export || Which == Verb::ReadOnly ? "aAfnp" : "+aAcfFgiIlnprtux");
   if (!flags) return kUsageStatus;
+  if ((Which == Verb::Local || Which == Verb::Declare) && shell.scopes.function_scope() > 0 &&
+      !flags.operands.empty() && (flags.only("ria") || flags.only("riA")) && shell.process.kernel().optimising) {
+    return declare_everyday_locals(shell, Which, flags);
+  }
   const OptionOverride inherit(shell.state.options, ShellOption::LocalvarInherit, flags['I']);
   return Declaration(shell, Which, flags).run();
 }
@@ -316,8 +362,10 @@ bool unset_function(Shell& shell, std::string_view name) {
   const std::optional<Slot> slot = shell.names.find(name);
   const Function* function = slot ? shell.commands.find_function(*slot) : nullptr;
   if (function == nullptr) return true;
-  if ((function->flags & Function::kReadOnly) != 0)
-    return shell.process.warn("{}: cannot unset: readonly function", name), false;
+  if ((function->flags & Function::kReadOnly) != 0) {
+    shell.process.warn("{}: cannot unset: readonly function", name);
+    return false;
+  }
   shell.commands.set_function(*slot, nullptr);
   return true;
 }
@@ -326,7 +374,10 @@ bool unset_one(Shell& shell, const Flags& flags, std::string_view word) {
   if (flags['f']) return unset_function(shell, word);
   const std::string_view name = word.substr(0, name_length(word));
   const bool well_formed = !name.empty() && (name == word || (word[name.size()] == '[' && word.ends_with(']')));
-  if (!well_formed && flags['v']) return shell.process.warn("`{}': not a valid identifier", word), false;
+  if (!well_formed && flags['v']) {
+    shell.process.warn("`{}': not a valid identifier", word);
+    return false;
+  }
   const std::optional<Slot> slot = well_formed ? shell.variables.find(name) : std::nullopt;
   if (!slot || !shell.variable(*slot).exists()) return flags.any() || unset_function(shell, word);
   const Variable& variable = shell.variable(*slot);

@@ -1,4 +1,6 @@
 // cd, pwd and the directory stack.
+#include "builtins/shell/directories.h"
+
 #include <algorithm>
 
 #include "builtins/support/flags.h"
@@ -16,12 +18,14 @@ Errno enter(Shell& shell, std::string_view path, bool physical) {
   String logical = normalize_path(absolute);
   if (absolute.starts_with("//") && !absolute.starts_with("///")) logical.insert(logical.begin(), '/');
   bool by_text = !physical;
-  for (size_t at = absolute.find("/.."); by_text && at != kNowhere; at = absolute.find("/..", at + 1)) {
+  for (size_t at = absolute.find("/.."); by_text && at != kNowhere && !shell.is_dash();
+       at = absolute.find("/..", at + 1)) {
     by_text = at + 3 < absolute.size() && absolute[at + 3] != '/'
                   ? true
                   : files.stat(normalize_path(absolute.substr(0, at)))->is_directory();
   }
   if (!by_text || failed(files.change_directory(logical))) {
+    if (by_text && shell.is_dash()) return Errno::NotFound;
     const Errno error = files.change_directory(path.empty() ? "." : path);
     // Of the folders above one that was removed, only the nearest is remembered.
     if (failed(error) &&
@@ -37,9 +41,12 @@ Errno enter(Shell& shell, std::string_view path, bool physical) {
   return Errno::Ok;
 }
 
+}  // namespace
+
 Status change_directory(Shell& shell, std::string_view path, bool physical, bool announce) {
   if (shell.is_restricted()) return shell.process.fail("restricted");
-  if (path == "." && !shell.process.files.current_directory()) {  // it was removed, and may have been made again
+  if (path == "." && !shell.is_dash() &&
+      !shell.process.files.current_directory()) {  // it was removed, and may have been made again
     if (!failed(enter(shell, path, false))) return shell.process.status();
     shell.process.warn("error retrieving current directory: {}", describe(Errno::NotFound));
     return 0;
@@ -62,10 +69,13 @@ Status change_directory(Shell& shell, std::string_view path, bool physical, bool
         named.is_scalar() && !failed(enter(shell, named.str(), physical)))
       error = Errno::Ok, announce = true;
   }
+  if (failed(error) && shell.is_dash()) return shell.process.fail("can't cd to {}", path);
   if (failed(error)) return shell.process.fail("{}: {}", printable_name(path), describe(error));
   if (announce) shell.process.out().line(shell.state.directory.view());
   return shell.process.status();
 }
+
+namespace {
 
 // Of -L and -P, the last one counts.
 Flags directory_flags(Shell& shell, Arguments arguments, std::string_view spec, bool& physical) {
@@ -219,7 +229,10 @@ Status run_dirs(Shell& shell, Arguments arguments) {
   const Stack stack(shell, arguments, "clpv");
   if (!stack.valid) return kUsageStatus;
   if (!stack.operands.empty()) return builtin_usage(shell, formatted("{}: invalid option", stack.operands[0]));
-  if (stack['c']) return shell.state.directory_stack.reset(), 0;
+  if (stack['c']) {
+    shell.state.directory_stack.reset();
+    return 0;
+  }
   const std::optional<size_t> first = stack.position();
   if (!first) return 1;
   const size_t end = stack.has_position() ? *first + 1 : stack.entries.size();

@@ -3,6 +3,7 @@
 #include "runtime/base/escapes.h"
 #include "runtime/base/override.h"
 #include "runtime/process/spawn.h"
+#include "runtime/state/dash.h"
 
 namespace fuelsh {
 namespace {
@@ -12,7 +13,7 @@ Arguments operands_of(Arguments arguments) {
 }
 
 // The one optional number of break, return, shift and the like. Nothing after an error.
-std::optional<int64_t> count_in(Shell& shell, Arguments arguments, int64_t usual) {
+[[gnu::noinline]] std::optional<int64_t> read_count_in(Shell& shell, Arguments arguments, int64_t usual) {
   const Arguments operands = operands_of(arguments);
   if (operands.empty()) return usual;
   const std::optional<int64_t> number =
@@ -29,6 +30,12 @@ std::optional<int64_t> count_in(Shell& shell, Arguments arguments, int64_t usual
   return number;
 }
 
+std::optional<int64_t> count_in(Shell& shell, Arguments arguments, int64_t usual) {
+  if (arguments.size() == 1) return usual;
+  return arguments.size() == 2 && arguments[1].is_integer() ? arguments[1].integer()
+                                                            : read_count_in(shell, arguments, usual);
+}
+
 template <Status Fixed>
 Status run_with_status(Shell& /*shell*/, Arguments /*arguments*/) {
   return Fixed;
@@ -41,7 +48,10 @@ Status run_loop_exit(Shell& shell, Arguments arguments) {
     return 0;
   }
   const std::optional<int64_t> levels = count_in(shell, arguments, 1);
-  if (!levels) return shell.fatal(shell.status() | 128), shell.status();
+  if (!levels) {
+    shell.fatal(shell.status() | 128);
+    return shell.status();
+  }
   if (*levels <= 0) shell.process.warn("{}: loop count out of range", *levels);
   shell.flow = *levels > 0 ? How : Flow::Break;
   shell.flow_levels =
@@ -137,7 +147,10 @@ Status run_source(Shell& shell, Arguments arguments) {
 Status run_exec(Shell& shell, Arguments arguments) {
   const Flags flags(shell, arguments, "cla:");
   if (!flags) return kUsageStatus;
-  if (flags.operands.empty()) return shell.keep_redirections(), 0;
+  if (flags.operands.empty()) {
+    shell.keep_redirections();
+    return 0;
+  }
   if (shell.is_restricted()) return shell.process.fail("restricted");
   Vector<std::string_view> words;
   for (Value& word : flags.operands) words.push_back(word.str());
@@ -153,15 +166,21 @@ Status run_exec(Shell& shell, Arguments arguments) {
     const Override<const Environment*> environment(process.environment, flags['c'] ? &empty : process.environment);
     const Override<const MessagePrefix*> prefix(process.shell, nullptr);
     const Override<uint64_t> handlers(process.signals.caught, 0);
-    const HiddenTraps hidden(shell, shell.state.traps.active());
-    status = execute_file(process, *path, words);
+    // They stay off if a signal ends the command.
+    const TrapSet traps = shell.state.traps.active();
+    shell.state.traps.deactivate(traps);
+    status = execute_file(process, *path, words, shell.is_dash() ? "sh" : "bash");
+    if (!status) shell.state.traps.activate(traps);
   }
   if (status) {
-    shell.state.traps.deactivate(kEveryTrap);
     shell.exit(*status);
     return *status;
   }
   if (!path) process.kernel().note_not_found(name);
+  if (shell.is_dash()) {
+    shell.exit(report_unstarted(shell, name, status.error()));
+    return shell.status();
+  }
   shell.error("exec: {}: {}", name, path ? describe(status.error()) : "not found");
   const Status failure = status.error() == Errno::NotFound ? kNotFound : kCannotExecute;
   if (!shell.option(ShellOption::ExecFail)) shell.fatal(failure);

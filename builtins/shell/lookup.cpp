@@ -63,7 +63,9 @@ bool describe_command(Shell& shell, std::string_view name, const Query& query) {
     return true;
   }
   Files& files = shell.process.files;
-  const auto try_file = [&](const String& path) { return !files.stat(path)->is_program() || say("file", path, path); };
+  const auto try_file = [&](const String& path) {
+    return !files.can_run(*files.stat(path)) || say("file", path, path);
+  };
   Value search = query.default_path ? Value(kDefaultPath) : shell.read(slot::kPath);
   if (contains(name, '/')) try_file(String(name));
   else if (query.all) for_each_in_path(search.str(), name, try_file);

@@ -8,6 +8,8 @@ builtins_sources += files(
   'flow.cpp',
   'help.cpp',
   'history.cpp',
+  'jobs.cpp',
+  'kill.cpp',
   'listings.cpp',
   'lookup.cpp',
   'printf.cpp',
@@ -15,7 +17,7 @@ builtins_sources += files(
   'process.cpp',
   'read.cpp',
   'set.cpp',
-  'signals.cpp',
   'test.cpp',
+  'trap.cpp',
   'ulimit.cpp',
 )

@@ -58,7 +58,10 @@ class Printf {
     pending_[pending_size_++] = c;
   }
   void write(std::string_view part) {
-    if (part.size() > sizeof pending_ - pending_size_) return spill(), pass_on(part);
+    if (part.size() > sizeof pending_ - pending_size_) {
+      spill();
+      return pass_on(part);
+    }
     pending_size_ += part.copy(pending_ + pending_size_, part.size());
   }
   void fill(size_t count, char c) {
@@ -118,7 +121,10 @@ class Printf {
     skip_size_letters(format);
     if (shell == nullptr && !check_program_directive(process_, whole.substr(0, whole.size() - format.size() + 1), how))
       return false;
-    if (format.empty()) return process_.fail("`%{}': missing format character", whole), false;
+    if (format.empty()) {
+      process_.fail("`%{}': missing format character", whole);
+      return false;
+    }
     how.letter = format[0];
     format.remove_prefix(1);
     switch (how.letter) {
@@ -265,7 +271,10 @@ Status run_printf(Shell& shell, Arguments arguments) {
   if (!flags) return kUsageStatus;
   const std::optional<std::string_view> name = flags.value('v');
   std::optional<Reference> target = name ? shell.variables.parse_reference(*name) : std::nullopt;
-  if (name && !target) return shell.process.warn("`{}': not a valid identifier", *name), kUsageStatus;
+  if (name && !target) {
+    shell.process.warn("`{}': not a valid identifier", *name);
+    return kUsageStatus;
+  }
   if (flags.operands.empty()) return builtin_usage(shell);
   Printf printer(shell.process, name ? nullptr : &shell.process.out(), flags.operands.subspan(1), shell.state.utf8);
   printer.shell = &shell;

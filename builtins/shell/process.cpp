@@ -61,8 +61,10 @@ Status run_caller(Shell& shell, Arguments arguments) {
   const Vector<CallSite> sites = shell.call_sites();
   if (sites.empty()) return 1;
   Writer& out = shell.process.out();
-  if (flags.operands.empty())
-    return out.print("{} {}\n", sites[0].line, sites.size() > 1 ? sites[1].file.view() : "NULL"), 0;
+  if (flags.operands.empty()) {
+    out.print("{} {}\n", sites[0].line, sites.size() > 1 ? sites[1].file.view() : "NULL");
+    return 0;
+  }
   const std::optional<int64_t> level = parse_integer(flags.operands[0].str());
   if (!level) return builtin_usage(shell, formatted("{}: invalid number", flags.operands[0].view()));
   const auto index = static_cast<size_t>(*level);

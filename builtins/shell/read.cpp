@@ -3,6 +3,7 @@
 #include <charconv>
 
 #include "builtins/support/flags.h"
+#include "builtins/support/signalled_input.h"
 #include "runtime/base/escapes.h"
 #include "runtime/base/read_float.h"
 #include "runtime/expand/separators.h"
@@ -93,28 +94,34 @@ Line read_line(Stream& input, const LineRequest& request) {
 
 class LineSplitter {
  public:
-  LineSplitter(Shell& shell, const Line& line) : separators_(shell), line_(line), text_(line.text) {
+  LineSplitter(Shell& shell, const Line& line)
+      : separators_(shell), line_(line), text_(line.text), keeps_escaped_(shell.is_dash()) {
     charge_bytes(text_.size(), price::kByteLoop);
-    skip_whitespace();
+    at_ = after_whitespace<true>(0);
   }
 
   bool done() const { return at_ == text_.size(); }
+  Value field() { return line_.escaped.empty() ? field<false>() : field<true>(); }
+
+  template <bool kEscapes>
   Value field() {
     const size_t start = at_;
-    at_ = separators_.find(text_, at_);
-    while (!done() && is_escaped(at_)) at_ = separators_.find(text_, at_ + 1);
-    Value value = Value::parsed(text_.substr(start, at_ - start));
-    skip_whitespace();
-    if (!done()) at_ += separator_at(at_);
-    skip_whitespace();
-    return value;
+    size_t at = separators_.find(text_, start);
+    while (kEscapes && at < text_.size() && is_escaped(at)) at = separators_.find(text_, at + 1);
+    const std::string_view found(text_.data() + start, at - start);
+    at = after_whitespace<kEscapes>(at);
+    if (at < text_.size()) at += kEscapes ? separator_at(at) : separators_.length_at(text_, at);
+    at_ = after_whitespace<kEscapes>(at);
+    return Value::parsed(found);
   }
+
   // The last name gets all that is left; but if that is one field, without the separator after it.
   Value remainder() {
     const size_t start = at_;
     if (Value only = field(); done()) return only;
     size_t end = text_.size();
-    while (end > start + 1 && separators_.is_whitespace(text_[end - 1])) --end;  // even if it was escaped
+    while (end > start + 1 && separators_.is_whitespace(text_[end - 1]) && !(keeps_escaped_ && is_escaped(end - 1)))
+      --end;
     return Value(text_.substr(start, end - start));
   }
 
@@ -124,33 +131,40 @@ class LineSplitter {
     const size_t length = separators_.length_at(text_, at);
     return length != 0 && is_escaped(at) ? 0 : length;
   }
-  bool is_whitespace(size_t at) const { return separators_.is_whitespace(text_[at]) && !is_escaped(at); }
-  void skip_whitespace() {
-    while (!done() && is_whitespace(at_)) ++at_;
+  template <bool kEscapes>
+  size_t after_whitespace(size_t at) const {
+    while (at < text_.size() && separators_.is_whitespace(text_[at]) && !(kEscapes && is_escaped(at))) ++at;
+    return at;
   }
 
   Separators separators_;
   const Line& line_;
   std::string_view text_;
+  bool keeps_escaped_;  // blanks at the end, which bash drops like any other
   size_t at_ = 0;
 };
 
 // False, after saying so, if the option was given and is no count.
-bool read_count(Shell& shell, const Flags& flags, char letter, std::string_view what, int64_t& count) {
+[[gnu::noinline]] bool read_given_count(Shell& shell, const Flags& flags, char letter, std::string_view what,
+                                        int64_t& count) {
   const std::optional<std::string_view> text = flags.value(letter);
   if (text) count = parse_integer(trim_space(*text)).value_or(-1);
   if (text && count < 0) shell.process.warn("{}: invalid {}", *text, what);
   return !text || count >= 0;
 }
 
+bool read_count(Shell& shell, const Flags& flags, char letter, std::string_view what, int64_t& count) {
+  return !flags[letter] || read_given_count(shell, flags, letter, what, count);
+}
+
 Ref<Stream> input_of(Shell& shell, const Flags& flags) {
   int64_t fd = 0;
   if (!read_count(shell, flags, 'u', "file descriptor specification", fd)) return nullptr;
   Ref<Stream> input(shell.process.descriptors[static_cast<int>(std::min<int64_t>(fd, INT32_MAX))]);
-  if (!input)
+  if (!input && !shell.is_dash())
     shell.process.warn(fmt::runtime(flags['u'] ? "{}: invalid file descriptor: {}" : "read error: {}: {}"), fd,
                        describe(Errno::BadDescriptor));
-  return input;
+  return SignalledInput::around(shell, std::move(input));
 }
 
 char delimiter_of(const Flags& flags) {
@@ -160,11 +174,16 @@ char delimiter_of(const Flags& flags) {
 
 // The variable for read -a or mapfile, which must be able to be an indexed array.
 std::optional<Slot> array_named(Shell& shell, std::string_view name) {
-  if (!is_name(name)) return shell.process.warn("`{}': not a valid identifier", name), std::nullopt;
+  if (!is_name(name)) {
+    shell.process.warn("`{}': not a valid identifier", name);
+    return std::nullopt;
+  }
   Reference reference{shell.slot_of(name)};
   if (!shell.variables.follow(reference)) return std::nullopt;
-  if (shell.variable(reference.slot).has(Variable::kAssociative))
-    return shell.process.warn("{}: not an indexed array", name), std::nullopt;
+  if (shell.variable(reference.slot).has(Variable::kAssociative)) {
+    shell.process.warn("{}: not an indexed array", name);
+    return std::nullopt;
+  }
   return reference.slot;
 }
 
@@ -207,7 +226,7 @@ Status run_read(Shell& shell, Arguments arguments) {
   if (const std::optional<std::string_view> text = flags.value('t')) {
     seconds = text->empty() ? 0 : seconds_in(*text);
     if (seconds < 0) return shell.process.fail("{}: invalid timeout specification", *text);
-  } else if (shell.variable(slot::kTmout).exists()) {
+  } else if (shell.variable(slot::kTmout).exists() && !shell.is_dash()) {
     seconds = seconds_in(shell.read(slot::kTmout).str());
     if (seconds == 0) seconds = -1;
   }
@@ -215,11 +234,15 @@ Status run_read(Shell& shell, Arguments arguments) {
     request.deadline = later(shell.process.now(), static_cast<Nanoseconds>(std::min(seconds, 4e9) * kSecond));
   const Ref<Stream> input = input_of(shell, flags);
   if (!input) return 1;
-  if (seconds == 0) return shell.process.scheduler().yield(), input->ready() ? 0 : 1;
+  if (seconds == 0) {
+    shell.process.scheduler().yield();
+    return input->ready() ? 0 : 1;
+  }
   if (flags['p'] && input->is_terminal()) shell.process.write_error(flags.value('p').value_or(""));
 
   const Line line = read_line(*input, request);
-  if (failed(line.error) && line.error != Errno::TimedOut)
+  if (line.error == Errno::Interrupted) return SignalledInput::interrupted_status(shell);
+  if (failed(line.error) && line.error != Errno::TimedOut && !shell.is_dash())
     return shell.process.fail("read error: {}: {}", flags.value('u').value_or("0"), describe(line.error));
   if (!assign_fields(shell, flags, line)) return 1;
   return line.error == Errno::TimedOut ? kTimedOut : line.complete ? 0 : 1;
@@ -260,7 +283,7 @@ Status run_mapfile(Shell& shell, Arguments arguments) {
     index += static_cast<int64_t>(index < INT64_MAX);
   }
   input.hand_back();
-  return 0;
+  return input.error() == Errno::Interrupted ? SignalledInput::interrupted_status(shell) : 0;
 }
 
 constexpr std::string_view kMapfileUsage =

@@ -44,7 +44,10 @@ String first_invalid_option(Arguments words) {
 
 Status run_set(Shell& shell, Arguments arguments) {
   Arguments rest = arguments.subspan(1);
-  if (rest.empty()) return list_variables_and_functions(shell), 0;
+  if (rest.empty()) {
+    list_variables_and_functions(shell);
+    return 0;
+  }
   if (const String invalid = first_invalid_option(rest); !invalid.empty())
     return builtin_usage(shell, formatted("{}: invalid option", invalid));
   bool replaces = false;
@@ -78,7 +81,10 @@ Status run_set(Shell& shell, Arguments arguments) {
         const std::string_view name = std::exchange(rest, rest.subspan(1))[0].view();
         which = option_named(name, false);
         if (!which) shell.note_misuse();
-        if (!which) return shell.process.warn("{}: invalid option name", name), kUsageStatus;
+        if (!which) {
+          shell.process.warn("{}: invalid option name", name);
+          return kUsageStatus;
+        }
       }
       change_option(shell, *which, word[0] == '-');
     }
@@ -141,12 +147,18 @@ class Getopts {
   // 0 at the end of the options.
   char next() {
     index_ = std::min(index_, words_.size());
-    if (index_ == words_.size()) return offset_ = 0, 0;
+    if (index_ == words_.size()) {
+      offset_ = 0;
+      return 0;
+    }
     const Text word(words_[index_]);
     if (offset_ == 0 || offset_ >= word.size()) {
       offset_ = 0;
       if (word.size() < 2 || word[0] != '-') return 0;
-      if (word.view() == "--") return ++index_, 0;
+      if (word.view() == "--") {
+        ++index_;
+        return 0;
+      }
       offset_ = 1;
     }
     const char letter = word[offset_++];
@@ -155,10 +167,15 @@ class Getopts {
     const size_t known = letter == ':' ? kNowhere : spec_.find(letter);
     const bool takes_value = known != kNowhere && spec_.substr(known + 1).starts_with(':');
     if (attached.empty() || takes_value) ++index_, offset_ = 0;
-    if (known == kNowhere) return complain("illegal option", letter), '?';
+    if (known == kNowhere) {
+      complain("illegal option", letter);
+      return '?';
+    }
     if (!takes_value) return letter;
-    if (attached.empty() && index_ == words_.size())
-      return complain("option requires an argument", letter), silent_ ? ':' : '?';
+    if (attached.empty() && index_ == words_.size()) {
+      complain("option requires an argument", letter);
+      return silent_ ? ':' : '?';
+    }
     argument_ = attached.empty() ? words_[index_++] : Value(attached);
     return letter;
   }

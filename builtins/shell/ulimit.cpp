@@ -1,5 +1,4 @@
-// ulimit. What a script may really use is the host's to say, so it can set only the limits that are no part of that
-// (L-SHELL-003).
+// ulimit. It can lower what the host allows, and never raise it (L-SHELL-003).
 #include <algorithm>
 
 #include "builtins/support/flags.h"
@@ -13,28 +12,27 @@ struct Resource {
   char letter;
   std::string_view name;
   std::string_view unit;
-  ResourceLimit initially;
-  bool settable = true;
+  int64_t scale = 1;
 };
 
 constexpr Resource kResources[] = {
-    {'R', "real-time non-blocking time", "microseconds", {}},
-    {'c', "core file size", "blocks", {0, kNoLimit}},
-    {'d', "data seg size", "kbytes", {}, false},
-    {'e', "scheduling priority", "", {0, 0}},
-    {'f', "file size", "blocks", {}, false},
-    {'i', "pending signals", "", {}},
-    {'l', "max locked memory", "kbytes", {}},
-    {'m', "max memory size", "kbytes", {}},
-    {'n', "open files", "", {Descriptors::kLimit, Descriptors::kLimit}},
-    {'p', "pipe size", "512 bytes", {8, 8}, false},
-    {'q', "POSIX message queues", "bytes", {}},
-    {'r', "real-time priority", "", {0, 0}},
-    {'s', "stack size", "kbytes", {}},
-    {'t', "cpu time", "seconds", {}, false},
-    {'u', "max user processes", "", {}, false},
-    {'v', "virtual memory", "kbytes", {}, false},
-    {'x', "file locks", "", {}},
+    {'R', "real-time non-blocking time", "microseconds"},
+    {'c', "core file size", "blocks", 1024},
+    {'d', "data seg size", "kbytes", 1024},
+    {'e', "scheduling priority", ""},
+    {'f', "file size", "blocks", 1024},
+    {'i', "pending signals", ""},
+    {'l', "max locked memory", "kbytes", 1024},
+    {'m', "max memory size", "kbytes", 1024},
+    {'n', "open files", ""},
+    {'p', "pipe size", "512 bytes", 512},
+    {'q', "POSIX message queues", "bytes"},
+    {'r', "real-time priority", ""},
+    {'s', "stack size", "kbytes", 1024},
+    {'t', "cpu time", "seconds"},
+    {'u', "max user processes", ""},
+    {'v', "virtual memory", "kbytes", 1024},
+    {'x', "file locks", ""},
 };
 
 const Resource* resource_lettered(char letter) {
@@ -102,38 +100,33 @@ class Ulimit {
     return true;
   }
 
-  ResourceLimit limit_of(const Resource& resource) const {
-    const int64_t tasks = process_.scheduler().limits().tasks;
-    if (resource.letter == 'u') return {tasks, tasks};
-    return shell_.state.resource_limits.find(resource.letter).value_or(resource.initially);
+  int64_t scale_of(const Resource& resource) const {
+    return resource.unit == "blocks" && (shell_.option(ShellOption::Posix) || shell_.is_dash()) ? 512 : resource.scale;
   }
 
   void show(const Resource& resource, bool labelled) {
-    const ResourceLimit limit = limit_of(resource);
+    const ResourceLimit limit = limit_of(process_, resource.letter);
     const int64_t value = hard_ && !soft_ ? limit.hard : limit.soft;
     const String unit = formatted("({}{}-{})", resource.unit, resource.unit.empty() ? "" : ", ", resource.letter);
     if (labelled) process_.out().print("{:<20} {:>19} ", resource.name, unit);
-    process_.out().line(value == kNoLimit ? std::string_view("unlimited") : Decimal(value).view());
+    process_.out().line(value == kNoLimit ? std::string_view("unlimited") : Decimal(value / scale_of(resource)).view());
   }
 
   Status change(const Resource& resource, std::string_view text) {
-    const ResourceLimit old = limit_of(resource);
-    const std::optional<int64_t> value = text == "unlimited" ? kNoLimit
-                                         : text == "hard"    ? old.hard
-                                         : text == "soft"    ? old.soft
-                                         : all_digits(text)  ? parse_integer(text)
-                                                             : std::nullopt;
+    const ResourceLimit old = limit_of(process_, resource.letter);
+    std::optional<int64_t> value = text == "unlimited" ? kNoLimit
+                                   : text == "hard"    ? old.hard
+                                   : text == "soft"    ? old.soft
+                                   : all_digits(text)  ? parse_integer(text)
+                                                       : std::nullopt;
     if (!value) return process_.fail("{}: invalid number", text);
+    if (all_digits(text) && __builtin_mul_overflow(*value, scale_of(resource), &*value))
+      return process_.fail("{}: limit out of range", text);
     const ResourceLimit wanted{soft_ || !hard_ ? *value : old.soft, hard_ || !soft_ ? *value : old.hard};
-    if (wanted.soft == old.soft && wanted.hard == old.hard) return 0;
-    if (!resource.settable || (resource.letter == 'n' && *value > Descriptors::kLimit))
-      return process_.lack("changing a limit (L-SHELL-003)");
-    if (wanted.soft > wanted.hard || wanted.hard > old.hard) {
-      return process_.fail("{}: cannot modify limit: {}", resource.name,
-                           wanted.soft > wanted.hard ? "Invalid argument" : "Operation not permitted");
-    }
-    shell_.state.resource_limits.set(resource.letter, wanted);
-    return 0;
+    const Errno error = set_limit(process_, resource.letter, wanted);
+    if (error == Errno::NoDevice) return process_.lack("changing a limit (L-SHELL-003; use --linux)");
+    if (failed(error) && shell_.is_dash()) return process_.fail("error setting limit ({})", describe(error));
+    return failed(error) ? process_.fail("{}: cannot modify limit: {}", resource.name, describe(error)) : 0;
   }
 
   Shell& shell_;

@@ -10,25 +10,45 @@ inline constexpr Status kUsageStatus = 2;
 class Flags {
  public:
   // In `spec`, a colon after a letter means that it takes a value; a leading + allows +x as well as -x.
-  Flags(Shell& shell, Arguments arguments, std::string_view spec)
-      : Flags(shell, arguments, spec, [](char /*letter*/, bool /*turned_on*/, std::string_view /*value*/) {}) {}
+  Flags(Shell& shell, Arguments arguments, std::string_view spec) : operands(arguments.subspan(1)) {
+    if (at_option()) read(shell, spec, nullptr);
+  }
   // For options that may be repeated, or whose order matters: `each` is called with every one in turn.
   using Each = FunctionRef<void(char letter, bool turned_on, std::string_view value)>;
-  Flags(Shell& shell, Arguments arguments, std::string_view spec, Each each);
+  Flags(Shell& shell, Arguments arguments, std::string_view spec, Each each) : operands(arguments.subspan(1)) {
+    read(shell, spec, &each);
+  }
 
   // False after a usage error, which has been reported, or after --help. Then return kUsageStatus.
   explicit operator bool() const { return valid_; }
   bool operator[](char letter) const { return (on_ & bit(letter)) != 0; }
   bool turned_off(char letter) const { return (off_ & bit(letter)) != 0; }
   bool any() const { return (on_ | off_) != 0; }
-  std::optional<std::string_view> value(char letter) const;
+  // Whether no letter but these was given, and none with +.
+  bool only(std::string_view letters) const {
+    uint64_t allowed = 0;
+    for (const char letter : letters) allowed |= bit(letter);
+    return off_ == 0 && (on_ & ~allowed) == 0;
+  }
+  std::optional<std::string_view> value(char letter) const {
+    for (size_t index = 0; index < value_count_; ++index) {
+      if (values_[index].letter == letter) return std::string_view(values_[index].text, values_[index].size);
+    }
+    return std::nullopt;
+  }
 
   Arguments operands;
 
  private:
   static constexpr size_t kMostValues = 9;  // as many letters as take one in any builtin
   static uint64_t bit(char letter) { return uint64_t{1} << (letter & 63); }
-  bool read_cluster(Shell& shell, std::string_view word, std::string_view spec, Each each);
+  bool at_option() const {
+    if (operands.empty()) return false;
+    const Value& word = operands[0];
+    return word.is_integer() ? word.integer() < 0 : word.view().starts_with('-') || word.view().starts_with('+');
+  }
+  void read(Shell& shell, std::string_view spec, const Each* each);
+  bool read_cluster(Shell& shell, std::string_view word, std::string_view spec, const Each* each);
 
   uint64_t on_ = 0;
   uint64_t off_ = 0;

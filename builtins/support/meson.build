@@ -18,6 +18,16 @@ builtins_sources += files(
   'wording.cpp',
   'zone_database.cpp',
 )
-if not web
+if web or release
+  builtins_sources += files('carried_zones/zone_files.cpp')
+  cold_sources += custom_target(
+    'zones',
+    input: 'carried_zones/table.py',
+    output: 'zone_table.cpp',
+    command: ['python3', '@INPUT@'],
+    depend_files: '/usr/share/zoneinfo/tzdata.zi',
+    capture: true,
+  )
+else
   builtins_sources += files('zone_files.cpp')
 endif

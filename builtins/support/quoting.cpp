@@ -8,9 +8,13 @@
 namespace fuelsh {
 namespace {
 
-const std::initializer_list<std::string_view> kQuotingStyleNames = {
-    "literal", "shell",   "shell-always", "shell-escape", "shell-escape-always",
-    "c",       "c-maybe", "escape",       "locale",       "clocale"};
+// A function, since GCC would fill a constant list as the program starts.
+std::initializer_list<std::string_view> quoting_style_names() {
+  static const std::initializer_list<std::string_view> names = {
+      "literal", "shell",   "shell-always", "shell-escape", "shell-escape-always",
+      "c",       "c-maybe", "escape",       "locale",       "clocale"};
+  return names;
+}
 
 // Calls `each` with the bytes of every character, and whether it can be printed.
 template <class Each>
@@ -102,15 +106,16 @@ String without_controls(std::string_view text, bool utf8) {
 }
 
 std::optional<QuotingStyle> choose_quoting_style(Process& process, std::string_view name) {
-  const std::optional<size_t> choice = match_choice(process, "--quoting-style", name, kQuotingStyleNames);
+  const std::optional<size_t> choice = match_choice(process, "--quoting-style", name, quoting_style_names());
   return choice ? std::optional(static_cast<QuotingStyle>(*choice)) : std::nullopt;
 }
 
 QuotingStyle quoting_style_of_environment(Process& process, QuotingStyle otherwise) {
   const std::optional<String> name = process.getenv("QUOTING_STYLE");
   if (!name) return otherwise;
-  const auto* found = std::ranges::find(kQuotingStyleNames, *name);
-  if (found != kQuotingStyleNames.end()) return static_cast<QuotingStyle>(found - kQuotingStyleNames.begin());
+  const auto names = quoting_style_names();
+  const auto* found = std::ranges::find(names, *name);
+  if (found != names.end()) return static_cast<QuotingStyle>(found - names.begin());
   process.warn("ignoring invalid value of environment variable QUOTING_STYLE: {}", in_locale_quotes(process, *name));
   return otherwise;
 }

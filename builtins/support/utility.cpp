@@ -166,7 +166,7 @@ void print_help(const Utility& utility, Writer& out) {
 }
 
 void print_version(const Utility& utility, Writer& out) {
-  out.print("{} (fuelsh) {}, compatible with {}\n", utility.name, kVersion, utility.traits.compatible);
+  out.print("{} (fuelsh) {}, compatible with {}\n", utility.name, release_version(), utility.traits.compatible);
 }
 
 bool answered_help_or_version(const Utility& utility, Process& process, Operands arguments) {

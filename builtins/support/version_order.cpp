@@ -44,8 +44,9 @@ void append_version_key(std::string_view text, String& out) {
   if (text.empty()) return;
   charge_bytes(text.size() * 2, price::kHeavy);
   out += static_cast<char>(text == "." ? 0 : text == ".." ? 1 : text[0] == '.' ? 2 : 3);
-  encode_version_parts(text.substr(0, stem_length(text)), out);
-  encode_version_parts(text, out);
+  const std::string_view stem = text.substr(0, stem_length(text));
+  encode_version_parts(stem, out);
+  if (stem.size() < text.size()) encode_version_parts(text, out);
 }
 
 int compare_versions(std::string_view a, std::string_view b) {

@@ -19,7 +19,7 @@ bool TreeWalk::next() {
       if (const Result<InodeNumber> entry = tree.child(parent->stat.inode, name()); entry && *entry == 0)
         return arrive(Errno::NotFound);
     }
-    if (depth_ == 0 && !files_.lstat(path_)) return arrive(Errno::NotFound);
+    if (depth_ == 0 && files_.lstat(path_).error() == Errno::NotFound) return arrive(Errno::NotFound);
     if (const Errno error = list_entries(); failed(error)) return arrive(error);
   }
   while (level.next_name < names_.size()) {
@@ -33,7 +33,12 @@ bool TreeWalk::next() {
     path_ += name;
     depth_ = levels_.size();
     if (depth_ == 1) relative_start_ = name_start_;
-    return child ? arrive(tree[*child].stat) : arrive(child.error());
+    if (!child) return arrive(child.error());
+    const Errno barred = files_.demand(tree[level.stat.inode].stat, kToRun);
+    if (!failed(barred)) return arrive(tree[*child].stat);
+    arrive(barred);
+    stat_ = {.type = tree[*child].stat.type, .links = 0};
+    return true;
   }
   return leave();
 }
@@ -63,8 +68,8 @@ bool TreeWalk::arrive(Result<Stat> found) {
 
 Errno TreeWalk::list_entries() {
   Tree& tree = files_.tree();
+  if (const Errno error = files_.demand(tree[stat_.inode].stat, kToRead); failed(error)) return error;
   if (const Errno error = tree.load(stat_.inode); failed(error)) return error;
-  files_.heed_mode(stat_, 0400);
   for (const auto& entry : tree[stat_.inode].entries) {
     owe(price::kItem + current_meter->fuel_for(entry.first.size(), price::kScan));
     names_.append(entry.first).push_back('\0');

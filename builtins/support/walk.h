@@ -45,6 +45,10 @@ class TreeWalk {
   size_t depth() const { return depth_; }
   const Stat& stat() const { return stat_; }
   Errno error() const { return error_; }
+  // Of an Error: it is the directory just entered, whose entries cannot be read. Leave still follows.
+  bool is_unreadable() const { return visit_ == Visit::Error && levels_.size() > depth_; }
+  // Of an Error: its directory may be read but not searched, so stat() has only its type.
+  bool is_out_of_reach() const { return visit_ == Visit::Error && stat_.links == 0; }
 
  private:
   struct Level {

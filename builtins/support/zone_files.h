@@ -1,4 +1,4 @@
-// Where the time-zone files come from: the host's folder, or the copy inside the WebAssembly module.
+// Where the time-zone files come from: the host's folder, or the copy that a release carries.
 #pragma once
 
 #include <optional>

@@ -1,5 +1,6 @@
 #include "builtins/support/wording.h"
 #include "builtins/system/wrapper.h"
+#include "runtime/base/override.h"
 
 namespace fuelsh {
 namespace {
@@ -134,7 +135,8 @@ Status run_in_environment(Process& process, const EnvOptions& options, Operands 
       failed(error))
     return process.fail("cannot change directory to '{}': {}", options.directory.value_or(""), describe(error));
   process.signals.ignored = (process.signals.ignored & ~options.restore) | options.ignore;
-  return run_command(process, operands, [&](Process& child) { child.environment = &environment; }, in_locale_quotes);
+  const Override<const Environment*> changed(process.environment, &environment);
+  return replace_with_command(process, operands, in_locale_quotes);
 }
 
 Status run_env(const Utility& self, Process& process, Operands arguments) {

@@ -2,6 +2,7 @@
 
 #include "builtins/support/utility.h"
 #include "builtins/system/duration.h"
+#include "runtime/io/lock_table.h"
 #include "runtime/process/spawn.h"
 
 namespace fuelsh {
@@ -12,8 +13,6 @@ constexpr Status kUsage = 64;
 constexpr Status kBadData = 65;
 constexpr Status kNoInput = 66;
 constexpr Status kUnavailable = 69;
-
-enum class Lock : uint8_t { Exclusive, Shared, None };
 
 struct FlockOptions {
   Lock lock = Lock::Exclusive;
@@ -37,32 +36,6 @@ constexpr Option<FlockOptions> kFlockOptions[] = {
     {'o', "close", &FlockOptions::close, "do not pass the file on to the command"},
     {'F', "no-fork", kNoEffect},
     {0, "verbose", &FlockOptions::verbose, "say what happens"},
-};
-
-// A lock belongs to an open file, and ends with the last descriptor for it: that is, when only this table refers to it.
-class LockTable : public Container {
- public:
-  bool try_lock(Stream& stream, Lock lock) {
-    owe(static_cast<int64_t>(held_.size() + 1) * price::kItem);
-    std::erase_if(held_, [&](const Held& held) { return held.stream->unique() || held.stream.get() == &stream; });
-    const Stat stat = stream.stat();
-    // A pipe must not be kept open.
-    if (lock == Lock::None || stat.type == FileType::Fifo || stat.inode == 0) return true;
-    const auto conflicts = [&](const Held& held) {
-      return held.inode == stat.inode && (lock == Lock::Exclusive || held.lock == Lock::Exclusive);
-    };
-    if (std::any_of(held_.begin(), held_.end(), conflicts)) return false;
-    held_.push_back({Ref(&stream), stat.inode, lock});
-    return true;
-  }
-
- private:
-  struct Held {
-    Ref<Stream> stream;
-    InodeNumber inode;
-    Lock lock;
-  };
-  Vector<Held> held_;
 };
 
 // Closing a file wakes nobody, so a waiter looks again whenever a task ends, and at growing intervals.

@@ -1,5 +1,6 @@
 #include "builtins/support/utility.h"
 #include "builtins/support/wording.h"
+#include "runtime/process/accounts.h"
 
 namespace fuelsh {
 namespace {
@@ -24,21 +25,51 @@ constexpr Option<IdOptions> kIdOptions[] = {
     {'Z', "context", kLacking},
 };
 
-// A sandbox has two accounts, each with a group of the same name and number.
 struct Account {
-  std::string_view name;
-  uint32_t number;
+  uint32_t user;
+  Vector<uint32_t> groups;  // the main one first
 };
 
-Status for_each_account(Process& process, Operands users, FunctionRef<void(Account)> show) {
-  const Account self{process.kernel().identity.user, kUserId};
-  if (users.empty()) show(self);
+// With no operands it is the process itself, whose groups may differ from what the files say by now.
+Status for_each_account(Process& process, Operands users, FunctionRef<void(const Account&)> show) {
+  if (users.empty()) {
+    const Credentials& who = process.files.who;
+    Account own{who.user, {who.group}};
+    if (who.other_groups)
+      own.groups.insert(own.groups.end(), who.other_groups->sorted.begin(), who.other_groups->sorted.end());
+    show(own);
+  }
   for (const std::string_view user : users) {
-    if (user == self.name || parse_integer(user) == kUserId) show(self);
-    else if (user == "root" || parse_integer(user) == 0) show({"root", 0});
+    if (const std::optional<UserEntry> entry = find_user(process, user))
+      show({entry->id, groups_of(process.files, *entry)});
     else process.fail("{}: no such user", in_locale_quotes(process, user));
   }
   return process.status();
+}
+
+String required_name(Process& process, uint32_t id, bool is_group) {
+  if (std::optional<String> name = (is_group ? group_name : user_name)(process, id)) return std::move(*name);
+  process.fail("cannot find name for {} ID {}", is_group ? "group" : "user", id);
+  return String(Decimal(id).view());
+}
+
+void print_ids(Process& process, std::span<const uint32_t> ids, bool are_groups, const IdOptions& options) {
+  for (size_t index = 0; index < ids.size(); ++index) {
+    const String text =
+        options.name ? required_name(process, ids[index], are_groups) : String(Decimal(ids[index]).view());
+    process.out().line(text, options.zero ? '\0' : index + 1 < ids.size() ? ' ' : '\n');
+  }
+}
+
+void print_in_full(Process& process, const Account& account) {
+  const auto print = [&](std::string_view before, uint32_t id, const std::optional<String>& name) {
+    process.out().print("{}{}{}", before, id, name ? formatted("({})", *name) : "");
+  };
+  print("uid=", account.user, user_name(process, account.user));
+  print(" gid=", account.groups[0], group_name(process, account.groups[0]));
+  std::string_view before = " groups=";
+  for (const uint32_t group : account.groups) print(std::exchange(before, ","), group, group_name(process, group));
+  process.out().put('\n');
 }
 
 Status run_id(Process& process, const IdOptions& options, Operands users) {
@@ -47,24 +78,27 @@ Status run_id(Process& process, const IdOptions& options, Operands users) {
   if (choices == 0 && (options.name || options.real))
     return process.fail("cannot print only names or real IDs in default format");
   if (choices == 0 && options.zero) return process.fail("option --zero not permitted in default format");
-  return for_each_account(process, users, [&](Account account) {
-    if (choices == 0) process.out().print("uid={0}({1}) gid={0}({1}) groups={0}({1})\n", account.number, account.name);
-    else process.out().line(options.name ? account.name : Decimal(account.number).view(), options.zero ? '\0' : '\n');
+  return for_each_account(process, users, [&](const Account& account) {
+    if (choices == 0) print_in_full(process, account);
+    else if (options.user) print_ids(process, {&account.user, 1}, false, options);
+    else print_ids(process, {account.groups.data(), options.group ? 1 : account.groups.size()}, true, options);
     // A second NUL ends each user's list.
     if (options.groups && options.zero && users.size() > 1) process.out().put('\0');
   });
 }
 
 Status run_groups(Process& process, Operands users) {
-  return for_each_account(process, users, [&](Account account) {
-    if (!users.empty()) process.out().print("{} : ", account.name);
-    process.out().line(account.name);
+  return for_each_account(process, users, [&](const Account& account) {
+    if (!users.empty()) process.out().print("{} : ", user_name_or_number(process, account.user));
+    print_ids(process, account.groups, true, {.name = true});
   });
 }
 
 Status run_whoami(Process& process, Operands operands) {
   if (!operands.empty()) return extra_operand(process, operands[0]);
-  return run_groups(process, operands);
+  const String name = required_name(process, process.files.who.user, false);
+  if (process.status() == 0) process.out().line(name);
+  return process.status();
 }
 
 }  // namespace

@@ -6,6 +6,7 @@ cold_sources += files(
   'env.cpp',
   'flock.cpp',
   'getconf.cpp',
+  'getent.cpp',
   'getopt.cpp',
   'hostname.cpp',
   'id.cpp',

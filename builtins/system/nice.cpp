@@ -17,7 +17,7 @@ constexpr Option<NiceOptions> kNiceOptions[] = {
 Status run_nice(Process& process, const NiceOptions& options, Operands command) {
   if (options.adjustment && !parse_integer(*options.adjustment))
     return process.fail("invalid adjustment {}", in_locale_quotes(process, *options.adjustment));
-  if (!command.empty()) return run_command(process, command, in_locale_quotes);
+  if (!command.empty()) return replace_with_command(process, command, in_locale_quotes);
   if (options.adjustment) return usage_error(process, "a command must be given with an adjustment");
   process.out().line("0");
   return 0;

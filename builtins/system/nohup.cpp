@@ -24,7 +24,7 @@ Status run_nohup(Process& process, Operands command) {
   }
   if (on_terminal(process, 2)) process.descriptors.set(2, Ref(process.descriptors[1]));
   process.signals.ignored |= signal_bit(kSigHup);
-  return run_command(process, command, failed_to_run_plainly);
+  return replace_with_command(process, command, failed_to_run_plainly);
 }
 
 }  // namespace

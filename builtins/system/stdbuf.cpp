@@ -22,7 +22,7 @@ Status run_stdbuf(Process& process, const StdbufOptions& options, Operands comma
   }
   if (command.empty()) return usage_error(process, "missing operand");
   if (options.modes.empty()) return usage_error(process, "you must specify a buffering mode option");
-  return run_command(process, command, failed_to_run);
+  return replace_with_command(process, command, failed_to_run);
 }
 
 }  // namespace

@@ -1,7 +1,8 @@
-#include "builtins/support/dropped_handler.h"
 #include "builtins/support/wording.h"
 #include "builtins/system/duration.h"
 #include "builtins/system/wrapper.h"
+#include "runtime/base/caught.h"
+#include "runtime/process/process_table.h"
 
 namespace fuelsh {
 namespace {
@@ -25,39 +26,69 @@ constexpr Option<TimeoutOptions> kTimeoutOptions[] = {
     {'v', "verbose", &TimeoutOptions::verbose, "say on stderr when a signal is sent"},
 };
 
+// Unless it is in the foreground, timeout leads a process group, to which it passes on the signals that it gets.
 class TimedCommand {
  public:
-  TimedCommand(Process& process, Operands command, bool foreground)
-      : scheduler_(process.scheduler()),
-        foreground_(foreground),
-        child_(start_command(
-            process, command,
-            [&](Process& child) {
-              if (!foreground) child.signals.group = child.pid();
-            },
-            failed_to_run)) {}
-  // A signal that ends timeout itself is passed on.
-  ~TimedCommand() {
-    if (!child_.task->finished() && current_meter->trap_kind() == TrapKind::None) signal_child(kSigTerm);
+  TimedCommand(Process& process, const TimeoutOptions& options, Operands command, int signal)
+      : process_(process), options_(options), name_(command[0]), signal_(signal) {
+    SignalTarget& signals = process.signals;
+    if (!options.foreground) signals.group = process.pid();
+    signals.caught = signal_bit(kSigHup) | signal_bit(kSigInt) | signal_bit(kSigQuit) | signal_bit(kSigAlarm) |
+                     signal_bit(kSigTerm) | (signal != 0 && signal != kSigChild ? signal_bit(signal) : 0);
+    signals.ignored &= ~signals.caught;
+    child_ = start_command(process, command, [](Process& /*child*/) {}, failed_to_run);
   }
+  ~TimedCommand() { process_.signals.caught = process_.signals.pending = 0; }
   TimedCommand(const TimedCommand&) = delete;
   TimedCommand& operator=(const TimedCommand&) = delete;
 
-  // A limit of zero is no limit.
-  bool ends_within(Nanoseconds limit) {
-    return scheduler_.join(*child_.task, limit == 0 ? kNever : later(scheduler_.now(), limit));
+  // A length of zero is no limit.
+  Status await(Nanoseconds limit, Nanoseconds grace) {
+    SignalTarget& signals = process_.signals;
+    const auto after = [&](Nanoseconds delay) { return delay == 0 ? kNever : later(process_.now(), delay); };
+    bool timed_out = false;
+    for (Nanoseconds deadline = after(limit); !ends_by(deadline);) {
+      const int arrived = signals.due() != 0 ? signals.first_due() : kSigAlarm;
+      signals.pending &= ~signal_bit(arrived);
+      if (arrived == kSigAlarm) deadline = kNever;
+      timed_out = timed_out || arrived == kSigAlarm;
+      send(arrived == kSigAlarm ? signal_ : arrived);
+      if (grace == 0) continue;
+      deadline = after(std::exchange(grace, 0));
+      signal_ = kSigKill;
+    }
+    const Status status = child_.task->status();
+    return !timed_out || options_.preserve_status || status == 128 + kSigKill ? status : kTimedOut;
   }
-  void signal_child(int signal) {
-    if (!foreground_) scheduler_.signal_group(child_.pid, signal);
-    else if (SignalTarget* target = scheduler_.find_process(child_.pid)) target->deliver(signal);
-  }
-  int pid() const { return child_.pid; }
-  Status status() const { return child_.task->status(); }
+
+  // The shell around timeout has been killed, and takes it along.
+  void abandon() { send_signal(process_, options_.foreground ? child_.pid : 0, kSigTerm); }
 
  private:
-  Scheduler& scheduler_;
-  bool foreground_;
-  Spawned child_;
+  bool ends_by(Nanoseconds deadline) {
+    const SignalTarget::Interruptible scope(process_.signals);
+    return process_.scheduler().join(*child_.task, deadline);
+  }
+
+  void send(int signal) {
+    if (options_.verbose)
+      process_.warn("sending signal {} to command {}", signal_name(signal), in_locale_quotes(process_, name_));
+    // The command may have left the group.
+    const SignalTarget* child = process_.scheduler().find_process(child_.pid);
+    if (options_.foreground || (child != nullptr && child->group != process_.pid()))
+      send_signal(process_, child_.pid, signal);
+    if (options_.foreground || signal == 0) return;
+    process_.signals.caught &= ~signal_bit(signal);
+    process_.signals.ignored |= signal_bit(signal);
+    send_signal(process_, 0, signal);
+    if (signal != kSigContinue && process_.kernel().as_linux) send_signal(process_, 0, kSigContinue);
+  }
+
+  Process& process_;
+  const TimeoutOptions& options_;
+  std::string_view name_;
+  int signal_;
+  Spawned child_{};
 };
 
 Status run_timeout(Process& process, const TimeoutOptions& options, Operands operands) {
@@ -73,21 +104,11 @@ Status run_timeout(Process& process, const TimeoutOptions& options, Operands ope
     return usage_error(
         process, formatted("invalid time interval {}", in_locale_quotes(process, limit ? grace_text : operands[0])));
 
-  TimedCommand command(process, operands.subspan(1), options.foreground);
-  if (command.ends_within(*limit)) return command.status();
-  const auto send = [&](int number) {
-    if (options.verbose)
-      process.warn("sending signal {} to command {}", signal_name(number), in_locale_quotes(process, operands[1]));
-    note_dropped_stop(process, number);
-    note_dropped_handler(process, command.pid(), number);
-    command.signal_child(number);
-  };
-  send(*signal);
-  if (!command.ends_within(*grace)) {
-    send(kSigKill);
-    command.ends_within(0);
-  }
-  return options.preserve_status || command.status() == 128 + kSigKill ? command.status() : kTimedOut;
+  TimedCommand command(process, options, operands.subspan(1), *signal);
+  Status status = 0;
+  if (!caught<Killed>([&] { status = command.await(*limit, *grace); })) return status;
+  if (!process.signals.is_dying()) command.abandon();
+  throw Killed{};
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 #include "builtins/support/utility.h"
 #include "builtins/support/wording.h"
+#include "runtime/process/process_table.h"
 
 namespace fuelsh {
 namespace {
@@ -34,7 +35,8 @@ constexpr Option<UnameOptions> kUnameOptions[] = {
 Status run_uname(Process& process, const UnameOptions& options, Operands operands) {
   if (!operands.empty()) return extra_operand(process, operands[0]);
   const std::string_view fields[] = {
-      "Linux", process.kernel().identity.host, "6.1.0-fuelsh", "#1 SMP", kMachine, kUnknown, kUnknown, "GNU/Linux"};
+      "Linux",    process.kernel().identity.host, kKernelRelease, kKernelVersion, kMachine, kUnknown, kUnknown,
+      "GNU/Linux"};
   const unsigned chosen = options.fields != 0 ? options.fields : 1;
   std::string_view separator;
   for (size_t index = 0; index < std::size(fields); ++index) {

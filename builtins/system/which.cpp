@@ -19,7 +19,7 @@ Status run_which(Process& process, const WhichOptions& options, Operands names) 
     bool found = false;
     const auto consider = [&](std::string_view path) {
       const Result<Stat> stat = process.files.stat(path);
-      if (!stat || !stat->is_program()) return true;
+      if (!stat || !process.files.can_run(*stat)) return true;
       process.out().line(path);
       found = true;
       return options.all;

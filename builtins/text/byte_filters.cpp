@@ -3,7 +3,7 @@
 #include <array>
 #include <bit>
 
-#include "builtins/support/processor.h"
+#include "runtime/base/processor.h"
 
 namespace fuelsh {
 namespace {

@@ -208,6 +208,23 @@ bool Charset::encode(char32_t code, String& out) {
   return true;
 }
 
+void Charset::encode_ascii(std::string_view text, String& out) {
+  if (extends_ascii()) {
+    out += text;
+    return;
+  }
+  if (order == Order::Marked && !text.empty()) {
+    encode(static_cast<char32_t>(text[0]), out);
+    text.remove_prefix(1);
+  }
+  charge_bytes(text.size(), price::kHeavy);
+  const size_t size = unit_size(form);
+  const size_t start = out.size() + (order == Order::Big ? size - 1 : 0);
+  out.resize(out.size() + size * text.size());
+  char* const bytes = out.data();
+  for (size_t at = 0; at < text.size(); ++at) bytes[start + at * size] = text[at];
+}
+
 void transliterate(char32_t code, String& out) {
   charge(20 * price::kItem);
   for (const LookAlike& alike : kLookAlikes) {

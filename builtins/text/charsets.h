@@ -26,6 +26,8 @@ struct Charset {
   Decoded decode(std::string_view text);
   // False if this charset has no such character. Writes a Marked charset's mark first.
   bool encode(char32_t code, String& out);
+  // The same for many characters at once.
+  void encode_ascii(std::string_view text, String& out);
   bool extends_ascii() const { return form <= Form::Utf8; }
 
   std::string_view names;  // with a space between; the first is the usual one

@@ -79,13 +79,12 @@ class Converter {
   }
 
   bool convert_some(std::string_view& rest, Charset& from) {
-    const bool copies_ascii = from.extends_ascii() && to_.extends_ascii();
     charge_bytes(rest.size(), price::kScan);
     while (!rest.empty()) {
       charge(price::kItem);
-      if (copies_ascii && static_cast<uint8_t>(rest[0]) < 0x80) {
+      if (from.extends_ascii() && static_cast<uint8_t>(rest[0]) < 0x80) {
         const size_t plain = ascii_prefix_length(rest);
-        converted_.append(rest.substr(0, plain));
+        to_.encode_ascii(rest.substr(0, plain), converted_);
         rest.remove_prefix(plain);
         continue;
       }

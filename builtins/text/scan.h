@@ -1,75 +1,9 @@
-// Finding bytes 64 at a time. Every machine gets the same masks, so fuel cannot depend on the processor.
+// Finding lines and delimiters, a window at a time.
 #pragma once
 
-#include <bit>
-#include <cstdint>
-#include <cstring>
-#include <string_view>
-
-#ifdef __SSE2__
-#include <emmintrin.h>
-#endif
+#include "runtime/base/window.h"
 
 namespace fuelsh {
-
-// Up to 64 bytes of text. In a mask, bit N stands for byte N; bits past the end of the text are clear.
-class Window {
- public:
-  static constexpr size_t kSize = 64;
-
-  Window(const char* at, const char* end) {
-    const auto size = static_cast<size_t>(end - at);
-    char padded[kSize];
-    if (size < kSize) [[unlikely]] {
-      std::memset(padded, 0, kSize);
-      at = static_cast<const char*>(std::memcpy(padded, at, size));
-      present_ = (uint64_t{1} << size) - 1;
-    }
-#ifdef __SSE2__
-    const auto* from = reinterpret_cast<const __m128i*>(at);
-    a_ = _mm_loadu_si128(from);
-    b_ = _mm_loadu_si128(from + 1);
-    c_ = _mm_loadu_si128(from + 2);
-    d_ = _mm_loadu_si128(from + 3);
-#else
-    std::memcpy(bytes_, at, kSize);
-#endif
-  }
-
-  uint64_t present() const { return present_; }
-
-#ifdef __SSE2__
-  uint64_t equal(char c) const {
-    return mask([wanted = _mm_set1_epi8(c)](__m128i part) { return _mm_cmpeq_epi8(part, wanted); });
-  }
-  // For ASCII bounds.
-  uint64_t between(char low, char high) const {
-    const __m128i shift = _mm_set1_epi8(static_cast<char>(127 - high));
-    const __m128i below = _mm_set1_epi8(static_cast<char>(126 - high + low));
-    return mask([=](__m128i part) { return _mm_cmpgt_epi8(_mm_add_epi8(part, shift), below); });
-  }
-
- private:
-  template <class Test>
-  uint64_t mask(Test test) const {
-    const auto bits = [&](__m128i part) { return uint64_t{static_cast<uint32_t>(_mm_movemask_epi8(test(part)))}; };
-    return (bits(a_) | bits(b_) << 16 | bits(c_) << 32 | bits(d_) << 48) & present_;
-  }
-
-  __m128i a_, b_, c_, d_;
-#else
-  uint64_t equal(char c) const { return between(c, c); }
-  uint64_t between(char low, char high) const {
-    uint64_t bits = 0;
-    for (size_t i = 0; i < kSize; ++i) bits |= uint64_t{bytes_[i] >= low && bytes_[i] <= high} << i;
-    return bits & present_;
-  }
-
- private:
-  char bytes_[kSize];
-#endif
-  uint64_t present_ = ~uint64_t{0};
-};
 
 // As Window::equal, but quick for text that is seldom 64 bytes long: its loads overlap rather than pad.
 inline uint64_t equal_in_short(std::string_view text, char c) {
@@ -87,13 +21,6 @@ inline uint64_t equal_in_short(std::string_view text, char c) {
 #endif
   for (size_t at = 0; at < size; ++at) bits |= uint64_t{text[at] == c} << at;
   return bits;
-}
-
-// std::popcount is a library call where the instruction cannot be assumed.
-inline size_t count_bits(uint64_t bits) {
-  bits -= bits >> 1 & 0x5555555555555555;
-  bits = (bits & 0x3333333333333333) + (bits >> 2 & 0x3333333333333333);
-  return ((bits + (bits >> 4)) & 0x0F0F0F0F0F0F0F0F) * 0x0101010101010101 >> 56;
 }
 
 inline size_t count_byte(std::string_view text, char c) {

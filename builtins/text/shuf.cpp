@@ -198,6 +198,10 @@ Status run_shuf(Process& process, const ShufOptions& options, Operands operands)
     charge(price::kItem);
     const uint64_t index = options.repeat ? dice.roll(deck.count) : order[at];
     if (process.status() != 0 || failed(output.writer().error())) break;
+    if (constexpr size_t kAhead = 8; !options.range && at + 2 * kAhead < order.size()) {
+      __builtin_prefetch(&deck.lines[order[at + 2 * kAhead]]);
+      __builtin_prefetch(deck.lines[order[at + kAhead]].data());
+    }
     if (options.range) write_number(output.writer(), deck.low + index, line_end(options.zero));
     else output.writer().line(deck.lines[index], line_end(options.zero));
   }

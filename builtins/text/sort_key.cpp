@@ -7,6 +7,7 @@
 #include "builtins/support/version_order.h"
 #include "builtins/text/common.h"
 #include "builtins/text/scan.h"
+#include "runtime/base/change_case.h"
 
 namespace fuelsh {
 namespace {
@@ -94,23 +95,24 @@ std::string_view locate(const SortKey& key, std::string_view line) {
   return line.substr(begin, std::max(begin, end) - begin);
 }
 
-void append_big_endian(String& out, uint64_t number, int bytes) {
-  while (bytes-- > 0) out += static_cast<char>(number >> (8 * bytes));
+// The scratch only grows, so that most keys are written without a check or a call.
+char* room_in(String& scratch, size_t size) {
+  if (scratch.size() < size) scratch.resize(size);
+  return scratch.data();
 }
 
-// One byte from `base` up, unless the length is large.
-void append_length(String& out, size_t length, size_t base) {
-  constexpr size_t kLong = 100;
-  out += static_cast<char>(base + std::min(length, kLong));
-  if (length >= kLong) append_big_endian(out, length, 8);
+char* put_big_endian(char* out, uint64_t number, int bytes) {
+  while (bytes-- > 0) *out++ = static_cast<char>(number >> (8 * bytes));
+  return out;
 }
 
-void invert_from(String& out, size_t start) {
-  for (size_t at = start; at < out.size(); ++at) out[at] = static_cast<char>(~out[at]);
+void invert(char* at, const char* end) {
+  for (; at != end; ++at) *at = static_cast<char>(~*at);
 }
 
 // The count of whole digits, then two digits to a byte, then a zero to end them; all inverted if negative.
-void encode_number(std::string_view text, bool with_unit, String& out) {
+std::string_view encode_number(std::string_view text, bool with_unit, String& scratch) {
+  constexpr size_t kLong = 100;  // a count that takes more than one byte
   size_t at = pass_gaps(text, 0);
   const bool negative = at < text.size() && text[at] == '-';
   at += negative ? 1 : 0;
@@ -125,35 +127,42 @@ void encode_number(std::string_view text, bool with_unit, String& out) {
   }
   charge_bytes(at, price::kByteLoop);
   const bool zero = whole.empty() && fraction.empty();
+  char* const start = room_in(scratch, (whole.size() + fraction.size()) / 2 + 16);
+  char* out = start;
   if (with_unit) {
     const size_t unit =
         zero || at == text.size() ? kNowhere : std::string_view("KMGTPEZY").find(text[at] == 'k' ? 'K' : text[at]);
-    out += static_cast<char>(0x80 + (unit + 1));
+    *out++ = static_cast<char>(0x80 + (unit + 1));
   }
-  append_length(out, whole.size(), 0x80);
+  *out++ = static_cast<char>(0x80 + std::min(whole.size(), kLong));
+  if (whole.size() >= kLong) out = put_big_endian(out, whole.size(), 8);
   unsigned pending = 0;
   for (const std::string_view digits : {whole, fraction}) {
     for (const char digit : digits) {
       const unsigned half = static_cast<unsigned>(digit - '0') + 1;
-      if (pending != 0) out += static_cast<char>(pending | half);
+      if (pending != 0) *out++ = static_cast<char>(pending | half);
       pending = pending != 0 ? 0 : half << 4;
     }
   }
-  out += static_cast<char>(pending);
-  if (negative && !zero) invert_from(out, 0);
+  *out++ = static_cast<char>(pending);
+  if (negative && !zero) invert(start, out);
+  return {start, out};
 }
 
 // What is no number, then NaN, then numbers from minus infinity up.
-void encode_real(std::string_view text, String& out) {
+std::string_view encode_real(std::string_view text, String& scratch) {
   const std::optional<Real> number = take_real(text);
-  if (!number) return;
-  out += static_cast<char>(std::isnan(*number) ? 0 : *number < 0 ? 1 : *number == 0 ? 2 : 3);
-  if (std::isnan(*number) || *number == 0) return;
+  char* const start = room_in(scratch, 11);
+  if (!number) return {start, start};
+  *start = static_cast<char>(std::isnan(*number) ? 0 : *number < 0 ? 1 : *number == 0 ? 2 : 3);
+  if (std::isnan(*number) || *number == 0) return {start, 1};
   int exponent = 0x7FFF;
   const Real mantissa = std::isinf(*number) ? 0 : std::frexp(std::fabs(*number), &exponent);
-  append_big_endian(out, static_cast<uint64_t>(exponent) + 0x8000, 2);
-  append_big_endian(out, static_cast<uint64_t>(std::ldexp(mantissa, 64)), 8);
-  if (*number < 0) invert_from(out, 1);
+  char* out = put_big_endian(start + 1, static_cast<uint64_t>(exponent) + 0x8000, 2);
+  out = put_big_endian(out, static_cast<uint64_t>(mantissa * 0x1p64L), 8);
+  if (*number < 0) invert(start + 1, out);
+  while (*number > 0 && out[-1] == 0) --out;
+  return {start, out};
 }
 
 void encode_month(std::string_view text, String& out) {
@@ -172,8 +181,7 @@ void filter(std::string_view text, unsigned orderings, String& out) {
   out.assign(text);
   if ((orderings & kDictionary) != 0) std::erase_if(out, [](char c) { return !is_alnum(c) && !is_gap(c); });
   else if ((orderings & kPrintable) != 0) std::erase_if(out, [](char c) { return c < ' ' || c > '~'; });
-  if ((orderings & kFoldCase) != 0)
-    std::transform(out.begin(), out.end(), out.begin(), [](char c) { return to_upper(c); });
+  if ((orderings & kFoldCase) != 0) change_ascii_case(out, true, out.data());
 }
 
 class SpecParser {
@@ -263,16 +271,14 @@ std::string_view SortKey::of(std::string_view line, String& scratch) const {
     if (only_filters) return scratch;
     text = filtered;
   }
+  if ((orderings & (kNumeric | kHuman)) != 0) return encode_number(text, (orderings & kHuman) != 0, scratch);
+  if ((orderings & kGeneral) != 0) return encode_real(text, scratch);
   scratch.clear();
-  if ((orderings & (kNumeric | kHuman)) != 0) {
-    encode_number(text, (orderings & kHuman) != 0, scratch);
-  } else if ((orderings & kGeneral) != 0) {
-    encode_real(text, scratch);
-  } else if ((orderings & kMonth) != 0) {
+  if ((orderings & kMonth) != 0) {
     encode_month(text, scratch);
   } else if ((orderings & kRandom) != 0) {
     charge_bytes(text.size(), price::kScan);
-    append_big_endian(scratch, hash_bytes(text, random_seed), 8);
+    put_big_endian(room_in(scratch, 8), hash_bytes(text, random_seed), 8);
     scratch += text;
   } else {
     append_version_key(text, scratch);

@@ -91,6 +91,7 @@ class Sorter {
     while (!ties_.empty()) {
       const Tie tie = ties_.back();
       ties_.pop_back();
+      prefetch_coming_ties();
       refine(tie);
     }
     return items;
@@ -104,15 +105,30 @@ class Sorter {
     size_t depth;
   };
 
+  // Most ties are too short to fetch ahead within, and their lines lie all over memory.
+  [[gnu::always_inline]] void prefetch_coming_ties() const {
+    constexpr size_t kAhead = 3;
+    const auto for_each_text = [&](size_t ahead, auto fetch) __attribute__((always_inline)) {
+      if (ties_.size() < ahead) return;
+      const Tie& tie = ties_[ties_.size() - ahead];
+      const bool in_line = tie.depth == 0 || is_line(keys_[tie.key]);
+      for (const SortedLine& item : tie.items.first(std::min<size_t>(tie.items.size(), 12)))
+        fetch(in_line ? lines_[item.index] : long_keys_[item.index], tie.depth);
+    };
+    for_each_text(2 * kAhead, [](const std::string_view& text, size_t /*depth*/) { __builtin_prefetch(&text); });
+    for_each_text(kAhead, [](const std::string_view& text, size_t depth) { __builtin_prefetch(text.data() + depth); });
+  }
+
+  static bool is_line(const SortKey& key) { return key.is_whole_line() && key.is_verbatim(); }
+
   void refine(Tie tie) {
     const SortKey& key = keys_[tie.key];
     const uint64_t flip = key.reverse ? ~uint64_t{0} : 0;
-    const bool is_line = key.is_whole_line() && key.is_verbatim();
     charge(price::kItem + static_cast<int64_t>(tie.items.size()) * price::kItem);
-    if (tie.depth == 0 && !is_line) {
+    if (tie.depth == 0 && !is_line(key)) {
       set_words(tie.items, lines_.data(), 0, [&](uint32_t index) { return first_word(key, index) ^ flip; });
     } else {
-      const std::string_view* texts = is_line ? lines_.data() : long_keys_.data();
+      const std::string_view* texts = is_line(key) ? lines_.data() : long_keys_.data();
       tie.depth += shared_length(tie, texts);
       set_words(tie.items, texts, tie.depth, [&](uint32_t index) {
         return word_of(texts[index].data() + tie.depth, texts[index].size() - tie.depth) ^ flip;

@@ -1,5 +1,6 @@
 #include "builtins/text/common.h"
 #include "builtins/text/scan.h"
+#include "runtime/base/platform.h"
 
 namespace fuelsh {
 namespace {
@@ -39,8 +40,8 @@ String as_basic_regex(std::string_view pattern) {
 // The separator that starts last in `text`.
 RegexSpan last_literal(std::string_view text, std::string_view separator) {
   for (size_t starts = text.size() - std::min(text.size(), separator.size() - 1); starts > 0;) {
-    const void* found = memrchr(text.data(), separator[0], starts);
-    const size_t at = found != nullptr ? static_cast<size_t>(static_cast<const char*>(found) - text.data()) : 0;
+    const char* found = platform::last_byte(text.data(), separator[0], starts);
+    const size_t at = found != nullptr ? static_cast<size_t>(found - text.data()) : 0;
     charge(price::kItem + current_meter->fuel_for(starts - at + separator.size(), price::kScan));
     if (found != nullptr && text.substr(at).starts_with(separator)) return {at, at + separator.size()};
     starts = at;

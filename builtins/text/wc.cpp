@@ -71,8 +71,9 @@ class Counter {
     size_t at = 0;
     while (at < text.size()) {
       const size_t end = std::min(at + Window::kSize, text.size());
-      if (!options_.longest && scan_plain(Window(text.data() + at, text.data() + end), end - at)) {
-        at = end;
+      const Window window(text.data() + at, text.data() + end);
+      if (const size_t done = scan_plain(window, end - at) ? end - at : scan_wide(window, text.substr(at))) {
+        at += done;
         continue;
       }
       charge_bytes(end - at, price::kHeavy);
@@ -88,14 +89,63 @@ class Counter {
     return at;
   }
 
-  // False unless every byte is white space or printable ASCII.
+  static uint64_t spaces_in(const Window& window) { return window.equal(' ') | window.between('\t', '\r'); }
+
+  void count_words(uint64_t visible, size_t size) {
+    counts_.words += count_bits(visible & ~(visible << 1 | uint64_t{in_word_}));
+    in_word_ = (visible >> (size - 1) & 1) != 0;
+  }
+
+  // False unless every byte is white space or printable ASCII. For -L, the only white space is spaces and newlines.
   bool scan_plain(const Window& window, size_t size) {
     const uint64_t visible = window.between('!', '~');
-    if ((visible | window.equal(' ') | window.between('\t', '\r')) != window.present()) return false;
-    counts_.words += count_bits(visible & ~(visible << 1 | uint64_t{in_word_}));
+    const uint64_t newlines = options_.longest ? window.equal('\n') : 0;
+    if ((visible | (options_.longest ? newlines | window.equal(' ') : spaces_in(window))) != window.present())
+      return false;
+    count_words(visible, size);
     counts_.characters += size;
-    in_word_ = (visible >> (size - 1) & 1) != 0;
+    if (!options_.longest) return true;
+    size_t start = 0;
+    for (uint64_t ends = newlines; ends != 0; ends &= ends - 1) {
+      owe(price::kStep);
+      const auto end = static_cast<size_t>(std::countr_zero(ends));
+      counts_.longest = std::max(counts_.longest, std::exchange(column_, 0) + end - start);
+      start = end + 1;
+    }
+    column_ += size - start;
+    counts_.longest = std::max(counts_.longest, column_);
     return true;
+  }
+
+  // Gives how many bytes it took: none, unless they are valid and, where words count, each wide character is visible.
+  size_t scan_wide(const Window& window, std::string_view text) {
+    if (!utf8_) utf8_ = process_.utf8();
+    if (options_.longest || !*utf8_) return 0;
+    const WindowCharacters whole(window);
+    charge(price::kItem + (options_.words ? static_cast<int64_t>(count_bits(whole.leads)) : 0));
+    if (options_.words && whole.size > 0) {
+      const uint64_t visible = window.between('!', '~') | whole.wide;
+      if ((visible | spaces_in(window)) != window.present()) return 0;
+      for (uint64_t leads = whole.leads; leads != 0; leads &= leads - 1) {
+        if (!is_visible(text.data() + std::countr_zero(leads))) return 0;
+      }
+      count_words(visible & first_bits(whole.size), whole.size);
+    }
+    counts_.characters += whole.count;
+    return whole.size;
+  }
+
+  // Of a valid character of two or three bytes.
+  bool is_visible(const char* character) {
+    const size_t length = (character[0] & 0x20) != 0 ? 3 : 2;
+    const uint32_t key = (character[0] & 0x3F) << 12 | (character[1] & 0x3F) << 6 | (character[length - 1] & 0x3F);
+    if (known_visible_.empty()) known_visible_.resize(kRemembered);
+    uint32_t& known = known_visible_[(key * 0x9E3779B1 >> 16) % kRemembered];
+    if (known == key) return true;
+    owe(2 * price::kItem);
+    const char32_t code = decode_multibyte({character, length}).code;
+    if (in_class(code, CharClass::Print) && !in_class(code, CharClass::Space) && !is_no_break_space(code)) known = key;
+    return known == key;
   }
 
   // What cannot be printed neither starts a word nor ends one.
@@ -113,10 +163,13 @@ class Counter {
     counts_.longest = std::max(counts_.longest, column_);
   }
 
+  static constexpr size_t kRemembered = 1 << 10;
+
   Process& process_;
   const WcOptions& options_;
   Counts counts_;
   std::optional<bool> utf8_;
+  Vector<uint32_t> known_visible_;
   uint64_t column_ = 0;
   bool in_word_ = false;
 };

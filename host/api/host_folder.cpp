@@ -4,11 +4,7 @@
 #include <dirent.h>
 #include <fcntl.h>
 #include <sys/stat.h>
-#include <sys/syscall.h>
 #include <unistd.h>
-#ifdef SYS_openat2
-#include <linux/openat2.h>
-#endif
 
 #include <algorithm>
 #include <cstring>
@@ -16,7 +12,10 @@
 
 #include "host/api/host_file.h"
 #include "host/api/sandbox_core.h"
+#include "host/api/shared_work.h"
+#include "runtime/base/platform.h"
 #include "runtime/base/text.h"
+#include "runtime/vfs/mount_survey.h"
 
 namespace fuelsh {
 namespace {
@@ -43,6 +42,59 @@ Nanoseconds sandbox_time(const timespec& time) {
   const int64_t seconds = time.tv_sec;
   if (seconds >= -kFarthest && seconds < kFarthest) return seconds * kSecond + time.tv_nsec;
   return (seconds < 0 ? -kFarthest : kFarthest) * kSecond;
+}
+
+Stat sandbox_stat(const struct stat& host) {
+  const FileType type = S_ISREG(host.st_mode)    ? FileType::Regular
+                        : S_ISDIR(host.st_mode)  ? FileType::Directory
+                        : S_ISLNK(host.st_mode)  ? FileType::Symlink
+                        : S_ISFIFO(host.st_mode) ? FileType::Fifo
+                                                 : FileType::Device;
+  return {.type = type,
+          .mode = host.st_mode & 07777,
+          .owner = host.st_uid,
+          .group = host.st_gid,
+          .size = static_cast<uint64_t>(host.st_size),
+          .modified = sandbox_time(host.st_mtim)};
+}
+
+// These three run on threads that have no meter.
+void find_stats(int folder, std::span<MountSurvey::Sighting> names) {
+  std::string name;
+  for (MountSurvey::Sighting& sighting : names) {
+    name = sighting.name;
+    struct stat host{};
+    const bool inside = name != ".." && !contains(name, '/');
+    if (!inside || fstatat(folder, name.c_str(), &host, AT_SYMLINK_NOFOLLOW) != 0) continue;
+    const Stat stat = sandbox_stat(host);
+    sighting = {sighting.name, true, stat.type, stat.mode, stat.size, stat.modified};
+  }
+}
+
+bool may_hold_others(HostDescriptor folder, std::span<const MountSurvey::Sighting> names) {
+  const std::unique_ptr<DIR, int (*)(DIR*)> listing(fdopendir(folder.get()), closedir);
+  if (!listing) return true;
+  const int fd = folder.release();
+  for (std::string name;;) {
+    errno = 0;
+    const dirent* entry = readdir(listing.get());
+    if (entry == nullptr) return errno != 0;
+    name = entry->d_name;
+    if (name == "." || name == "..") continue;
+    struct stat host{};
+    if (entry->d_type == DT_UNKNOWN && fstatat(fd, entry->d_name, &host, AT_SYMLINK_NOFOLLOW) != 0) return true;
+    if (entry->d_type == DT_DIR || S_ISDIR(host.st_mode)) name += '/';
+    if (!std::ranges::binary_search(names, std::string_view(name), {}, &MountSurvey::Sighting::name)) return true;
+  }
+}
+
+void answer_question(MountSurvey::Question question, HostDescriptor opened, MountSurvey::Folder& folder) {
+  struct stat host{};
+  if (fstat(opened.get(), &host) != 0) return;
+  if (question == MountSurvey::Question::Stats) find_stats(opened.get(), folder.names);
+  else folder.holds_others = may_hold_others(std::move(opened), folder.names);
+  folder.mode = host.st_mode & 07777;
+  folder.answered = true;
 }
 
 // fchmodat can refuse to follow a link only by way of /proc, which a chroot may lack.
@@ -83,26 +135,28 @@ class Folder final : public Mount {
       }
       char target[4096];
       const ssize_t length = S_ISLNK(host.st_mode) ? readlinkat(fd, name.c_str(), target, sizeof target) : 0;
-      const FileType type = S_ISREG(host.st_mode)    ? FileType::Regular
-                            : S_ISDIR(host.st_mode)  ? FileType::Directory
-                            : S_ISLNK(host.st_mode)  ? FileType::Symlink
-                            : S_ISFIFO(host.st_mode) ? FileType::Fifo
-                                                     : FileType::Device;
-      visit(name,
-            {.type = type,
-             .mode = host.st_mode & 07777,
-             .size = static_cast<uint64_t>(host.st_size),
-             .modified = sandbox_time(host.st_mtim)},
-            {target, static_cast<size_t>(std::max<ssize_t>(length, 0))});
+      visit(name, sandbox_stat(host), {target, static_cast<size_t>(std::max<ssize_t>(length, 0))});
     }
     return Errno::Ok;
+  }
+
+  // The time is the kernel's, so several threads share it. Each answer has its own place, and their order is no matter.
+  void survey(const MountSurvey& survey) const override {
+    constexpr size_t kNamesForAThread = 512;
+    size_t names = 0;
+    for (const MountSurvey::Folder& folder : survey.folders) names += folder.names.size();
+    share_among_threads(survey.folders.size(), names / kNamesForAThread, [&](size_t index) {
+      MountSurvey::Folder& folder = survey.folders[index];
+      if (Result<HostDescriptor> opened = try_open_beneath(folder.path, O_DIRECTORY))
+        answer_question(survey.question, std::move(*opened), folder);
+    });
   }
 
   Result<std::unique_ptr<HostFile>> open(std::string_view path, HostAccess access) const override {
     return open_files_.open(path, access, mode);
   }
 
-  // The owner keeps access, since the sandbox does not enforce modes (L-FS-002) and opens the file afresh to fill it.
+  // The owner keeps access, since the sandbox judges modes itself, and opens the file afresh to fill it.
   Errno create(std::string_view path, FileType type, uint32_t permissions,
                std::string_view link_target) const override {
     if (type == FileType::Fifo || (type == FileType::Symlink && may_lead_outside(link_target)))
@@ -153,7 +207,7 @@ class Folder final : public Mount {
  private:
   Result<HostDescriptor> open_parent(std::string_view path) const {
     if (last_name(path) == ".." || contains(path, '\0')) return Errno::AccessDenied;
-    return open_beneath(contains(path, '/') ? path.substr(0, path.rfind('/')) : ".", O_PATH | O_DIRECTORY);
+    return open_beneath(contains(path, '/') ? path.substr(0, path.rfind('/')) : ".", platform::flags_to_search());
   }
 
   // Makes a system call on the path's last name.
@@ -172,14 +226,10 @@ class Folder final : public Mount {
   // Never through a link, so that nothing the host changes can lead outside.
   Result<HostDescriptor> try_open_beneath(std::string_view path, int flags) const {
     if (contains(path, '\0')) return Errno::AccessDenied;
-#ifdef SYS_openat2
-    open_how how{.flags = static_cast<uint64_t>(flags | O_CLOEXEC), .resolve = RESOLVE_BENEATH | RESOLVE_NO_SYMLINKS};
-    const auto fd = static_cast<int>(syscall(SYS_openat2, root_.get(), std::string(path).c_str(), &how, sizeof how));
-    if (fd >= 0) return HostDescriptor(fd);
-    // Kernels before 5.6 lack the call, and some containers forbid it.
-    if (errno != ENOSYS && errno != EPERM) return last_host_error();
-#endif
-    return open_by_steps(path, flags);
+    const std::optional<int> fd = platform::open_beneath(root_.get(), std::string(path).c_str(), flags | O_CLOEXEC);
+    if (!fd) return open_by_steps(path, flags);
+    if (*fd < 0) return last_host_error();
+    return HostDescriptor(*fd);
   }
 
   Result<HostDescriptor> open_by_steps(std::string_view path, int flags) const {
@@ -188,7 +238,7 @@ class Folder final : public Mount {
       slash = path.find('/', start);
       const std::string name(path.substr(start, slash - start));
       if (name == "..") return Errno::AccessDenied;
-      const int kind = slash == kNowhere ? flags : O_PATH | O_DIRECTORY;
+      const int kind = slash == kNowhere ? flags : platform::flags_to_search();
       const int fd = openat(start == 0 ? root_.get() : at.get(), name.c_str(), kind | O_NOFOLLOW | O_CLOEXEC);
       if (fd < 0) return last_host_error();
       at = HostDescriptor(fd);

@@ -26,7 +26,7 @@ constexpr auto kUnescaped = [] {
 bool is_special(char c) { return c == '"' || c == '\\' || static_cast<unsigned char>(c) < ' '; }
 
 // The first special character from `at` on, looking at 16 bytes at a time.
-size_t find_special(std::string_view text, size_t at) {
+[[gnu::always_inline]] inline size_t find_special(std::string_view text, size_t at) {
   using Lanes = unsigned char __attribute__((vector_size(16)));
   for (Lanes lanes; at + sizeof lanes <= text.size(); at += sizeof lanes) {
     std::memcpy(&lanes, text.data() + at, sizeof lanes);
@@ -131,12 +131,9 @@ uint32_t JsonReader::code_unit() {
   return unit;
 }
 
-void JsonReader::escape(std::string& out) {
-  const char letter = at_ < text_.size() ? text_[at_] : '\0';
-  const char meant = kUnescaped[static_cast<unsigned char>(letter)];
-  if (letter != 'u' && meant == '\0') fail("an escape after the backslash");
+char* JsonReader::unicode_escape(char* out) {
+  if (at_ == text_.size() || text_[at_] != 'u') fail("an escape after the backslash");
   ++at_;
-  if (letter != 'u') return out.push_back(meant);
   uint32_t code = code_unit();
   if (code >= 0xD800 && code < 0xE000) {
     const bool paired = code < 0xDC00 && text_.substr(at_).starts_with("\\u") && (at_ += 2) > 0;
@@ -147,20 +144,36 @@ void JsonReader::escape(std::string& out) {
   const Unmetered unmetered;
   String encoded;
   append_utf8(encoded, code);
-  out += encoded;
+  return std::ranges::copy(encoded, out).out;
 }
 
 std::string JsonReader::string() {
   if (!take("\"")) fail("a string");
-  std::string out;
-  while (true) {
-    const size_t special = find_special(text_, at_);
-    out.append(text_.data() + at_, special - at_);
+  size_t special = find_special(text_, at_);
+  if (special < text_.size() && text_[special] == '"') {
+    const size_t start = std::exchange(at_, special + 1);
+    return std::string(text_.substr(start, special - start));
+  }
+  // What it stands for is no longer than what is written.
+  size_t end = special;
+  while ((end = text_.find('"', end)) != kNowhere && (end - text_.find_last_not_of('\\', end - 1)) % 2 == 0) ++end;
+  std::string out(std::min(end, text_.size()) - at_, '\0');
+  for (char* next = out.data();; special = find_special(text_, at_)) {
+    next = std::copy(text_.data() + at_, text_.data() + special, next);
     at_ = special;
     if (at_ == text_.size() || (text_[at_] != '"' && text_[at_] != '\\'))
       fail("a closing quote, or a control character to be escaped,");
-    if (text_[at_++] == '"') return out;
-    escape(out);
+    if (text_[at_++] == '"') {
+      out.resize(static_cast<size_t>(next - out.data()));
+      return out;
+    }
+    const char meant = kUnescaped[static_cast<unsigned char>(at_ < text_.size() ? text_[at_] : '\0')];
+    if (meant == '\0') {
+      next = unicode_escape(next);
+    } else {
+      *next++ = meant;
+      ++at_;
+    }
   }
 }
 

@@ -29,7 +29,7 @@ class JsonReader {
   [[noreturn]] void fail(std::string_view wanted) const;
   bool take(std::string_view token);
   void nested(char opener, char closer, FunctionRef<void()> each);
-  void escape(std::string& out);
+  char* unicode_escape(char* out);
   uint32_t code_unit();
 
   std::string_view text_;

@@ -3,7 +3,7 @@
 
 namespace fuelsh {
 
-Run::Run(std::unique_ptr<RunningScript> running) : running_(std::move(running)) { running_->mailbox(); }
+Run::Run(std::unique_ptr<RunningScript> running) : running_(std::move(running)) { running_->hand_to_host(); }
 Run::Run(Run&&) noexcept = default;
 Run& Run::operator=(Run&&) noexcept = default;
 Run::~Run() = default;
@@ -11,23 +11,35 @@ Run::~Run() = default;
 Step Run::step(uint64_t fuel) { return running_->step(fuel); }
 int64_t Run::sleep_ns() const { return running_->sleep_ns(); }
 void Run::wait() { running_->wait(); }
+bool Run::done() const { return running_->done(); }
 uint64_t Run::fuel() const { return running_->fuel(); }
-int Run::line() const { return running_->done() ? 0 : running_->scheduler().line(); }
+uint64_t Run::fuel_left() const { return running_->fuel_left(); }
+int64_t Run::due_ns() const { return running_->due_ns(); }
 
-std::vector<StackFrame> Run::call_stack() const {
-  std::vector<StackFrame> stack;
-  if (running_->done()) return stack;
-  for (const Locator::Call& call : running_->scheduler().call_stack()) stack.push_back({call.function, call.line});
-  return stack;
+bool Run::add_fuel(uint64_t fuel) {
+  if (running_->done()) return !running_->outcome().trap;
+  if (running_->meter().trap_kind() != TrapKind::None) return false;
+  running_->scheduler().add_fuel(bounded(fuel));
+  return true;
 }
 
-void Run::add_fuel(uint64_t fuel) {
-  if (!running_->done()) running_->scheduler().add_fuel(bounded(fuel));
+void Run::stop_refuelling() {
+  if (!running_->done()) running_->scheduler().refuels = false;
+}
+
+void Run::on_wake(std::function<void()> wake) {
+  Mailbox& box = *running_->mailbox();
+  const std::lock_guard lock(box.mutex);
+  if (box.scheduler == nullptr) return;
+  box.wake.swap(wake);
+  box.may_wake = true;
+  box.wake_if_due();
 }
 
 void Run::cancel() {
   Mailbox& box = *running_->mailbox();
   box.post([&] {
+    box.cancelled = true;
     if (box.scheduler != nullptr) box.scheduler->cancel();
   });
 }

@@ -6,6 +6,7 @@
 #include "host/api/embedding.h"
 #include "host/net/gateway.h"
 #include "runtime/base/freezer.h"
+#include "runtime/base/override.h"
 #include "runtime/process/image.h"
 
 namespace fuelsh {
@@ -56,9 +57,11 @@ SandboxCore::Guest::Guest(Meter& meter, HostClock clock, const SavedState& saved
   kernel.history = saved.history;
   process.files.cwd = saved.cwd;
   process.files.umask = saved.umask;
+  process.files.who = saved.who;
   process.signals.renumber(saved.shell.shell_pid);
   process.signals.ignored = saved.ignored_signals;
   process.signals.caught = saved.caught_signals;
+  process.limits = saved.resource_limits;
 }
 
 SavedState SandboxCore::save() const {
@@ -74,8 +77,10 @@ SavedState SandboxCore::save() const {
           .history = kernel.history,
           .cwd = process.files.cwd,
           .umask = process.files.umask,
+          .who = process.files.who,
           .ignored_signals = process.signals.ignored,
-          .caught_signals = process.signals.caught};
+          .caught_signals = process.signals.caught,
+          .resource_limits = process.limits};
 }
 
 SandboxCore::SandboxCore(const SandboxOptions& given)
@@ -85,8 +90,14 @@ SandboxCore::SandboxCore(const SandboxOptions& given)
               .mounts = given.mounts,
               .follow_symlinks = given.follow_symlinks,
               .real_clock = given.real_clock,
+              .user = given.user,
               .allow_net = given.allow_net,
-              .transport = given.transport} {
+              .transport = given.transport,
+              .as_linux = given.as_linux,
+              .sh = given.sh,
+              .session = given.session,
+              .truncate_output = given.truncate_output,
+              .image = given.image} {
   if (!options.allow_net.empty()) gateway = std::make_unique<Gateway>(*this, options);
 }
 
@@ -103,6 +114,7 @@ void SandboxCore::start_shell(const Tree& tree, Nanoseconds epoch, uint64_t seed
   if (identity.user != own.user) shell.import_variable("USER", own.user = identity.user);
   if (identity.host != own.host) shell.assign(shell.slot_of("HOSTNAME"), Value(own.host = identity.host));
   import_environment();
+  const Override hosts(shell.process.files.acts_for_host, true);
   // An earlier shell may have removed its home, or put a file in its place.
   if (failed(shell.process.files.change_directory(kHomeDirectory))) shell.set_directory("/");
 }
@@ -119,6 +131,7 @@ void SandboxCore::import_environment() {
 
 Errno SandboxCore::enter(const std::string& directory) {
   Files& files = guest->process.files;
+  const Override hosts(files.acts_for_host, true);
   Errno error = contains(directory, '\0') ? Errno::Invalid : files.make_directories(directory);
   if (!failed(error) && !failed(error = files.change_directory(directory)))
     guest->shell.set_directory(*files.current_directory());
@@ -132,11 +145,20 @@ void SandboxCore::resume(const SavedState& saved, const Tree& tree) {
 
 void SandboxCore::connect() {
   Kernel& kernel = guest->kernel;
-  kernel.tree.follow_symlinks = options.follow_symlinks;
+  kernel.tree.follow_symlinks = options.follow_symlinks || options.as_linux;
+  kernel.as_linux = kernel.tree.enforces_modes = options.as_linux;
+  kernel.sh =
+      options.sh.value_or(options.as_linux ? Sh::Dash : Sh::Bash) == Sh::Dash ? ShellKind::Dash : ShellKind::Bash;
   kernel.host = added.get();
   kernel.network = gateway.get();
-  kernel.has_hooks = added && (added->hooks.before_command || added->hooks.after_command);
+  kernel.has_hooks = added && (added->hooks.before_command || added->hooks.after_command || added->replays_hooks);
   guest->shell.update_cautions();
+}
+
+void SandboxCore::end_live_state() {
+  guest->kernel.scheduler.end_parked_tasks();
+  guest->process.descriptors = Descriptors();
+  holds_live_state = false;
 }
 
 Embedding& SandboxCore::embedding() {

@@ -2,6 +2,7 @@
 // Guest is all that a script can reach: a Kernel (files, tasks, the clock), a Loader (names and code) and the shell.
 #pragma once
 
+#include <deque>
 #include <fuelsh/sandbox.hpp>
 
 #include "host/api/saved_state.h"
@@ -41,7 +42,11 @@ class SandboxCore {
   SavedState save() const;
   // The state as a fork shares it, which lasts while this core does and is not changed. It must be idle.
   const SavedState& freeze();
+  // What it holds beyond the frozen state, which memory_shared_by_forks counts once for all.
+  size_t unshared_memory() const;
   void import_environment();
+  // Ends the jobs and closes the descriptors that earlier runs have left.
+  void end_live_state();
   // Makes the directory if it is missing.
   Errno enter(const std::string& directory);
   // Tells the guest what the host has added.
@@ -55,6 +60,7 @@ class SandboxCore {
   struct Guest {
     Guest(Meter& meter, HostClock clock, const Tree& tree, Nanoseconds epoch, uint64_t seed);
     Guest(Meter& meter, HostClock clock, const SavedState& saved, const Tree& tree);
+    ~Guest() { kernel.scheduler.end_parked_tasks(); }
 
     Kernel kernel;
     Loader loader;
@@ -67,11 +73,18 @@ class SandboxCore {
   SandboxOptions options;               // less those that only shape its first state
   std::shared_ptr<FrozenState> frozen;  // what the guest shares with forks
   bool changed_since_frozen = true;
+  bool holds_live_state = false;                            // a session's jobs or descriptors, which no SavedState has
+  bool borrows_files = false;                               // its first tree is another's, and is not counted
+  size_t first_forked_size = 0;                             // for a fork, the memory that its line of forks began with
+  std::shared_ptr<std::deque<std::string>> replayed_files;  // that a replay has lent the tree, in place of a mount
   std::unique_ptr<Embedding> added;
   std::unique_ptr<Gateway> gateway;  // if there is an allowlist
   std::optional<Guest> guest;
   RunningScript* current = nullptr;
 };
+
+// In this whole process.
+size_t memory_shared_by_forks();
 
 // The private parts of the public classes.
 struct Internals {
@@ -80,7 +93,10 @@ struct Internals {
   static Sandbox sandbox(std::shared_ptr<SandboxCore> core) { return Sandbox(std::move(core)); }
   // Over a frozen tree, which must outlive it, in place of the usual one.
   static Sandbox sandbox(const SandboxOptions& options, const Tree& image);
+  // For when a script ends its own shell, which must not make it another user.
+  static void reset_shell_keeping_user(Sandbox sandbox);
   static const Mount& mount(const HostFolder& folder) { return *folder.mount_; }
+  static const ImageContents& contents(const Image& image) { return *image.contents_; }
   static const BytecodePointer& bytecode(const Program& program) { return program.bytecode_; }
 };
 
@@ -95,6 +111,10 @@ class Visit {
   static SandboxCore::Guest& idle(SandboxCore& core);
   MeterScope scope_;
 };
+
+// variables.cpp
+VariableValue host_value(const Value& value);
+std::optional<VariableValue> host_variable(const Shell& shell, std::string_view name);
 
 // Throws Error: "cannot WHAT PATH: reason".
 void require(Errno error, std::string_view what, std::string_view path);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "runtime/process/kernel.h"
+#include "runtime/process/resource_limits.h"
 #include "runtime/state/state.h"
 #include "runtime/vfs/files.h"
 
@@ -18,8 +19,10 @@ struct SavedState {
   Cow<History> history;
   WorkingDirectory cwd{};
   uint32_t umask = 0;
+  Credentials who;
   uint64_t ignored_signals = 0;
   uint64_t caught_signals = 0;
+  ResourceLimits resource_limits;
 };
 
 }  // namespace fuelsh

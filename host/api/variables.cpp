@@ -42,10 +42,16 @@ Slot writable_slot(Shell& shell, std::string_view name) {
 
 std::optional<VariableValue> Sandbox::variable(std::string_view name) {
   const Visit visit(Internals::core(*this));
-  const Shell& shell = visit.guest.shell;
+  return host_variable(visit.guest.shell, name);
+}
+
+std::optional<VariableValue> host_variable(const Shell& shell, std::string_view name) {
   const std::optional<Slot> slot = shell.variables.find(name);
   if (!slot || shell.variable(*slot).value.is_unset()) return std::nullopt;
-  const Value& value = shell.variable(*slot).value;
+  return host_value(shell.variable(*slot).value);
+}
+
+VariableValue host_value(const Value& value) {
   if (value.is_scalar()) return std::string(Text(value));
   if (value.tag() == Value::kAssoc) {
     std::map<std::string, std::string> items;

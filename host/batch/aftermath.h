@@ -5,6 +5,11 @@
 
 namespace fuelsh {
 
+inline std::string_view kind_of_file(FileType type) {
+  constexpr std::string_view kKinds[] = {"a file", "a folder", "a link", "a FIFO", "a device"};
+  return kKinds[static_cast<size_t>(type)];
+}
+
 // A copy of a sandbox's tree under a meter of its own, so that looking costs the job nothing, changes nothing, and is
 // bounded whatever the script built. Links are never followed.
 class Aftermath {

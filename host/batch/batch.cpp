@@ -79,7 +79,8 @@ class BatchState final : BatchEnds {
   }
 
  private:
-  static constexpr size_t kJobsAThread = 64;
+  // Some milliseconds of small jobs, so that whoever submits them seldom has to take a core from a worker.
+  static constexpr size_t kJobsAThread = 256;
   static constexpr size_t kMostBytes = 16 << 20;
 
   // When the host will start no more, the batch makes do with those that it has.

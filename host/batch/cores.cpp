@@ -1,13 +1,12 @@
 #include "host/batch/cores.h"
 
-#include <sched.h>
-
 #include <algorithm>
 #include <cstdlib>
 #include <thread>
 
 #include "host/batch/host_files.h"
 #include "host/batch/job.h"
+#include "runtime/base/platform.h"
 
 namespace fuelsh {
 namespace {
@@ -48,9 +47,8 @@ unsigned cores_in_quota(const std::string& root) {
 }
 
 unsigned usable_cores() {
-  cpu_set_t cores;
-  const bool known = sched_getaffinity(0, sizeof cores, &cores) == 0;
-  const unsigned count = known ? static_cast<unsigned>(CPU_COUNT(&cores)) : std::thread::hardware_concurrency();
+  const unsigned allowed = platform::allowed_cores();
+  const unsigned count = allowed != 0 ? allowed : std::thread::hardware_concurrency();
   return std::max(lesser(count, cores_in_quota("")), 1U);
 }
 

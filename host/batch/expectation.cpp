@@ -1,91 +1,96 @@
 #include "host/batch/expectation.h"
 
-#include <algorithm>
 #include <charconv>
 
-#include "host/api/json.h"
 #include "host/batch/aftermath.h"
 
 namespace fuelsh {
 namespace {
 
-std::string quoted(std::string_view text) {
-  std::string json;
-  append_json_string(json, text);
-  return json;
-}
-
-std::string contrast(std::string_view expected, std::string_view actual) {
-  return std::string(", \"expected\": ").append(expected).append(", \"actual\": ").append(actual);
-}
-
-// The line that starts at `start`, with its newline; of a long one, the part around `at`.
-std::string excerpt(std::string_view text, size_t start, size_t at) {
-  constexpr size_t kAround = 100;
-  if (start == text.size()) return "null";
-  const size_t line_end = std::min(text.find('\n', at), text.size() - 1) + 1;
-  size_t begin = std::max(start, at - std::min(at, kAround));
-  size_t end = std::min(line_end, at + kAround);
-  const auto inside_character = [&](size_t index) { return (text[index] & 0xC0) == 0x80; };
-  while (begin > start && begin < at && inside_character(begin)) ++begin;
-  while (end < line_end && end > at && inside_character(end)) --end;
-  return quoted(std::string(begin > start ? "..." : "").append(text, begin, end - begin) +
-                (end < line_end ? "..." : ""));
-}
-
-std::string compare_text(std::string_view expected, std::string_view actual) {
-  if (expected == actual) return "";
-  const auto at = static_cast<size_t>(std::ranges::mismatch(expected, actual).in1 - expected.begin());
-  const std::string_view same = expected.substr(0, at);
-  const size_t start = same.rfind('\n') + 1;
-  return ", \"line\": " + std::to_string(std::ranges::count(same, '\n') + 1) +
-         ", \"column\": " + std::to_string(at - start + 1) +
-         contrast(excerpt(expected, start, at), excerpt(actual, start, at));
+std::string contrast(std::string expected, std::string actual) {
+  return TextDifference{std::move(expected), std::move(actual)}.members();
 }
 
 std::string octal(uint32_t mode) {
   char digits[12];
-  return quoted({digits, std::to_chars(digits, digits + sizeof digits, mode, 8).ptr});
+  return json_string({digits, std::to_chars(digits, digits + sizeof digits, mode, 8).ptr});
 }
 
-std::string compare_file(const GivenFile& expected, Aftermath& files) {
-  constexpr std::string_view kKinds[] = {"a file", "a folder", "a link", "a FIFO", "a device"};
-  const FileType type = expected.path.ends_with('/') ? FileType::Directory : FileType::Regular;
-  const InodeNumber number = files.find(expected.path);
-  const std::string_view wanted = expected.null ? "nothing" : kKinds[static_cast<size_t>(type)];
-  const std::string_view found = number == 0 ? "nothing" : kKinds[static_cast<size_t>(files[number].stat.type)];
-  if (wanted != found) return contrast(quoted(wanted), quoted(found));
-  if (expected.null) return "";
-  if (const uint32_t mode = files[number].stat.mode; expected.attributes.mode.value_or(mode) != mode)
-    return contrast(octal(*expected.attributes.mode), octal(mode));
-  return expected.contents && type == FileType::Regular ? compare_text(*expected.contents, files.contents(number)) : "";
-}
+// Each comparison gives the members of the difference after its field, or nothing if there is none.
+class Judge {
+ public:
+  Judge(Sandbox& sandbox, std::string_view cwd) : sandbox_(sandbox), cwd_(cwd) {}
 
-std::string compare_files(const std::vector<GivenFile>& expected, Sandbox& sandbox, std::string_view cwd) {
-  std::string difference;
-  std::string_view path;
-  const std::optional<Trap> trap = Aftermath::examine(sandbox, cwd, [&](Aftermath& files) {
-    for (auto file = expected.begin(); file != expected.end() && difference.empty(); ++file) {
-      path = file->path;
-      difference = compare_file(*file, files);
-    }
-  });
-  if (trap) difference = contrast(quoted("a file"), quoted(trap->message));
-  return difference.empty() ? "" : R"("field": "files", "path": )" + quoted(path) + difference;
-}
+  void check_pattern(const std::optional<ExpectedText>& expected) {
+    if (expected && expected->kind == ExpectedText::Kind::Pattern) output(expected, "");
+  }
+
+  std::string output(const std::optional<ExpectedText>& expected, std::string_view actual) {
+    if (!expected) return "";
+    if (!expected->is_loose()) return text(*expected, actual);
+    std::string difference;
+    const auto look = [&](Aftermath& /*files*/) { difference = text(*expected, actual); };
+    return Aftermath::examine(sandbox_, cwd_, look) ? contrast(R"("a text")", R"("too much work to compare")")
+                                                    : difference;
+  }
+
+  std::string files(const std::vector<GivenFile>& expected) {
+    std::string difference;
+    std::string_view path;
+    const std::optional<Trap> trap = Aftermath::examine(sandbox_, cwd_, [&](Aftermath& left) {
+      for (auto each = expected.begin(); each != expected.end() && difference.empty(); ++each) {
+        path = each->path;
+        difference = file(*each, left);
+      }
+    });
+    if (trap) difference = contrast(R"("a file")", json_string(trap->message));
+    return difference.empty() ? "" : R"(, "path": )" + json_string(path) + difference;
+  }
+
+ private:
+  std::string text(const ExpectedText& expected, std::string_view actual) {
+    const std::optional<TextDifference> difference = compare(expected, actual, Internals::core(sandbox_).guest->kernel);
+    return difference ? difference->members() : "";
+  }
+
+  std::string file(const GivenFile& expected, Aftermath& left) {
+    const FileType type = expected.path.ends_with('/') ? FileType::Directory : FileType::Regular;
+    const InodeNumber number = left.find(expected.path);
+    const std::string_view wanted = expected.null ? "nothing" : kind_of_file(type);
+    const std::string_view found = number == 0 ? "nothing" : kind_of_file(left[number].stat.type);
+    if (wanted != found) return contrast(json_string(wanted), json_string(found));
+    if (expected.null) return "";
+    if (const uint32_t mode = left[number].stat.mode; expected.attributes.mode.value_or(mode) != mode)
+      return contrast(octal(*expected.attributes.mode), octal(mode));
+    return expected.expected && type == FileType::Regular ? text(*expected.expected, left.contents(number)) : "";
+  }
+
+  Sandbox& sandbox_;
+  std::string_view cwd_;
+};
 
 }  // namespace
 
+void check_patterns(const Expectation& expect, Sandbox& sandbox) {
+  Judge judge(sandbox, "/");
+  judge.check_pattern(expect.out);
+  judge.check_pattern(expect.err);
+  for (const GivenFile& file : expect.files) judge.check_pattern(file.expected);
+}
+
 std::string first_difference(const Expectation& expect, const Outcome& outcome, Sandbox& sandbox,
                              std::string_view cwd) {
+  check_patterns(expect, sandbox);  // so that a bad one makes the job invalid, whatever else it gets wrong first
+  Judge judge(sandbox, cwd);
   // Printing the right answer and then running away is no pass.
   if (outcome.trap && expect.status != outcome.status)
-    return R"("field": "trap")" + contrast("null", quoted(outcome.trap->kind));
+    return R"("field": "trap")" + contrast("null", json_string(outcome.trap->kind));
   if (expect.status.value_or(outcome.status) != outcome.status)
     return R"("field": "status")" + contrast(std::to_string(*expect.status), std::to_string(outcome.status));
-  if (expect.out && *expect.out != outcome.out) return R"("field": "stdout")" + compare_text(*expect.out, outcome.out);
-  if (expect.err && *expect.err != outcome.err) return R"("field": "stderr")" + compare_text(*expect.err, outcome.err);
-  return expect.files.empty() ? "" : compare_files(expect.files, sandbox, cwd);
+  if (const std::string how = judge.output(expect.out, outcome.out); !how.empty()) return R"("field": "stdout")" + how;
+  if (const std::string how = judge.output(expect.err, outcome.err); !how.empty()) return R"("field": "stderr")" + how;
+  const std::string how = expect.files.empty() ? "" : judge.files(expect.files);
+  return how.empty() ? "" : R"("field": "files")" + how;
 }
 
 }  // namespace fuelsh

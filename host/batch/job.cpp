@@ -3,12 +3,15 @@
 #include <algorithm>
 #include <chrono>
 
+#include "host/api/image_contents.h"
 #include "host/api/json.h"
+#include "host/api/login.h"
 #include "host/api/running_script.h"
 #include "host/batch/expectation.h"
 #include "host/batch/file_reports.h"
 #include "host/batch/fixture.h"
 #include "host/batch/prepared_shell.h"
+#include "host/profile/display.h"
 
 namespace fuelsh {
 namespace {
@@ -21,12 +24,6 @@ constexpr std::string_view kAbortedEnd = ", \"aborted\": true}\n";
 
 using Clock = std::chrono::steady_clock;
 
-// One that came from an indented file may span lines, which a result cannot.
-void append_id(std::string& out, std::string_view id) {
-  if (!id.starts_with('{') && !id.starts_with('[')) out += id;
-  else for_each_line(id, [&](std::string_view line) { out += trim_space(line); });
-}
-
 void append_error(std::string& out, const JobText& text, std::string_view error, std::string_view end) {
   // The id is mostly near the start, and a search through a vast job needs as much memory again.
   const bool vast = text.text.size() > kLongestJob || error == kHostOutOfMemory;
@@ -34,12 +31,6 @@ void append_error(std::string& out, const JobText& text, std::string_view error,
   append_id(out += ", \"id\": ", find_id(std::string_view(text.text).substr(0, vast ? 4096 : kNowhere)));
   append_json_string(out += ", \"error\": ", error);
   out += end;
-}
-
-Limits limits_of(const BatchJob& job, const JobStep& step) {
-  Limits limits = job.sandbox.limits;
-  for (const auto& [member, limit] : step.limits) limits.*member = limit;
-  return limits;
 }
 
 // Puts what has been appended since `from` before all that follows `to`.
@@ -68,16 +59,20 @@ class StepOutputRoom {
   uint64_t room_;
 };
 
-void append_verdict(std::string& out, std::string_view difference) {
-  if (difference.empty()) out += ", \"passed\": true";
-  else out.append(R"(, "passed": false, "difference": {)").append(difference).append("}");
-}
-
 // One job, from its sandbox to its result.
 class JobRun {
  public:
   JobRun(BatchJob& job, const JobRunner& runner, const Limits& ceilings)
       : job_(job), runner_(runner), sandbox_(make_sandbox()), step_room_(ceilings) {}
+
+  void watch(JobRunner::Watcher watcher) {
+    watcher(sandbox_, nullptr);
+    watcher_ = &watcher;
+    std::string unused;
+    if (job_.steps.empty()) run(job_);
+    else run_steps(unused);
+    watcher_ = nullptr;
+  }
 
   // The parts are known last first. Each may be large, so it is made where it will stay and never held twice.
   void append_result(std::string& out) {
@@ -100,36 +95,37 @@ class JobRun {
  private:
   Sandbox make_sandbox() const {
     Sandbox sandbox = runner_.new_sandbox(job_.sandbox);
-    for (const GivenFile& file : job_.files) {
-      if (file.path.ends_with('/')) sandbox.make_directory(file.path);
-      else if (!file.null)
-        sandbox.write_file(file.path, file.contents ? *file.contents : std::string_view(), file.attributes);
-    }
-    // Last, since filling a folder changes its time.
-    for (const GivenFile& file : job_.files) {
-      if (file.path.ends_with('/') && (file.attributes.mode || file.attributes.modified_ns))
-        sandbox.make_directory(file.path, file.attributes);
-    }
+    give_first_files(sandbox, job_);
     return sandbox;
   }
 
   Outcome run(JobStep& step) {
-    RunOptions options;
-    if (step.args) options.args = std::move(*step.args);
-    else if (job_.args) options.args = *job_.args;
-    if (step.input) options.input = std::move(*step.input);
-    options.merge_output = step.merge_output.value_or(job_.merge_output.value_or(false));
-    options.limits = limits_of(job_, step);
+    RunOptions options = take_run_options(job_, step);
+    options.profile = runner_.coverage != nullptr;
     if (hint_.empty()) hint_ = line_end_hint(*step.script);
 
     // Not Sandbox::start, whose Run makes a mailbox and takes its lock for every job.
     std::shared_ptr<SandboxCore> borrowed(std::shared_ptr<SandboxCore>(), &Internals::core(sandbox_));
     RunningScript running(std::move(borrowed), std::move(*step.script), nullptr, std::move(options));
     for (Step state{}; (state = running.step(kSlice)) != Step::Done;) {
+      if (runner_.on_slow_job) runner_.on_slow_job();
       if (runner_.cancelled()) running.scheduler().cancel();
       else if (state != Step::Paused) running.wait();
     }
+    if (running.outcome().profile) runner_.coverage->add(*running.outcome().profile);
+    if (watcher_ != nullptr) (*watcher_)(sandbox_, &running.outcome());
     return std::move(running.outcome());
+  }
+
+  void start_step_shell(const JobStep& step, size_t index) {
+    try {
+      if (runner_.prepared() != nullptr)
+        runner_.prepared()->reset_shell(sandbox_, job_.sandbox, step.user.value_or(job_.sandbox.user));
+      else if (step.user) sandbox_.reset_shell(*step.user);
+      else sandbox_.reset_shell();
+    } catch (const Error& error) {
+      throw Error("steps: step " + std::to_string(index + 1) + ": " + error.what());
+    }
   }
 
   // Appends `steps`, and gives the last step's outcome, with the totals of all.
@@ -138,8 +134,7 @@ class JobRun {
     out += ", \"steps\": [";
     for (size_t index = 0; index < job_.steps.size(); ++index) {
       JobStep& step = job_.steps[index];
-      if (index > 0 && runner_.prepared() != nullptr) runner_.prepared()->reset_shell(sandbox_, job_.sandbox);
-      else if (index > 0) sandbox_.reset_shell();
+      if (index > 0 || step.user) start_step_shell(step, index);
       recycle(whole.out);
       recycle(whole.err);
       Outcome own = run(step);
@@ -148,6 +143,7 @@ class JobRun {
       own.fuel += whole.fuel;
       own.peak_memory = std::max(own.peak_memory, whole.peak_memory);
       own.orphans += whole.orphans;
+      own.dropped += whole.dropped;
       own.unsupported.insert(own.unsupported.begin(), whole.unsupported.begin(), whole.unsupported.end());
       whole = std::move(own);
     }
@@ -201,9 +197,15 @@ class JobRun {
   std::string difference_;
   std::string_view hint_;
   bool steps_judged_ = false;
+  const JobRunner::Watcher* watcher_ = nullptr;
 };
 
 }  // namespace
+
+void BatchCoverage::add(const Profile& profile) {
+  const std::lock_guard lock(mutex);
+  coverage.add(profile, "(jobs)/" + fingerprint(profile.source) + ".sh");
+}
 
 JobRunner::JobRunner(const SandboxOptions& defaults, bool timing, const std::string& setup)
     : defaults_(defaults), timing_(timing) {
@@ -211,13 +213,12 @@ JobRunner::JobRunner(const SandboxOptions& defaults, bool timing, const std::str
     if (Internals::mount(point.folder).mode == MountMode::ReadWrite)
       throw Error("jobs in a batch must not see each other's writes; use an overlay at " + point.path);
   }
-  if (defaults.mounts.empty() && defaults.files.empty()) {
-    const Sandbox check(defaults);
-  } else {
-    fixture_ = std::make_unique<Fixture>(defaults);
+  if (!defaults.mounts.empty() || !defaults.files.empty()) {
+    fixtures_ = std::make_unique<Fixtures>(defaults);
     defaults_.mounts = {};
     defaults_.files = {};
   }
+  new_sandbox(defaults_);  // so that bad options fail here
   if (setup.empty()) return;
   prepared_ = std::make_unique<PreparedShell>(new_sandbox(defaults_), defaults_, setup);
   defaults_ = prepared_->defaults();
@@ -225,7 +226,7 @@ JobRunner::JobRunner(const SandboxOptions& defaults, bool timing, const std::str
 
 Sandbox JobRunner::new_sandbox(const SandboxOptions& options) const {
   if (prepared_) return prepared_->sandbox(options);
-  return Internals::sandbox(options, fixture_ ? fixture_->tree() : Images::get().tree);
+  return Internals::sandbox(options, fixtures_ ? fixtures_->tree_for(options) : starting_tree(options));
 }
 
 JobRunner::~JobRunner() = default;
@@ -257,6 +258,8 @@ bool JobRunner::answer(const JobText& text, std::string& out) const {
   return false;
 }
 
+void JobRunner::watch(BatchJob& job, Watcher watcher) const { JobRun(job, *this, defaults_.limits).watch(watcher); }
+
 uint64_t JobRunner::timeout_of(const JobText& text) const {
   try {
     const BatchJob job = read_job(text.text, defaults_);
@@ -266,6 +269,48 @@ uint64_t JobRunner::timeout_of(const JobText& text) const {
   } catch (const std::exception&) {
     return defaults_.limits.timeout_ns;
   }
+}
+
+void give_files(FileAccess& sandbox, const std::vector<GivenFile>& files) {
+  for (const GivenFile& file : files) {
+    if (file.path.ends_with('/')) sandbox.make_directory(file.path);
+    else if (!file.null)
+      sandbox.write_file(file.path, file.contents ? *file.contents : std::string_view(), file.attributes);
+  }
+  // Last, since filling a folder changes its time.
+  for (const GivenFile& file : files) {
+    if (file.path.ends_with('/') && (file.attributes.mode || file.attributes.modified_ns))
+      sandbox.make_directory(file.path, file.attributes);
+  }
+}
+
+void give_first_files(Sandbox& sandbox, const BatchJob& job) {
+  give_files(sandbox, job.files);
+  if (!job.sandbox.as_linux) return;
+  SandboxCore& core = Internals::core(sandbox);
+  const Visit visit(core);
+  for (const GivenFile& file : job.files) heed_given_file(core, file.path, job.sandbox.user);
+}
+
+RunOptions take_run_options(const BatchJob& job, JobStep& step) {
+  RunOptions options;
+  if (step.args) options.args = std::move(*step.args);
+  else if (job.args) options.args = *job.args;
+  if (step.input) options.input = std::move(*step.input);
+  options.merge_output = step.merge_output.value_or(job.merge_output.value_or(false));
+  options.truncate_output = step.truncate_output ? step.truncate_output : job.truncate_output;
+  options.limits = limits_of(job, step);
+  return options;
+}
+
+void append_verdict(std::string& out, std::string_view difference) {
+  if (difference.empty()) out += ", \"passed\": true";
+  else out.append(R"(, "passed": false, "difference": {)").append(difference).append("}");
+}
+
+void append_id(std::string& out, std::string_view id) {
+  if (!id.starts_with('{') && !id.starts_with('[')) out += id;
+  else for_each_line(id, [&](std::string_view line) { out += trim_space(line); });
 }
 
 void append_aborted(std::string& out, const JobText& text, std::string_view why) {

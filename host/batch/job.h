@@ -3,8 +3,12 @@
 
 #include <atomic>
 #include <fuelsh/fuelsh.hpp>
+#include <functional>
+#include <mutex>
 
+#include "host/batch/job_format.h"
 #include "host/batch/result_json.h"
+#include "runtime/base/function_ref.h"
 
 namespace fuelsh {
 
@@ -18,11 +22,20 @@ inline constexpr std::string_view kInvalidResultStart = "{\"line\": ";
 inline constexpr std::string_view kTimingMember = ", \"wall_ns\": ";
 
 class PreparedShell;
+struct BatchJob;
 
 struct JobText {
   std::string text;
   uint64_t line = 0;
   std::string problem;  // if its reader knows already that it is not valid
+};
+
+// What all the jobs of a batch have run. Jobs with the same script share one file.
+struct BatchCoverage {
+  void add(const Profile& profile);
+
+  std::mutex mutex;
+  Coverage coverage;
 };
 
 // Threads may share it.
@@ -34,17 +47,25 @@ class JobRunner {
 
   // Appends the result line. False if the job was invalid or aborted, and the result says why.
   bool answer(const JobText& text, std::string& out) const;
+  // Runs the job for no result. `watcher` is called before the first script, with no outcome, and after each.
+  using Watcher = FunctionRef<void(Sandbox& sandbox, const Outcome* ended)>;
+  void watch(BatchJob& job, Watcher watcher) const;
   // Of all its scripts together, in nanoseconds; kNoLimit if one has none.
   uint64_t timeout_of(const JobText& text) const;
   Sandbox new_sandbox(const SandboxOptions& options) const;
+  // Less what new_sandbox has made already.
+  const SandboxOptions& defaults() const { return defaults_; }
   const PreparedShell* prepared() const { return prepared_.get(); }
   // Every job, running or still to come, ends soon with the `cancelled` trap.
   void cancel() { cancelled_.store(true, std::memory_order_relaxed); }
   bool cancelled() const { return cancelled_.load(std::memory_order_relaxed); }
 
+  BatchCoverage* coverage = nullptr;  // if it is set, before any job, each is profiled
+  std::function<void()> on_slow_job;  // called on its thread every few milliseconds, and before it sleeps
+
  private:
   SandboxOptions defaults_;
-  std::unique_ptr<const class Fixture> fixture_;
+  std::unique_ptr<const class Fixtures> fixtures_;
   std::unique_ptr<const PreparedShell> prepared_;
   bool timing_;
   std::atomic<bool> cancelled_ = false;
@@ -53,6 +74,15 @@ class JobRunner {
 // As JobRunner::answer, for a single job.
 bool answer_job(std::string_view line, uint64_t number, const SandboxOptions& defaults, std::string& out);
 
+// The parts of a job's run that a session shares.
+void give_files(FileAccess& sandbox, const std::vector<GivenFile>& files);
+void give_first_files(Sandbox& sandbox, const BatchJob& job);
+RunOptions take_run_options(const BatchJob& job, JobStep& step);
+// `difference` is from first_difference.
+void append_verdict(std::string& out, std::string_view difference);
+
+// One that came from an indented file may span lines, which a result cannot.
+void append_id(std::string& out, std::string_view id);
 // The result of a job that may be valid, and that the host could not finish.
 void append_aborted(std::string& out, const JobText& text, std::string_view why);
 bool is_aborted(std::string_view result);

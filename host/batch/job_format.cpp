@@ -15,6 +15,7 @@ namespace {
 // Each step has a budget of its own, so their number is what bounds a job.
 constexpr size_t kMostSteps = 100;
 constexpr size_t kMostPatterns = 1000;
+constexpr const char* kFolderHasNoContents = "a name that ends in / is a folder, which has no contents";
 
 std::string string_or_number(JsonReader& json) {
   return json.peek() == '"' ? json.string() : std::string(json.number());
@@ -81,8 +82,7 @@ void read_file(JsonReader& json, GivenFile& file) {
       else if (file.contents) throw Error("give \"text\" or \"base64\", not both");
       else file.contents = key == "text" ? json.string() : decode_base64(json.string());
     });
-  if (file.path.ends_with('/') && file.contents && !file.contents->empty())
-    throw Error("a name that ends in / is a folder, which has no contents");
+  if (file.path.ends_with('/') && file.contents && !file.contents->empty()) throw Error(kFolderHasNoContents);
 }
 
 void read_files(JsonReader& json, std::vector<GivenFile>& files) {
@@ -98,15 +98,68 @@ int read_status(JsonReader& json) {
   return static_cast<int>(*status);
 }
 
+// A string, or an object that says how to compare. `other` reads any further member of that.
+std::optional<ExpectedText> read_expected_text(JsonReader& json, FunctionRef<void(std::string_view key)> other) {
+  using Kind = ExpectedText::Kind;
+  if (json.peek() != '{') return ExpectedText{json.string()};
+  ExpectedText expected;
+  int given = 0;
+  const auto give = [&](Kind kind, std::string_view text) {
+    if (++given > 1) throw Error("give only one of text, base64, pattern, json and json_lines");
+    expected.kind = kind;
+    expected.text = text;
+  };
+  json.object([&](const std::string& key) {
+    within(key, [&] {
+      if (key == "json") give(Kind::Json, json.skip());  // where null is a value like any other
+      else if (json.take_null()) return;
+      else if (key == "text") give(Kind::Text, json.string());
+      else if (key == "base64") give(Kind::Text, decode_base64(json.string()));
+      else if (key == "pattern") give(Kind::Pattern, json.string());
+      else if (key == "json_lines" && json.peek() != '[') throw Error("expected an array");
+      else if (key == "json_lines") give(Kind::JsonLines, json.skip());
+      else if (key == "ignore_trailing_space") expected.ignore_trailing_space = json.boolean();
+      else if (key == "ignore_line_order") expected.ignore_line_order = json.boolean();
+      else other(key);
+    });
+  });
+  if (given == 0 && expected.is_loose()) throw Error("there is no text to compare with");
+  if (expected.ignore_line_order && expected.kind != Kind::Text) throw Error("ignore_line_order is only for a text");
+  return given > 0 ? std::optional(std::move(expected)) : std::nullopt;
+}
+
+// The value of the field NAME or NAME_base64.
+bool read_expected_output(JsonReader& json, std::string_view key, std::string_view name,
+                          std::optional<ExpectedText>& expected) {
+  if (!key.starts_with(name)) return false;
+  if (expected) throw Error(std::string(name) + " is given twice");
+  if (key == name) expected = read_expected_text(json, [](std::string_view /*key*/) { throw Error("unknown field"); });
+  else if (key.substr(name.size()) == "_base64") expected = ExpectedText{decode_base64(json.string())};
+  else return false;
+  if (!expected) throw Error("there is no text to compare with");
+  return true;
+}
+
+void read_expected_file(JsonReader& json, GivenFile& file) {
+  if ((file.null = json.take_null())) return;
+  file.expected = read_expected_text(json, [&](std::string_view key) {
+    if (key != "mode") throw Error(key == "mtime" ? "a time cannot be expected" : "unknown field");
+    file.attributes.mode = read_mode(json);
+  });
+  if (file.path.ends_with('/') && file.expected && !file.expected->text.empty()) throw Error(kFolderHasNoContents);
+}
+
 void read_expectation(JsonReader& json, Expectation& expect) {
+  const auto read_path = [&](const std::string& path) {
+    within(path, [&] { read_expected_file(json, expect.files.emplace_back(GivenFile{path})); });
+  };
   members(json, [&](std::string_view key) {
     if (key == "status") expect.status = read_status(json);
-    else if (key == "files") read_files(json, expect.files);
-    else if (!read_bytes(json, key, "stdout", expect.out) && !read_bytes(json, key, "stderr", expect.err))
+    else if (key == "files") json.object(read_path);
+    else if (!read_expected_output(json, key, "stdout", expect.out) &&
+             !read_expected_output(json, key, "stderr", expect.err))
       throw Error("unknown field");
   });
-  if (std::ranges::any_of(expect.files, [](const GivenFile& file) { return file.attributes.modified_ns.has_value(); }))
-    throw Error("files: a time cannot be expected");
 }
 
 void read_limits(JsonReader& json, const Limits& ceilings, JobStep& step) {
@@ -127,6 +180,7 @@ void read_step_field(JsonReader& json, std::string_view key, const Limits& ceili
     json.array([&] { args.push_back(string_or_number(json)); });
   } else if (key == "limits") read_limits(json, ceilings, step);
   else if (key == "merge_output") step.merge_output = json.boolean();
+  else if (key == "truncate_output") step.truncate_output = json.boolean();
   else if (key == "expect") read_expectation(json, step.expect.emplace());
   else throw Error("unknown field");
 }
@@ -138,6 +192,7 @@ void read_steps(JsonReader& json, const Limits& ceilings, std::vector<JobStep>& 
     within("step " + std::to_string(steps.size()), [&] {
       members(json, [&](std::string_view key) {
         if (key == "name") step.name = json.string();
+        else if (key == "user") step.user = string_or_number(json);
         else read_step_field(json, key, ceilings, step);
       });
       if (!step.script) throw Error("a step needs a \"script\"");
@@ -159,11 +214,14 @@ void read_patterns(JsonReader& json, std::vector<std::string>& patterns) {
 
 }  // namespace
 
-BatchJob read_job(std::string_view text, const SandboxOptions& defaults) {
+void read_members(JsonReader& json, FunctionRef<void(std::string_view key)> read) { members(json, read); }
+
+BatchJob read_job_fields(std::string_view text, const SandboxOptions& defaults, MemberReader intercept) {
   if (!is_valid_utf8(text)) throw Error("the line is not UTF-8; save the file as UTF-8, and send bytes as base64");
   BatchJob job{.sandbox = defaults};
   JsonReader json(text);
   members(json, [&](std::string_view key) {
+    if (intercept(key, json)) return;
     if (key == "id") job.id = json.skip();
     else if (key == "files") read_files(json, job.files);
     else if (key == "env")
@@ -171,6 +229,10 @@ BatchJob read_job(std::string_view text, const SandboxOptions& defaults) {
     else if (key == "cwd") job.sandbox.cwd = json.string();
     else if (key == "epoch") job.sandbox.epoch_ns = read_time(json);
     else if (key == "seed") job.sandbox.seed = parse_seed(string_or_number(json));
+    else if (key == "linux") job.sandbox.as_linux = json.boolean();
+    else if (key == "sh") job.sandbox.sh = parse_sh(json.string());
+    else if (key == "user") job.sandbox.user = string_or_number(json);
+    else if (key == "image") job.sandbox.image = defaults.images.at(json.string());
     else if (key == "steps") read_steps(json, defaults.limits, job.steps);
     else if (key == "collect") read_patterns(json, job.collect.emplace());
     else if (key == "changes") job.changes = json.boolean();
@@ -178,11 +240,22 @@ BatchJob read_job(std::string_view text, const SandboxOptions& defaults) {
   });
   if (json.peek() == '{') throw Error("another job follows on this line; each needs its own, ending in LF or CRLF");
   json.expect_end();
+  for (const auto& [member, limit] : job.limits) job.sandbox.limits.*member = limit;
+  return job;
+}
+
+BatchJob read_job(std::string_view text, const SandboxOptions& defaults) {
+  BatchJob job = read_job_fields(text, defaults, [](std::string_view /*key*/, JsonReader& /*json*/) { return false; });
   if (job.steps.empty() && !job.script) throw Error("a job needs a \"script\"");
   if (!job.steps.empty() && job.script) throw Error("a job has a \"script\" or \"steps\", not both");
   if (!job.steps.empty() && job.input && !job.input->empty()) throw Error("stdin: give it to the step that reads it");
-  for (const auto& [member, limit] : job.limits) job.sandbox.limits.*member = limit;
   return job;
+}
+
+Limits limits_of(const BatchJob& job, const JobStep& step) {
+  Limits limits = job.sandbox.limits;
+  for (const auto& [member, limit] : step.limits) limits.*member = limit;
+  return limits;
 }
 
 std::string_view find_id(std::string_view text) {

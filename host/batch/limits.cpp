@@ -49,4 +49,9 @@ uint64_t parse_seed(std::string_view text) {
   return seed;
 }
 
+Sh parse_sh(std::string_view text) {
+  if (text != "bash" && text != "dash") throw Error("expected bash or dash");
+  return text == "dash" ? Sh::Dash : Sh::Bash;
+}
+
 }  // namespace fuelsh

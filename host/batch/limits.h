@@ -32,5 +32,6 @@ uint64_t parse_limit(std::string_view text, LimitInfo::Unit unit);
 // Seconds since 1970, or 2026-01-01T00:00:00Z, as nanoseconds.
 int64_t parse_epoch(std::string_view text);
 uint64_t parse_seed(std::string_view text);
+Sh parse_sh(std::string_view text);
 
 }  // namespace fuelsh

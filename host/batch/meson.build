@@ -1,6 +1,8 @@
 api_sources += files(
   'aftermath.cpp',
   'expectation.cpp',
+  'expected_json.cpp',
+  'expected_text.cpp',
   'file_reports.cpp',
   'fixture.cpp',
   'job.cpp',

@@ -1,5 +1,6 @@
 #include "host/batch/prepared_shell.h"
 
+#include "host/api/login.h"
 #include "runtime/base/text.h"
 
 namespace fuelsh {
@@ -30,8 +31,11 @@ PreparedShell::PreparedShell(Sandbox sandbox, const SandboxOptions& options, con
 }
 
 Sandbox PreparedShell::sandbox(const SandboxOptions& job) const {
+  if (job.as_linux != defaults_.as_linux || job.image != defaults_.image)
+    throw Error("with a set-up script, a job cannot have its own \"linux\" or \"image\"");
   Sandbox made = Internals::sandbox(std::make_shared<SandboxCore>(job));
   SandboxCore& core = Internals::core(made);
+  core.options.user = defaults_.user;  // who alone need not be in /etc/passwd
   const MeterScope scope(core.meter);
   core.resume(*state_);
   SandboxCore::Guest& inside = *core.guest;
@@ -43,12 +47,12 @@ Sandbox PreparedShell::sandbox(const SandboxOptions& job) const {
     inside.kernel.scheduler.timeline = {*job.epoch_ns};
     inside.shell.assign(slot::kSeconds, Value::of(0));
   }
-  import_environment(core);
+  import_environment(core, job.user);
   if (job.cwd != defaults_.cwd) require(core.enter(job.cwd), "make the working directory", job.cwd);
   return made;
 }
 
-void PreparedShell::reset_shell(Sandbox& sandbox, const SandboxOptions& job) const {
+void PreparedShell::reset_shell(Sandbox& sandbox, const SandboxOptions& job, std::string_view user) const {
   SandboxCore& core = Internals::core(sandbox);
   const Visit visit(core);
   visit.guest.process.descriptors = Descriptors();
@@ -61,7 +65,7 @@ void PreparedShell::reset_shell(Sandbox& sandbox, const SandboxOptions& job) con
   if (job.seed != defaults_.seed) next.shell.random = {};
   core.resume(next, tree);
   if (job.epoch_ns) core.guest->shell.assign(slot::kSeconds, Value::of(0));
-  import_environment(core);
+  import_environment(core, user);
   // An earlier step may have removed the directory, or put a file in its place.
   if (failed(core.enter(job.cwd))) core.enter("/");
 }
@@ -70,14 +74,15 @@ void PreparedShell::add_unsupported(Outcome& outcome) const {
   outcome.unsupported.insert(outcome.unsupported.begin(), unsupported_.begin(), unsupported_.end());
 }
 
-void PreparedShell::import_environment(SandboxCore& core) const {
+void PreparedShell::import_environment(SandboxCore& core, std::string_view user) const {
   Vm& shell = core.guest->shell;
   for (const auto& [name, value] : core.options.env) {
     const std::optional<Slot> slot = core.guest->loader.names.find(name);
     if (slot && shell.variable(*slot).has(Variable::kArrayFlags | Variable::kNameRef | Variable::kReadOnly))
       throw Error("env: " + name + " is an array, a nameref or read-only in the shell that was set up");
   }
-  core.import_environment();
+  if (user != defaults_.user) log_in(core, account_named(core, user));
+  else core.import_environment();
 }
 
 }  // namespace fuelsh

@@ -15,12 +15,13 @@ class PreparedShell {
   const SandboxOptions& defaults() const { return defaults_; }
   Sandbox sandbox(const SandboxOptions& job) const;
   // As Sandbox::reset_shell, for a job's next step.
-  void reset_shell(Sandbox& sandbox, const SandboxOptions& job) const;
+  void reset_shell(Sandbox& sandbox, const SandboxOptions& job, std::string_view user) const;
   // What the set-up script found lacking, on which any job may depend.
   void add_unsupported(Outcome& outcome) const;
 
  private:
-  void import_environment(SandboxCore& core) const;
+  // After changing to `user`, if the shell was set up as another.
+  void import_environment(SandboxCore& core, std::string_view user) const;
 
   Sandbox holder_;
   const SavedState* state_ = nullptr;

@@ -35,6 +35,8 @@ void append_outcome(std::string& out, const Outcome& outcome, std::optional<Show
   if (outcome.trap) append_trap(out, *outcome.trap);
   else out += "null";
   if (outcome.orphans > 0) out.append(", \"orphans\": ").append(std::to_string(outcome.orphans));
+  if (outcome.dropped > 0) out.append(", \"dropped\": ").append(std::to_string(outcome.dropped));
+  if (outcome.jobs > 0) out.append(", \"jobs\": ").append(std::to_string(outcome.jobs));
   if (outcome.unsupported.empty()) return;
   out += ", \"unsupported\": [";
   for (const Gap& gap : outcome.unsupported) {

@@ -1,6 +1,8 @@
 // Errors, arguments, and the containers that several parts of the C API hand out.
 #include "host/c/boundary.h"
 
+#include "runtime/base/version.h"
+
 namespace fuelsh::c {
 
 LastError& last_error() {
@@ -56,9 +58,7 @@ using namespace fuelsh::c;
 
 const char* fuelsh_error() { return last_error().message; }
 
-const char* fuelsh_version() {
-  return guarded([] { return FUELSH_VERSION; });
-}
+const char* fuelsh_version() { return guarded(fuelsh::release_version); }
 
 int fuelsh_fuel_version() { return guarded(fuelsh::fuel_version); }
 
@@ -102,6 +102,10 @@ const char* fuelsh_stack_function(const fuelsh_stack* stack, size_t i) {
 
 int fuelsh_stack_line(const fuelsh_stack* stack, size_t i) {
   return guarded([&] { return item(from(stack), i).line; });
+}
+
+const char* fuelsh_stack_file(const fuelsh_stack* stack, size_t i) {
+  return guarded([&] { return item(from(stack), i).file.c_str(); });
 }
 
 void fuelsh_stack_free(fuelsh_stack* stack) { discard(stack); }

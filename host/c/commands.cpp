@@ -50,6 +50,30 @@ int fuelsh_call_charge(fuelsh_call* call, uint64_t fuel) {
   return guarded([&] { from(call).charge(fuel); });
 }
 
+uint64_t fuelsh_call_fuel_left(const fuelsh_call* call) {
+  return guarded([&] { return from(call).fuel_left(); });
+}
+
+int fuelsh_call_try_charge(fuelsh_call* call, uint64_t fuel) {
+  return guarded([&] { return from(call).try_charge(fuel); });
+}
+
+int fuelsh_call_write(fuelsh_call* call, int fd, const void* data, size_t size) {
+  return guarded([&] { return from(call).write(bytes_in(data, size), fd); });
+}
+
+int fuelsh_call_when_drained(fuelsh_call* call, fuelsh_command_fn callback, void* user, fuelsh_release_fn release) {
+  return guarded([&] {
+    const UserData held = user_data(user, release);
+    required(callback, "callback");
+    from(call).when_drained([callback, held](Call again) { callback(held.get(), lend<fuelsh_call>(again)); });
+  });
+}
+
+int fuelsh_call_resumed(const fuelsh_call* call) {
+  return guarded([&] { return from(call).resumed(); });
+}
+
 int fuelsh_call_finish(fuelsh_call* call, int status, const void* out, size_t out_size, const void* err,
                        size_t err_size) {
   return guarded([&] {

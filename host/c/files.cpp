@@ -11,6 +11,8 @@ namespace {
 // The handle is const only to say that it is borrowed.
 FileAccess& access_to(const fuelsh_files* files) { return const_cast<FileAccess&>(from(files)); }
 
+}  // namespace
+
 FileAttributes attributes(int mode, int64_t modified_ns) {
   FileAttributes given;
   if (mode != FUELSH_NO_MODE) given.mode = static_cast<uint32_t>(mode);
@@ -18,7 +20,6 @@ FileAttributes attributes(int mode, int64_t modified_ns) {
   return given;
 }
 
-}  // namespace
 }  // namespace fuelsh::c
 
 using namespace fuelsh;
@@ -26,6 +27,10 @@ using namespace fuelsh::c;
 
 const fuelsh_files* fuelsh_sandbox_files(fuelsh_sandbox* sandbox) {
   return guarded([&] { return lend<const fuelsh_files>(from(sandbox).sandbox); });
+}
+
+const fuelsh_files* fuelsh_run_files(const fuelsh_run* run) {
+  return guarded([&] { return lend<const fuelsh_files>(from(run).files()); });
 }
 
 const fuelsh_files* fuelsh_call_files(fuelsh_call* call) {
@@ -63,6 +68,15 @@ fuelsh_listing* fuelsh_files_list(const fuelsh_files* files, const char* path) {
 
 int fuelsh_files_remove(const fuelsh_files* files, const char* path) {
   return guarded([&] { return access_to(files).remove(required(path, "path")); });
+}
+
+int fuelsh_files_edit(const fuelsh_files* files, const char* path, const void* old_text, size_t old_size,
+                      const void* new_text, size_t new_size, int all) {
+  return guarded([&] {
+    const size_t count = access_to(files).edit_file(required(path, "path"), bytes_in(old_text, old_size),
+                                                    bytes_in(new_text, new_size), all != 0);
+    return static_cast<int>(count < INT32_MAX ? count : INT32_MAX);
+  });
 }
 
 void fuelsh_listing_free(fuelsh_listing* listing) { discard(listing); }

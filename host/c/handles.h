@@ -36,6 +36,9 @@ FUELSH_HANDLE(fuelsh_run, Run);
 FUELSH_HANDLE(fuelsh_run_options, RunOptionsHandle);
 FUELSH_HANDLE(fuelsh_sandbox, SandboxHandle);
 
+// From arguments that may be FUELSH_NO_MODE and FUELSH_NO_TIME.
+FileAttributes attributes(int mode, int64_t modified_ns);
+
 // For both, NULL is the defaults.
 const SandboxOptions& sandbox_options(const fuelsh_options* options);
 RunOptions run_options(const fuelsh_run_options* options, const Limits& of_sandbox);

@@ -1,13 +1,16 @@
 # The C API, and the shared library that offers it beside the C++ one.
 in_browser = host_machine.system() == 'emscripten'
 c_sources = files(
+  'agents.cpp',
   'boundary.cpp',
   'commands.cpp',
   'files.cpp',
   'hooks.cpp',
   'http.cpp',
+  'linux.cpp',
   'options.cpp',
   'outcome.cpp',
+  'paused.cpp',
   'reports.cpp',
   'sandbox.cpp',
   'variables.cpp',
@@ -44,4 +47,13 @@ import('pkgconfig').generate(
   name: 'fuelsh',
   description: 'bash as a metered virtual machine',
   libraries: ['-L${libdir}', '-lfuelsh'],
+)
+
+cmake_values = {'VERSION': meson.project_version(), 'LIBDIR': get_option('libdir'), 'INCLUDEDIR': get_option('includedir')}
+import('cmake').configure_package_config_file(name: 'fuelsh', input: 'config.cmake.in', configuration: cmake_values)
+configure_file(
+  input: 'version.cmake.in',
+  output: 'fuelshConfigVersion.cmake',
+  configuration: cmake_values,
+  install_dir: get_option('libdir') / 'cmake/fuelsh',
 )

@@ -12,6 +12,8 @@ static_assert(sizeof(Limits) == std::size(kLimits) * sizeof(uint64_t), "each lim
 int checked_limit(int limit) { return checked_choice(limit, FUELSH_LIMIT_NESTING, "limit"); }
 
 bool& run_flag(RunOptions& run, int flag) {
+  bool* const stepping[] = {&run.refuel, &run.record, &run.debug, &run.timeout_while_stepping, &run.replay_in_steps};
+  if (flag >= FUELSH_RUN_REFUEL && flag <= FUELSH_RUN_REPLAY_IN_STEPS) return *stepping[flag - FUELSH_RUN_REFUEL];
   bool* const flags[] = {&run.from_file,        &run.from_stdin,    &run.interactive, &run.login,
                          &run.input_stays_open, &run.merge_output,  &run.profile,     &run.is_terminal[0],
                          &run.is_terminal[1],   &run.is_terminal[2]};
@@ -114,6 +116,10 @@ int fuelsh_options_add_mount(fuelsh_options* options, const char* host_path, con
 
 int fuelsh_options_allow_net(fuelsh_options* options, const char* url) {
   return guarded([&] { from(options).sandbox.allow_net.emplace_back(required(url, "URL")); });
+}
+
+int fuelsh_options_add_pack(fuelsh_options* options, const char* host_path) {
+  return guarded([&] { from(options).sandbox.packs.emplace_back(required(host_path, "pack's path")); });
 }
 
 fuelsh_run_options* fuelsh_run_options_new() {

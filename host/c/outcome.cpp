@@ -59,6 +59,10 @@ int fuelsh_outcome_trap_line(const fuelsh_outcome* outcome) {
   return of_trap(outcome, [](const Trap& trap) { return trap.line; });
 }
 
+const char* fuelsh_outcome_trap_file(const fuelsh_outcome* outcome) {
+  return of_trap(outcome, [](const Trap& trap) { return trap.file.c_str(); });
+}
+
 const fuelsh_stack* fuelsh_outcome_trap_stack(const fuelsh_outcome* outcome) {
   return of_trap(outcome, [](const Trap& trap) { return lend<const fuelsh_stack>(trap.stack); });
 }

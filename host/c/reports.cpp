@@ -22,8 +22,8 @@ fuelsh_bytes* fuelsh_outcome_json(const fuelsh_outcome* outcome) {
 
 fuelsh_bytes* fuelsh_outcome_profile(const fuelsh_outcome* outcome, int format) {
   return guarded([&] {
-    constexpr std::string (*kFormats[])(const Profile&) = {annotated_source, to_json, flame_graph};
-    const auto show = kFormats[checked_choice(format, FUELSH_PROFILE_FLAME_GRAPH, "format of profile")];
+    constexpr std::string (*kFormats[])(const Profile&) = {annotated_source, to_json, flame_graph, to_lcov};
+    const auto show = kFormats[checked_choice(format, FUELSH_PROFILE_LCOV, "format of profile")];
     if (!from(outcome).profile) throw Error("the run was not profiled: set FUELSH_RUN_PROFILE");
     return give<fuelsh_bytes>(show(*from(outcome).profile));
   });

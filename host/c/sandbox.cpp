@@ -86,6 +86,10 @@ fuelsh_sandbox* fuelsh_sandbox_fork(fuelsh_sandbox* sandbox) {
   });
 }
 
+int fuelsh_sandbox_reseed(fuelsh_sandbox* sandbox, uint64_t seed) {
+  return guarded([&] { from(sandbox).sandbox.reseed(seed); });
+}
+
 fuelsh_bytes* fuelsh_sandbox_snapshot(fuelsh_sandbox* sandbox) {
   return guarded([&] { return give<fuelsh_bytes>(from(sandbox).sandbox.snapshot()); });
 }
@@ -101,7 +105,7 @@ void fuelsh_run_free(fuelsh_run* run) { discard(run); }
 
 int fuelsh_run_step(fuelsh_run* run, uint64_t fuel) {
   return guarded([&] {
-    static_assert(static_cast<int>(Step::Waiting) == FUELSH_WAITING);
+    static_assert(static_cast<int>(Step::Stopped) == FUELSH_STOPPED);
     return from(run).step(fuel);
   });
 }
@@ -115,7 +119,7 @@ int fuelsh_run_wait(fuelsh_run* run) {
 }
 
 int fuelsh_run_add_fuel(fuelsh_run* run, uint64_t fuel) {
-  return guarded([&] { from(run).add_fuel(fuel); });
+  return guarded([&] { return from(run).add_fuel(fuel) ? int{FUELSH_OK} : int{FUELSH_TOO_LATE}; });
 }
 
 uint64_t fuelsh_run_fuel(const fuelsh_run* run) {

@@ -16,6 +16,7 @@ struct ValueHandle {
 };
 
 FUELSH_HANDLE(fuelsh_value, ValueHandle);
+FUELSH_HANDLE(fuelsh_variables, std::vector<std::pair<std::string, ValueHandle>>);
 
 namespace {
 
@@ -34,6 +35,20 @@ ValueHandle listed(const Associative& array) {
   ValueHandle value{FUELSH_VALUE_ASSOCIATIVE};
   for (const auto& [key, text] : array) value.items.push_back({.text = text, .key = key});
   return value;
+}
+
+ValueHandle listed_value(const VariableValue& value) {
+  return std::visit([](const auto& held) { return listed(held); }, value);
+}
+
+fuelsh_value* give_value(const std::optional<VariableValue>& value) {
+  return value ? give<fuelsh_value>(listed_value(*value)) : nullptr;
+}
+
+fuelsh_variables* give_variables(const VariableValues& variables) {
+  Object<fuelsh_variables> list;
+  for (const auto& [name, value] : variables) list.emplace_back(name, listed_value(value));
+  return give<fuelsh_variables>(std::move(list));
 }
 
 template <class Key>
@@ -64,10 +79,33 @@ using namespace fuelsh;
 using namespace fuelsh::c;
 
 fuelsh_value* fuelsh_sandbox_variable(fuelsh_sandbox* sandbox, const char* name) {
-  return guarded([&] {
-    const std::optional<VariableValue> value = from(sandbox).sandbox.variable(required(name, "name"));
-    return value ? give<fuelsh_value>(std::visit([](const auto& held) { return listed(held); }, *value)) : nullptr;
-  });
+  return guarded([&] { return give_value(from(sandbox).sandbox.variable(required(name, "name"))); });
+}
+
+fuelsh_value* fuelsh_run_variable(const fuelsh_run* run, const char* name) {
+  return guarded([&] { return give_value(from(run).variable(required(name, "name"))); });
+}
+
+fuelsh_variables* fuelsh_run_variables(const fuelsh_run* run) {
+  return guarded([&] { return give_variables(from(run).variables()); });
+}
+
+fuelsh_variables* fuelsh_run_locals(const fuelsh_run* run) {
+  return guarded([&] { return give_variables(from(run).locals()); });
+}
+
+void fuelsh_variables_free(fuelsh_variables* variables) { discard(variables); }
+
+size_t fuelsh_variables_count(const fuelsh_variables* variables) {
+  return guarded([&] { return from(variables).size(); });
+}
+
+const char* fuelsh_variables_name(const fuelsh_variables* variables, size_t i) {
+  return guarded([&] { return item(from(variables), i).first.c_str(); });
+}
+
+const fuelsh_value* fuelsh_variables_value(const fuelsh_variables* variables, size_t i) {
+  return guarded([&] { return lend<const fuelsh_value>(item(from(variables), i).second); });
 }
 
 int fuelsh_sandbox_set_string(fuelsh_sandbox* sandbox, const char* name, const char* text, int exported) {

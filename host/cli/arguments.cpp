@@ -1,6 +1,5 @@
 #include "host/cli/arguments.h"
 
-#include <sys/random.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -15,12 +14,15 @@
 namespace fuelsh::cli {
 namespace {
 
+constexpr uint64_t kOutputForAModel = 32 << 10;
 constexpr const char* kRunsNothing = "not an option of this subcommand, which runs no script";
 
 Action action_named(std::string_view name) {
   constexpr std::pair<std::string_view, Action> kActions[] = {
-      {"batch", Action::Batch},     {"analyze", Action::Analyze}, {"disasm", Action::Disassemble},
-      {"profile", Action::Profile}, {"bench", Action::Bench},     {"builtins", Action::Builtins}};
+      {"batch", Action::Batch},     {"analyze", Action::Analyze},   {"disasm", Action::Disassemble},
+      {"profile", Action::Profile}, {"bench", Action::Bench},       {"serve", Action::Serve},
+      {"mcp", Action::Mcp},         {"builtins", Action::Builtins}, {"debug", Action::Debug},
+      {"verify", Action::Verify}};
   const auto* found = std::ranges::find(kActions, name, &std::pair<std::string_view, Action>::first);
   return found != std::end(kActions) ? found->second : Action::Script;
 }
@@ -28,6 +30,15 @@ Action action_named(std::string_view name) {
 std::shared_ptr<HttpTransport> transport_trusting(const std::string& ca_file) {
   close(open_to_read(ca_file));  // so that a bad path fails here, and not at each request
   return libcurl_transport(ca_file);
+}
+
+std::string read_whole_file(const std::string& path) {
+  const OwnedFile file(open_to_read(path));
+  std::string bytes;
+  while (read_more(file.fd, bytes, path)) {
+    if (bytes.size() > kLongestJob) throw Error(path + " is larger than 256 MiB; give large files with --overlay");
+  }
+  return bytes;
 }
 
 class Parser {
@@ -39,7 +50,13 @@ class Parser {
     const bool script = command_.action == Action::Script;
     if (!script) take();
     if (script) command_.sandbox.limits.output = kNoLimit;
-    else if (command_.action == Action::Batch) command_.sandbox.limits = kBatchLimits;
+    else if (command_.action == Action::Batch || command_.action == Action::Verify)
+      command_.sandbox.limits = kBatchLimits;
+    if (serves()) command_.sandbox.limits = kBatchLimits;
+    if (command_.action == Action::Mcp) {
+      command_.sandbox.limits.output = kOutputForAModel;
+      command_.sandbox.truncate_output = true;
+    }
     deterministic_ = !script;
 
     while (!rest_.empty()) {
@@ -57,7 +74,7 @@ class Parser {
     }
     command_.operands.insert(command_.operands.end(), rest_.begin(), rest_.end());
     command_.sandbox.real_clock = !deterministic_ && !command_.sandbox.epoch_ns;
-    if (!deterministic_ && !seeded_ && getrandom(&command_.sandbox.seed, sizeof(uint64_t), 0) < 0)
+    if (!deterministic_ && !seeded_ && getentropy(&command_.sandbox.seed, sizeof(uint64_t)) != 0)
       throw Error("no source of randomness; give --seed");
     return std::move(command_);
   }
@@ -91,6 +108,20 @@ class Parser {
       throw Error("jobs in a batch must not see each other's writes; use --overlay");
     const auto [host, path] = pair(':', "HOST:PATH");
     command_.sandbox.mounts.push_back({HostFolder(host, access), path});
+    command_.mounted.emplace_back(host, path);
+  }
+
+  // A path that holds an = can be written ./a=b.
+  void add_image(bool has_no_jobs) {
+    const std::string text = value();
+    const size_t equals = text.find('=');
+    const bool named = equals > 0 && equals < text.find('/');
+    SandboxOptions& sandbox = command_.sandbox;
+    if (sandbox.image && (!named || has_no_jobs))
+      throw Error("only one can be the root; in a batch, give the others names");
+    const Image image(named ? text.substr(equals + 1) : text);
+    if (named) sandbox.images.add(text.substr(0, equals), image);
+    if (!named || has_no_jobs) sandbox.image = image;
   }
 
   void long_option(std::string_view word) {
@@ -112,12 +143,18 @@ class Parser {
     if (limit != std::end(kLimits) && heeds(*limit)) sandbox.limits.*limit->member = parse_limit(value(), limit->unit);
     else if (name == "--help") command_.action = Action::Help;
     else if (name == "--version") command_.action = Action::Version;
-    else if (apply_to_action(name)) return;
+    else if ((serves() && apply_to_server(name)) || apply_to_action(name)) return;
     else if (runs_nothing()) throw Error(kRunsNothing);
     else if (name == "--mount-ro") mount(HostFolder::Access::ReadOnly);
     else if (name == "--mount-rw") mount(HostFolder::Access::ReadWrite);
     else if (name == "--overlay") mount(HostFolder::Access::Overlay);
     else if (name == "--follow-symlinks") sandbox.follow_symlinks = true;
+    else if (name == "--linux") sandbox.as_linux = true;
+    else if (name == "--sh") sandbox.sh = parse_sh(value());
+    else if (name == "--user") sandbox.user = value();
+    else if (name == "--image") add_image(runs_one || command_.action == Action::Bench);
+    else if (name == "--pack") sandbox.packs.push_back(value());
+    else if (name == "--truncate-output") sandbox.truncate_output = true;
     else if (name == "--allow-net") sandbox.allow_net.push_back(value());
     else if (name == "--ca-file") sandbox.transport = transport_trusting(command_.ca_file = value());
     else if (name == "--env") sandbox.env.push_back(pair('=', "NAME=VALUE"));
@@ -133,6 +170,7 @@ class Parser {
     else throw Error("unknown option");
   }
 
+  bool serves() const { return command_.action == Action::Serve || command_.action == Action::Mcp; }
   bool only_reads() const { return command_.action == Action::Analyze || command_.action == Action::Disassemble; }
   bool runs_nothing() const { return only_reads() || command_.action == Action::Builtins; }
 
@@ -141,6 +179,18 @@ class Parser {
     if (!only_reads()) return !runs_nothing();
     return member == &Limits::fuel || member == &Limits::memory || member == &Limits::script ||
            member == &Limits::nesting;
+  }
+
+  bool apply_to_server(std::string_view name) {
+    const bool many = command_.action == Action::Serve;
+    if (name == "--isolate") command_.isolate = true;
+    else if (name == "--real-clock") deterministic_ = false;
+    else if (name == "--max-sessions" && many) command_.max_sessions = parse_limit(value(), LimitInfo::Unit::Count);
+    else if (name == "--total-memory" && many) command_.total_memory = parse_limit(value(), LimitInfo::Unit::Size);
+    else if (name == "--mount-rw" && many) throw Error("sessions must not see each other's writes; use --overlay");
+    else if (name == "--json") throw Error("unknown option");
+    else return false;
+    return true;
   }
 
   // The options of one subcommand.
@@ -155,6 +205,9 @@ class Parser {
     else if (name == "--unordered" && batch) command_.unordered = true;
     else if (name == "--timing" && batch) command_.timing = true;
     else if (name == "--flamegraph" && action == Action::Profile) command_.flame_graph_path = value();
+    else if (name == "--lcov" && (batch || action == Action::Profile)) command_.lcov_path = value();
+    else if (name == "--arg" && bench) command_.run.args.push_back(value());
+    else if (name == "--stdin" && bench) command_.run.input = read_whole_file(value());
     else if (name == "--save" && bench) command_.save_path = value();
     else if (name == "--baseline" && bench) command_.baseline_path = value();
     else if (name == "--max-regression" && bench) command_.max_regression = value();
@@ -173,7 +226,9 @@ class Parser {
   void short_options(std::string_view word) {
     for (size_t at = 1; at < word.size(); ++at) {
       try {
-        if (command_.action == Action::Batch) return batch_option(word[at], word.substr(at + 1));
+        if (serves() && (word[at] != 'j' || command_.action == Action::Mcp)) throw Error("unknown option");
+        if (command_.action == Action::Batch || serves()) return batch_option(word[at], word.substr(at + 1));
+        if (command_.action == Action::Verify) throw Error("unknown option");
         shell_option(word[at], word[0] == '-');
       } catch (const Error& error) {
         throw Error(std::string{word[0], word[at]} + ": " + error.what() + advice());
@@ -216,10 +271,14 @@ std::string help_text() {
   std::string text = R"(Usage: fuelsh [OPTION...] [-c SCRIPT [NAME] | FILE] [ARG...]   run one script, as bash would
        fuelsh [OPTION...]                                      at a terminal, a prompt
        fuelsh batch [OPTION...] [JOBS.jsonl | DIR | -]         run many, each in a fresh sandbox
+       fuelsh serve [OPTION...]                                hold sessions, and answer JSON lines about them
+       fuelsh mcp [OPTION...]                                  be a Model Context Protocol server, with one session
        fuelsh analyze [--json] (-c SCRIPT | FILE)              list what a script would run, without running it
        fuelsh disasm (-c SCRIPT | FILE)                        show a script's bytecode
        fuelsh profile [OPTION...] (-c SCRIPT | FILE) [ARG...]  run a script, and show where its fuel went
+       fuelsh debug [OPTION...]                                be an editor's debugger (Debug Adapter Protocol)
        fuelsh bench [OPTION...] FILE...                        compare scripts by fuel, memory and time
+       fuelsh verify [--json] [OPTION...] [JOBS.jsonl | DIR]   run each job here and on real bash, and compare
        fuelsh builtins [--json]                                list the commands
 
 Limits (numbers take k, M, G or 'unlimited'; in batch they are defaults and ceilings):
@@ -230,12 +289,18 @@ Limits (numbers take k, M, G or 'unlimited'; in batch they are defaults and ceil
     flag.resize(24, ' ');
     text.append("  ").append(flag).append(limit.help).append("\n");
   }
-  return text + R"(
+  return text + R"(  --truncate-output       past the output limit, keep the start and the end, and go on
+
 The sandbox:
   --mount-ro HOST:PATH    show a host folder, read-only
   --overlay HOST:PATH     the same, with writes going to a private copy
   --mount-rw HOST:PATH    the same, with writes going to the host (not in batch)
   --follow-symlinks       resolve links, inside the sandbox's own tree
+  --linux                 behave as a Debian 12 container: links, modes, signals, jobs, /proc
+  --pack FILE             add the commands of a pack, which is native code that you trust
+  --sh bash|dash          which shell sh is (bash, or dash with --linux)
+  --user NAME             who runs the script, such as root (user)
+  --image [NAME=]PATH     a folder or a tar for the whole root; with NAME, for the jobs that name it
   --allow-net URL         let curl, wget and http reach this scheme, host, port and path
   --ca-file FILE          trust the certificate authorities in this PEM file, not the system's
   --env NAME=VALUE        set a variable; the host's are never inherited
@@ -257,16 +322,25 @@ Batch:
   --resume                carry on an output file that was cut short
   --unordered             write each result as soon as it is ready
   --timing                add wall_ns to each result
+  --lcov FILE             write the line coverage of all the jobs together
+
+Serve and mcp (also --isolate and, for serve, -j; the limits are a batch's, and mcp truncates at 32k):
+  --max-sessions N        how many sessions serve may hold (10000)
+  --total-memory SIZE     what they may hold together (half of the machine's memory)
+  --real-clock            use the real clock and a random seed
 
 Profile (the script's own output goes to stderr):
   --json                  print the profile as JSON
   --flamegraph FILE.svg   write a flame graph
+  --lcov FILE             write line coverage, for genhtml
 
 Bench:
   --json                  print the figures as JSON
+  --arg WORD              give each script this argument, after any earlier ones
+  --stdin FILE            give each script this input
   --runs N                time each script this often
   --save FILE             keep the figures as a baseline
-  --baseline FILE         compare with a baseline, and fail on a regression
+  --baseline FILE         compare with a baseline, and fail on a regression or other output
   --max-regression N%     how much more fuel or memory passes (0%)
 )";
 }

@@ -9,7 +9,7 @@
 #include <cstring>
 #include <memory>
 
-#include "host/api/json.h"
+#include "host/api/json_fields.h"
 #include "host/cli/host_io.h"
 #include "runtime/base/text.h"
 
@@ -31,37 +31,6 @@ std::string read_start(const std::string& path) {
   return text;
 }
 
-// The members of one object, each as its text.
-class Fields {
- public:
-  explicit Fields(JsonReader& reader) {
-    reader.object([&](const std::string& key) {
-      if (!texts_.emplace(key, reader.skip()).second) throw Error("\"" + key + "\" is there twice");
-    });
-  }
-
-  JsonReader operator[](const std::string& key) const {
-    const auto found = texts_.find(key);
-    if (found == texts_.end()) throw Error("\"" + key + "\" is missing");
-    return JsonReader(found->second);
-  }
-
-  uint64_t count(const std::string& key) const {
-    const std::optional<int64_t> number = parse_integer((*this)[key].skip());
-    if (!number || *number < 0) throw Error("\"" + key + "\" is not a whole number");
-    return static_cast<uint64_t>(*number);
-  }
-
-  std::string text(const std::string& key) const {
-    JsonReader reader = (*this)[key];
-    if (reader.peek() != '"') throw Error("\"" + key + "\" is not a string");
-    return reader.string();
-  }
-
- private:
-  std::map<std::string, std::string_view> texts_;
-};
-
 Baseline parse(std::string_view text) {
   if (text.size() > kLargestFile) throw Error("it is larger than " + std::to_string(kLargestFile >> 20) + " MiB");
   if (trim_space(text).empty()) throw Error("it is empty");
@@ -73,7 +42,7 @@ Baseline parse(std::string_view text) {
     throw Error(std::string("it is not valid JSON: ") + error.what());
   }
   JsonReader reader(text);
-  const Fields file(reader);
+  const JsonFields file(reader);
   if (file.text("format") != kBaselineFormat) throw Error("its \"format\" is not " + std::string(kBaselineFormat));
   if (const uint64_t format_version = file.count("version"); format_version != kFormatVersion) {
     throw Error("its format has version " + std::to_string(format_version) + ", and this fuelsh reads version " +
@@ -83,9 +52,10 @@ Baseline parse(std::string_view text) {
   JsonReader scripts = file["scripts"];
   if (scripts.peek() != '[') throw Error("\"scripts\" is not a list");
   scripts.array([&] {
-    const Fields script(scripts);
+    const JsonFields script(scripts);
     const std::string name = script.text("name");
-    if (!baseline.emplace(name, Cost{script.count("fuel"), script.count("peak_memory")}).second)
+    const std::string output = script.has("stdout_xxh3") ? script.text("stdout_xxh3") : "";
+    if (!baseline.emplace(name, Cost{script.count("fuel"), script.count("peak_memory"), output}).second)
       throw Error(name + " is there twice");
   });
   if (const uint64_t prices = file.count("fuel_version"); prices != static_cast<uint64_t>(fuel_version())) {
@@ -102,7 +72,9 @@ std::string baseline_text(const Baseline& baseline) {
   for (const auto& [name, cost] : baseline) {
     text += text.ends_with('[') ? "\n" : ",\n";
     append_json_string(text += "    {\"name\": ", name);
-    text += ", \"fuel\": " + std::to_string(cost.fuel) + ", \"peak_memory\": " + std::to_string(cost.peak_memory) + '}';
+    text += ", \"fuel\": " + std::to_string(cost.fuel) + ", \"peak_memory\": " + std::to_string(cost.peak_memory);
+    if (!cost.output.empty()) append_json_string(text += ", \"stdout_xxh3\": ", cost.output);
+    text += '}';
   }
   return text + "\n  ]\n}\n";
 }

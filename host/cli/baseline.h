@@ -10,6 +10,7 @@ namespace fuelsh::cli {
 struct Cost {
   uint64_t fuel = 0;
   uint64_t peak_memory = 0;
+  std::string output;  // its fingerprint, which an older baseline lacks
 
   bool operator==(const Cost&) const = default;
 };

@@ -7,6 +7,7 @@
 #include <cstdio>
 #include <deque>
 
+#include "host/api/image_contents.h"
 #include "host/api/sandbox_core.h"
 #include "host/batch/limits.h"
 #include "host/cli/host_io.h"
@@ -21,7 +22,10 @@ constexpr char kFormat[] = "fuelsh checkpoint %1d count %020" SCNu64 " jobs %016
                            " options %016" SCNx64 " mounts %016" SCNx64 " release %016" SCNx64;
 
 struct Hash {
-  Hash& operator<<(std::string_view text) { return value = hash_bytes(text, value), *this; }
+  Hash& operator<<(std::string_view text) {
+    value = hash_bytes(text, value);
+    return *this;
+  }
   Hash& operator<<(uint64_t number) { return *this << std::to_string(number); }
 
   uint64_t value = 0;
@@ -41,6 +45,14 @@ uint64_t hash_options(const CommandLine& command) {
   if (command.timing) hash << "timing";
   if (!command.setup.empty()) hash << "setup" << command.setup;
   if (options.follow_symlinks) hash << "follow_symlinks";
+  if (options.as_linux) hash << "linux";
+  if (options.sh) hash << "sh" << static_cast<uint64_t>(*options.sh);
+  if (options.truncate_output) hash << "truncate_output";
+  for (const std::string& path : options.packs) hash << "pack" << path;
+  if (options.user != SandboxOptions().user) hash << "user" << options.user;
+  if (options.image) hash << "image" << Internals::contents(*options.image).fingerprint();
+  for (const auto& [name, image] : options.images.all())
+    hash << "named image" << name << Internals::contents(image).fingerprint();
   if (!options.cwd.empty()) hash << "cwd" << options.cwd;
   if (options.seed != 0) hash << "seed" << options.seed;
   if (options.epoch_ns.value_or(kDefaultEpoch) != kDefaultEpoch)
@@ -69,6 +81,7 @@ uint64_t hash_options_of_format_1(const CommandLine& command) {
     hash << (options.limits.*member == kBatchLimits.*member ? its_default : options.limits.*member);
   add_lists(hash, options);
   if (!command.setup.empty()) hash << command.setup;  // which it did not have
+  if (options.as_linux || options.sh || options.image || options.user != SandboxOptions().user) hash << "nor these";
   return hash.value;
 }
 

@@ -76,6 +76,8 @@ Outcome run_once(const Script& script, const SandboxOptions& options, int64_t& w
   return outcome;
 }
 
+Cost cost_of(const Outcome& outcome) { return {outcome.fuel, outcome.peak_memory, fingerprint(outcome.out)}; }
+
 // The figures of a script that did not do its work would only mislead.
 std::optional<std::string> failure_of(const Outcome& outcome) {
   if (outcome.trap) return "line " + std::to_string(outcome.trap->line) + ": " + outcome.trap->message;
@@ -99,7 +101,7 @@ std::vector<Measurement> measure(const std::vector<Script>& scripts, const Sandb
     if (measurements.empty()) first_output = outcome.out;
     measurements.push_back({.name = script.name,
                             .status = outcome.status,
-                            .cost = {outcome.fuel, outcome.peak_memory},
+                            .cost = cost_of(outcome),
                             .same_output = outcome.out == first_output});
     if (const std::optional<std::string> failure = failure_of(outcome))
       measurements.back().problems.push_back(*failure);
@@ -111,7 +113,7 @@ std::vector<Measurement> measure(const std::vector<Script>& scripts, const Sandb
       const Outcome outcome = run_once(scripts[index], options, wall_ns);
       each.wall_ns.push_back(wall_ns);
       std::optional<std::string> failure = failure_of(outcome);
-      if (!failure && each.cost != Cost{outcome.fuel, outcome.peak_memory})
+      if (!failure && each.cost != cost_of(outcome))
         failure = "its figures vary from run to run, as a writable mount or the network can make them";
       if (!failure) continue;
       each.problems.push_back(*failure);
@@ -131,6 +133,8 @@ void judge(Measurement& each, const Baseline& baseline, const Allowance& allowan
     return;
   }
   each.baseline = found->second;
+  if (!found->second.output.empty() && found->second.output != each.cost.output)
+    each.problems.emplace_back("its output has changed; if that is meant, make the baseline again with --save alone");
   allowance.check("fuel", found->second.fuel, each.cost.fuel, each.problems);
   allowance.check("peak memory", found->second.peak_memory, each.cost.peak_memory, each.problems);
 }

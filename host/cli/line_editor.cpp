@@ -8,6 +8,7 @@
 #include <clocale>
 
 #include "host/cli/host_io.h"
+#include "runtime/base/platform.h"
 
 #define LIBEDIT(function) reinterpret_cast<decltype(&::function)>(dlsym(library_, #function))
 
@@ -72,10 +73,7 @@ class Libedit {
 
 LineEditor::LineEditor() {
   if (isatty(STDIN_FILENO) == 0 || isatty(STDERR_FILENO) == 0) return;
-  // Debian numbers it differently from other systems.
-  for (const char* name : {"libedit.so.2", "libedit.so.0"}) {
-    if (void* library = libedit_ ? nullptr : dlopen(name, RTLD_LAZY)) libedit_ = std::make_unique<Libedit>(library);
-  }
+  if (void* library = platform::load(platform::Library::Edit)) libedit_ = std::make_unique<Libedit>(library);
 }
 
 LineEditor::~LineEditor() = default;

@@ -21,9 +21,13 @@ int perform(cli::CommandLine command) {
   switch (command.action) {
     case cli::Action::Script: return cli::run_script(command);
     case cli::Action::Batch: return cli::run_batch(command);
+    case cli::Action::Serve: return cli::run_serve(command);
+    case cli::Action::Mcp: return cli::run_mcp(command);
     case cli::Action::Analyze: return cli::run_analyze(command);
     case cli::Action::Profile: return cli::run_profile(command);
+    case cli::Action::Debug: return cli::run_debug(command);
     case cli::Action::Bench: return cli::run_bench(command);
+    case cli::Action::Verify: return cli::run_verify(command);
     case cli::Action::Builtins: return cli::list_builtins(command);
     case cli::Action::Disassemble: return print(disassemble(cli::take_script(command), command.sandbox.limits));
     case cli::Action::Help: return print(cli::help_text());
@@ -38,7 +42,7 @@ int perform(cli::CommandLine command) {
 int main(int count, char** words) {
   try {
     const int status = perform(cli::parse_command_line({words + 1, words + count}));
-#ifndef FUELSH_SYSTEM_HEAP
+#if !defined(FUELSH_SYSTEM_HEAP) && !defined(FUELSH_TRAINING)  // sanitizers and profiles report at exit
     // Everything is written. The libraries' tidying at exit would only take time.
     std::fflush(nullptr);
     _exit(status);

@@ -64,6 +64,9 @@ int run_profile(CommandLine& command) {
   const std::string& graph_path = command.flame_graph_path;
   if (options.from_file && is_same_file(graph_path, options.name))
     throw Error("--flamegraph: " + graph_path + " is the script");
+  if (options.from_file && is_same_file(command.lcov_path, options.name))
+    throw Error("--lcov: " + command.lcov_path + " is the script");
+  if (!command.lcov_path.empty()) close(open_to_write(command.lcov_path));  // so that a bad path fails before the run
   const int graph = graph_path.empty() ? -1 : open_to_write(graph_path);
 
   ScriptOutput output;
@@ -87,6 +90,12 @@ int run_profile(CommandLine& command) {
   if (graph >= 0) {
     write_fully(graph, flame_graph(profile), graph_path);
     confirm_written(graph, graph_path);
+  }
+  if (!command.lcov_path.empty()) {
+    const std::string own_path = "(script)";
+    Coverage coverage;
+    coverage.add(profile, own_path);
+    write_coverage(command, coverage, options.from_file ? own_path : "");
   }
   write_fully(STDOUT_FILENO, command.json ? to_json(profile) + '\n' : annotated_source(profile), "standard output");
   return outcome.status;

@@ -143,10 +143,11 @@ void tar(const Invocation& call) {
 // What else git runs is named in the repository's files, which no survey sees. So only these are clear.
 void git(const Invocation& call) {
   constexpr std::string_view kRunNothing[] = {
-      "add",     "apply",      "blame",  "branch",       "cat-file", "check-ignore", "clean",
-      "config",  "diff",       "grep",   "hash-object",  "init",     "log",          "ls-files",
-      "ls-tree", "merge-base", "mv",     "reflog",       "reset",    "rev-list",     "rev-parse",
-      "rm",      "show",       "status", "symbolic-ref", "version",  "--version"};
+      "add",    "apply",       "blame",  "branch",       "cat-file",   "check-ignore", "clean",
+      "config", "describe",    "diff",   "diff-files",   "diff-index", "diff-tree",    "for-each-ref",
+      "grep",   "hash-object", "init",   "log",          "ls-files",   "ls-tree",      "merge-base",
+      "mv",     "reflog",      "remote", "reset",        "rev-list",   "rev-parse",    "rm",
+      "show",   "show-ref",    "status", "symbolic-ref", "version",    "--version"};
   Words words = call.words.subspan(1);
   while (!words.empty() && words[0].literal) {
     const std::string_view word = words[0].start;
@@ -166,6 +167,7 @@ struct Rule {
 constexpr Rule kRules[] = {
     {"awk", awk},
     {"bash", runs_others},
+    {"dash", runs_others},
     {"ed", runs_others},
     {"env", env},
     {"find", find},
@@ -174,10 +176,18 @@ constexpr Rule kRules[] = {
     {"git", git},
     {"nice", wrapper},
     {"nohup", wrapper},
+    {"python", runs_others},
+    {"python3", runs_others},
+    {"python3.11", runs_others},
+    {"runuser", runs_others},
+    {"setsid", wrapper},
     {"sed", sed},
     {"sh", runs_others},
     {"split", split},
+    {"sqlite3", runs_others},
     {"stdbuf", wrapper},
+    {"su", runs_others},
+    {"sudo", runs_others},
     {"tar", tar},
     {"time", wrapper},
     {"timeout", wrapper_after_operand},

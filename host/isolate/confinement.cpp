@@ -8,6 +8,7 @@
 #include <cstring>
 
 #include "host/api/host_folder.h"
+#include "host/api/packs.h"
 #include "host/api/sandbox_core.h"
 #include "host/isolate/system_calls.h"
 
@@ -47,11 +48,17 @@ void erase_environment() {
   }
 }
 
-}  // namespace
-
 std::vector<int> mounted_descriptors(const SandboxOptions& options) {
   std::vector<int> descriptors;
   for (const SandboxOptions::MountPoint& point : options.mounts) descriptors.push_back(root_descriptor(point.folder));
+  return descriptors;
+}
+
+}  // namespace
+
+std::vector<int> needed_descriptors(const SandboxOptions& options) {
+  std::vector<int> descriptors = load_all_packs(options);
+  std::ranges::copy(mounted_descriptors(options), std::back_inserter(descriptors));
   return descriptors;
 }
 

@@ -7,6 +7,9 @@
 
 namespace fuelsh {
 
+inline constexpr std::string_view kNoLandlock =
+    "--isolate: this kernel offers no Landlock, so nothing stops a worker from reading the host's files";
+
 // It is prepared once, and entered by each worker.
 class Confinement {
  public:
@@ -27,7 +30,7 @@ class Confinement {
   ReadableFiles readable_;
 };
 
-// Those that sandboxes of these options read through.
-std::vector<int> mounted_descriptors(const SandboxOptions& options);
+// Those that sandboxes of these options read their mounts and packs through.
+std::vector<int> needed_descriptors(const SandboxOptions& options);
 
 }  // namespace fuelsh

@@ -34,12 +34,6 @@ void answer_request(const JobRunner& runner, std::string request, std::string& r
   runner.answer(job, reply);
 }
 
-// So that no worker does it again, and none is forked while the thread that reads is in the middle of it.
-void load_allocator() {
-  const Unmetered unmetered;
-  const String large(64 << 10, ' ');
-}
-
 }  // namespace
 
 ProcessPool::ProcessPool(const JobRunner& runner, const BatchOptions& options, const Confinement* confinement)
@@ -48,7 +42,7 @@ ProcessPool::ProcessPool(const JobRunner& runner, const BatchOptions& options, c
       most_workers_(options.threads != 0 ? options.threads : usable_cores()),
       options_{
           [&runner](std::string request, std::string& reply) { answer_request(runner, std::move(request), reply); },
-          mounted_descriptors(options.sandbox), confinement} {
+          needed_descriptors(options.sandbox), confinement} {
   load_allocator();
   add_worker();
 }

@@ -66,9 +66,9 @@ void ReadableFiles::allow(const char* path) const {
 
 // Where the loader will look for those that are loaded on first use.
 void ReadableFiles::allow_libraries() const {
-  void* const program = dlopen(nullptr, RTLD_LAZY);
+  void* const program = dlopen(nullptr, RTLD_LAZY);  // null in the static command
   Dl_serinfo size{};
-  if (dlinfo(program, RTLD_DI_SERINFOSIZE, &size) != 0) return;
+  if (program == nullptr || dlinfo(program, RTLD_DI_SERINFOSIZE, &size) != 0) return;
   std::vector<Dl_serinfo> room(size.dls_size / sizeof size + 1, size);
   if (dlinfo(program, RTLD_DI_SERINFO, room.data()) != 0) return;
   const Dl_serpath* const paths = room[0].dls_serpath;

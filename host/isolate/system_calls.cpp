@@ -13,6 +13,8 @@
 #include <cstring>
 #include <fuelsh/common.hpp>
 
+#include "runtime/base/platform.h"
+
 namespace fuelsh {
 namespace {
 
@@ -36,7 +38,7 @@ constexpr const char* kCallsForNetwork[] = {
 
 struct Libseccomp {
   Libseccomp() {
-    if (!usable) throw Error("cannot load libseccomp.so.2; on Debian, install libseccomp2");
+    if (!usable) throw Error(std::string("cannot load libseccomp.so.2 (on Debian, libseccomp2): ") + dlerror());
   }
   void* find(const char* name) {
     void* const found = usable ? dlsym(handle, name) : nullptr;
@@ -44,7 +46,7 @@ struct Libseccomp {
     return found;
   }
 
-  void* const handle = dlopen("libseccomp.so.2", RTLD_NOW | RTLD_LOCAL);
+  void* const handle = platform::load(platform::Library::Seccomp);
   bool usable = handle != nullptr;
 #define FUELSH_BIND(name) \
   decltype(&seccomp_##name) const name = reinterpret_cast<decltype(&seccomp_##name)>(find("seccomp_" #name))

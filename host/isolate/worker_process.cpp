@@ -13,6 +13,7 @@
 #include <utility>
 
 #include "host/batch/job.h"
+#include "runtime/base/memory.h"
 
 namespace fuelsh {
 namespace {
@@ -156,6 +157,11 @@ std::string describe_ending(int status) {
 }
 
 }  // namespace
+
+void load_allocator() {
+  const Unmetered unmetered;
+  const String large(64 << 10, ' ');
+}
 
 WorkerProcess::WorkerProcess(const WorkerOptions& options)
     : longest_reply_(options.confinement != nullptr ? options.confinement->memory() : kNoLimit) {

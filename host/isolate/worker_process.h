@@ -25,6 +25,9 @@ struct WorkerOptions {
   const Confinement* confinement = nullptr;
 };
 
+// Before the first worker: so that none does it again, or is forked while another thread is in the middle of it.
+void load_allocator();
+
 // One thread at a time may use it. No call but the constructor waits for the worker.
 class WorkerProcess {
  public:

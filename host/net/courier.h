@@ -40,6 +40,8 @@ class Courier {
 
   // From a task, which waits. If the task is ended meanwhile, the work is abandoned.
   Report carry(RunningScript& run, Nanoseconds timeout, Work work, Pay pay);
+  // From a task, which waits for this much of the host's time.
+  void idle(RunningScript& run, Nanoseconds delay);
 
  private:
   std::shared_ptr<struct Depot> depot_;

@@ -135,4 +135,11 @@ Courier::Report Courier::carry(RunningScript& run, Nanoseconds timeout, Work wor
   return {trip->finished ? Ending::Done : Ending::Late, elapsed.count()};
 }
 
+void Courier::idle(RunningScript& run, Nanoseconds delay) {
+  const auto sleep = [](const Errand& errand) {
+    while (!errand.abandoned()) std::this_thread::sleep_for(std::chrono::milliseconds(20));
+  };
+  carry(run, delay, sleep, [](uint64_t bytes) { return bytes; });
+}
+
 }  // namespace fuelsh

@@ -13,6 +13,7 @@
 
 #include "host/api/host_descriptors.h"
 #include "host/net/courier.h"
+#include "runtime/base/platform.h"
 #include "runtime/base/text.h"
 
 namespace fuelsh {
@@ -20,12 +21,11 @@ namespace {
 
 using Failure = HttpResponse::Failure;
 
-constexpr const char* kLibrary = "libcurl.so.4";
 constexpr int kPollMilliseconds = 20;  // how soon an abandoned request is noticed
 constexpr size_t kMostHeaderBytes = 300 << 10;
 
 struct Library {
-  void* const handle = dlopen(kLibrary, RTLD_LAZY | RTLD_LOCAL);
+  void* const handle = platform::load(platform::Library::Curl);
   bool usable = handle != nullptr;
 
   void* find(const char* name) {
@@ -70,8 +70,8 @@ std::string load_library() {
     return {};
   }
   const char* const reason = dlerror();  // NOLINT(concurrency-mt-unsafe): each thread has its own
-  return std::string("the host cannot load ") + kLibrary +
-         " (7.66 or later): " + (reason != nullptr ? reason : "it failed to start");
+  return std::string("the host cannot load libcurl (7.66 or later): ") +
+         (reason != nullptr ? reason : "it failed to start");
 }
 
 // One of the connections that the whole process may have open, so that requests cannot take all its descriptors.

@@ -1,9 +1,8 @@
 #include "host/net/gateway.h"
 
-#include <thread>
-
 #include "host/api/embedding.h"
 #include "host/api/running_script.h"
+#include "host/pause/journal.h"
 #include "runtime/net/address.h"
 
 namespace fuelsh {
@@ -72,15 +71,44 @@ class Passage {
   net::Response go() {
     copy_request();
     const Embedding* const added = gateway_.core_.added.get();
-    if (added != nullptr && added->hooks.before_request) {
-      if (const Denial denial = consult(added->hooks))
-        return net::Response::failing(net::Failure::Denied, formatted("denied by the host: {}", *denial));
-    }
-    if (!gateway_.transport_) refuse(net::Failure::Connect, "the host has given this sandbox no HTTP transport");
-    else if (find_addresses()) send();
-    if (added != nullptr && added->hooks.after_request)
-      run_.call_host([&] { added->hooks.after_request(request_, response_); });
+    Journal* const journal = run_.journal();
+    // The headers that a hook adds may be secret, so the journal gets none; nor the query, which messages would show.
+    const std::string_view place = std::string_view(request_.url).substr(0, request_.url.find('?'));
+    const uint64_t digest =
+        journal != nullptr ? digest_of(packed(request_.method, request_.url, request_.headers, request_.body)) : 0;
+    std::pair<Denial, bool> verdict;  // and whether a hook gave it
+    bool judged_now = false;
+    consult(
+        journal, [&] { return Question{Event::Request, place, digest}; }, verdict,
+        [&] {
+          judged_now = true;
+          if (added != nullptr && added->hooks.before_request) verdict = {ask(added->hooks), true};
+        });
+    const MemoryHold hooks_copy(verdict.second ? request_.body.size() : 0);
+    if (verdict.first)
+      return net::Response::failing(net::Failure::Denied, formatted("denied by the host: {}", *verdict.first));
+    const auto exchange = [&] {
+      if (journal != nullptr) journal->expect(judged_now, "a request is allowed in it, and not sent");
+      if (!gateway_.transport_) refuse(net::Failure::Connect, "the host has given this sandbox no HTTP transport");
+      else if (find_addresses()) send();
+    };
+    bool sent = true;
+    if (journal == nullptr) exchange();
+    else
+      sent = journal->run_errand({Event::Exchange, place, digest}, *this, exchange,
+                                 [&](uint64_t bytes) { pay_with_spare(bytes); });
+    if (!sent) journal->expect(is_sound(), "a response is out of range");
+    if (sent && added != nullptr && added->hooks.after_request)
+      run_.call_deferrable([&] { added->hooks.after_request(request_, response_); });
     return copy_response();
+  }
+
+  // What an exchange leaves, for a journal.
+  static void fields(auto& io, auto& self) {
+    auto& got = self.response_;
+    io(got.status, got.headers, got.body, got.failure, got.error, got.curl_status, got.version, got.reason,
+       got.address);
+    io(self.refusal_, self.elapsed_, self.live_);
   }
 
  private:
@@ -110,17 +138,26 @@ class Passage {
   }
 
   // Of the hook's changes only the headers count, so what was checked is what is sent.
-  Denial consult(const Hooks& hooks) {
-    const MemoryHold copy(request_.body.size());
+  Denial ask(const Hooks& hooks) {
     HttpRequest shown = request_;
     Denial denial;
-    run_.call_host([&] { denial = hooks.before_request(shown); });
+    if (std::optional<Verdict> later = run_.call_deferrable([&] { denial = hooks.before_request(shown); })) {
+      denial = std::move(later->denial);
+      if (later->headers) shown.headers = std::move(*later->headers);
+    }
     request_.headers = std::move(shown.headers);
+    const Prepaid free;  // a hook changes no bill, and a replay does not come here
     for (const auto& [name, value] : request_.headers) {
       if (const String problem = net::header_problem(name, value); !denial && !problem.empty())
         denial = std::string(problem);
     }
     return denial;
+  }
+
+  bool is_sound() const {
+    const bool has_status = response_.status >= 100 && response_.status <= 999;
+    return (has_status || response_.failure != Failure::None) && elapsed_ >= 0 &&
+           elapsed_ <= 100 * net::kLongestTimeout && refusal_.value_or(net::Failure::None) <= net::Failure::Other;
   }
 
   bool refuse(net::Failure why, std::string_view error) {
@@ -145,7 +182,9 @@ class Passage {
       parcel->live = used_real_network;
     };
     const auto [ending, elapsed] = gateway_.courier_.carry(run_, timeout, work, [&](uint64_t bytes) {
-      pay_for(bytes, bytes / 8 + kRequestBytes);  // with some to spare, so that the transport seldom waits
+      if (Journal* journal = run_.journal())
+        journal->pay_on_errand(bytes, [&](uint64_t size) { pay_with_spare(size); });
+      else pay_with_spare(bytes);
       return room_;
     });
     elapsed_ += elapsed;
@@ -166,7 +205,10 @@ class Passage {
   // An address that the allowlist spells out is the host's own choice. A name may lead only to public ones.
   bool find_addresses() {
     const std::string host(asked_.url.bare_host());
-    if (asked_.url.numeric) return request_.addresses.push_back(host), true;
+    if (asked_.url.numeric) {
+      request_.addresses.push_back(host);
+      return true;
+    }
     const Nanoseconds timeout =
         std::min(request_.timeout_ns, request_.connect_timeout_ns > 0 ? request_.connect_timeout_ns : kNever);
     const auto parcel = call_transport({}, timeout, [host](Parcel& own, const Errand& /*errand*/) {
@@ -213,6 +255,9 @@ class Passage {
     if (bytes > paid_) charge_bytes(bytes - std::exchange(paid_, bytes), price::kByteLoop);
   }
 
+  // So that the transport seldom waits.
+  void pay_with_spare(uint64_t bytes) { pay_for(bytes, bytes / 8 + kRequestBytes); }
+
   net::Response copy_response() {
     if (response_.failure == Failure::TooLarge) {
       if (request_.most_bytes < asked_.largest_body) trap(TrapKind::Memory);
@@ -238,6 +283,7 @@ class Passage {
 
   Gateway& gateway_;
   RunningScript& run_;
+  const RunHold hold_{run_.scheduler()};
   const net::Request& asked_;
   HttpRequest request_;
   HttpResponse response_;
@@ -259,23 +305,30 @@ net::Response Gateway::send(const net::Request& request) { return Passage(*this,
 bool Gateway::pause(Nanoseconds delay) {
   using Clock = std::chrono::steady_clock;
   RunningScript& run = *core_.current;
+  const RunHold hold(run.scheduler());
   const Clock::time_point start = Clock::now();
   const Clock::time_point end = start + std::chrono::nanoseconds(std::min(delay, 2 * net::kLongestTimeout));
   // Waiting is free, so fuel does not bound it. The real clock is the host's consent to long sleeps.
-  if (!core_.options.real_clock) {
-    if (pauses_.run.lock() != run.mailbox()) pauses_ = {run.mailbox(), start};
-    const Clock::time_point last_end = std::max(pauses_.last_end, end);
-    const auto total = pauses_.total + (last_end - std::max(pauses_.last_end, start));  // those that overlap count once
-    if (total.count() > net::kLongestTimeout) return false;
-    pauses_ = {run.mailbox(), last_end, total};
-  }
+  bool allowed = true;
+  consult(
+      run.journal(), [] { return Question{Event::Retry}; }, allowed,
+      [&] {
+        if (core_.options.real_clock) return;
+        if (pauses_.run.lock() != run.mailbox()) pauses_ = {run.mailbox(), start};
+        const Clock::time_point last_end = std::max(pauses_.last_end, end);
+        const auto total =
+            pauses_.total + (last_end - std::max(pauses_.last_end, start));  // those that overlap count once
+        allowed = total.count() <= net::kLongestTimeout;
+        if (allowed) pauses_ = {run.mailbox(), last_end, total};
+      });
+  if (!allowed) return false;
   // The sandbox's clock goes first, so that `timeout 1 curl --retry 9` ends on time.
   run.scheduler().sleep_until(later(run.scheduler().now(), delay));
-  const auto idle = [](const Errand& errand) {
-    while (!errand.abandoned()) std::this_thread::sleep_for(std::chrono::milliseconds(20));
+  const auto really_wait = [&] {
+    if (const std::chrono::nanoseconds left = end - Clock::now(); left.count() > 0) courier_.idle(run, left.count());
   };
-  if (const std::chrono::nanoseconds left = end - Clock::now(); left.count() > 0)
-    courier_.carry(run, left.count(), idle, [](uint64_t bytes) { return bytes; });
+  if (Journal* journal = run.journal()) journal->run_errand({Event::Retry}, allowed, really_wait);
+  else really_wait();
   return true;
 }
 

@@ -33,10 +33,15 @@ class Report {
 
   std::string write() {
     out_ = printable(profile_.name) + ": " + grouped(profile_.fuel) + " fuel\n\n";
-    source();
+    source({"", profile_.source, profile_.lines, profile_.never_ran});
+    for (const Profile::File& file : profile_.files) {
+      out_ += '\n' + printable(file.path) + ", whose fuel is also in the lines that led to it:\n\n";
+      source(file);
+    }
     if (profile_.functions.size() > 1) table(profile_.functions, "function");
     table(profile_.builtins, "builtin");
-    never_ran();
+    never_ran(profile_.never_ran, "");
+    for (const Profile::File& file : profile_.files) never_ran(file.never_ran, " in " + printable(file.path));
     if (profile_.trap) out_ += "\nThe run ended in a trap: " + printable(profile_.trap->message) + '\n';
     return std::move(out_);
   }
@@ -46,34 +51,33 @@ class Report {
     return cell(grouped(fuel), fuel_width_) + cell(percentage(fuel, profile_.fuel), kShareWidth);
   }
 
-  void source() {
+  void source(const Profile::File& file) {
     uint64_t most_fuel = 0;
     uint64_t most_hits = 0;
-    for (const Profile::Line& line : profile_.lines) {
+    for (const Profile::Line& line : file.lines) {
       most_fuel = std::max(most_fuel, line.fuel);
       most_hits = std::max(most_hits, line.hits);
     }
     const size_t hits_width = std::max<size_t>(grouped(most_hits).size(), 5);
-    const size_t number_width =
-        std::max<size_t>(std::to_string(std::ranges::count(profile_.source, '\n') + 1).size(), 4);
+    const size_t number_width = std::max<size_t>(std::to_string(std::ranges::count(file.source, '\n') + 1).size(), 4);
     const std::string no_cost = cell("", fuel_width_) + cell("", kShareWidth) + bar(0, 0);
     out_ += cell("fuel", fuel_width_) + cell("share", kShareWidth) + bar(0, 0) + cell("hits", hits_width) +
             cell("line", number_width) + "source\n";
 
-    auto next = profile_.lines.begin();
+    auto next = file.lines.begin();
     const auto row = [&](int number, std::string_view text) {
-      const Profile::Line line = next != profile_.lines.end() && next->line == number ? *next++ : Profile::Line{};
-      const bool never = std::ranges::binary_search(profile_.never_ran, number);
+      const Profile::Line line = next != file.lines.end() && next->line == number ? *next++ : Profile::Line{};
+      const bool never = std::ranges::binary_search(file.never_ran, number);
       const std::string hits = line.hits > 0 ? grouped(line.hits) : "";
       out_ += line.fuel > 0 ? cost(line.fuel) + bar(line.fuel, most_fuel) : no_cost;
       out_ += cell(never ? "never" : hits, hits_width) + cell(number > 0 ? std::to_string(number) : "", number_width);
       out_ += printable(abridged(text, kLongestLine));
       out_.erase(out_.find_last_not_of(' ') + 1) += '\n';
     };
-    row(0, "(on no line: compiling, starting and ending)");
+    if (file.path.empty()) row(0, "(on no line: compiling, starting and ending)");
     int number = 0;
-    for (std::string_view rest = profile_.source; !rest.empty() || next != profile_.lines.end();) {
-      if (next != profile_.lines.end() && next->line <= number) break;
+    for (std::string_view rest = file.source; !rest.empty() || next != file.lines.end();) {
+      if (next != file.lines.end() && next->line <= number) break;
       const std::string_view text = rest.substr(0, rest.find('\n'));
       row(++number, text);
       rest.remove_prefix(std::min(text.size() + 1, rest.size()));
@@ -98,10 +102,9 @@ class Report {
             grouped(callees.size() - kMostCallees) + " more, which --json lists)\n";
   }
 
-  void never_ran() {
-    const std::vector<int>& lines = profile_.never_ran;
+  void never_ran(const std::vector<int>& lines, const std::string& where) {
     if (lines.empty()) return;
-    out_ += lines.size() == 1 ? "\nNever ran: line " : "\nNever ran: lines ";
+    out_ += "\nNever ran" + where + (lines.size() == 1 ? ": line " : ": lines ");
     for (size_t first = 0, last = 0; first < lines.size(); first = ++last) {
       while (last + 1 < lines.size() && lines[last + 1] == lines[last] + 1) ++last;
       out_ += (first > 0 ? ", " : "") + std::to_string(lines[first]);

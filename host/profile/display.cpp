@@ -1,5 +1,7 @@
 #include "host/profile/display.h"
 
+#include "runtime/base/format.h"
+#include "runtime/base/text.h"
 #include "runtime/base/unicode.h"
 
 namespace fuelsh {
@@ -43,6 +45,11 @@ std::string abridged(std::string_view text, size_t bytes) {
 std::string_view name_of(Profile::FrameKind kind) {
   constexpr std::string_view kNames[] = {"script", "function", "line", "builtin", "more"};
   return kNames[static_cast<size_t>(kind)];
+}
+
+std::string fingerprint(std::string_view text) {
+  const Unmetered unmetered;
+  return std::string(formatted("{:016x}", hash_bytes(text)));
 }
 
 std::string grouped(uint64_t number) {

@@ -12,6 +12,8 @@ std::string printable(std::string_view text);
 // The start of `text`, up to about this many bytes, and an ellipsis if there was more. No character is split.
 std::string abridged(std::string_view text, size_t bytes);
 std::string_view name_of(Profile::FrameKind kind);
+// Sixteen hexadecimal digits that tell one text from another. They are stored, so they never change.
+std::string fingerprint(std::string_view text);
 // 1,234,567
 std::string grouped(uint64_t number);
 // 12.3%

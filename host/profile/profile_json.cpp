@@ -22,6 +22,18 @@ void append_line(std::string& out, const Profile::Line& line) {
          ", \"hits\": " + std::to_string(line.hits) + '}';
 }
 
+void append_lines(std::string& out, const std::vector<Profile::Line>& lines, const std::vector<int>& never_ran) {
+  append_list(out, "lines", lines, append_line);
+  append_list(out, "never_ran", never_ran, [](std::string& text, int line) { text += std::to_string(line); });
+}
+
+void append_source_file(std::string& out, const Profile::File& file) {
+  append_json_bytes(out += '{', "path", file.path);
+  append_lines(out, file.lines, file.never_ran);
+  append_json_bytes(out += ", ", "source", file.source);
+  out += '}';
+}
+
 void append_callee(std::string& out, const Profile::Callee& callee) {
   append_json_string(out += "{\"name\": ", callee.name);
   out += ", \"fuel\": " + std::to_string(callee.fuel) + ", \"total_fuel\": " + std::to_string(callee.total_fuel) +
@@ -50,11 +62,11 @@ std::string to_json(const Profile& profile) {
   } else {
     out += "null";
   }
-  append_list(out, "lines", profile.lines, append_line);
-  append_list(out, "never_ran", profile.never_ran, [](std::string& text, int line) { text += std::to_string(line); });
+  append_lines(out, profile.lines, profile.never_ran);
   append_list(out, "functions", profile.functions, append_callee);
   append_list(out, "builtins", profile.builtins, append_callee);
   append_list(out, "stacks", profile.stacks, append_stack);
+  if (!profile.files.empty()) append_list(out, "files", profile.files, append_source_file);
   append_json_bytes(out += ", ", "source", profile.source);
   return out += '}';
 }

@@ -12,13 +12,22 @@ namespace {
 constexpr size_t kMostNames = 4096;
 constexpr size_t kLongestName = 100;
 
+std::vector<int> never_ran(const ScriptLines& script, const std::vector<Profile::Line>& lines) {
+  std::vector<int> numbers = script.command_lines();
+  std::erase_if(numbers, [&](int number) {
+    const auto found = std::ranges::lower_bound(lines, number, {}, &Profile::Line::line);
+    return found != lines.end() && found->line == number && found->hits > 0;
+  });
+  return numbers;
+}
+
 }  // namespace
 
 Recorder::Recorder(const Meter& meter, const Scheduler& scheduler, std::string_view name, std::string_view script)
     : meter_(meter),
       scheduler_(scheduler),
       name_(abridged(name, kLongestName)),
-      script_(script),
+      sources_(scheduler, name, script),
       shell_(&callee_named(builtins_, "(shell)")),
       no_task_{{&lines_[0], &callee_named(functions_, "(script)"), shell_}} {}
 
@@ -100,32 +109,42 @@ void Recorder::begin_function(std::string_view name) {
 
 void Recorder::enter_frame(const Frame& frame) {
   Place& place = enter();
-  const bool from_the_top = frame.unit.index_of(frame.pc) == 0;
+  const bool from_the_top = is_at_the_top(frame);
   if (!frame.is_fragment) place.builtin = shell_;  // an expression is part of the work of `let` or `declare`
   if (from_the_top && frame.origin.label.ends_with(" trap"))
     begin_function('(' + std::string(frame.origin.label) + ')');
-  place.own_code = script_.owns(frame.unit.program, frame.origin.line_base);
-  if (place.own_code && from_the_top) script_.add_commands(*frame.unit.program, frame.origin.line_base);
+  const std::optional<size_t> outer_code = std::exchange(place.code, sources_.file_of(frame));
+  if (place.code && place.code != outer_code) place.last_command_line = 0;
+  if (place.code && from_the_top) sources_[*place.code].lines.add_commands(*frame.unit.program, frame.origin.line_base);
 }
 
 void Recorder::enter_next_command(const Frame& frame) {
-  if (enter().own_code) move_to_line(frame.line());
+  if (enter().code) move_to_line(frame.line());
 }
 
 void Recorder::paying_for(const Frame& frame, const Instruction* first) {
-  if (!task_->place.own_code) return;
+  if (!task_->place.code) return;
   settle();
   stretch_ = {&frame, frame.unit.index_of(first), frame.unit.index_of(frame.pc), meter_.fuel_used()};
 }
 
 void Recorder::move_to_line(int number) {
   Place& place = task_->place;
+  if (place.code == 0U) return move_to_own_line(number);
+  place.file_line = &file_lines_[{place.code.value_or(0), number}];
+  place.file_line->line = number;
+}
+
+void Recorder::move_to_own_line(int number) {
+  Place& place = task_->place;
+  place.file_line = nullptr;
   if (place.line->line != number) place.line = &lines_[number];
   Line& line = *place.line;
   if (line.scope != place.scope) {
     if (line.label.empty()) {
       line.line = number;
-      line.label = std::to_string(number) + ": " + abridged(trim_space(script_.text_of(number)), kLongestName);
+      line.label =
+          std::to_string(number) + ": " + abridged(trim_space(sources_[0].lines.text_of(number)), kLongestName);
     }
     line.scope = place.scope;
     line.node = tree_.child(place.scope, Profile::FrameKind::Line, line.label);
@@ -136,8 +155,9 @@ void Recorder::move_to_line(int number) {
 // `a; b` is one hit, and each round of a loop within a line is another.
 void Recorder::count_hit(size_t pc) {
   Place& place = task_->place;
-  if (place.last_command_line != place.line->line || pc <= place.last_command_pc) ++place.line->hits;
-  place.last_command_line = place.line->line;
+  Profile::Line& line = place.file_line != nullptr ? *place.file_line : *place.line;
+  if (place.last_command_line != line.line || pc <= place.last_command_pc) ++line.hits;
+  place.last_command_line = line.line;
   place.last_command_pc = pc;
 }
 
@@ -173,6 +193,7 @@ void Recorder::book_up_to(int64_t fuel_used) {
   const auto fuel = static_cast<uint64_t>(billed - std::exchange(booked_, billed));
   const Place& place = task_->place;
   place.line->fuel += fuel;
+  if (place.file_line != nullptr) place.file_line->fuel += fuel;
   place.function->fuel += fuel;
   place.builtin->fuel += fuel;
   tree_.add_fuel(place.node, fuel);
@@ -192,9 +213,8 @@ Profile Recorder::finish(const Outcome& outcome) {
   no_task_.place.function->total_fuel = outcome.fuel;
   no_task_.place.function->calls = 1;
   shell_->total_fuel = shell_->fuel;
-  Profile profile{.source = script_.source(),
+  Profile profile{.source = sources_[0].lines.source(),
                   .fuel = outcome.fuel,
-                  .never_ran = script_.command_lines(),
                   .functions = costliest_first(functions_),
                   .builtins = costliest_first(builtins_),
                   .stacks = tree_.stacks(),
@@ -202,10 +222,12 @@ Profile Recorder::finish(const Outcome& outcome) {
                   .trap = outcome.trap};
   for (const auto& entry : lines_) profile.lines.push_back(entry.second);
   std::ranges::sort(profile.lines, {}, &Profile::Line::line);
-  std::erase_if(profile.never_ran, [&](int number) {
-    const auto found = lines_.find(number);
-    return found != lines_.end() && found->second.hits > 0;
-  });
+  profile.never_ran = never_ran(sources_[0].lines, profile.lines);
+  for (size_t index = 1; index < sources_.size(); ++index)
+    profile.files.push_back({sources_[index].path, sources_[index].lines.source()});
+  for (const auto& [place, line] : file_lines_) profile.files[place.first - 1].lines.push_back(line);
+  for (size_t index = 1; index < sources_.size(); ++index)
+    profile.files[index - 1].never_ran = never_ran(sources_[index].lines, profile.files[index - 1].lines);
   return profile;
 }
 

@@ -5,7 +5,7 @@
 #include <unordered_map>
 
 #include "host/profile/call_tree.h"
-#include "host/profile/script_lines.h"
+#include "host/profile/sources.h"
 #include "vm/code_profiler.h"
 
 namespace fuelsh {
@@ -37,8 +37,9 @@ class Recorder final : public CodeProfiler {
     Callee* builtin;
     CallTree::Node scope = CallTree::kRoot;  // the innermost function or builtin
     CallTree::Node node = CallTree::kRoot;   // that, or its line
-    bool own_code = false;                   // other code stays on the line that led to it
-    bool opened_call = false;                // it added to the task's `calls`
+    std::optional<size_t> code;  // its file; in `line`, all but the own script's stays on the line that led to it
+    Profile::Line* file_line = nullptr;  // the innermost line of another file, unless the own script is further in
+    bool opened_call = false;            // it added to the task's `calls`
     int last_command_line = 0;
     size_t last_command_pc = 0;
   };
@@ -81,6 +82,7 @@ class Recorder final : public CodeProfiler {
   void open_call(Callee& callee, CallTree::Node node);
   void close_call();
   void move_to_line(int number);
+  void move_to_own_line(int number);
   void count_hit(size_t pc);
   void settle();
   void book_stretch(const Stretch& stretch);
@@ -89,7 +91,8 @@ class Recorder final : public CodeProfiler {
   const Meter& meter_;
   const Scheduler& scheduler_;
   const std::string name_;
-  ScriptLines script_;
+  Sources sources_;
+  std::map<std::pair<size_t, int>, Profile::Line> file_lines_;
   CallTree tree_{name_};
   std::unordered_map<int, Line> lines_;
   Callees functions_;

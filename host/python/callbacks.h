@@ -10,16 +10,25 @@ inline py::object call_back(const char* method, const py::tuple& arguments) {
 }
 
 // Python turns an ordinary exception into the command's failure, so any that gets here must stop the run.
-inline void start_command(const Call& call) {
+template <class F>
+void work_on_call(const Call& call, const F& work) {
   if (stepping == nullptr) return;
   const WithGil gil;
   try {
-    call_back("command", py::make_tuple(std::make_unique<HostCallHandle>(call)));
+    work();
   } catch (const py::error_already_set&) {
     stepping->interruption = std::current_exception();
     stepping->interrupted.push_back(call);
     stepping->run.cancel();
   }
+}
+
+inline void start_command(const Call& call) {
+  work_on_call(call, [&] { call_back("command", py::make_tuple(std::make_unique<HostCallHandle>(call))); });
+}
+
+inline AsyncCommand drained(uint64_t key) {
+  return [key](const Call& call) { work_on_call(call, [&] { call_back("drained", py::make_tuple(key)); }); };
 }
 
 inline std::string read_input() {

@@ -38,7 +38,7 @@ namespace py = pybind11;
 
 using Pairs = std::vector<std::pair<std::string, std::string>>;
 
-inline py::tuple fields(const StackFrame& frame) { return py::make_tuple(frame.function, frame.line); }
+inline py::tuple fields(const StackFrame& frame) { return py::make_tuple(frame.function, frame.line, frame.file); }
 inline py::tuple fields(const Gap& gap) { return py::make_tuple(gap.line, gap.command, gap.what); }
 inline py::tuple fields(const Analysis::Function& function) { return py::make_tuple(function.line, function.name); }
 inline py::tuple fields(const Analysis::Note& note) { return py::make_tuple(note.line, note.message); }
@@ -81,6 +81,7 @@ inline py::tuple fields(const HttpResponse& response) {
 }
 
 inline py::tuple fields(const Trap& trap);
+inline py::tuple fields(const Profile::File& file);
 
 template <class T>
 py::list fields(const std::vector<T>& items) {
@@ -95,13 +96,14 @@ py::object fields(const std::optional<T>& item) {
 }
 
 inline py::tuple fields(const Trap& trap) {
-  return py::make_tuple(trap.kind, trap.line, trap.message, fields(trap.stack));
+  return py::make_tuple(trap.kind, trap.line, trap.message, fields(trap.stack), trap.file);
 }
 
 inline py::tuple fields(const Outcome& outcome) {
   return py::make_tuple(outcome.status, py::bytes(outcome.out), py::bytes(outcome.err), outcome.fuel,
                         outcome.peak_memory, fields(outcome.trap), fields(outcome.unsupported), outcome.orphans,
-                        outcome.exited, std::const_pointer_cast<Profile>(outcome.profile));
+                        outcome.exited, std::const_pointer_cast<Profile>(outcome.profile), outcome.dropped,
+                        outcome.jobs);
 }
 
 inline py::tuple fields(const Analysis& analysis) {
@@ -109,9 +111,14 @@ inline py::tuple fields(const Analysis& analysis) {
                         fields(analysis.opaque_reasons), fields(analysis.syntax_error), to_json(analysis));
 }
 
+inline py::tuple fields(const Profile::File& file) {
+  return py::make_tuple(file.path, file.source, fields(file.lines), file.never_ran);
+}
+
 inline py::tuple fields(const Profile& profile) {
   return py::make_tuple(profile.source, profile.fuel, fields(profile.lines), profile.never_ran,
-                        fields(profile.functions), fields(profile.builtins), fields(profile.stacks));
+                        fields(profile.functions), fields(profile.builtins), fields(profile.stacks),
+                        fields(profile.files), profile.name, fields(profile.trap));
 }
 
 template <class T>
@@ -124,18 +131,55 @@ inline HttpResponse response_from(py::handle tuple) {
           static_cast<HttpResponse::Failure>(item<int>(tuple, 3)), item<std::string>(tuple, 4)};
 }
 
-// As much as its JSON shows.
+inline std::optional<Trap> trap_from(py::handle tuple) {
+  if (tuple.is_none()) return std::nullopt;
+  Trap trap{
+      item<std::string>(tuple, 0), item<int>(tuple, 1), item<std::string>(tuple, 2), {}, item<std::string>(tuple, 4)};
+  for (const py::handle frame : item<py::sequence>(tuple, 3))
+    trap.stack.push_back({item<std::string>(frame, 0), item<int>(frame, 1), item<std::string>(frame, 2)});
+  return trap;
+}
+
+template <class F>
+auto list_from(py::handle tuple, size_t index, F convert) {
+  std::vector<decltype(convert(tuple))> list;
+  for (const py::handle each : item<py::sequence>(tuple, index)) list.push_back(convert(each));
+  return list;
+}
+
+inline Profile profile_from(py::handle tuple) {
+  const auto line = [](py::handle each) {
+    return Profile::Line{item<int>(each, 0), item<uint64_t>(each, 1), item<uint64_t>(each, 2)};
+  };
+  const auto callee = [](py::handle each) {
+    return Profile::Callee{item<std::string>(each, 0), item<uint64_t>(each, 1), item<uint64_t>(each, 2),
+                           item<uint64_t>(each, 3)};
+  };
+  const auto stack = [](py::handle each) {
+    const auto kind = [](py::handle number) { return static_cast<Profile::FrameKind>(number.cast<int>()); };
+    return Profile::Stack{item<std::vector<std::string>>(each, 0), item<uint64_t>(each, 1), list_from(each, 2, kind)};
+  };
+  const auto file = [&](py::handle each) {
+    return Profile::File{item<std::string>(each, 0), item<std::string>(each, 1), list_from(each, 2, line),
+                         item<std::vector<int>>(each, 3)};
+  };
+  return {item<std::string>(tuple, 0),      item<uint64_t>(tuple, 1),    list_from(tuple, 2, line),
+          item<std::vector<int>>(tuple, 3), list_from(tuple, 4, callee), list_from(tuple, 5, callee),
+          list_from(tuple, 6, stack),       item<std::string>(tuple, 8), trap_from(item<py::object>(tuple, 9)),
+          list_from(tuple, 7, file)};
+}
+
+// As much as its JSON and its text show.
 inline Outcome outcome_from(py::handle tuple) {
   Outcome outcome{item<int>(tuple, 0), item<std::string>(tuple, 1), item<std::string>(tuple, 2),
                   item<uint64_t>(tuple, 3), item<uint64_t>(tuple, 4)};
-  if (const auto trap = item<py::object>(tuple, 5); !trap.is_none()) {
-    outcome.trap = {item<std::string>(trap, 0), item<int>(trap, 1), item<std::string>(trap, 2)};
-    for (const py::handle frame : item<py::tuple>(trap, 3))
-      outcome.trap->stack.push_back({item<std::string>(frame, 0), item<int>(frame, 1)});
-  }
+  outcome.trap = trap_from(item<py::object>(tuple, 5));
   for (const py::handle gap : item<py::tuple>(tuple, 6))
     outcome.unsupported.push_back({item<int>(gap, 0), item<std::string>(gap, 1), item<std::string>(gap, 2)});
   outcome.orphans = item<int>(tuple, 7);
+  outcome.exited = item<bool>(tuple, 8);
+  outcome.dropped = item<uint64_t>(tuple, 10);
+  outcome.jobs = item<int>(tuple, 11);
   return outcome;
 }
 

@@ -72,10 +72,10 @@ struct Stepping {
 };
 inline thread_local Stepping* stepping = nullptr;
 
-class RunHandle {
+class RunHandle final : public FilesHandle {
  public:
   RunHandle(Run run, Turn turn) : run_(std::make_unique<Run>(std::move(run))), turn_(std::move(turn)) {}
-  ~RunHandle() {
+  ~RunHandle() override {
     if (done_) return;
     const WithoutGil released;
     const Turn::Lock lock = turn_.wait();
@@ -85,11 +85,11 @@ class RunHandle {
   RunHandle(const RunHandle&) = delete;
   RunHandle& operator=(const RunHandle&) = delete;
 
-  Step step(uint64_t fuel, py::handle callbacks) {
+  Step step(uint64_t fuel, py::handle callbacks, std::optional<StepTo> to_line = {}) {
     const Turn::Lock lock = take_turn();
     Stepping frame{callbacks, *run_};
     const Override current(stepping, &frame);
-    const Step state = step_once(fuel);
+    const Step state = step_once(fuel, to_line);
     if (!frame.interruption) return state;
     while (step_once(kNoLimit) != Step::Done) {
     }
@@ -102,17 +102,30 @@ class RunHandle {
     const Turn::Lock lock = take_turn();
     return work(*run_);
   }
+  // Asynchronous work may look from its own thread at any time, so from now on a look waits for the step in progress.
+  void admit_onlookers() { admits_onlookers_ = true; }
+  template <class F>
+  auto inspect(const F& work) {
+    const bool needs_turn = done_ || !admits_onlookers_;
+    return without_gil([&] {
+      const Turn::Lock lock = needs_turn ? turn_.take() : Turn::Lock();
+      return work(std::as_const(*run_));
+    });
+  }
+  void use_files(FunctionRef<void(FileAccess&)> use) override {
+    inspect([&](const Run& run) { use(run.files()); });
+  }
   // For the methods that any thread may call.
   Run& shared() { return *run_; }
 
  private:
-  Step step_once(uint64_t fuel) {
+  Step step_once(uint64_t fuel, std::optional<StepTo> to_line = {}) {
     try {
-      const Step state = without_gil([&] { return run_->step(fuel); });
+      const Step state = without_gil([&] { return to_line ? run_->step_line(*to_line, fuel) : run_->step(fuel); });
       done_ = state == Step::Done;
       return state;
-    } catch (const py::error_already_set&) {  // a callback's, which comes out once the run has ended
-      done_ = true;
+    } catch (const std::exception&) {  // a callback's comes out once the run has ended
+      done_ = run_->done();
       throw;
     }
   }
@@ -122,6 +135,7 @@ class RunHandle {
   std::unique_ptr<Run> run_;
   Turn turn_;
   bool done_ = false;
+  bool admits_onlookers_ = false;
 };
 
 // One generator owns it, and so one thread at a time.
@@ -141,6 +155,8 @@ class BatchHandle {
     if (!batch_) throw Error("the batch has been closed");
     return batch_.get();
   }
+
+  uint64_t lines_read = 0;
 
  private:
   std::unique_ptr<Batch> batch_;

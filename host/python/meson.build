@@ -1,6 +1,6 @@
 # With -Dpython=true this is all that is built and installed. Otherwise `ninja python` builds it, where it can be.
 for_wheel = get_option('python')
-if meson.is_cross_build() and not for_wheel
+if (meson.is_cross_build() or release) and not for_wheel
   subdir_done()
 endif
 python = import('python').find_installation(required: for_wheel, pure: false)
@@ -40,6 +40,7 @@ if for_wheel
     'fuelsh/_files.py',
     'fuelsh/_fixtures.py',
     'fuelsh/_http.py',
+    'fuelsh/_image.py',
     'fuelsh/_native.pyi',
     'fuelsh/_options.py',
     'fuelsh/_pending.py',
@@ -48,8 +49,13 @@ if for_wheel
     'fuelsh/_run.py',
     'fuelsh/_sandbox.py',
     'fuelsh/_shards.py',
+    'fuelsh/_sources.py',
+    'fuelsh/_wakeups.py',
     'fuelsh/dask.py',
+    'fuelsh/langchain.py',
+    'fuelsh/openai_agents.py',
     'fuelsh/py.typed',
+    'fuelsh/tool.py',
     subdir: 'fuelsh',
   )
 endif

@@ -23,5 +23,5 @@ export default defineConfig(
     },
   },
   { files: ["**/*.{js,mjs}"], languageOptions: { globals: globals.nodeBuiltin } },
-  { files: ["tests/web/playground.test.mjs"], languageOptions: { globals: globals.browser } },
+  { files: ["tests/web/{browser,playground.test}.mjs"], languageOptions: { globals: globals.browser } },
 );

@@ -1,17 +1,9 @@
 # The WebAssembly module. host/web/toolchain configures this build.
 exports = custom_target(
   'exports',
-  input: c_library,
+  input: [c_library, api_libraries],
   output: 'exports.txt',
   command: [files('module/exports'), '@INPUT@'],
-  capture: true,
-)
-zones = custom_target(
-  'zones',
-  input: 'module/zones.py',
-  output: 'zone_table.cpp',
-  command: ['python3', '@INPUT@'],
-  depend_files: '/usr/share/zoneinfo/tzdata.zi',
   capture: true,
 )
 
@@ -19,8 +11,6 @@ zones = custom_target(
 linked = executable(
   'linked',
   'module/read_float.cpp',
-  'module/zone_files.cpp',
-  zones,
   name_suffix: 'mjs',
   dependencies: api,
   link_args: [

@@ -74,6 +74,18 @@ const uint64_t* index_of(Buffer& buffer, std::string_view text, size_t blocks) {
 
 }  // namespace
 
+std::string_view Bookmarks::Bookmark::step_to(int64_t wanted) {
+  const auto target = static_cast<uint64_t>(wanted);
+  if (target >= count || (target != 0 && target - character > 1)) return {};
+  measure();
+  charge(2 * price::kItem);
+  const std::string_view whole = text.view();
+  if (target == 0) offset = 0;
+  else if (target > character) offset += decode_utf8(whole.substr(offset)).length;
+  character = static_cast<size_t>(target);
+  return whole.substr(offset, decode_utf8(whole.substr(offset)).length);
+}
+
 void Characters::prepare(const Value& value, Bookmarks& bookmarks) {
   charge(price::kItem + current_meter->fuel_for(std::min(text_.size(), kBlock), price::kScan));
   if (text_.size() < kBlock + kLookAhead) {
@@ -83,8 +95,13 @@ void Characters::prepare(const Value& value, Bookmarks& bookmarks) {
     bookmark_ = &mark;
     return;
   }
+  // The index counts from the start of the buffer.
+  Buffer& buffer = *value.bytes().buffer();
+  const auto start = static_cast<size_t>(text_.data() - buffer.data());
+  static_cast<std::string_view&>(text_) = {buffer.data(), start + text_.size()};
   blocks_ = (text_.size() - kLookAhead) / kBlock;
-  index_ = index_of(*value.bytes().buffer(), text_, blocks_);
+  index_ = index_of(buffer, text_, blocks_);
+  skipped_ = count_up_to(start);
 }
 
 // One that straddles the block's start makes this too small by its bytes in the block, each of which then counts as
@@ -93,10 +110,13 @@ size_t Characters::characters_before(size_t block) const {
   return block == 0 ? 0 : block * kBlock - static_cast<size_t>(__atomic_load_n(index_ + block, __ATOMIC_RELAXED));
 }
 
+size_t Characters::count_up_to(size_t end) const {
+  const size_t block = std::min(end / kBlock, blocks_);
+  return characters_before(block) + (end - block * kBlock) - trailing_bytes(text_, block * kBlock, end);
+}
+
 size_t Characters::count_wide() const {
-  if (bookmark_ != nullptr) return bookmark_->count;
-  const size_t from = blocks_ * kBlock;
-  return characters_before(blocks_) + (text_.size() - from) - trailing_bytes(text_, from, text_.size());
+  return bookmark_ != nullptr ? bookmark_->count : count_up_to(text_.size()) - skipped_;
 }
 
 size_t Characters::offset_of(size_t character) const {
@@ -116,6 +136,7 @@ size_t Characters::offset_of(size_t character) const {
 
 std::string_view Characters::wide_part(size_t first, size_t most) const {
   charge(2 * price::kItem);
+  first += skipped_;
   size_t start = 0;
   if (bookmark_ != nullptr && first - bookmark_->character <= kLanes)
     start = bookmark_->offset + skip_characters(text_.substr(bookmark_->offset), first - bookmark_->character);

@@ -15,7 +15,22 @@ struct Bookmarks {
     size_t count = 0;
     size_t character = 0;
     size_t offset = 0;
+
+    // As Characters::count, at its price.
+    size_t measure() const {
+      charge(price::kItem + current_meter->fuel_for(text.view().size(), price::kScan));
+      return count;
+    }
+    // As Characters::part for one character, if it is the first, the last that was read or the next. Otherwise empty,
+    // and free.
+    std::string_view step_to(int64_t wanted);
   };
+
+  Bookmark* find(const Value& text) {
+    if (text.is_empty_text()) return nullptr;
+    if (!marks[newest].text.identical(text) && marks[newest ^ 1].text.identical(text)) newest ^= 1;
+    return marks[newest].text.identical(text) ? &marks[newest] : nullptr;
+  }
 
   Bookmark marks[2];
   size_t newest = 0;
@@ -36,6 +51,7 @@ class Characters {
 
  private:
   void prepare(const Value& value, Bookmarks& bookmarks);
+  size_t count_up_to(size_t end) const;
   size_t count_wide() const;
   std::string_view wide_part(size_t first, size_t most) const;
   size_t offset_of(size_t character) const;
@@ -43,7 +59,8 @@ class Characters {
 
   Text text_;
   bool narrow_;
-  size_t blocks_ = 0;  // that the index covers
+  size_t skipped_ = 0;  // characters of `text_` that lie before the string's own
+  size_t blocks_ = 0;   // that the index covers
   const uint64_t* index_ = nullptr;
   Bookmarks::Bookmark* bookmark_ = nullptr;
 };

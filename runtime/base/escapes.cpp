@@ -1,5 +1,7 @@
 #include "runtime/base/escapes.h"
 
+#include <array>
+
 #include "runtime/base/format.h"
 #include "runtime/base/text.h"
 #include "runtime/base/unicode.h"
@@ -174,12 +176,21 @@ String printable_name(std::string_view name) {
 }
 
 void append_literal(std::string_view text, TextUse use, String& out) {
-  constexpr std::string_view kSpecial[] = {"", "\\*?[]()|!@+-^/", "\\.[]()*+?{}|^$", "\\&", "\\[]$`~'\""};
-  const std::string_view special = kSpecial[static_cast<size_t>(use)];
-  owe_bytes(text.size(), special.empty() ? price::kCopy : price::kByteLoop);
+  // A bit for each use in which the byte is special.
+  static constexpr auto kSpecialIn = [] {
+    std::array<uint8_t, 256> table{};
+    uint8_t bit = 1;
+    for (const std::string_view special : {"\\*?[]()|!@+-^/", "\\.[]()*+?{}|^$", "\\&", "\\[]$`~'\""}) {
+      for (const char c : special) table[static_cast<unsigned char>(c)] |= bit;
+      bit <<= 1;
+    }
+    return table;
+  }();
+  const unsigned wanted = (1U << static_cast<unsigned>(use)) >> 1;
+  owe_bytes(text.size(), wanted == 0 ? price::kCopy : price::kByteLoop);
   size_t copied = 0;
-  for (size_t at = 0; at < text.size() && !special.empty(); ++at) {
-    if (is_alnum(text[at]) || !contains(special, text[at])) continue;
+  for (size_t at = 0; at < text.size() && wanted != 0; ++at) {
+    if ((kSpecialIn[static_cast<unsigned char>(text[at])] & wanted) == 0) continue;
     out.append(text.substr(copied, at - copied)).push_back('\\');
     copied = at;
   }

@@ -76,6 +76,8 @@ void trim_stack(Context& context) {
   context.stack->trim(context.registers);  // they are the last thing that the context pushed
 }
 
+void shrink_stack(Context& context) { context.stack->shrink(context.registers); }
+
 Fiber::Fiber(Entry entry, void* argument) : entry_(entry), argument_(argument), stack_(Stack::take()) {
   if (stack_ == nullptr) host_is_short();
   context.stack = stack_;

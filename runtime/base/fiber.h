@@ -28,6 +28,8 @@ bool extend_stack();
 
 // Gives the host back the pages that a recursion has left resident beneath a waiting context.
 void trim_stack(Context& context);
+// The same for every page beneath it, however few.
+void shrink_stack(Context& context);
 
 // A function on a stack of its own. It starts at the first switch to `context`, lets no exception out, and returns
 // the context to continue at.

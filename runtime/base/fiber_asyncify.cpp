@@ -89,6 +89,7 @@ void switch_context(Context& from, Context& to) {
 // The module's memory is all resident, and cannot be given back.
 bool extend_stack() { return false; }
 void trim_stack(Context& /*context*/) {}
+void shrink_stack(Context& /*context*/) {}
 
 Fiber::Fiber(Entry entry, void* argument)
     : entry_(entry),

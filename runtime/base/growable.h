@@ -3,6 +3,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cstring>
 #include <memory>
 
 #include "runtime/base/memory.h"
@@ -27,7 +28,7 @@ class Growable {
   }
   ~Growable() {
     std::destroy(begin_, end_);
-    if (begin_ != nullptr) deallocate(begin_, capacity() * sizeof(T));
+    if (begin_ != nullptr) deallocate(begin_ - dropped_, (dropped_ + capacity()) * sizeof(T));
   }
 
   size_t size() const { return static_cast<size_t>(end_ - begin_); }
@@ -50,6 +51,11 @@ class Growable {
     std::construct_at(end_++, std::move(item));
   }
   void pop_back() { std::destroy_at(--end_); }
+  // Takes time only for those that it removes.
+  void drop_front(size_t count) {
+    begin_ = std::destroy_n(begin_, count);
+    dropped_ += count;
+  }
   // Removes those from `first` to the end.
   void cut(T* first) { std::destroy(first, std::exchange(end_, first)); }
   void erase(T* first, T* last) { cut(std::move(last, end_, first)); }
@@ -59,6 +65,7 @@ class Growable {
     end_ = std::uninitialized_fill_n(end_, count - size(), filler);
   }
   void reserve(size_t count) {
+    if (count > capacity() && dropped_ > 0) close_gap();
     if (count <= capacity()) return;
     const size_t held = size();
     begin_ = static_cast<T*>(enlarge(begin_, capacity() * sizeof(T), count * sizeof(T)));
@@ -69,10 +76,20 @@ class Growable {
     std::swap(begin_, other.begin_);
     std::swap(end_, other.end_);
     std::swap(room_end_, other.room_end_);
+    std::swap(dropped_, other.dropped_);
   }
 
  private:
+  [[gnu::noinline]] void close_gap() {
+    std::memmove(static_cast<void*>(begin_ - dropped_), static_cast<const void*>(begin_), size() * sizeof(T));
+    begin_ -= dropped_;
+    end_ -= std::exchange(dropped_, 0);
+  }
+
   [[gnu::noinline]] void make_room(size_t count) {
+    const bool gap_is_enough = dropped_ > size() / 2 && count <= dropped_ + capacity();
+    if (dropped_ > 0) close_gap();
+    if (gap_is_enough) return;
     const size_t bytes = capacity() * sizeof(T);
     reserve(std::max({count, size_t{4}, (bytes < kLargeBlock ? 2 * bytes : next_large_size(bytes)) / sizeof(T)}));
   }
@@ -80,6 +97,7 @@ class Growable {
   T* begin_ = nullptr;
   T* end_ = nullptr;
   T* room_end_ = nullptr;
+  size_t dropped_ = 0;  // how far into its block it begins
 };
 
 }  // namespace fuelsh

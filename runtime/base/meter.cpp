@@ -20,7 +20,7 @@ bool Meter::is_first_thaw(const void* frozen) {
 
 void Meter::begin_run(Supervisor* supervisor, size_t memory_limit) {
   supervisor_ = supervisor;
-  memory_limit_ = memory_limit;
+  limit_memory(memory_limit);
   countdown_ = checkpoint_ = supervisor != nullptr ? 0 : kUnlimited;
   fraction_ = 0;
   thawed_.reset();
@@ -32,7 +32,8 @@ void Meter::end_run() { begin_run(nullptr, kUnlimited); }
 
 void Meter::limit_memory(size_t limit) {
   memory_limit_ = limit;
-  peak_ = std::clamp(limit, held_, std::max(peak_, held_));  // `reserve` looks at the limit only above the peak
+  ceiling_ = std::max(limit, held_);
+  peak_ = std::min(peak_, ceiling_);
 }
 
 // A script could fill that room too, and trap again. So once the limit is passed each run gets only what the simplest
@@ -67,9 +68,19 @@ void Meter::reach_checkpoint_keeping_turn() {
   reach_checkpoint();
 }
 
-void Meter::raise_peak(size_t bytes) {
-  if (bytes > memory_room()) trap(TrapKind::Memory);
-  peak_ = held_ + bytes;
+void Meter::reserve_block(size_t bytes) {
+  reserve(bytes);
+  if (bytes > kLargestClassed || !heap_.add(bytes, size_class_of(bytes)) ||
+      !heap_.strands_more_than(memory_limit_ + kAlwaysStranded)) {
+    return;
+  }
+  release_block(bytes);
+  trap(TrapKind::Memory);
+}
+
+void Meter::release_block(size_t bytes) {
+  if (bytes > kLargestClassed) release(bytes);
+  else release_block(bytes, size_class_of(bytes));
 }
 
 void host_is_short() {

@@ -32,6 +32,9 @@ class Supervisor {
   virtual void checkpoint() = 0;
   // The first trap of a run, told while the stack that caused it still stands.
   virtual void trapping(TrapKind kind) = 0;
+  // For work that is counted elsewhere and billed when it is done. If the run can be refuelled, waits until it could
+  // pay this much more, and gives how much it could pay then. Otherwise gives -1.
+  virtual int64_t await_fuel(int64_t /*fuel*/) { return -1; }
 
  protected:
   ~Supervisor() = default;
@@ -52,6 +55,7 @@ class Meter {
   }
   // Adds to the bill, and says whether a charge would have stopped. If so, the caller charges nothing more, to stop.
   bool spend(int64_t fuel) { return (countdown_ -= fuel) < 0; }
+  int64_t await_fuel(int64_t fuel) { return supervisor_ != nullptr ? supervisor_->await_fuel(fuel) : -1; }
   bool keeps_turn() const { return turn_holds_ > 0; }
   void owe(int64_t fuel) { countdown_ -= fuel; }
   // Fractions carry over, so the total does not depend on how the bytes were cut into chunks.
@@ -67,19 +71,25 @@ class Meter {
   }
 
   void reserve(size_t bytes) {
-    if (bytes > peak_ - held_) [[unlikely]]
-      raise_peak(bytes);
-    held_ += bytes;
+    if (bytes > ceiling_ - held_) [[unlikely]]
+      trap(TrapKind::Memory);
+    hold(bytes);
   }
   void release(size_t bytes) { held_ -= bytes; }
   // For a block from the heap, rather than memory that is only accounted for.
-  void reserve_block(size_t bytes) {
-    reserve(bytes);
-    if (heap_.add(bytes)) check_stranded(bytes);
+  void reserve_block(size_t bytes);
+  void release_block(size_t bytes);
+  // The same for a common size. False, with nothing done, when a limit is near enough to need a closer look.
+  bool try_reserve_block(size_t bytes, size_t size_class) {
+    if (bytes > ceiling_ - held_ || !heap_.is_far_from(memory_limit_)) [[unlikely]]
+      return false;
+    hold(bytes);
+    heap_.add(bytes, size_class);
+    return true;
   }
-  void release_block(size_t bytes) {
+  void release_block(size_t bytes, size_t size_class) {
     release(bytes);
-    heap_.remove(bytes);
+    heap_.remove(size_class);
   }
   size_t memory_held() const { return held_; }
   size_t memory_peak() const { return peak_; }
@@ -96,6 +106,7 @@ class Meter {
   // Takes over the count of what another sandbox holds, since the two now share it.
   void inherit_memory(const Meter& other) {
     held_ = peak_ = other.held_;
+    limit_memory(memory_limit_);
     heap_ = other.heap_;
     trapped_within_ = other.trapped_within_;
   }
@@ -121,11 +132,9 @@ class Meter {
 
   void reach_checkpoint();
   void reach_checkpoint_keeping_turn();
-  void raise_peak(size_t bytes);
-  void check_stranded(size_t bytes) {
-    if (!heap_.strands_more_than(memory_limit_ + kAlwaysStranded)) return;
-    release_block(bytes);
-    trap(TrapKind::Memory);
+  void hold(size_t bytes) {
+    held_ += bytes;
+    peak_ = held_ > peak_ ? held_ : peak_;
   }
 
   static constexpr size_t kAlwaysStranded = 1 << 20;
@@ -136,6 +145,7 @@ class Meter {
   size_t held_ = 0;
   size_t peak_ = 0;
   size_t memory_limit_ = kUnlimited;
+  size_t ceiling_ = kUnlimited;  // the limit, or what was held when it was set if that is more
   size_t trapped_within_ = SIZE_MAX;
   Supervisor* supervisor_ = nullptr;
   TrapKind trap_ = TrapKind::None;

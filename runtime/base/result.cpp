@@ -28,6 +28,8 @@ std::string_view describe(Errno error) {
     case Errno::NotEmpty: return "Directory not empty";
     case Errno::LinkLoop: return "Too many levels of symbolic links";
     case Errno::LinkNotFollowed: return "Symbolic links are not followed (allow it with --follow-symlinks)";
+    case Errno::Interrupted: return "Interrupted system call";
+    case Errno::TooManyArguments: return "Argument list too long";
     case Errno::TimedOut: return "Timer expired";
   }
   return {};

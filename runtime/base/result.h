@@ -33,6 +33,8 @@ enum class Errno : uint8_t {
   LinkLoop,
   LinkNotFollowed,
   TimedOut,
+  Interrupted,
+  TooManyArguments,
 };
 
 // The C library's wording.

@@ -4,7 +4,8 @@
 
 namespace fuelsh {
 
-uint64_t fresh_table_stamp() {
+// Not inlined, for the reason in this_thread.h.
+[[gnu::noinline]] uint64_t fresh_table_stamp() {
   // Threads take stamps in blocks, so that they rarely meet.
   constexpr uint64_t kBlock = 1 << 20;
   static constinit std::atomic<uint64_t> next_block{kBlock};

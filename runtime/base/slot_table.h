@@ -61,6 +61,17 @@ class SlotTable {
     }
   }
 
+  // Each slot of the pages that are not frozen.
+  void each_unfrozen(auto&& visit) const {
+    each_slot(size_, visit, [&](uint32_t slot, auto part_of) { return part_of(*this, slot)->frozen(); });
+  }
+  // Each slot, of either table, in the pages that the two do not share.
+  void each_unshared(const SlotTable& other, auto&& visit) const {
+    each_slot(size_ > other.size_ ? size_ : other.size_, visit, [&](uint32_t slot, auto part_of) {
+      return slot < size_ && slot < other.size_ && part_of(*this, slot) == part_of(other, slot);
+    });
+  }
+
  private:
   static constexpr uint32_t kPageBits = 4;
   static constexpr uint32_t kPageMask = (1U << kPageBits) - 1;
@@ -85,6 +96,20 @@ class SlotTable {
     if (page < kGroupPages) [[likely]]
       return *pages_[page];
     return *directory_->groups[page / kGroupPages - 1]->pages[page % kGroupPages];
+  }
+
+  // `skips` is asked about each group, and then about its pages.
+  static void each_slot(uint32_t end, auto&& visit, auto&& skips) {
+    constexpr uint32_t kGroupSlots = kGroupPages << kPageBits;
+    const auto page = [](const SlotTable& table, uint32_t slot) { return &table.page_of(slot); };
+    const auto group = [](const SlotTable& table, uint32_t slot) {
+      return table.directory_->groups[slot / kGroupSlots - 1].get();
+    };
+    for (uint32_t slot = 0; slot < end;) {
+      if (slot > 0 && slot % kGroupSlots == 0 && skips(slot, group)) slot += kGroupSlots;
+      else if ((slot & kPageMask) == 0 && skips(slot, page)) slot += kPageMask + 1;
+      else visit(slot++);
+    }
   }
 
   // The place that holds a page, in a directory and a group that are ours alone. It is made if it is the next one.

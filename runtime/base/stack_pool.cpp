@@ -12,6 +12,8 @@
 #include <new>
 #include <utility>
 
+#include "runtime/base/platform.h"
+
 #ifdef FUELSH_ASAN
 #include <sanitizer/asan_interface.h>
 #endif
@@ -36,9 +38,12 @@ constexpr size_t kFloorStep = 8 << 10;
 constexpr size_t kMostForThread = 8;
 constexpr size_t kMostSharedBytes = 32 << 20;
 
-constexpr int kInstallGuard = 102;  // MADV_GUARD_INSTALL, which older headers lack
-
 uintptr_t address_of(const void* place) { return reinterpret_cast<uintptr_t>(place); }
+
+void drop_pages(char* start, uintptr_t end) {
+  static const auto page = static_cast<uintptr_t>(getpagesize());
+  platform::drop_pages(start, (end & ~(page - 1)) - address_of(start));
+}
 
 }  // namespace
 
@@ -94,7 +99,7 @@ class SharedStacks {
     const uint64_t bit = uint64_t{1} << index;
     if ((slab.unused &= ~bit) == 0) unlist(slab);
     char* cell = slab.start + static_cast<size_t>(index) * kCellBytes;
-    if ((slab.guarded & bit) == 0 && madvise(cell, kGapBytes, kInstallGuard) == 0) slab.guarded |= bit;
+    if ((slab.guarded & bit) == 0 && platform::guard_pages(cell, kGapBytes)) slab.guarded |= bit;
     return new (cell + kCellBytes - sizeof(Stack)) Stack(slab, (slab.guarded & bit) != 0);
   }
 
@@ -103,7 +108,7 @@ class SharedStacks {
     if (idle_.bytes + stack->touched() <= kMostSharedBytes) return idle_.push(stack);
     lock.unlock();
     Slab& slab = *stack->slab_;
-    madvise(stack->bottom(), kStackBytes, MADV_DONTNEED);
+    platform::drop_pages(stack->bottom(), kStackBytes);
     lock.lock();
     if (slab.unused == 0) list(slab);
     slab.unused |= uint64_t{1} << (address_of(stack) - address_of(slab.start)) / kCellBytes;
@@ -116,7 +121,7 @@ class SharedStacks {
   bool add_slab() {
     void* start = mmap(nullptr, kSlabBytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (start == MAP_FAILED) return false;
-    madvise(start, kSlabBytes, MADV_NOHUGEPAGE);  // or touching one page of a stack would bring in six whole stacks
+    platform::avoid_huge_pages(start, kSlabBytes);  // or touching one page of a stack would bring in six whole stacks
     Slab* slab = new (std::nothrow) Slab{static_cast<char*>(start)};
     if (slab != nullptr) list(*slab);
     else munmap(start, kSlabBytes);
@@ -178,9 +183,13 @@ bool Stack::lower_floor(const void* frame) {
 
 void Stack::trim(const void* frame) {
   if (address_of(frame) < floor_ + 2 * kFloorStep) return;
-  static const auto page = static_cast<uintptr_t>(getpagesize());
   lower_floor(frame);
-  madvise(bottom(), (floor_ & ~(page - 1)) - address_of(bottom()), MADV_DONTNEED);
+  drop_pages(bottom(), floor_);
+}
+
+void Stack::shrink(const void* frame) {
+  lower_floor(frame);
+  drop_pages(bottom(), address_of(frame));
 }
 
 // The canary is the gap's own zeros, which take no memory.

@@ -31,6 +31,8 @@ class alignas(64) Stack {
   bool lower_floor(const void* frame);
   // Gives back the pages that a recursion has left behind, beneath `frame`, if they are many.
   void trim(const void* frame);
+  // Gives back every page beneath `frame`.
+  void shrink(const void* frame);
   // Ends the process if the stack has overflowed, since another's may have been overwritten.
   void check_canary() {
     if (!guarded_) check_gap();

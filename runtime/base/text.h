@@ -19,10 +19,20 @@ constexpr bool is_alnum(int c) { return is_alpha(c) || is_digit(c); }
 constexpr bool is_blank(int c) { return c == ' ' || c == '\t'; }
 constexpr bool is_space(int c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
 constexpr bool is_name_start(int c) { return is_alpha(c) || c == '_'; }
-constexpr bool is_name_char(int c) { return is_alnum(c) || c == '_'; }
+constexpr bool is_name_char(int c) {
+  const auto code = static_cast<unsigned>(c);
+  return (((code | 32) - 'a' < 26) | (code - '0' < 10) | (code == '_')) != 0;
+}
 constexpr char to_lower(char c) { return is_upper(c) ? static_cast<char>(c + 32) : c; }
 constexpr char to_upper(char c) { return is_lower(c) ? static_cast<char>(c - 32) : c; }
-constexpr bool contains(std::string_view text, char c) { return text.find(c) != kNowhere; }
+[[gnu::always_inline]] constexpr bool contains(std::string_view text, char c) {
+  // A few known characters become a test of bits, where a search would be a call.
+  if (!__builtin_constant_p(text.size()) || text.size() > 16) return text.find(c) != kNowhere;
+  bool found = false;
+#pragma GCC unroll 16
+  for (const char each : text) found = found || each == c;
+  return found;
+}
 
 // -1 when `c` is no hexadecimal digit.
 constexpr int hex_value(int c) {

@@ -2,9 +2,11 @@
 
 #include <utf8proc.h>
 
+#include <algorithm>
 #include <cstring>
 
 #include "runtime/base/text.h"
+#include "runtime/base/window.h"
 
 namespace fuelsh {
 namespace {
@@ -91,22 +93,44 @@ size_t ascii_prefix_length(std::string_view text) {
     std::memcpy(words, text.data() + at, sizeof words);
     if (((words[0] | words[1] | words[2] | words[3]) & 0x8080808080808080) != 0) break;
   }
+  for (uint64_t word = 0; at < text.size() && text.size() >= sizeof word;) {
+    const size_t from = std::min(at, text.size() - sizeof word);  // the last word overlaps the one before
+    std::memcpy(&word, text.data() + from, sizeof word);
+    if ((word & 0x8080808080808080) != 0) break;
+    at = from + sizeof word;
+  }
   while (at < text.size() && static_cast<unsigned char>(text[at]) < 0x80) ++at;
   return at;
 }
 
-bool is_valid_utf8(std::string_view text) {
-  for (text.remove_prefix(ascii_prefix_length(text)); !text.empty();) {
-    const Character next = decode_utf8(text);
-    if (!next.valid()) return false;
-    text.remove_prefix(next.length);
+ValidText valid_start(std::string_view text) {
+  constexpr size_t kWorthAWindow = 12;
+  ValidText valid;
+  while (valid.size < text.size()) {
+    if (text.size() - valid.size >= kWorthAWindow) {
+      const WindowCharacters whole(Window(text.data() + valid.size, text.data() + text.size()));
+      valid = {valid.size + whole.size, valid.characters + whole.count};
+      if (whole.size > 0) continue;
+    }
+    for (const size_t end = std::min(valid.size + Window::kSize, text.size()); valid.size < end; ++valid.characters) {
+      const Character next = decode_utf8(text.substr(valid.size));
+      if (!next.valid()) return valid;
+      valid.size += next.length;
+    }
   }
-  return true;
+  return valid;
+}
+
+bool is_valid_utf8(std::string_view text) {
+  text.remove_prefix(ascii_prefix_length(text));
+  return valid_start(text).size == text.size();
 }
 
 size_t count_characters(std::string_view text) {
   size_t count = ascii_prefix_length(text);
-  for (text.remove_prefix(count); !text.empty(); ++count) text.remove_prefix(decode_utf8(text).length);
+  const ValidText valid = valid_start(text.substr(count));
+  text.remove_prefix(count + valid.size);
+  for (count += valid.characters; !text.empty(); ++count) text.remove_prefix(decode_utf8(text).length);
   return count;
 }
 
@@ -116,7 +140,7 @@ size_t skip_characters(std::string_view text, size_t count) {
   return at;
 }
 
-size_t previous_character(std::string_view text, size_t offset) {
+size_t previous_multibyte(std::string_view text, size_t offset) {
   size_t start = offset - 1;
   while (start > 0 && offset - start < 4 && is_continuation(text[start])) --start;
   return start + decode_utf8(text.substr(start)).length == offset ? start : offset - 1;

@@ -40,7 +40,10 @@ size_t count_characters(std::string_view text);
 // The offset that lies `count` characters in, or the size of the text.
 size_t skip_characters(std::string_view text, size_t count);
 // Where the character that ends at `offset` (not 0) starts.
-size_t previous_character(std::string_view text, size_t offset);
+size_t previous_multibyte(std::string_view text, size_t offset);
+inline size_t previous_character(std::string_view text, size_t offset) {
+  return static_cast<unsigned char>(text[offset - 1]) < 0x80 ? offset - 1 : previous_multibyte(text, offset);
+}
 
 enum class CharClass : uint8_t {
   Alnum,

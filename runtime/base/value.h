@@ -2,14 +2,14 @@
 //
 //     0 to 15    that many bytes of text, in place, with zeros after them
 //     kInteger   a number in the low word, which stands for its decimal digits
-//     kLong      a Buffer in the low word, and in the high one how many of its first bytes are this string
+//     kLong      a Buffer in the low word, and in the high one which of its bytes are this string
 //     others     a Container in the low word, or nothing
 //
 // So most words of a script need no allocation, copying any value is two words and perhaps a count, and two short
 // strings are equal when their bits are. Text is short whenever it can be, but `42` may be text or a number, and
 // neither a result nor a price may tell which.
 //
-// Strings that share a Buffer see prefixes of it. The one that reaches its end may append in place, since no other can
+// Strings that share a Buffer see parts of it. The one that reaches its end may append in place, since no other can
 // see those bytes, and that is what makes `s=$s$x` in a loop take linear time:
 //
 //     b=$a; a+=x      # b still sees its own length, and nothing was copied
@@ -38,6 +38,7 @@ struct Container : Counted {
 class Value {
  public:
   static constexpr size_t kInlineCapacity = 15;
+  static constexpr size_t kLargestOffset = (1 << 22) - 1;  // of a string in its buffer
 
   // Tags up to kInlineCapacity are the length of an inline string.
   enum Tag : uint8_t {
@@ -59,10 +60,11 @@ class Value {
   template <class T>
   Value(Tag tag, Ref<T> container) : Value(tag, reinterpret_cast<uintptr_t>(upcast(container.leak()))) {}
   static Value of(int64_t number) { return {kInteger, static_cast<uint64_t>(number)}; }
-  // The start of a buffer, which is longer than kInlineCapacity.
-  static Value sharing(Ref<Buffer> buffer, size_t length) {
+  // Part of a buffer, which is longer than kInlineCapacity.
+  static Value sharing(Ref<Buffer> buffer, size_t length, size_t offset = 0) {
+    if (length > kLongest) trap(TrapKind::Memory);
     Value value(kLong, reinterpret_cast<uintptr_t>(buffer.leak()));
-    value.high_ |= length;
+    value.high_ |= uint64_t{offset} << kLengthBits | length;
     return value;
   }
   // As `parsed`, but text that is most of a large buffer stays there, so that it is not held twice.
@@ -113,7 +115,7 @@ class Value {
   // The text of a string; empty for anything else. An inline string's view points into this object.
   std::string_view view() const {
     if (tag() <= kInlineCapacity) return {reinterpret_cast<const char*>(this), tag()};
-    return tag() == kLong ? std::string_view(buffer()->data(), high_ & kLengthMask) : std::string_view();
+    return tag() == kLong ? std::string_view(buffer()->data() + offset(), long_size()) : std::string_view();
   }
   // The text of any scalar, turning an integer into its digits first.
   std::string_view str() {
@@ -121,12 +123,31 @@ class Value {
     return view();
   }
   Bytes bytes() const;
-  // Remembers the answer for a long string, so that indexing it stays cheap.
-  bool is_ascii() const;
+  // `text` is part of this value's. Most of a long string shares its bytes, so that `s=${s:1}` takes constant time.
+  Value part(std::string_view text) const { return text.size() < kLeastShared ? Value(text) : long_part(text); }
+  // A long string's buffer remembers the answer, so that indexing it stays cheap. It goes for what lies before it there
+  // too.
+  bool is_ascii() const { return is_known_ascii() || (tag() == kLong && find_whether_ascii()); }
+  // The same, if that needs no look at its bytes.
+  bool is_known_ascii() const {
+    if (tag() <= kInlineCapacity) return ((low_ | (high_ & kBelowTag)) & 0x8080808080808080) == 0;
+    return tag() != kLong || __atomic_load_n(&buffer()->ascii_prefix, __ATOMIC_RELAXED) >= offset() + long_size();
+  }
 
   // Amortised constant time a byte, even while others hold the old string.
   void append(std::string_view text);
-  void append(const Value& other);
+  void append(const Value& other) {
+    if (!append_short(other)) append_other(other);
+  }
+  // False, with nothing done, unless both are short text and so is their sum.
+  bool append_short(const Value& other) {
+    if (size_t{tag()} + other.tag() > kInlineCapacity) return false;
+    __extension__ using Wide = unsigned __int128;
+    const Wide added = (Wide{other.high_ & kBelowTag} << 64 | other.low_) << (8 * tag());
+    high_ = (high_ | static_cast<uint64_t>(added >> 64)) + (uint64_t{other.tag()} << kTagShift);
+    low_ |= static_cast<uint64_t>(added);
+    return true;
+  }
 
   // For a constant of the program: adding to it costs the same however often it has been used.
   void seal() const {
@@ -141,21 +162,34 @@ class Value {
 
   // The same bits: cheap, and true for equal short strings and equal integers.
   bool identical(const Value& other) const { return low_ == other.low_ && high_ == other.high_; }
+  // Whether `identical` says if their text is the same.
+  bool compares_by_bits(const Value& other) const {
+    return (tag() | other.tag()) <= kInlineCapacity || (is_integer() && other.is_integer());
+  }
   bool same_text(const Value& other) const {
-    if (tag() != kLong && identical(other)) return true;
-    return (tag() > kInlineCapacity || other.tag() > kInlineCapacity) && same_long_text(other);
+    return compares_by_bits(other) ? identical(other) : same_long_text(other);
+  }
+  // Of short text. It is quick, and proof against nothing.
+  uint32_t short_hash() const {
+    const uint64_t mixed = low_ * 0x9E3779B97F4A7C15 ^ high_;
+    return static_cast<uint32_t>((mixed ^ mixed >> 32) * 0xD6E8FEB86659FD93 >> 32);
   }
 
  private:
   friend class Freezer;
   static constexpr int kTagShift = 56;
-  static constexpr uint64_t kLengthMask = (uint64_t{1} << kTagShift) - 1;
+  static constexpr uint64_t kBelowTag = (uint64_t{1} << kTagShift) - 1;
+  static constexpr int kLengthBits = 34;
+  static constexpr uint64_t kLongest = (uint64_t{1} << kLengthBits) - 1;
+  static constexpr size_t kLeastShared = 512;
 
   Value(Tag tag, uint64_t payload) : low_(payload), high_(uint64_t{tag} << kTagShift) {}
   static Container* upcast(Container* container) { return container; }
   static bool counted(uint64_t high) { return (high >> kTagShift) - kLong <= kAssoc - kLong; }
   bool counted() const { return counted(high_); }
   Buffer* buffer() const { return reinterpret_cast<Buffer*>(low_); }
+  size_t offset() const { return static_cast<size_t>(high_ >> kLengthBits) & kLargestOffset; }
+  size_t long_size() const { return static_cast<size_t>(high_ & kLongest); }
   const Counted* owner() const { return tag() == kLong ? static_cast<Counted*>(buffer()) : &as<Container>(); }
 
   void replace(uint64_t low, uint64_t high) {
@@ -188,7 +222,14 @@ class Value {
   void set_long(std::string_view text);
   void spell_out();
   void append_with_growth(std::string_view text);
-  void append_inline(const Value& other);
+  void spell_out_small();
+  void spell_out_large();
+  void append_other(const Value& other);
+  void append_any(const Value& other);
+  void append_to_short(std::string_view text);
+  void append_to_long(std::string_view old, std::string_view text);
+  Value long_part(std::string_view text) const;
+  bool find_whether_ascii() const;
   bool same_long_text(const Value& other) const;
   static void release(uint64_t low, uint64_t high);
 

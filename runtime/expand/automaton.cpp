@@ -60,26 +60,37 @@ Pattern::Ends Pattern::link_choices(size_t first, size_t last) {
   }
 }
 
-// Reads from `at` in one direction, and gives the nearest or the furthest place where a match ends.
-size_t Pattern::run(std::string_view text, size_t at, Direction direction, bool longest) const {
-  const bool forwards = direction == kForwards;
-  const States final = forwards ? whole_.last : whole_.first;
+// Reads from one end, and gives the nearest or the furthest place where a match ends.
+template <Pattern::Direction kDirection>
+size_t Pattern::run(std::string_view text, bool longest) const {
+  constexpr bool kReadsOn = kDirection == kForwards;
+  Meter& meter = *current_meter;
+  const Atom* const atoms = atoms_.data();
+  const std::array<States, 2>* const links = links_.data();
+  const States final = kReadsOn ? whole_.last : whole_.first;
+  size_t at = kReadsOn ? 0 : text.size();
   size_t best = whole_.optional != negated_ ? at : kNowhere;
-  States next = forwards ? whole_.first : whole_.last;
-  while (at != (forwards ? text.size() : 0) && (next != 0 || negated_) && (longest || best == kNowhere)) {
-    charge(price::kStep);
-    if (!forwards) at = options_.utf8 ? previous_character(text, at) : at - 1;
-    const Character character = decode_character(text.substr(at), options_.utf8);
-    if (forwards) at += character.length;
-    bool matched = false;
-    for_each_state(std::exchange(next, 0), [&](size_t state) {
-      if (!accepts(atoms_[state], character.code)) return;
-      next |= links_[state][direction];
-      matched |= ((final >> state) & 1) != 0;
-    });
-    if (matched != negated_) best = at;
+  States next = kReadsOn ? whole_.first : whole_.last;
+  while (at != (kReadsOn ? text.size() : 0) && (next != 0 || negated_) && (longest || best == kNowhere)) {
+    meter.charge(price::kStep);
+    if (!kReadsOn) at = options_.utf8 ? previous_character(text, at) : at - 1;
+    const Character character = decode_character({text.data() + at, text.size() - at}, options_.utf8);
+    if (kReadsOn) at += character.length;
+    States reached = 0;
+    for (States states = std::exchange(next, 0); states != 0; states &= states - 1) {
+      meter.owe(price::kStep);
+      const int state = std::countr_zero(states);
+      if (!accepts(atoms[state], character.code)) continue;
+      next |= links[state][kDirection];
+      reached |= States{1} << state;
+    }
+    if (((reached & final) != 0) != negated_) best = at;
   }
   return best;
+}
+
+size_t Pattern::run(std::string_view text, Direction direction, bool longest) const {
+  return direction == kForwards ? run<kForwards>(text, longest) : run<kBackwards>(text, longest);
 }
 
 }  // namespace fuelsh

@@ -25,18 +25,19 @@ bool has_glob_character(std::string_view text) {
 
 void FieldList::grow() {
   const size_t count = size();
-  auto* larger = static_cast<Value*>(allocate_priced(count * 2 * sizeof(Value)));
+  const auto capacity = static_cast<size_t>(limit_ - begin_);
+  auto* larger = static_cast<Value*>(allocate_priced(capacity * 2 * sizeof(Value)));
   // A Value does not point into itself.
   std::memcpy(static_cast<void*>(larger), static_cast<const void*>(begin_), count * sizeof(Value));
-  if (count > kInline) deallocate(begin_, count * sizeof(Value));
+  if (capacity > kInline) deallocate(begin_, capacity * sizeof(Value));
   begin_ = larger;
   end_ = larger + count;
-  limit_ = larger + count * 2;
+  limit_ = larger + capacity * 2;
 }
 
 Value join_list(Shell& shell, const Value& list) {
   const Separators separators(shell);
-  const std::string_view glue = list.tag() == Value::kStarList ? separators.first() : " ";
+  const std::string_view glue = list.tag() == Value::kStarList || shell.is_dash() ? separators.first() : " ";
   Value joined;
   bool first = true;
   list.as<Array>().for_each_value([&](const Value& item) {
@@ -114,7 +115,7 @@ void WordBuilder::add_unquoted(const Value& value, FieldList& out) {
   value.as<Array>().for_each_value([&](const Value& item) {
     charge(price::kItem);
     if (!std::exchange(first, false)) {
-      if (!separators.empty()) split(separators.first(), separators, out);
+      if (!separators.empty() && !shell_.is_dash()) split(separators.first(), separators, out);
       else if (started_) end_field(out);
     }
     split(Text(item), separators, out);
@@ -123,7 +124,8 @@ void WordBuilder::add_unquoted(const Value& value, FieldList& out) {
 
 void WordBuilder::add_operand_list(const Value& value, FieldList& out) {
   const Separators separators(shell_);
-  if (value.tag() != Value::kArray || separators.empty() || separators.first() == " ") return add_unquoted(value, out);
+  if (value.tag() != Value::kArray || separators.empty() || separators.first() == " " || shell_.is_dash())
+    return add_unquoted(value, out);
   bool first = true;
   value.as<Array>().for_each_value([&](const Value& item) {
     if (!std::exchange(first, false)) split(" ", separators, out);

@@ -19,6 +19,10 @@ class FieldList {
       grow();
     ::new (end_++) Value(std::move(value));
   }
+  void push_each(std::span<const Value> values) {
+    while (static_cast<size_t>(limit_ - end_) < values.size()) grow();
+    end_ = std::uninitialized_copy(values.begin(), values.end(), end_);
+  }
   size_t size() const { return static_cast<size_t>(end_ - begin_); }
   std::span<Value> from(size_t first) { return {begin_ + first, end_}; }
   void truncate(size_t size) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "runtime/base/sort.h"
+#include "runtime/state/dash.h"
 
 namespace fuelsh {
 namespace {
@@ -95,7 +96,7 @@ class Globber {
 
   void drop_ignored(Vector<String>& paths) {
     const Value ignored = shell_.variable(slot::kGlobignore).value;
-    if (ignored.view().empty()) return;
+    if (ignored.view().empty() || shell_.is_dash()) return;
     std::erase_if(paths, [](const String& path) { return base_name(path) == "." || base_name(path) == ".."; });
     for (const std::string_view pattern : split_pattern(ignored.view(), ':')) {
       const Pattern matcher(pattern, options_);
@@ -137,6 +138,8 @@ Vector<std::string_view> split_pattern(std::string_view text, char separator) {
   return pieces;
 }
 
-Vector<String> glob(Shell& shell, std::string_view pattern) { return Globber(shell).expand(pattern); }
+Vector<String> glob(Shell& shell, std::string_view pattern) {
+  return shell.is_dash() ? Globber(shell).expand(with_plain_carets(pattern)) : Globber(shell).expand(pattern);
+}
 
 }  // namespace fuelsh

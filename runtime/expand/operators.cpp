@@ -5,12 +5,15 @@
 #include "runtime/base/characters.h"
 #include "runtime/base/escapes.h"
 #include "runtime/base/version.h"
+#include "runtime/process/accounts.h"
 
 namespace fuelsh {
 namespace {
 
-void append_replacement(std::string_view replacement, std::string_view match, bool ampersand, Value& out) {
+void append_replacement(std::string_view replacement, bool is_plain, std::string_view match, bool ampersand,
+                        Value& out) {
   charge(price::kItem + current_meter->fuel_for(replacement.size(), price::kByteLoop));
+  if (is_plain) return out.append(replacement);
   size_t copied = 0;
   for (size_t at = 0; at < replacement.size(); ++at) {
     const char c = replacement[at];
@@ -31,7 +34,7 @@ Value trim(const Value& value, const Pattern& pattern, bool at_end, bool longest
   const Text text(value);
   const size_t cut = at_end ? pattern.suffix_start(text, longest) : pattern.prefix_end(text, longest);
   if (cut == kNowhere) return value;
-  return Value(at_end ? text.substr(0, cut) : text.substr(cut));
+  return value.part(at_end ? text.substr(0, cut) : text.substr(cut));
 }
 
 Value replace(const Value& value, const Pattern& pattern, std::string_view replacement, ReplaceScope scope,
@@ -41,6 +44,7 @@ Value replace(const Value& value, const Pattern& pattern, std::string_view repla
   if (pattern.empty() && !anchored) return value;
   // From the left, bash tries only a pattern that starts with a star on empty text: ${empty/?(a)/b} is empty.
   if (text.empty() && !pattern.empty() && scope != ReplaceScope::Suffix && pattern.source()[0] != '*') return value;
+  const bool is_plain = replacement.size() < 64 && !contains(replacement, '&') && !contains(replacement, '\\');
   Value result;
   size_t copied = 0;
   do {
@@ -53,7 +57,7 @@ Value replace(const Value& value, const Pattern& pattern, std::string_view repla
       break;
     }
     result.append(text.substr(copied, match.begin - copied));
-    append_replacement(replacement, text.substr(match.begin, match.end - match.begin), ampersand, result);
+    append_replacement(replacement, is_plain, text.substr(match.begin, match.end - match.begin), ampersand, result);
     copied = match.end;
     if (match.begin == match.end && copied < text.size()) {
       copied += decode_character(text.substr(copied), pattern.options().utf8).length;
@@ -64,21 +68,26 @@ Value replace(const Value& value, const Pattern& pattern, std::string_view repla
   return result;
 }
 
-std::optional<Value> substring(const Characters& text, int64_t offset, std::optional<int64_t> length) {
+std::optional<std::string_view> substring(const Characters& text, int64_t offset, std::optional<int64_t> length) {
   const auto size = static_cast<int64_t>(text.count());
   if (offset < 0) offset += size;
-  if (offset < 0 || offset > size) return Value();
+  if (offset < 0 || offset > size) return std::string_view();
   const int64_t end = !length ? size : *length < 0 ? size + *length : offset + std::min(*length, size - offset);
   if (end < offset) return std::nullopt;
-  return Value(text.part(static_cast<size_t>(offset), static_cast<size_t>(end - offset)));
+  return text.part(static_cast<size_t>(offset), static_cast<size_t>(end - offset));
 }
 
 Value change_case(const Value& value, const Pattern& pattern, char how, bool all) {
   const Text text(value);
   charge_bytes(text.size(), all ? price::kHeavy : price::kCopy);
-  String result;
-  result.reserve(text.size());
+  String result(text.view());
   size_t at = 0;
+  if (all && pattern.empty() && how != '~') {
+    for (char* const bytes = result.data(); at < text.size() && (bytes[at] & 0x80) == 0; ++at)
+      bytes[at] = how == '^' ? to_upper(bytes[at]) : to_lower(bytes[at]);
+    if (at == text.size()) return Value(result);
+  }
+  result.resize(at);
   for (; at < text.size() && (all || at == 0);) {
     const Character next = decode_character(text.substr(at), pattern.options().utf8);
     char32_t code = next.code;
@@ -133,8 +142,8 @@ Value expand_prompt(Shell& shell, std::string_view prompt) {
       case 'n': text += '\n'; break;
       case 'r': text += '\r'; break;
       case '\\': text += '\\'; break;
-      case '$': add_literal("$"); break;
-      case 'u': add_literal(identity.user); break;
+      case '$': add_literal(shell.process.files.who.is_root() ? "#" : "$"); break;
+      case 'u': add_literal(user_name_or_number(shell.process, shell.process.files.who.user)); break;
       case 'h': add_literal(std::string_view(identity.host).substr(0, identity.host.find('.'))); break;
       case 'H': add_literal(identity.host); break;
       case 's': add_literal(base_name(Text(shell.state.name))); break;

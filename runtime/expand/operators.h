@@ -14,7 +14,7 @@ Value trim(const Value& value, const Pattern& pattern, bool at_end, bool longest
 Value replace(const Value& value, const Pattern& pattern, std::string_view replacement, ReplaceScope scope,
               bool ampersand);
 // Nothing if a negative length ends before the offset.
-std::optional<Value> substring(const Characters& text, int64_t offset, std::optional<int64_t> length);
+std::optional<std::string_view> substring(const Characters& text, int64_t offset, std::optional<int64_t> length);
 // `how` is ^, a comma or ~. An empty pattern matches any character.
 Value change_case(const Value& value, const Pattern& pattern, char how, bool all);
 // The backslash escapes of PS1, PS4 and ${x@P}, then the expansions.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "runtime/base/platform.h"
 #include "runtime/base/recursion.h"
 #include "runtime/expand/brackets.h"
 
@@ -16,7 +17,10 @@ size_t set_length(std::string_view text) {
 // Most text has few places that start as the needle does. Where they are many, each is paid for until the search that
 // is linear at any rate is the cheaper.
 size_t find_literal(std::string_view text, std::string_view needle, size_t from) {
-  if (needle.size() > text.size() - from) return charge(price::kStep), kNowhere;
+  if (needle.size() > text.size() - from) {
+    charge(price::kStep);
+    return kNowhere;
+  }
   if (needle.size() == 1) {
     const size_t found = text.find(needle[0], from);
     charge((found != kNowhere ? 2 : 1) * price::kStep +
@@ -100,6 +104,10 @@ size_t Pattern::parse(size_t at, bool in_group) {
   const std::string_view text = source_;
   for (int plain_depth = 0; at < text.size();) {
     const char c = text[at];
+    if (is_name_char(c) || c == ' ') {
+      at = add_character(at);
+      continue;
+    }
     if (options_.extglob && opens_group(text, at)) {
       if (!in_group && !is_closed(text.substr(at))) {  // then nothing more is special
         while (at < text.size()) at = add_character(at);
@@ -114,7 +122,10 @@ size_t Pattern::parse(size_t at, bool in_group) {
     if (in_group && c == ')' && plain_depth-- == 0) return at + 1;
     plain_depth += static_cast<int>(c == '(');
     if (c == '*' || c == '?' || (c == '|' && in_group && plain_depth == 0)) {
-      atoms_.push_back({c == '*' ? Atom::kStar : c == '?' ? Atom::kAny : Atom::kBar});
+      atoms_.push_back({.kind = c == '*'   ? Atom::kStar
+                                : c == '?' ? Atom::kAny
+                                           : Atom::kBar,
+                        .ascii = {UINT64_MAX, UINT64_MAX}});
       ++at;
       continue;
     }
@@ -147,12 +158,23 @@ size_t Pattern::parse(size_t at, bool in_group) {
 size_t Pattern::add_character(size_t at) {
   charge(price::kStep);
   if (source_[at] == '\\' && at + 1 < source_.size()) ++at;
+  if (const auto byte = static_cast<unsigned char>(source_[at]); byte < 128 && !options_.ignore_case) {
+    const uint64_t bit = uint64_t{1} << (byte % 64);
+    atoms_.push_back({.kind = Atom::kCharacter, .code = byte, .ascii = {byte < 64 ? bit : 0, byte < 64 ? 0 : bit}});
+    return at + 1;
+  }
   const Character next = decode_character(std::string_view(source_).substr(at), options_.utf8);
   atoms_.push_back({.kind = Atom::kCharacter, .code = options_.ignore_case ? lower_case(next.code) : next.code});
+  if (Atom& atom = atoms_.back(); atom.code < 128) {
+    const auto same = static_cast<char>(atom.code);
+    for (const char c : {same, options_.ignore_case ? to_upper(same) : same})
+      atom.ascii[c / 64] |= uint64_t{1} << (c % 64);
+  }
   return at + next.length;
 }
 
 void Pattern::make_segments() {
+  segments_.reserve(1 + static_cast<size_t>(std::ranges::count(atoms_, Atom::kStar, &Atom::kind)));
   segments_.emplace_back();
   for (uint32_t index = 0; index < atoms_.size(); ++index) {
     const Atom& atom = atoms_[index];
@@ -163,15 +185,15 @@ void Pattern::make_segments() {
     Segment& segment = segments_.back();
     ++segment.count;
     segment.literal &= atom.kind == Atom::kCharacter && !options_.ignore_case;
-    if (segment.literal) append_utf8(literals_, atom.code);
+    if (segment.literal && atom.code < 128) literals_.push_back(static_cast<char>(atom.code));
+    else if (segment.literal) append_utf8(literals_, atom.code);
     segment.literal_size = static_cast<uint32_t>(literals_.size()) - segment.literal_offset;
   }
 }
 
-bool Pattern::accepts(const Atom& atom, char32_t code) const {
+bool Pattern::accepts_wide(const Atom& atom, char32_t code) const {
   if (atom.kind == Atom::kCharacter) return atom.code == (options_.ignore_case ? lower_case(code) : code);
   if (atom.kind != Atom::kSet) return true;
-  if (code < 128) return ((atom.ascii[code / 64] >> (code % 64)) & 1) != 0;
   charge(price::kStep);  // settles what reading the set has owed
   const std::string_view set = std::string_view(source_).substr(atom.extent);
   bool found = false;
@@ -214,7 +236,7 @@ size_t Pattern::start_of(const Segment& segment, std::string_view text, size_t e
     for (uint32_t i = 0; i < segment.count; ++i) {
       owe(price::kStep);
       if (start == 0) return kNowhere;
-      start = static_cast<unsigned char>(text[start - 1]) < 0x80 ? start - 1 : previous_character(text, start);
+      start = previous_character(text, start);
     }
   }
   return end_of(segment, text, start) == end ? start : kNowhere;
@@ -222,7 +244,10 @@ size_t Pattern::start_of(const Segment& segment, std::string_view text, size_t e
 
 Pattern::Match Pattern::find_first(const Segment& segment, std::string_view text, size_t from) const {
   if (segment.literal) {
-    if (segment.literal_size == 0) return owe(price::kStep), Match{from, from};
+    if (segment.literal_size == 0) {
+      owe(price::kStep);
+      return Match{from, from};
+    }
     const size_t found = find_literal(text, literal_of(segment), from);
     return found != kNowhere ? Match{found, found + segment.literal_size} : Match{};
   }
@@ -234,11 +259,15 @@ Pattern::Match Pattern::find_first(const Segment& segment, std::string_view text
 }
 
 Pattern::Match Pattern::find_last(const Segment& segment, std::string_view text, size_t from) const {
-  if (segment.count == 0) return owe(price::kStep), Match{text.size(), text.size()};
+  if (segment.count == 0) {
+    owe(price::kStep);
+    return Match{text.size(), text.size()};
+  }
   if (segment.literal && segment.literal_size == 1) {
-    const void* found =
-        from < text.size() ? memrchr(text.data() + from, literal_of(segment)[0], text.size() - from) : nullptr;
-    const size_t at = found != nullptr ? static_cast<size_t>(static_cast<const char*>(found) - text.data()) : from;
+    const char* found = from < text.size()
+                            ? platform::last_byte(text.data() + from, literal_of(segment)[0], text.size() - from)
+                            : nullptr;
+    const size_t at = found != nullptr ? static_cast<size_t>(found - text.data()) : from;
     charge(2 * price::kStep + current_meter->fuel_for(text.size() - at, price::kScan));
     return found != nullptr ? Match{at, at + 1} : Match{};
   }
@@ -273,7 +302,7 @@ bool Pattern::matches_hidden(std::string_view name) const {
 
 size_t Pattern::prefix_end(std::string_view text, bool longest) const {
   if (segments_.empty()) {
-    if (!links_.empty()) return run(text, 0, kForwards, longest);
+    if (!links_.empty()) return run(text, kForwards, longest);
     const Positions ends = advance(0, atoms_.size(), {text}, {0});
     return ends.empty() ? kNowhere : longest ? ends.back() : ends.front();
   }
@@ -284,7 +313,7 @@ size_t Pattern::prefix_end(std::string_view text, bool longest) const {
 
 size_t Pattern::suffix_start(std::string_view text, bool longest) const {
   if (segments_.empty()) {
-    if (!links_.empty()) return run(text, text.size(), kBackwards, longest);
+    if (!links_.empty()) return run(text, kBackwards, longest);
     size_t best = kNowhere;
     for (size_t start = 0; start <= text.size() && !(longest && best != kNowhere);
          start = next_character(text, start)) {

@@ -52,7 +52,7 @@ class Pattern : public Counted {
     char group = 0;  // ?, *, +, @ or !
     char32_t code = 0;
     uint32_t extent = 0;     // a set's offset in the source; the index just after a group's atoms
-    uint64_t ascii[2] = {};  // a set's answers for ASCII
+    uint64_t ascii[2] = {};  // its answers for ASCII
   };
 
   // The atoms between two stars, each of which takes one character.
@@ -84,7 +84,10 @@ class Pattern : public Counted {
   size_t parse(size_t at, bool in_group);
   size_t add_character(size_t at);
   void make_segments();
-  bool accepts(const Atom& atom, char32_t code) const;
+  bool accepts(const Atom& atom, char32_t code) const {
+    return code < 128 ? ((atom.ascii[code / 64] >> (code % 64)) & 1) != 0 : accepts_wide(atom, code);
+  }
+  bool accepts_wide(const Atom& atom, char32_t code) const;
   std::string_view literal_of(const Segment& segment) const {
     return {literals_.data() + segment.literal_offset, segment.literal_size};
   }
@@ -99,7 +102,9 @@ class Pattern : public Counted {
   void make_automaton();
   Ends link_choices(size_t first, size_t last);
   void link(States from, States to);
-  size_t run(std::string_view text, size_t at, Direction direction, bool longest) const;
+  size_t run(std::string_view text, Direction direction, bool longest) const;
+  template <Direction kDirection>
+  size_t run(std::string_view text, bool longest) const;
 
   // extglob.cpp: for any groups, by following every position that the text could be at.
   Positions advance(size_t first, size_t last, Subject subject, Positions from) const;

@@ -15,7 +15,7 @@ class Separators {
       text_ = shell.variables.read({slot::kIfs});
     if (!text_.is_scalar()) text_ = Value(kDefault);
     owe_bytes(text_.str().size(), price::kByteLoop);
-    for (const char c : text_.view()) bytes_[index(c) / 64] |= uint64_t{1} << (index(c) % 64);
+    for (const char c : text_.view()) kinds_[index(c)] = is_space(c) ? kWhitespace : kOther;
   }
 
   bool empty() const { return text_.is_empty_text(); }
@@ -35,11 +35,11 @@ class Separators {
     return at;
   }
   // Runs of these count as one separator, and vanish at the ends.
-  bool is_whitespace(char c) const { return has_byte(c) && is_space(c); }
+  bool is_whitespace(char c) const { return kinds_[index(c)] == kWhitespace; }
 
  private:
   static unsigned index(char c) { return static_cast<unsigned char>(c); }
-  bool has_byte(char c) const { return ((bytes_[index(c) / 64] >> (index(c) % 64)) & 1) != 0; }
+  bool has_byte(char c) const { return kinds_[index(c)] != kNone; }
   [[gnu::noinline]] size_t multibyte_length(std::string_view text, size_t at) const {
     for (size_t back = 1; back <= std::min<size_t>(at, 3); ++back) {
       if (decode_utf8(text.substr(at - back)).length > back) return 0;  // the middle of a character
@@ -53,7 +53,7 @@ class Separators {
   }
 
   Value text_;
-  uint64_t bytes_[4] = {};
+  enum Kind : uint8_t { kNone, kWhitespace, kOther } kinds_[256] = {};
   bool utf8_;
 };
 

@@ -23,6 +23,7 @@ class Descriptors {
   // -1 when all are taken.
   int lowest_free(int from) const;
   int highest_free(int from) const;
+  bool only_standard() const { return others_.empty(); }
 
  private:
   struct Entry {

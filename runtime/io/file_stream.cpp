@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cstring>
 
+#include "runtime/process/resource_limits.h"
+
 namespace fuelsh {
 namespace {
 
@@ -26,6 +28,10 @@ class FileStream final : public Stream {
 
   Errno truncate(uint64_t size) override {
     if (!mode_.write) return Errno::Invalid;
+    if (clock_.limits_files && size > stat().size) {
+      const Errno error = write_within_limit(clock_, 0, size, [](uint64_t /*part*/) { return Errno::Ok; });
+      if (failed(error)) return error;
+    }
     if (host_) return resize_host(size);
     Inode& inode = tree_.edit(number_);
     if (size == 0) inode.data = {};
@@ -90,6 +96,13 @@ class FileStream final : public Stream {
 
   Errno write_all(std::string_view text) override {
     if (!mode_.write) return Errno::BadDescriptor;
+    if (!clock_.limits_files) [[likely]]
+      return write_here(text);
+    return write_within_limit(clock_, mode_.append ? stat().size : offset_, text.size(),
+                              [&](uint64_t part) { return write_here(text.substr(0, static_cast<size_t>(part))); });
+  }
+
+  Errno write_here(std::string_view text) {
     if (host_) return write_host(text);
     Inode& inode = tree_.edit(number_);
     if (mode_.append) offset_ = inode.data.size();

@@ -26,6 +26,10 @@ class PipeEnd final : public Stream {
   // `read -t 1 <> <(:)` sleeps, since it holds the pipe's other end itself.
   Ref<Stream> reopen(bool reads, bool writes) override { return reads && writes ? pipe_->open(true, true) : nullptr; }
   bool ready() const override { return !pipe_->pending_.empty() || pipe_->writers_ == 0; }
+  size_t room() const override {
+    return abandoned() ? SIZE_MAX : pipe_->capacity_ - std::min(pipe_->capacity_, pipe_->pending_.size());
+  }
+  WaitQueue* changes(bool writing) override { return writing ? &pipe_->writable_ : &pipe_->readable_; }
   bool abandoned() const override { return pipe_->readers_ == 0; }
 
  private:
@@ -97,7 +101,9 @@ Ref<Stream> Pipe::open_and_meet(bool reads, bool writes) {
   const uint64_t& arrivals = reads ? writer_opens_ : reader_opens_;
   const uint64_t before = arrivals;
   if ((reads ? writers_ : readers_) > 0) return end;
-  while (arrivals == before) scheduler_.wait(reads ? readable_ : writable_);
+  while (arrivals == before) {
+    if (!scheduler_.wait(reads ? readable_ : writable_) && arrivals == before) return nullptr;
+  }
   return end;
 }
 

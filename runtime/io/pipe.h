@@ -13,7 +13,7 @@ class Pipe : public Counted {
   explicit Pipe(Scheduler& scheduler, size_t capacity = kCapacity) : scheduler_(scheduler), capacity_(capacity) {}
 
   Ref<Stream> open(bool reads, bool writes);
-  // As a FIFO opens: waits until the other side is open too.
+  // As a FIFO opens: waits until the other side is open too. Null if a signal interrupts that.
   Ref<Stream> open_and_meet(bool reads, bool writes);
   // Waits for the last writer to close, and takes everything. Counts as a reader from the start.
   void hold_for_capture() { ++readers_; }

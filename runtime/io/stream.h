@@ -7,6 +7,8 @@
 
 namespace fuelsh {
 
+class WaitQueue;
+
 enum class Whence : uint8_t { Start, Current, End };
 
 class Stream : public Counted {
@@ -39,6 +41,10 @@ class Stream : public Counted {
   virtual Stat stat() const { return {.type = FileType::Fifo, .mode = 0600}; }
   // Whether a read would return without waiting.
   virtual bool ready() const { return true; }
+  // How much a write could take without waiting.
+  virtual size_t room() const { return SIZE_MAX; }
+  // Woken when `ready`, or for a writer `room`, may have changed. Null if they never do.
+  virtual WaitQueue* changes(bool /*writing*/) { return nullptr; }
   // What opening it again through /dev/fd gives, if that is not itself.
   virtual Ref<Stream> reopen(bool /*reads*/, bool /*writes*/) { return nullptr; }
   // Whether this is a pipe that nobody reads any more.

@@ -48,6 +48,8 @@ class Writer {
   // Gives the first error so far. After one, output is dropped: an endless writer should check.
   Errno flush();
   Errno error() const { return error_; }
+  // It has no stream, and nothing has been written since it had.
+  bool is_idle() const { return !stream_ && (next_ == nullptr || next_ == buffer_->data()) && !failed(error_); }
   Stream* stream() const { return stream_.get(); }
   // Keeps the buffer's memory, for the next command.
   void rebind(Ref<Stream> stream);

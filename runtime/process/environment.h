@@ -14,6 +14,13 @@ class Environment {
 
   virtual std::optional<String> get(std::string_view name) const = 0;
   virtual void for_each(Visitor visit) const = 0;
+  // The length of each NAME=VALUE. Those that are only a few bytes long may be left out.
+  virtual void for_each_size(FunctionRef<void(size_t)> visit) const {
+    for_each([&](std::string_view name, std::string_view value) {
+      owe(price::kStep);
+      visit(name.size() + 1 + value.size());
+    });
+  }
 
  protected:
   ~Environment() = default;

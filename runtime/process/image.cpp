@@ -1,26 +1,18 @@
 #include "runtime/process/image.h"
 
+#include <algorithm>
+
 namespace fuelsh {
 namespace {
 
-InodeNumber add(Tree& tree, InodeNumber directory, std::string_view name, FileType type, uint32_t mode,
-                Bytes contents = {}) {
-  const InodeNumber number = tree.create(directory, name, type, mode, kDefaultEpoch);
-  Inode& inode = tree.edit(number);
-  inode.stat.owner = inode.stat.group = 0;
-  if (type != FileType::Directory) inode.stat.size = contents.size();
-  inode.data = std::move(contents);
-  return number;
-}
-
 InodeNumber add_directory(Tree& tree, InodeNumber parent, std::string_view name, uint32_t mode = 0755) {
-  return add(tree, parent, name, FileType::Directory, mode);
+  return add_system_file(tree, parent, name, FileType::Directory, mode);
 }
 
 void add_devices(Tree& tree) {
   const InodeNumber dev = add_directory(tree, Tree::kRoot, "dev");
   const auto add_device = [&](std::string_view name, Device device) {
-    const InodeNumber number = add(tree, dev, name, FileType::Device, 0666);
+    const InodeNumber number = add_system_file(tree, dev, name, FileType::Device, 0666);
     tree.edit(number).stat.device = device;
     return number;
   };
@@ -30,9 +22,9 @@ void add_devices(Tree& tree) {
   add_device("random", Device::Random);
   add_device("urandom", Device::Random);
   add_device("tty", Device::Terminal);
-  add(tree, dev, "stdin", FileType::Symlink, 0777, Bytes::borrow("/dev/fd/0"));
-  add(tree, dev, "stdout", FileType::Symlink, 0777, Bytes::borrow("/dev/fd/1"));
-  add(tree, dev, "stderr", FileType::Symlink, 0777, Bytes::borrow("/dev/fd/2"));
+  add_system_file(tree, dev, "stdin", FileType::Symlink, 0777, Bytes::borrow("/dev/fd/0"));
+  add_system_file(tree, dev, "stdout", FileType::Symlink, 0777, Bytes::borrow("/dev/fd/1"));
+  add_system_file(tree, dev, "stderr", FileType::Symlink, 0777, Bytes::borrow("/dev/fd/2"));
   tree.descriptor_directory = add_directory(tree, dev, "fd");
   // It has no name, so it is held open.
   tree.descriptor_device = add_device("descriptor", Device::Descriptor);
@@ -42,6 +34,16 @@ void add_devices(Tree& tree) {
 
 }  // namespace
 
+InodeNumber add_system_file(Tree& tree, InodeNumber directory, std::string_view name, FileType type, uint32_t mode,
+                            Bytes contents) {
+  const InodeNumber number = tree.create(directory, name, type, mode, kDefaultEpoch);
+  Inode& inode = tree.edit(number);
+  inode.stat.owner = inode.stat.group = kRootId;
+  if (type != FileType::Directory) inode.stat.size = contents.size();
+  inode.data = std::move(contents);
+  return number;
+}
+
 void populate_image(Tree& tree, const Registry& registry) {
   const InodeNumber home = add_directory(tree, add_directory(tree, Tree::kRoot, "home"), "user");
   tree.edit(home).stat.owner = tree.edit(home).stat.group = kUserId;
@@ -49,22 +51,24 @@ void populate_image(Tree& tree, const Registry& registry) {
   add_devices(tree);
 
   const InodeNumber etc = add_directory(tree, Tree::kRoot, "etc");
-  add(tree, etc, "passwd", FileType::Regular, 0644,
-      Bytes::borrow("root:x:0:0:root:/root:/bin/bash\nuser:x:1000:1000::/home/user:/bin/bash\n"));
-  add(tree, etc, "group", FileType::Regular, 0644, Bytes::borrow("root:x:0:\nuser:x:1000:\n"));
+  add_system_file(tree, etc, "passwd", FileType::Regular, 0644,
+                  Bytes::borrow("root:x:0:0:root:/root:/bin/bash\nuser:x:1000:1000::/home/user:/bin/bash\n"));
+  add_system_file(tree, etc, "group", FileType::Regular, 0644, Bytes::borrow("root:x:0:\nuser:x:1000:\n"));
 
   const InodeNumber usr = add_directory(tree, Tree::kRoot, "usr");
   add_directory(tree, add_directory(tree, usr, "local"), "bin");
   const InodeNumber usr_bin = add_directory(tree, usr, "bin");
-  add(tree, Tree::kRoot, "bin", FileType::Symlink, 0777, Bytes::borrow("usr/bin"));
+  add_system_file(tree, Tree::kRoot, "bin", FileType::Symlink, 0777, Bytes::borrow("usr/bin"));
   // One buffer holds all the files.
   Bytes texts;
   texts.extend(32 * registry.utilities.size());
   texts.remove_suffix(texts.size());
   for (const Registry::Listing& listing : registry.utilities) {
+    if (is_linux_only(listing)) continue;
     const std::string_view name = listing.utility->name;
-    for (const std::string_view part : {kUtilityMark, name, std::string_view("\n")}) texts.append(part);
-    add(tree, usr_bin, name, FileType::Regular, 0755, texts);
+    char* const text = texts.extend(kUtilityMark.size() + name.size() + 1);
+    *std::ranges::copy(name, std::ranges::copy(kUtilityMark, text).out).out = '\n';
+    add_system_file(tree, usr_bin, name, FileType::Regular, 0755, texts);
     texts.remove_prefix(texts.size());
   }
 }

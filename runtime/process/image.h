@@ -10,5 +10,18 @@ inline constexpr std::string_view kHomeDirectory = "/home/user";
 
 // Fills an empty tree with what a fresh sandbox has: /tmp, /dev, a home, and a file for each utility.
 void populate_image(Tree& tree, const Registry& registry);
+// Adds to such a tree what a Debian container has besides, and gives the root to root.
+void extend_to_linux(Tree& tree, const Registry& registry);
+
+// The commands that manage accounts exist only with --linux, and most of them in /usr/sbin.
+inline bool is_linux_only(const Registry::Listing& listing) { return listing.group == "users"; }
+inline constexpr std::string_view kNeedsLinux = "managing users (L-FS-004; use --linux)";
+std::string_view folder_of(const Registry::Listing& listing);
+
+// A new inode that belongs to root.
+InodeNumber add_system_file(Tree& tree, InodeNumber directory, std::string_view name, FileType type, uint32_t mode,
+                            Bytes contents = {});
+// What a utility's file holds.
+Bytes utility_file(std::string_view name);
 
 }  // namespace fuelsh

@@ -1,6 +1,7 @@
 #include "runtime/process/kernel.h"
 
 #include "runtime/process/host.h"
+#include "runtime/process/image.h"
 
 #include "runtime/base/format.h"
 
@@ -32,7 +33,12 @@ void Kernel::note_unsupported(std::string_view command, std::string_view what) {
 
 void Kernel::note_not_found(std::string_view command) {
   if (registry.find_utility(command) == nullptr && (host == nullptr || !host->has_command(command)))
-    note_unsupported(command, "unknown command");
+    return note_unsupported(command, "unknown command");
+  if (as_linux) return;
+  owe(std::ssize(registry.utilities));
+  for (const Registry::Listing& listing : registry.utilities) {
+    if (is_linux_only(listing) && listing.utility->name == command) note_unsupported(command, kNeedsLinux);
+  }
 }
 
 Ref<Pipe> Kernel::fifo(const Inode& inode) {

@@ -3,6 +3,7 @@
 
 #include "runtime/io/file_stream.h"
 #include "runtime/io/pipe.h"
+#include "runtime/process/proc_files.h"
 #include "runtime/process/registry.h"
 
 namespace fuelsh {
@@ -31,6 +32,8 @@ struct Identity {
   String user = "user";
   String host = "sandbox";
 };
+
+enum class ShellKind : uint8_t { Bash, Dash };
 
 // What the `history` builtin keeps.
 struct History {
@@ -70,6 +73,7 @@ class Kernel {
   const Registry& registry;
   Scheduler scheduler;
   Tree tree;
+  ProcFiles proc{*this};
   Random random;
   int last_pid;
   Identity identity;
@@ -77,6 +81,8 @@ class Kernel {
   ShellLauncher* shells = nullptr;
   Host* host = nullptr;
   bool has_hooks = false;              // the host wants to hear of every command
+  bool as_linux = false;               // behave as a Debian container does (docs/linux.md)
+  ShellKind sh = ShellKind::Bash;      // which shell `sh` is
   bool optimising = true;              // tests turn off every shortcut and cache, which must change only the time
   Network* network = nullptr;          // null when nothing is allowed
   StringMap<Unsupported> unsupported;  // keyed by all three fields, so that a loop lists each once

@@ -2,12 +2,13 @@
 
 #include "runtime/base/escapes.h"
 #include "runtime/base/unicode.h"
+#include "runtime/process/process_table.h"
 
 namespace fuelsh {
 
 Process::Process(Kernel& kernel, const Environment& exported)
     : environment(&exported),
-      signals(kernel.scheduler, kernel.next_pid(), nullptr),
+      signals(*this, kernel.scheduler, kernel.next_pid(), nullptr),
       files(kernel.tree, *this),
       kernel_(kernel) {}
 
@@ -15,7 +16,8 @@ Process::Process(const Process& parent, Child /*tag*/)
     : name(parent.name),
       parent_pid(parent.pid()),
       environment(parent.environment),
-      signals(parent.scheduler(), parent.kernel_.next_pid(), &parent.signals),
+      limits(parent.limits),
+      signals(*this, parent.scheduler(), parent.kernel_.next_pid(), &parent.signals),
       descriptors(parent.descriptors),
       files(parent.files, *this),
       kernel_(parent.kernel_) {}
@@ -34,10 +36,12 @@ Result<Ref<Stream>> Process::open(std::string_view path, OpenMode mode, uint32_t
   owe(price::kFileOperation);
   InodeNumber number = place->inode;
   if (number != 0 && mode.exclusive) return Errno::Exists;
-  if (number != 0) files.heed_mode(kernel_.tree[number].stat, (mode.read ? 0400U : 0U) | (mode.write ? 0200U : 0U));
+  const bool is_new = number == 0;
   if (place->descriptor >= 0) {
     // As on Linux, a file is opened afresh and anything else is shared.
-    Ref<Stream> shared(descriptors[place->descriptor]);
+    const SignalTarget* holder = place->holder != 0 ? scheduler().find_process(place->holder) : &signals;
+    Ref<Stream> shared(holder != nullptr ? holder->process.descriptors[place->descriptor] : nullptr);
+    if (!shared) return Errno::NotFound;
     if (Ref<Stream> other = shared->reopen(mode.read, mode.write)) return other;
     const Stat stat = shared->stat();
     if (!stat.is_regular() || stat.inode == 0) return shared;
@@ -49,11 +53,29 @@ Result<Ref<Stream>> Process::open(std::string_view path, OpenMode mode, uint32_t
     if (!created) return created.error();
     number = *created;
   }
+  const uint32_t needed = (mode.read ? kToRead : 0U) | (mode.write ? kToWrite : 0U);
+  if (const Errno error = is_new ? Errno::Ok : files.may_open(number, needed); failed(error)) return error;
   const Inode& inode = kernel_.tree[number];
   if (inode.stat.type == FileType::Device) return open_device_stream(inode.stat, kernel_.random, mode);
+  if (inode.is_generated() && inode.stat.is_regular() && !mode.write) return open_generated(number);
   if (inode.stat.type != FileType::Fifo) return open_file_stream(kernel_.tree, scheduler(), number, mode);
   if (inode.mount != nullptr) return Errno::NoDevice;  // the host's FIFO is not ours to open
-  return kernel_.fifo(inode)->open_and_meet(mode.read, mode.write);
+  Ref<Stream> end = kernel_.fifo(inode)->open_and_meet(mode.read, mode.write);
+  if (!end) return Errno::Interrupted;
+  return end;
+}
+
+Result<Ref<Stream>> Process::open_generated(InodeNumber number) {
+  Tree& tree = kernel_.tree;
+  const uint64_t serial = tree[number].serial;
+  let_jobs_start(scheduler());
+  if (const Errno error = tree.holds(number, serial) ? tree.load(number) : Errno::NotFound; failed(error)) return error;
+  return stream_of(std::exchange(tree.edit(number).data, {}));
+}
+
+Errno Process::admit_file(uint64_t size) {
+  return limits.any() ? write_within_limit(scheduler(), 0, size, [](uint64_t /*part*/) { return Errno::Ok; })
+                      : Errno::Ok;
 }
 
 Result<Reader> Process::open_reader(std::string_view path) {
@@ -102,7 +124,7 @@ Status Process::lack(std::string_view what) {
   return fail("{} is not supported by fuelsh", what);
 }
 
-Status Process::conclude(Status status) {
+Status Process::flush_and_conclude(Status status) {
   const Errno error = out_.flush();
   out_.rebind(nullptr);
   return failed(error) ? fail("write error: {}", describe(error)) : status;

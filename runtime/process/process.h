@@ -6,6 +6,7 @@
 #include "runtime/io/writer.h"
 #include "runtime/process/environment.h"
 #include "runtime/process/kernel.h"
+#include "runtime/process/resource_limits.h"
 #include "runtime/task/signals.h"
 #include "runtime/vfs/files.h"
 
@@ -18,6 +19,17 @@ class MessagePrefix {
 
  protected:
   ~MessagePrefix() = default;
+};
+
+// What a process has been made to run, for as long as it runs it.
+struct RunningProgram {
+  // Its name as ps shows it, its path, and its words, each ended by a NUL.
+  String describe() const;
+
+  std::string_view path;
+  Operands words;
+  const RunningProgram* outer = nullptr;  // what the process ran before
+  bool is_script = false;                 // which has gone on to run its interpreter
 };
 
 class Process final : FilesOwner {
@@ -72,7 +84,7 @@ class Process final : FilesOwner {
   }
   Status status() const { return status_; }
   // Flushes stdout, and gives `status` unless that failed.
-  Status conclude(Status status);
+  Status conclude(Status status) { return out_.is_idle() ? status : flush_and_conclude(status); }
 
   std::string_view name;       // empty while a shell is between its builtins
   std::string_view called_as;  // argv[0]
@@ -80,6 +92,8 @@ class Process final : FilesOwner {
   int parent_pid = 1;
   const Environment* environment;
   const MessagePrefix* shell = nullptr;
+  RunningProgram* program = nullptr;  // null in a subshell, and in the sandbox's own shell
+  ResourceLimits limits;
   SignalTarget signals;
   Descriptors descriptors;
   Files files;
@@ -87,7 +101,10 @@ class Process final : FilesOwner {
  private:
   Result<Stat> stat_descriptor(int fd) const override;
   void note_lack(std::string_view what) override;
+  Errno admit_file(uint64_t size) override;
+  Result<Ref<Stream>> open_generated(InodeNumber number);
   void complain(std::string_view message);
+  Status flush_and_conclude(Status status);
 
   Kernel& kernel_;
   Reader in_;

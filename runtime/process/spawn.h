@@ -6,6 +6,8 @@
 namespace fuelsh {
 
 inline constexpr std::string_view kDefaultPath = "/usr/local/bin:/usr/bin:/bin";
+inline constexpr std::string_view kRootsPath = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin";
+inline constexpr std::string_view kCompiledMark = "\177ELF";
 inline constexpr Status kCannotExecute = 126;
 inline constexpr Status kNotFound = 127;
 
@@ -16,7 +18,9 @@ std::optional<String> find_program(Files& files, std::string_view search_path, s
 
 // As execve: makes `process` run the file, and gives its status. `command` starts with the name it is called by.
 // An error means that it could not be started, and has not been reported.
-Result<Status> execute_file(Process& process, std::string_view path, Operands command);
+// `reader` is the shell for a script that names none.
+Result<Status> execute_file(Process& process, std::string_view path, Operands command,
+                            std::string_view reader = "bash");
 
 // What a utility calls a command that it could not start, as in "env: ‘nope’: No such file or directory".
 using NameUnstarted = String (*)(const Process& process, std::string_view command);
@@ -27,7 +31,10 @@ Status run_command(Process& parent, Operands command, FunctionRef<void(Process&)
                    NameUnstarted name_unstarted = nullptr);
 Status run_command(Process& parent, Operands command, NameUnstarted name_unstarted = nullptr);
 
-// The same, side by side with the caller, on a copy of the environment. Wait with Scheduler::join.
+// As execvp in this very process, for env and its like: a signal that is sent to them reaches the command.
+Status replace_with_command(Process& process, Operands command, NameUnstarted name_unstarted = nullptr);
+
+// As run_command, but side by side with the caller, on a copy of the environment. Wait with Scheduler::join.
 struct Spawned {
   Ref<Task> task;
   int pid;

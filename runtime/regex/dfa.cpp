@@ -76,6 +76,8 @@ uint32_t Dfa::column_of(char32_t code) {
   if (recent_wide_.empty()) {
     owe(kRecentWide / 32);
     recent_wide_.resize(kRecentWide);
+    short_columns_.assign(kRecentWide, static_cast<uint8_t>(wide_column_));
+    std::copy_n(column_.begin(), 0x80, short_columns_.begin());
   }
   uint32_t& recent = recent_wide_[code % kRecentWide];
   if (recent >> 8 == code) return recent & 0xFF;
@@ -86,6 +88,7 @@ uint32_t Dfa::column_of(char32_t code) {
   const uint32_t column = wide_column_ + 1 + index < end_column_ ? wide_column_ + 1 + index : wide_column_;
   if (index == wide_kinds_.size() && column != wide_column_) wide_kinds_.push_back(kind);
   recent = code << 8 | column;
+  if (code < kRecentWide) short_columns_[code] = static_cast<uint8_t>(column);
   return column;
 }
 
@@ -260,23 +263,30 @@ size_t Dfa::scan(std::string_view text, size_t from) {
   size_t stop = next_stop();
   for (;;) {
     const Entry* const table = table_.data();
-    const uint32_t* const recent = recent_wide_.empty() ? nullptr : recent_wide_.data();
     Entry entry = 0;
-    for (; at < stop; ++at) {
-      entry = table[row + column_[bytes[at]]];
+    const auto goes_on = [&](size_t column) {
+      entry = table[row + column];
       if (entry > kRowMask) {
-        if (bytes[at] - 0xC2U < 0x1E && recent != nullptr && at + 1 < stop && (bytes[at + 1] & 0xC0) == 0x80) {
-          const uint32_t code = (bytes[at] & 0x1FU) << 6 | (bytes[at + 1] & 0x3FU);
-          const Entry wide = recent[code] >> 8 == code ? table[row + (recent[code] & 0xFF)] : kUnknown;
-          if (wide > kRowMask) break;
-          row = wide;
-          ++at;
-          continue;
-        }
-        if (Floating || (entry & ~kRowMask) != kMatched) break;
+        if (Floating || (entry & ~kRowMask) != kMatched) return false;
         found = at;
       }
       row = entry & kRowMask;
+      return true;
+    };
+    // Characters of one byte and of two are told apart without a branch, which would be guessed wrong in most words.
+    for (const uint8_t* const columns = short_columns_.empty() ? nullptr : short_columns_.data();
+         columns != nullptr && at + 1 < stop;) {
+      const uint32_t pair = uint32_t{bytes[at]} << 8 | bytes[at + 1];
+      const uint32_t wide = bytes[at] >> 7;
+      const uint32_t code = (((pair >> 2 & 0x7C0) | (pair & 0x3F)) & (0 - wide)) | (bytes[at] & (wide - 1));
+      if ((wide & (uint32_t{(pair & 0xE0C0) != 0xC080} | uint32_t{pair < 0xC200})) != 0 || !goes_on(columns[code]))
+        break;
+      at += 1 + wide;
+    }
+    if (entry <= kRowMask || (!Floating && (entry & ~kRowMask) == kMatched)) {
+      while (at < stop && goes_on(column_[bytes[at]])) ++at;
+    } else if (bytes[at] >= 0x80) {
+      entry = kUnknown;
     }
     if (at >= stop && at < text.size()) {
       charge_bytes(at - paid, price::kByteLoop);

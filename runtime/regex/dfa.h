@@ -67,9 +67,10 @@ class Dfa : public Allocated {
   uint32_t wide_column_ = 0;
   uint32_t end_column_ = 0;
   Vector<const CharSet*> wide_sets_;
-  Vector<uint64_t> wide_kinds_;   // a bit for each of those sets, and one for words
-  Vector<uint32_t> recent_wide_;  // by the low bits of a character: all its bits, then eight for its column
-  Vector<Seed> seeds_;            // by side and column
+  Vector<uint64_t> wide_kinds_;    // a bit for each of those sets, and one for words
+  Vector<uint32_t> recent_wide_;   // by the low bits of a character: all its bits, then eight for its column
+  Vector<uint8_t> short_columns_;  // by a character of one or two bytes, once any is wide
+  Vector<Seed> seeds_;             // by side and column
   size_t largest_table_;
   Vector<Entry> table_;
   Vector<Value> states_;

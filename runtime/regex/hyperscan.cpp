@@ -1,5 +1,6 @@
 #include "runtime/regex/hyperscan.h"
 
+#include "runtime/base/platform.h"
 #include "runtime/base/unicode.h"
 #include "runtime/process/kernel.h"
 #include "runtime/regex/literal.h"
@@ -21,7 +22,7 @@ constexpr int64_t kCompileFuel = 10'000'000;
 #ifdef FUELSH_HYPERSCAN
 struct Library {
   Library() {
-    void* const handle = dlopen("libhs.so.5", RTLD_LAZY | RTLD_LOCAL);  // lint: uncounted, and reads no script's data
+    void* const handle = platform::load(platform::Library::Hyperscan);
     const auto bind = [&]<class F>(F*& function, const char* name) {
       function = reinterpret_cast<F*>(dlsym(handle, name));
       return function != nullptr;

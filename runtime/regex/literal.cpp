@@ -4,11 +4,9 @@
 #include <bit>
 #include <cstring>
 
+#include "runtime/base/platform.h"
+#include "runtime/base/processor.h"
 #include "runtime/base/recursion.h"
-
-#ifdef __SSE2__
-#include <emmintrin.h>
-#endif
 
 namespace fuelsh::re {
 namespace {
@@ -125,6 +123,9 @@ Literal::Literal(std::string_view text, bool ignore_case) : text_(text), ignore_
     else if (probes_[0] == probes_[1] || commonness(offset) <= commonness(probes_[1])) probes_[1] = offset;
   }
   rarest_ = probes_;
+#ifdef __x86_64__
+  wide_vectors_ = CPU_FEATURE_ACTIVE(AVX2);
+#endif
 }
 
 void Literal::start_afresh() const {
@@ -132,11 +133,44 @@ void Literal::start_afresh() const {
   misses_ = scanned_ = 0;
 }
 
-size_t Literal::next_candidate(const char* haystack, size_t at, size_t stop) const {
+ByteSet Literal::first_bytes() const {
+  ByteSet first;
+  first.add(static_cast<uint8_t>(text_[0]));
+  first.add(static_cast<uint8_t>(text_[0] ^ case_bit(0)));
+  return first;
+}
+
+#ifdef __x86_64__
+// Gives a candidate, or a position from which there is too little text for two wide vectors.
+[[gnu::target("avx2")]] size_t Literal::far_candidate(const char* haystack, size_t at, size_t stop) const {
+  const char* const lanes[] = {haystack + probes_[0], haystack + probes_[1]};
+  const __m256i wanted[] = {_mm256_set1_epi8(text_[probes_[0]]), _mm256_set1_epi8(text_[probes_[1]])};
+  const __m256i fold[] = {_mm256_set1_epi8(case_bit(probes_[0])), _mm256_set1_epi8(case_bit(probes_[1]))};
+  for (; at + 64 <= stop; at += 64) {
+    uint64_t mask = 0;
+#pragma GCC unroll 2
+    for (size_t half = 0; half < 64; half += 32) {
+      const __m256i first = _mm256_loadu_si256(reinterpret_cast<const __m256i*>(lanes[0] + at + half));
+      const __m256i second = _mm256_loadu_si256(reinterpret_cast<const __m256i*>(lanes[1] + at + half));
+      const __m256i both =
+          _mm256_cmpeq_epi8(first | fold[0], wanted[0]) & _mm256_cmpeq_epi8(second | fold[1], wanted[1]);
+      mask |= uint64_t{static_cast<uint32_t>(_mm256_movemask_epi8(both))} << half;
+    }
+    if (mask != 0) return at + std::countr_zero(mask);
+  }
+  return at;
+}
+#endif
+
+[[gnu::always_inline]] inline size_t Literal::next_candidate(const char* haystack, size_t at, size_t stop) const {
   const char* const lanes[] = {haystack + probes_[0], haystack + probes_[1]};
   const char wanted[] = {text_[probes_[0]], text_[probes_[1]]};
   const char fold[] = {case_bit(probes_[0]), case_bit(probes_[1])};
-#ifdef __SSE2__
+#ifdef __x86_64__
+  if (at + 64 <= stop && wide_vectors_) {
+    at = far_candidate(haystack, at, stop);
+    if (at + 64 <= stop) return at;
+  }
   const auto fits = [&](size_t lane, size_t offset) {
     const __m128i bytes = _mm_loadu_si128(reinterpret_cast<const __m128i*>(lanes[lane] + offset));
     return _mm_cmpeq_epi8(_mm_or_si128(bytes, _mm_set1_epi8(fold[lane])), _mm_set1_epi8(wanted[lane]));
@@ -157,8 +191,15 @@ size_t Literal::next_candidate(const char* haystack, size_t at, size_t stop) con
   return at;
 }
 
-size_t Literal::matching_length(const char* candidate) const {
+[[gnu::always_inline]] inline size_t Literal::matching_length(const char* candidate) const {
   size_t length = 0;
+  if (!ignore_case_ && text_.size() >= sizeof(uint64_t)) {
+    while (length + sizeof(uint64_t) < text_.size() &&
+           std::memcmp(candidate + length, &text_[length], sizeof(uint64_t)) == 0)
+      length += sizeof(uint64_t);
+    const size_t last = text_.size() - sizeof(uint64_t);
+    if (length >= last && std::memcmp(candidate + last, &text_[last], sizeof(uint64_t)) == 0) return text_.size();
+  }
   while (length < text_.size() && (candidate[length] | case_bit(length)) == text_[length]) ++length;
   return length;
 }
@@ -185,8 +226,8 @@ RequiredTexts required_texts(const Syntax& syntax) { return RequiredTextFinder(s
 
 RegexSpan line_around(std::string_view lines, size_t from, size_t at) {
   if (at == kNowhere || (at == lines.size() && (at == from || lines.back() == '\n'))) return {};
-  const void* before = memrchr(lines.data() + from, '\n', at - from);
-  const size_t begin = before != nullptr ? static_cast<const char*>(before) - lines.data() + 1 : from;
+  const char* before = platform::last_byte(lines.data() + from, '\n', at - from);
+  const size_t begin = before != nullptr ? before - lines.data() + 1 : from;
   const size_t end = std::min(lines.find('\n', at), lines.size());
   charge(price::kItem + current_meter->fuel_for(end - begin, price::kCopy));
   return {begin, end};

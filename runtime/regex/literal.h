@@ -15,6 +15,7 @@ class Literal {
   Literal(std::string_view text, bool ignore_case);
 
   size_t size() const { return text_.size(); }
+  ByteSet first_bytes() const;
   size_t find(std::string_view haystack, size_t from) const;
   // Forgets what it has learned from text.
   void start_afresh() const;
@@ -22,10 +23,12 @@ class Literal {
  private:
   char case_bit(size_t offset) const { return ignore_case_ && is_lower(text_[offset]) ? 0x20 : 0; }
   size_t next_candidate(const char* haystack, size_t at, size_t stop) const;
+  size_t far_candidate(const char* haystack, size_t at, size_t stop) const;
   size_t matching_length(const char* candidate) const;
 
   String text_;
   bool ignore_case_;
+  bool wide_vectors_ = false;
   std::array<size_t, 2> rarest_{};
   // The offsets that are tested. One that lets too much through is replaced by one at which a candidate failed.
   mutable std::array<size_t, 2> probes_{};

@@ -8,6 +8,7 @@
 #include "runtime/regex/hyperscan.h"
 #include "runtime/regex/literal.h"
 #include "runtime/regex/start_filter.h"
+#include "runtime/regex/word_filter.h"
 
 namespace fuelsh::re {
 namespace {
@@ -58,12 +59,17 @@ class LiteralSet final : public Regex {
       return a < b;
     });
     build();
-    filter_ = StartFilter::for_texts(texts_, options.ignore_case);
+    if (options.whole_word) words_ = WordFilter::for_texts(texts_);
+    if (!words_) filter_ = StartFilter::for_texts(texts_, options.ignore_case);
   }
 
   size_t group_count() const override { return 0; }
 
   bool search(std::string_view text, size_t from, std::span<RegexSpan> groups) const override {
+    for (size_t at = from; words_; ++at) {
+      if ((at = words_->next_start(text, at)) == kNowhere) return false;
+      if (const size_t stop = longest_end(text, at); stop != kNowhere) return report_match({at, stop}, groups);
+    }
     // No match starts more than the longest string's length before the first end.
     for (size_t at = from; at < text.size();) {
       const size_t end = earliest_end(text, at);
@@ -86,7 +92,8 @@ class LiteralSet final : public Regex {
   void expect(size_t bytes) const override {
     constexpr size_t kMostText = 32 << 10;
     const auto source = options_.ignore_case ? Hyperscan::Source::CaselessLiterals : Hyperscan::Source::Literals;
-    if (hyperscan_ || !Hyperscan::worthwhile(bytes, source) || all_.size() > kMostText || longest_ > 256) return;
+    if (hyperscan_ || words_ || !Hyperscan::worthwhile(bytes, source) || all_.size() > kMostText || longest_ > 256)
+      return;
     if (table_.size() < nodes_.size() * columns_) return;
     hyperscan_ = std::make_unique<Hyperscan>(kernel_, texts_, source);
   }
@@ -219,6 +226,7 @@ class LiteralSet final : public Regex {
   Vector<Node> nodes_;
   Vector<uint32_t> table_;
   std::unique_ptr<StartFilter> filter_;
+  std::unique_ptr<WordFilter> words_;
   mutable std::unique_ptr<Hyperscan> hyperscan_;
 };
 

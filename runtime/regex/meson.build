@@ -1,5 +1,6 @@
 regex_sources = files(
   'backtracker.cpp',
+  'byte_class.cpp',
   'char_set.cpp',
   'dfa.cpp',
   'export.cpp',
@@ -12,10 +13,13 @@ regex_sources = files(
   'posix_parser.cpp',
   'program.cpp',
   'properties.cpp',
+  'quick_matcher.cpp',
+  'quick_plan.cpp',
   'regex.cpp',
   'start_filter.cpp',
   'tree_builder.cpp',
   'tree_regex.cpp',
+  'word_filter.cpp',
 )
 
 

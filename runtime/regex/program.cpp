@@ -333,8 +333,14 @@ size_t Program::next_start(std::string_view text, size_t at) const {
     return at == kNowhere || at - offset > text.size() ? kNowhere : at - offset;
   }
   if (nullable) return at;
-  if (filter) at = filter->skip(text, at, text.size());
-  while (at < text.size() && !first_bytes.has(static_cast<uint8_t>(text[at]))) ++at;
+  const auto pass_other_bytes = [&](size_t stop) {
+    while (at < stop && !first_bytes.has(static_cast<uint8_t>(text[at]))) ++at;
+    return at == stop;
+  };
+  // Where starts have been dense, the next few bytes are worth a look before the filter is.
+  if (filter && (filter->pays() || pass_other_bytes(std::min(at + 4, text.size()))))
+    at = filter->skip(text, at, text.size());
+  pass_other_bytes(text.size());
   owe_bytes(at - from, price::kByteLoop);
   return at < text.size() ? at : kNowhere;
 }

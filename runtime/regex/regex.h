@@ -10,6 +10,9 @@
 namespace fuelsh {
 
 class Kernel;
+namespace re {
+struct BytePattern;
+}
 
 enum class RegexSyntax : uint8_t {
   Literal,
@@ -68,6 +71,8 @@ class Regex : public Counted {
   virtual void expect(size_t /*bytes*/) const {}
   // Forgets all that it has learned.
   virtual void start_afresh() const {}
+  // Null unless it has been found to be one.
+  virtual const re::BytePattern* as_bytes() const { return nullptr; }
 
   bool matches(std::string_view text) const { return search(text, 0, {}); }
 };

@@ -4,20 +4,16 @@
 #include <bit>
 #include <cstring>
 
+#include "runtime/base/processor.h"
 #include "runtime/regex/program.h"
-
-#if defined(__x86_64__) && __has_include(<sys/platform/x86.h>)
-#include <immintrin.h>
-#include <stdbool.h>  // glibc 2.36 writes _Bool in the next header
-#include <sys/platform/x86.h>
-#define FUELSH_START_VECTORS
-#endif
 
 namespace fuelsh::re {
 namespace {
 
 constexpr size_t kFewOpenings = 16;
 constexpr uint64_t kCaseBits = 0x2020202020202020;  // set in every gram, so that one table serves either case
+constexpr uint32_t kLowMixer = 0x9E3779B1;
+constexpr uint32_t kHighMixer = 0x85EBCA6B;
 
 uint64_t word_of(std::string_view bytes) {
   uint64_t word = 0;
@@ -171,25 +167,63 @@ void StartFilter::index_grams(std::span<const uint64_t> grams, size_t length, si
   const int bits = std::clamp(static_cast<int>(std::bit_width(grams.size())) + 7, 12, 20);
   owe(static_cast<int64_t>(grams.size()) * price::kItem + (int64_t{1} << (bits - 8)));
   gram_mask_ = word_of(std::string_view("\xFF\xFF\xFF\xFF\xFF\xFF\xFF\xFF", length));
-  gram_shift_ = 64 - bits;
+  gram_shift_ = 32 - bits;
   stride_ = stride;
   grams_.resize(size_t{1} << (bits - 6));
   for (const uint64_t gram : grams) grams_[gram_index(gram) / 64] |= uint64_t{1} << (gram_index(gram) % 64);
 }
 
 inline size_t StartFilter::gram_index(uint64_t word) const {
-  return static_cast<size_t>((((word | kCaseBits) & gram_mask_) * 0x9E3779B97F4A7C15) >> gram_shift_);
+  word = (word | kCaseBits) & gram_mask_;
+  return (static_cast<uint32_t>(word) * kLowMixer + static_cast<uint32_t>(word >> 32) * kHighMixer) >> gram_shift_;
 }
+
+#ifdef __x86_64__
+// Tries eight positions at once. Gives one before `end` that has a known gram, or that is near the end.
+[[gnu::target("avx2")]] size_t StartFilter::skip_by_gathering(std::string_view text, size_t at, size_t end) const {
+  const auto step = static_cast<int>(stride_);
+  const __m256i places = _mm256_add_epi32(
+      _mm256_mullo_epi32(_mm256_setr_epi32(0, 1, 2, 3, 0, 1, 2, 3), _mm256_set1_epi32(step * 0x01010101)),
+      _mm256_set1_epi32(0x03020100));
+  const char* const first = text.data() + stride_ - 1;
+  for (; at + 8 * stride_ + sizeof(__m128i) <= end; at += 8 * stride_) {
+    __m256i hashes = _mm256_setzero_si256();
+#pragma GCC unroll 2
+    for (size_t half = 0; half < 2; ++half) {
+      const char* const start = first + at + 4 * half;
+      const __m256i bytes = _mm256_loadu2_m128i(reinterpret_cast<const __m128i*>(start + 4 * stride_),
+                                                reinterpret_cast<const __m128i*>(start));
+      const __m256i words = (_mm256_shuffle_epi8(bytes, places) | _mm256_set1_epi8(0x20)) &
+                            _mm256_set1_epi32(static_cast<int>(gram_mask_ >> 32 * half));
+      hashes = _mm256_add_epi32(
+          hashes, _mm256_mullo_epi32(words, _mm256_set1_epi32(static_cast<int>(half == 0 ? kLowMixer : kHighMixer))));
+    }
+    const __m256i indexes = _mm256_srl_epi32(hashes, _mm_cvtsi32_si128(gram_shift_));
+    const __m256i rows =
+        _mm256_i32gather_epi32(reinterpret_cast<const int*>(grams_.data()), _mm256_srli_epi32(indexes, 5), 4);
+    const __m256i bits = _mm256_sllv_epi32(rows, _mm256_andnot_si256(indexes, _mm256_set1_epi32(31)));
+    if (const auto known = static_cast<unsigned>(_mm256_movemask_ps(_mm256_castsi256_ps(bits))))
+      return at + std::countr_zero(known) * stride_;
+  }
+  return at;
+}
+#endif
 
 size_t StartFilter::skip_by_grams(std::string_view text, size_t at, size_t stop) const {
   const size_t behind = stride_ - 1;
   const auto known = [&](uint64_t word) { return (grams_[gram_index(word) / 64] >> (gram_index(word) % 64) & 1) != 0; };
   const size_t whole_words = text.size() - std::min(text.size(), sizeof(uint64_t) + behind);
-  for (const size_t end = std::min(stop, whole_words); at < end; at += stride_) {
+  const size_t end = std::min(stop, whole_words);
+#ifdef __x86_64__
+  static const bool has_vectors = CPU_FEATURE_ACTIVE(AVX2);
+#endif
+  for (; at < end; at += stride_) {
+#ifdef __x86_64__
+    if (has_vectors) at = skip_by_gathering(text, at, end);
+#endif
     uint64_t word = 0;
     std::memcpy(&word, text.data() + at + behind, sizeof word);
-    if (known(word) && first_bytes_.has(static_cast<uint8_t>(text[at]))) [[unlikely]]
-      return at;
+    if (known(word) && first_bytes_.has(static_cast<uint8_t>(text[at]))) return at;
   }
   while (at < stop && !first_bytes_.has(static_cast<uint8_t>(text[at]))) ++at;
   return std::min(at, stop);
@@ -205,7 +239,7 @@ inline bool StartFilter::admits(std::string_view text, size_t at) const {
   return buckets != 0;
 }
 
-#ifdef FUELSH_START_VECTORS
+#ifdef __x86_64__
 // Gives an admitted position, or one from which there is too little text for a vector.
 [[gnu::target("avx2")]] size_t StartFilter::skip_by_vectors(std::string_view text, size_t at, size_t stop) const {
   constexpr size_t kLanes = sizeof(__m256i);
@@ -237,7 +271,7 @@ inline bool StartFilter::admits(std::string_view text, size_t at) const {
 #endif
 
 size_t StartFilter::skip_by_halves(std::string_view text, size_t at, size_t stop) const {
-#ifdef FUELSH_START_VECTORS
+#ifdef __x86_64__
   static const bool has_vectors = CPU_FEATURE_ACTIVE(AVX2);
   if (has_vectors && text.size() >= sizeof(__m256i) + kDepth - 1) {
     at = skip_by_vectors(text, at, stop);

@@ -42,6 +42,7 @@ class StartFilter : public Allocated {
   bool admits(std::string_view text, size_t at) const;
   size_t skip_by_halves(std::string_view text, size_t at, size_t stop) const;
   size_t skip_by_vectors(std::string_view text, size_t at, size_t stop) const;
+  size_t skip_by_gathering(std::string_view text, size_t at, size_t end) const;
   size_t skip_by_grams(std::string_view text, size_t at, size_t stop) const;
 
   // For a few openings. They are dealt into eight buckets, and for each place, each half of a byte has a bit for the

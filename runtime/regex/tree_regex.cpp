@@ -7,6 +7,7 @@
 #include "runtime/regex/export.h"
 #include "runtime/regex/hyperscan.h"
 #include "runtime/regex/literal.h"
+#include "runtime/regex/quick_matcher.h"
 
 namespace fuelsh::re {
 namespace {
@@ -20,6 +21,7 @@ constexpr size_t kLongSubject = 256;
 // Required text this long skips lines as fast as Hyperscan would.
 constexpr size_t kTellingText = 3;
 constexpr size_t kMostForHyperscan = 128;
+constexpr size_t kMostKeptNodes = 256;
 
 class LiteralRegex final : public Regex {
  public:
@@ -34,9 +36,15 @@ class LiteralRegex final : public Regex {
     return line_around(lines, from, literal_.find(lines, from));
   }
   void start_afresh() const override { literal_.start_afresh(); }
+  const BytePattern* as_bytes() const override {
+    if (literal_.size() != 1) return nullptr;
+    if (!as_bytes_) as_bytes_ = std::make_unique<BytePattern>(literal_.first_bytes());
+    return as_bytes_.get();
+  }
 
  private:
   Literal literal_;
+  mutable std::unique_ptr<BytePattern> as_bytes_;
 };
 
 // What a search changes. A search may give way to another task, which may use the same pattern.
@@ -96,7 +104,7 @@ class TreeRegex final : public Regex {
         required_(texts.longest.text, texts.longest.folded),
         leads_(program_.lead.size() >= std::min(required_.size(), kTellingText + 1) && required_.size() > 0 &&
                !program_.has_verbs && !program_.line_anchored) {
-    if (program_.code.size() > kMostForHyperscan) syntax_.nodes = {};
+    if (syntax_.nodes.size() > kMostKeptNodes) syntax_.nodes = {};
   }
 
   size_t group_count() const override { return syntax_.groups; }
@@ -105,28 +113,40 @@ class TreeRegex final : public Regex {
   }
 
   bool search(std::string_view text, size_t from, std::span<RegexSpan> groups) const override {
-    return from <= text.size() && search_in(*Lease(idle_, program_), text, from, groups, false);
+    return from <= text.size() && search_from(text, from, groups, false);
   }
   bool search_onward(std::string_view text, size_t from, std::span<RegexSpan> groups) const override {
-    return from <= text.size() && search_in(*Lease(idle_, program_), text, from, groups, true);
+    return from <= text.size() && search_from(text, from, groups, true);
   }
 
   RegexSpan find_line(std::string_view lines, size_t from) const override {
     learned_.line = {};
     if (from >= lines.size() || !wants_table(lines.size() - from)) return Regex::find_line(lines, from);
-    const Lease work(idle_, program_);
     while (from < lines.size()) {
       const bool filters = filter_pays();
-      const size_t hit = filters ? required_.find(lines, from) : work->earliest_end(lines, from);
+      if (is_quick_for_lines(filters)) {
+        RegexSpan match;
+        const Answer answer = quick_->search(lines, from, {&match, 1});
+        if (answer == Answer::No) return {};
+        if (answer == Answer::Yes) return line_of_match(lines, from, match);
+      }
+      const size_t hit = filters ? required_.find(lines, from) : Lease(idle_, program_)->earliest_end(lines, from);
       const RegexSpan line = line_around(lines, from, hit);
       if (!line.matched() || (!filters && program_.exact)) return line;
-      learned_.skipped += filters ? line.begin - from : 0;
+      if (filters) learned_.skipped += line.begin - from;
+      else
+        learned_.let_through +=
+            static_cast<int64_t>(line.end - line.begin) - 2 * static_cast<int64_t>(line.begin - from);
       const bool at_lead = filters && program_.lead.size() == required_.size() && program_.lead_offset == 0;
-      if (confirm(*work, line.of(lines), at_lead && program_.exact ? hit - line.begin : 0)) return line;
+      if (confirm(line.of(lines), at_lead && program_.exact ? hit - line.begin : 0)) return line;
       ++learned_.false_alarms;
       from = line.end + 1;
     }
     return {};
+  }
+
+  const BytePattern* as_bytes() const override {
+    return quick_ && quick_->plan().as_bytes ? &*quick_->plan().as_bytes : nullptr;
   }
 
   void start_afresh() const override {
@@ -134,6 +154,7 @@ class TreeRegex final : public Regex {
     required_.start_afresh();
     program_.lead.start_afresh();
     program_.filter.reset();
+    quick_.reset();
     if (!idle_) return;
     idle_->next_idle.reset();
     idle_->table.reset();
@@ -156,10 +177,14 @@ class TreeRegex final : public Regex {
   }
 
  private:
+  using Answer = QuickMatcher::Answer;
+
   struct Learned {
     size_t seen = 0;  // bytes
     size_t skipped = 0;
     size_t false_alarms = 0;
+    int64_t let_through = 0;  // bytes that an inexact table could not rule out, less twice those that it could
+    bool was_quick = false;   // the last search left no notes for the next
     bool considered = false;  // for Hyperscan
     std::string_view line;    // that find_line has just given, if it knows the first match there
     RegexSpan match;
@@ -168,8 +193,28 @@ class TreeRegex final : public Regex {
   bool wants_table(size_t length) const {
     if (learned_.seen > kBytesBeforeTable) return true;
     learned_.seen += length + 8;
-    if (learned_.seen > kBytesBeforeTable) program_.filter = StartFilter::for_program(program_);
-    return learned_.seen > kBytesBeforeTable;
+    if (learned_.seen <= kBytesBeforeTable) return false;
+    program_.filter = StartFilter::for_program(program_);
+    quick_ = QuickMatcher::for_program(program_);
+    return true;
+  }
+
+  // A table can say only whether there is a match, and of an inexact program not even that.
+  bool is_quick(bool wants_place) const {
+    return quick_ && quick_->has_credit() && (wants_place || !program_.exact || quick_->beats_table());
+  }
+  bool is_quick_for_lines(bool filters) const {
+    constexpr int64_t kTableIsUseless = 4096;
+    if (!is_quick(false) || learned_.considered) return false;
+    if (filters) return leads_ && program_.lead.size() == required_.size();
+    return quick_->beats_table() || learned_.let_through > kTableIsUseless;
+  }
+
+  RegexSpan line_of_match(std::string_view lines, size_t from, RegexSpan match) const {
+    const RegexSpan line = line_around(lines, from, match.end);
+    learned_.line = line.of(lines);
+    learned_.match = {match.begin - line.begin, match.end - line.begin};
+    return line;
   }
 
   // Looking for the required text first is a loss if nearly every line has it, unless the table would not settle more.
@@ -179,31 +224,50 @@ class TreeRegex final : public Regex {
   }
 
   // Where Perl syntax must backtrack in any case, grep -o then need not find the first match again.
-  bool confirm(Workspace& work, std::string_view line, size_t start) const {
-    if (program_.exact && !(syntax_.is_perl() && leads_)) return work.dfa().earliest_end(line, start) != kNowhere;
-    if (!syntax_.is_perl()) return work.backtracker.search(line, start, {});
-    if (!work.backtracker.search(line, start, {&learned_.match, 1})) return false;
-    learned_.line = line;
+  bool confirm(std::string_view line, size_t start) const {
+    const std::span<RegexSpan> match(&learned_.match, syntax_.is_perl() ? 1 : 0);
+    const Answer answer = is_quick(false) ? quick_->search(line, start, match) : Answer::GaveUp;
+    if (answer == Answer::No) return false;
+    if (answer == Answer::GaveUp) {
+      const Lease work(idle_, program_);
+      if (program_.exact && !(syntax_.is_perl() && leads_)) return work->dfa().earliest_end(line, start) != kNowhere;
+      if (!work->backtracker.search(line, start, match)) return false;
+    }
+    if (!match.empty()) learned_.line = line;
     return true;
   }
 
+  bool checks_required_text() const {
+    return required_.size() > 0 && !leads_ && !program_.anchored &&
+           !(program_.line_anchored && syntax_.options.by_line);
+  }
+
   bool has_required_text(Workspace& work, std::string_view text, size_t from, bool onward) const {
-    if (required_.size() == 0 || leads_ || program_.anchored || (program_.line_anchored && syntax_.options.by_line))
-      return true;
+    if (!checks_required_text()) return true;
     from -= std::min(from, syntax_.reach_back);
     if (!onward || !work.required_at || *work.required_at < from) work.required_at = required_.find(text, from);
     return work.required_at != kNowhere;
   }
 
-  bool search_in(Workspace& work, std::string_view text, size_t from, std::span<RegexSpan> groups, bool onward) const {
+  [[gnu::always_inline]] bool search_from(std::string_view text, size_t from, std::span<RegexSpan> groups,
+                                          bool onward) const {
     const std::string_view known = std::exchange(learned_.line, {});
-    if (!known.empty() && known.data() == text.data() && known.size() == text.size() && from == 0 &&
-        groups.size() == 1) {
-      work.backtracked = true;
-      work.slow_starts = false;
-      work.required_at.reset();
+    const bool was_quick = std::exchange(learned_.was_quick, true);
+    if (!known.empty() && known.data() == text.data() && known.size() == text.size() && from == 0 && groups.size() == 1)
       return report_match(learned_.match, groups);
+    if (wants_table(text.size() - from) && is_quick(!groups.empty())) {
+      if (from == 0 && checks_required_text() && !quick_->plan().ends_text && required_.find(text, 0) == kNowhere)
+        return false;
+      if (const Answer answer = quick_->search(text, from, groups); answer != Answer::GaveUp)
+        return answer == Answer::Yes;
     }
+    learned_.was_quick = false;
+    return search_in(text, from, groups, onward && !was_quick);
+  }
+
+  [[gnu::noinline]] bool search_in(std::string_view text, size_t from, std::span<RegexSpan> groups, bool onward) const {
+    const Lease lease(idle_, program_);
+    Workspace& work = *lease;
     const bool keeps_notes = std::exchange(work.backtracked, false) && onward;
     const auto backtrack = [&](size_t start) {
       work.backtracked = true;
@@ -214,7 +278,7 @@ class TreeRegex final : public Regex {
     const size_t length = text.size() - from;
     const bool wants_groups = groups.size() > 1 && syntax_.groups > 0;
     const bool direct = wants_groups && (length <= kShortSubject || (program_.anchored && length <= kBytesBeforeTable));
-    if (!wants_table(length) || direct || work.slow_starts) return backtrack(from);
+    if (learned_.seen <= kBytesBeforeTable || direct || work.slow_starts) return backtrack(from);
     if (groups.empty() && program_.exact) {
       const size_t start = leads_ ? program_.next_start(text, from) : from;
       return start != kNowhere && work.dfa().earliest_end(text, start) != kNowhere;
@@ -250,11 +314,12 @@ class TreeRegex final : public Regex {
   }
 
   Kernel& kernel_;
-  Syntax syntax_;  // which keeps its nodes only if Hyperscan may want them
+  Syntax syntax_;  // which keeps its nodes only if they are few enough for a plan, or for Hyperscan
   const Program program_;
   const Literal required_;
   const bool leads_;  // the program's lead serves as the required text
   mutable std::unique_ptr<Workspace> idle_;
+  mutable std::unique_ptr<QuickMatcher> quick_;
   mutable Learned learned_;
 };
 

@@ -20,9 +20,17 @@ uint32_t bash_hash(std::string_view key) {
 
 }  // namespace
 
-Array::Array(const Array& other)
-    : Container(other), dense_(other.dense_), sparse_(other.sparse_), count_(other.count_) {
-  owe(price::kAllocation * static_cast<int64_t>(sparse_.size() + 1) + static_cast<int64_t>(dense_.size()));
+Array::Array(const Array& other) : Container(other), dense_(other.dense_), count_(other.count_) {
+  if (other.sparse_) sparse_ = std::make_unique<Sparse>(*other.sparse_);
+  owe(price::kAllocation * static_cast<int64_t>((sparse_ ? count_ : 0) + 1) + static_cast<int64_t>(dense_.size()));
+}
+
+Ref<Array> Array::copy_of(std::span<const Value> items) {
+  owe(price::kStep * std::ssize(items));
+  Ref<Array> copy = make<Array>();
+  copy->dense_ = {items.begin(), items.end()};
+  copy->count_ = items.size();
+  return copy;
 }
 
 Array::Array(std::span<Value> items)
@@ -30,17 +38,17 @@ Array::Array(std::span<Value> items)
   owe(price::kAllocation + static_cast<int64_t>(items.size()));
 }
 
-void Array::owe_search() const { owe(2 * static_cast<int64_t>(std::bit_width(sparse_.size()))); }
+void Array::owe_search() const { owe(2 * static_cast<int64_t>(std::bit_width(count_))); }
 
 const Value* Array::find_sparse(int64_t index) const {
   owe_search();
-  const auto found = sparse_.find(index);
-  return found != sparse_.end() ? &found->second : nullptr;
+  const auto found = sparse_->find(index);
+  return found != sparse_->end() ? &found->second : nullptr;
 }
 
 Value& Array::at(int64_t index) {
   const auto position = static_cast<size_t>(index);
-  if (sparse_.empty() && position <= std::max(dense_.size(), 2 * count_ + kDenseSlack)) {
+  if (!sparse_ && position <= std::max(dense_.size(), 2 * count_ + kDenseSlack)) {
     if (position >= dense_.size()) {
       owe(static_cast<int64_t>(position - dense_.size() + 1));
       if (position > dense_.size()) dense_.resize(position, Value::unset());
@@ -53,29 +61,47 @@ Value& Array::at(int64_t index) {
     }
     return item;
   }
-  if (!dense_.empty()) {
-    Map<int64_t, Value> sparse;
+  owe_search();
+  if (!sparse_) {
+    auto sparse = std::make_unique<Sparse>();
     for_each([&](int64_t at, const Value& item) {
-      return owe(price::kAllocation), sparse.emplace_hint(sparse.end(), at, item), true;
+      owe(price::kAllocation);
+      sparse->emplace_hint(sparse->end(), at, item);
+      return true;
     });
-    sparse_.swap(sparse);
+    sparse->try_emplace(index);
+    sparse_ = std::move(sparse);
     dense_ = {};
   }
-  owe_search();
-  Value& item = sparse_[index];
-  count_ = sparse_.size();
+  Value& item = (*sparse_)[index];
+  count_ = sparse_->size();
   return item;
 }
 
 void Array::erase(int64_t index) {
   if (find(index) == nullptr) return;
   --count_;
-  if (!sparse_.empty()) {
-    sparse_.erase(index);
+  if (sparse_) {
+    sparse_->erase(index);
+    if (count_ == 0) sparse_.reset();
     return;
   }
   dense_[static_cast<size_t>(index)] = Value::unset();
   while (!dense_.empty() && dense_.back().is_unset()) dense_.pop_back();
+}
+
+bool Array::is_list_after_holes() const {
+  if (sparse_) return false;
+  const std::span<const Value> front = items().first(dense_.size() - count_);
+  owe(price::kStep * std::ssize(front));
+  return std::ranges::all_of(front, &Value::is_unset);
+}
+
+void Array::drop_front(uint64_t index) {
+  const auto dropped = static_cast<size_t>(std::clamp<uint64_t>(index, dense_.size() - count_, dense_.size()));
+  owe(price::kStep * static_cast<int64_t>(dropped));
+  dense_.drop_front(dropped);
+  count_ = dense_.size();
 }
 
 void Array::for_each(FunctionRef<bool(int64_t, const Value&)> visit, int64_t from) const {
@@ -83,7 +109,8 @@ void Array::for_each(FunctionRef<bool(int64_t, const Value&)> visit, int64_t fro
     owe(price::kStep);
     if (!dense_[at].is_unset() && !visit(static_cast<int64_t>(at), dense_[at])) return;
   }
-  for (auto at = sparse_.lower_bound(from); at != sparse_.end(); ++at) {
+  if (!sparse_) return;
+  for (auto at = sparse_->lower_bound(from); at != sparse_->end(); ++at) {
     owe(price::kItem);
     if (!visit(at->first, at->second)) return;
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <span>
 
 #include "runtime/base/function_ref.h"
@@ -15,14 +16,16 @@ class Array final : public Container {
   Array(const Array& other);
   // Takes the values.
   explicit Array(std::span<Value> items);
+  // At the price of pushing each.
+  static Ref<Array> copy_of(std::span<const Value> items);
 
   size_t size() const { return count_; }
   // One past the highest index.
-  uint64_t end() const { return sparse_.empty() ? dense_.size() : static_cast<uint64_t>(sparse_.rbegin()->first) + 1; }
+  uint64_t end() const { return !sparse_ ? dense_.size() : static_cast<uint64_t>(sparse_->rbegin()->first) + 1; }
 
   // Null when it is not set.
   const Value* find(int64_t index) const {
-    if (static_cast<uint64_t>(index) >= dense_.size()) return sparse_.empty() ? nullptr : find_sparse(index);
+    if (static_cast<uint64_t>(index) >= dense_.size()) return sparse_ ? find_sparse(index) : nullptr;
     const Value& item = dense_[static_cast<size_t>(index)];
     return item.is_unset() ? nullptr : &item;
   }
@@ -35,8 +38,9 @@ class Array final : public Container {
   }
   // Makes it, empty, if it is not set. `index` is not negative.
   Value& at(int64_t index);
+  void reserve(size_t count) { dense_.reserve(count); }
   void push(Value item) {
-    if (!sparse_.empty()) {
+    if (sparse_) {
       at(static_cast<int64_t>(end())) = std::move(item);
       return;
     }
@@ -45,12 +49,18 @@ class Array final : public Container {
     ++count_;
   }
   void erase(int64_t index);
+  // Whether its elements are those from 0 on, with none missing. Then they are `items()`.
+  bool is_list() const { return count_ == dense_.size(); }
+  // The same, but that the first few may be missing.
+  bool is_list_after_holes() const;
+  // Removes what lies before `index` from such an array, and numbers the rest from 0.
+  void drop_front(uint64_t index);
 
   // In order from index `from`, until `visit` returns false.
   void for_each(FunctionRef<bool(int64_t, const Value&)> visit, int64_t from = 0) const;
   template <class F>
   void for_each_value(F&& visit) const {
-    if (sparse_.empty()) {
+    if (!sparse_) {
       for (size_t at = 0; at < dense_.size(); ++at) {  // NOLINT(modernize-loop-convert): `visit` may add to it
         owe(price::kStep);
         if (!dense_[at].is_unset()) visit(dense_[at]);
@@ -67,11 +77,13 @@ class Array final : public Container {
   void freeze_parts(Freezer& freezer) const override;
 
  private:
+  struct Sparse : Map<int64_t, Value>, Allocated {};
+
   const Value* find_sparse(int64_t index) const;
   void owe_search() const;
 
   Growable<Value> dense_;
-  Map<int64_t, Value> sparse_;  // only one of the two is in use
+  std::unique_ptr<Sparse> sparse_;  // only one of the two is in use, and this is never empty
   size_t count_ = 0;
 };
 

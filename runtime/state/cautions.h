@@ -14,7 +14,7 @@ namespace fuelsh {
 
 class Cautions {
  public:
-  enum Kind : uint8_t {
+  enum Kind : uint16_t {
     kXTrace = 1 << 0,             // every command is shown before it runs
     kDebugTrap = 1 << 1,          // the trap runs before every command
     kNoExec = 1 << 2,             // no command runs
@@ -23,9 +23,10 @@ class Cautions {
     kOverriddenBuiltin = 1 << 5,  // one of kInlinedBuiltins is a function, or is disabled
     kHooked = 1 << 6,             // the host hears of every command, inlined or not
     kUnoptimised = 1 << 7,        // a test has turned every shortcut off
+    kSignalled = 1 << 8,          // a signal's handler is due
   };
   // What rules out each kind of shortcut.
-  static constexpr unsigned kOnEveryCommand = kXTrace | kDebugTrap | kNoExec;
+  static constexpr unsigned kOnEveryCommand = kXTrace | kDebugTrap | kNoExec | kSignalled;
   static constexpr unsigned kOnStores = kXTrace | kAllExport | kUnoptimised;
   static constexpr unsigned kOnCalls = kXTrace | kOverriddenBuiltin | kHooked | kUnoptimised;
 
@@ -36,14 +37,14 @@ class Cautions {
   // Whether any of these holds.
   bool has(unsigned kinds) const { return (kinds_ & kinds) != 0; }
   void set(unsigned kinds) {
-    kinds_ = static_cast<uint8_t>(kinds);
+    kinds_ = static_cast<uint16_t>(kinds);
     lost_ = has(kOnEveryCommand | kUnoptimised)
                 ? kAll
                 : (has(kOnStores) ? kStores : 0) | (has(kOnCalls) ? kCalls : 0) | (has(kNoCaseMatch) ? kCases : 0);
   }
 
  private:
-  uint8_t kinds_ = 0;
+  uint16_t kinds_ = 0;
   uint8_t lost_ = kNothing;
 };
 

@@ -46,6 +46,9 @@ struct Completion {
   Value sources;        // the other options, as they are listed
 };
 
+// dash's builtin of that name, or null.
+using DashBuiltinFinder = const Builtin* (*)(std::string_view name);
+
 // The part of ShellState that Commands owns. Only a snapshot has other business with it.
 struct CommandTables {
   // Brings `overridden` up to date after a change to `functions[slot]`.
@@ -56,6 +59,7 @@ struct CommandTables {
   Cow<StringMap<Value>> aliases;
   Cow<StringMap<HashedCommand>> hashed;
   Cow<StringMap<Completion>> completions;
+  DashBuiltinFinder dash_builtin = nullptr;  // null in bash, which the sandbox's own shell always is
   uint32_t alias_version = 0;
   uint32_t overridden = 0;  // a bit for each of kInlinedBuiltins
 };
@@ -76,6 +80,8 @@ class Commands {
   Vector<Slot> sorted_functions(uint8_t flags = 0) const;
 
   const Builtin* find_builtin(Slot slot) const {
+    if (tables_.dash_builtin != nullptr) [[unlikely]]
+      return tables_.dash_builtin(names_[slot].name.view());
     const SlotTable<Function>& functions = tables_.functions;
     return slot < functions.size() && functions[slot].has(Function::kBuiltinDisabled) ? nullptr : names_[slot].builtin;
   }

@@ -16,8 +16,11 @@ bool test_unary(Process& process, char letter, std::string_view operand) {
   const bool link = letter == 'h' || letter == 'L';
   const Result<Stat> stat = process.files.stat(operand, link ? Follow::No : Follow::Yes);
   if (!stat) return false;
-  // These report the mode, though nothing enforces it (L-FS-002).
-  const uint32_t mine = stat->mode >> (stat->owner == kUserId ? 6 : stat->group == kUserId ? 3 : 0);
+  // These report the mode, even where nothing enforces it (L-FS-002). A pipe is its holder's own.
+  const Credentials& who = process.files.who;
+  const auto may = [&](Permission needed) {
+    return stat->inode == 0 ? (stat->mode >> 6 & needed) != 0 : who.may(*stat, needed);
+  };
   switch (letter) {
     case 'a':
     case 'e': return true;
@@ -28,14 +31,14 @@ bool test_unary(Process& process, char letter, std::string_view operand) {
     case 'h':
     case 'L': return stat->is_symlink();
     case 's': return stat->size > 0;
-    case 'r': return (mine & 4) != 0;
-    case 'w': return (mine & 2) != 0 && (stat->inode == 0 || !process.files.tree()[stat->inode].read_only());
-    case 'x': return (mine & 1) != 0;
-    case 'u': return (stat->mode & 04000) != 0;
-    case 'g': return (stat->mode & 02000) != 0;
-    case 'k': return (stat->mode & 01000) != 0;
-    case 'O': return stat->owner == kUserId;
-    case 'G': return stat->group == kUserId;
+    case 'r': return may(kToRead);
+    case 'w': return may(kToWrite) && (stat->inode == 0 || !process.files.tree()[stat->inode].read_only());
+    case 'x': return may(kToRun);
+    case 'u': return (stat->mode & kSetUser) != 0;
+    case 'g': return (stat->mode & kSetGroup) != 0;
+    case 'k': return (stat->mode & kSticky) != 0;
+    case 'O': return stat->owner == who.user;
+    case 'G': return stat->group == who.group;
     case 'N': return stat->modified > stat->accessed;
     default: return false;
   }

@@ -15,15 +15,64 @@
 
 namespace fuelsh {
 
+struct JobState {
+  enum Kind : uint8_t { Running, Stopped, Ended };
+
+  Kind kind = Running;
+  int status = 0;
+  int signal = 0;  // which stopped it or ended it
+};
+
+// What job control knows of a numbered job. Only --linux keeps one.
+struct JobRecord : Counted {
+  struct Member {
+    int pid;
+    Ref<Task> task;  // null once the job has ended
+  };
+
+  virtual ~JobRecord() = default;
+  virtual String command() const = 0;
+
+  Vector<Member> members;  // the stages of a pipeline, or the job's one process
+  Value directory;
+  int group = 0;  // its own process group, if it was started under `set -m`
+  int killed_by = 0;
+  std::optional<JobState::Kind> reported;
+  bool in_foreground = false;
+};
+
+// What kind of subshell a shell is, where job control cares.
+struct JobRole {
+  enum Place : uint8_t { kElsewhere, kSubstitution, kStage };
+
+  Ref<JobRecord> pipeline;  // the job whose stages are all that this subshell is for
+  Place place = kElsewhere;
+  bool monitors = false;  // it has run `set -m` itself
+  bool is_quiet = false;  // within `$( )`, where bash does not say how commands ended
+};
+
 class Jobs {
  public:
   static constexpr size_t kRemembered = 32768;
 
-  void add(int pid, Ref<Task> task, bool numbered);
+  void add(int pid, Ref<Task> task, bool numbered, Ref<JobRecord> record = nullptr);
   bool has(int64_t pid) const;
   // The pid that %1, %%, %+ or %- stands for.
   std::optional<int> find(std::string_view name) const;
   size_t count_numbered() const { return pid_by_number_.size(); }
+
+  // For job control. Each `pid` is one that it has.
+  Vector<int> numbered() const;
+  std::optional<int> next_numbered(int after) const;
+  int number_of(int pid) const;  // 0 if it has none
+  // The job of which this is a stage.
+  std::optional<int> find_stage(int64_t pid) const;
+  JobRecord* record_of(int pid) const { return find_job(pid).record.get(); }
+  Task* task_of(int pid) const { return find_job(pid).task.get(); }
+  JobState state_of(int pid) const;
+  // The numbered jobs that are stopped, and those that have ended since the last call.
+  Vector<int> take_changed();
+  void take_number(int pid) { pid_by_number_.erase(std::exchange(job_of(pid).number, 0)); }
 
   // Waits for one that it has, and gives its status. That can be asked for again, by pid.
   int wait(Scheduler& scheduler, int pid);
@@ -50,11 +99,13 @@ class Jobs {
     bool has_ended() const { return !task || task->finished(); }
 
     Ref<Task> task;  // null once `status` holds what it ended with
+    Ref<JobRecord> record;
     int status = 0;
     int number = 0;
   };
 
   Job& job_of(int pid);
+  const Job& find_job(int pid) const;
   void owe_search() const;
   void release_ended_tasks();
 
@@ -63,6 +114,7 @@ class Jobs {
   std::optional<Coprocess> coprocess_;  // until it has been waited for
   Vector<int> holding_tasks_;           // pids
   Vector<int> ended_;                   // pids, oldest first
+  Vector<int> watched_;                 // the pids of jobs with records that had not ended when last seen
   size_t next_release_ = 0;             // how large holding_tasks_ may grow
 };
 

@@ -76,6 +76,20 @@ std::optional<String> Shell::get(std::string_view name) const {
   return String(Text(*value).view());
 }
 
+void Shell::for_each_size(FunctionRef<void(size_t)> visit) const {
+  owe(state.variables.size() / 4);
+  // With --linux every program that starts comes here, so it goes a page at a time (slot_table.h).
+  constexpr Slot kPageSlots = 16;
+  for (Slot first = 0; first < state.variables.size(); first += kPageSlots) {
+    const Variable* page = &variable(first);
+#pragma GCC unroll 16
+    for (Slot index = 0; index < kPageSlots; ++index) {
+      if (page[index].has(Variable::kExported) && page[index].value.tag() == Value::kLong) [[unlikely]]
+        visit(name_of(first + index).size() + 1 + page[index].value.view().size());
+    }
+  }
+}
+
 void Shell::for_each(Visitor visit) const {
   if (state.variables.size() > kNamesInOneCharge) charge_for_names(state.variables.size());
   for (Slot slot = 0; slot < state.variables.size(); ++slot) {

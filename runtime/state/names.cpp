@@ -8,9 +8,9 @@
 namespace fuelsh {
 namespace {
 
-// Which names are known, and which were found lately, must not show in the bill. Only a very long name, or names made
-// to collide, cost more than this.
-constexpr int64_t kLookupAllowance = 256;
+// Which names are known must not show in the bill. Only a very long name, or names made to collide, cost anything.
+constexpr size_t kFreeNameBytes = 2048;
+constexpr size_t kFreeProbes = 128;
 
 }  // namespace
 
@@ -23,26 +23,65 @@ Names::Names(const Registry& registry) {
   }
 }
 
-std::optional<Slot> Names::find(std::string_view name) const {
-  Slot& recent =
-      recent_[name.empty() ? 0 : (name.size() * 5 + static_cast<size_t>(name.front() * 3 + name.back())) % kRecent];
-  if (name.size() <= Value::kInlineCapacity && recent < size() && (*this)[recent].name.identical(Value(name)))
-    return recent;
-  const Prepaid prepaid(kLookupAllowance);
-  const Slot* found = find_own(name);
-  if (found == nullptr && shared_ != nullptr) found = shared_->find_own(name);
-  return found != nullptr ? std::optional(recent = *found) : std::nullopt;
+template <class Matches>
+[[gnu::always_inline]] inline Slot Names::search(uint32_t hash, Matches matches) const {
+  for (const Names* names = this; names != nullptr; names = names->shared_) {
+    for (uint32_t at = hash; names->count_ > 0; ++at) {
+      const Bucket bucket = names->buckets_[at & names->bucket_mask_];
+      if (bucket.position == 0) break;
+      if (bucket.hash == hash && matches(names->entries_[bucket.position - 1].name))
+        return names->first_ + bucket.position - 1;
+      if (at - hash > kFreeProbes) [[unlikely]]
+        owe(2 * price::kStep);
+    }
+  }
+  return kUnknown;
 }
 
-Slot Names::intern(std::string_view name) {
-  if (const std::optional<Slot> known = find(name)) return *known;
+Slot Names::find_short(const Value& name) const {
+  return search(name.short_hash(), [&](const Value& known) { return known.identical(name); });
+}
+
+[[gnu::noinline]] Slot Names::find_long(std::string_view name) const {
+  if (name.size() > kFreeNameBytes) owe_bytes(2 * (name.size() - kFreeNameBytes), price::kScan);
+  return search(static_cast<uint32_t>(hash_bytes(name)), [&](const Value& known) { return known.view() == name; });
+}
+
+Slot Names::slot_of(std::string_view name) const {
+  if (name.size() > Value::kInlineCapacity) return find_long(name);
+  const Value packed(name);
+  return search(packed.short_hash(), [&](const Value& known) { return known.identical(packed); });
+}
+
+Slot Names::add(std::string_view name) {
+  const auto place = [](Vector<Bucket>& buckets, Bucket bucket) {
+    size_t at = bucket.hash;
+    while (buckets[at &= buckets.size() - 1].position != 0) ++at;
+    buckets[at] = bucket;
+  };
   const Prepaid prepaid;
   Table& table = table_.edit();
-  entries_ = table.entries.data();
-  table.entries.push_back({Value(name)});
-  entries_ = table.entries.data();
-  ++count_;
-  return table.slots[name] = size() - 1;
+  const auto note_places = [&] {
+    entries_ = table.entries.data();
+    buckets_ = table.buckets.data();
+    bucket_mask_ = static_cast<uint32_t>(table.buckets.size() - 1);
+  };
+  note_places();  // before anything can trap
+  if (size_t{count_} * 2 >= table.buckets.size()) {
+    Vector<Bucket> larger(std::max<size_t>(table.buckets.size() * 2, shared_ != nullptr ? 32 : 256));
+    for (const Bucket bucket : table.buckets) {
+      if (bucket.position != 0) place(larger, bucket);
+    }
+    table.entries.reserve(larger.size() / 2);
+    table.buckets.swap(larger);
+    note_places();
+  }
+  const Value& added = table.entries.emplace_back(Entry{Value(name)}).name;
+  note_places();
+  place(
+      table.buckets,
+      {name.size() <= Value::kInlineCapacity ? added.short_hash() : static_cast<uint32_t>(hash_bytes(name)), ++count_});
+  return size() - 1;
 }
 
 void Names::sort(Vector<Slot>& slots) const {
@@ -58,7 +97,6 @@ void Names::sort(Vector<Slot>& slots) const {
 void Names::freeze(Freezer& freezer) const {
   table_.freeze(freezer, [&](const Table& table) {
     for (const Entry& entry : table.entries) freezer.freeze(entry.name);
-    for (const auto& entry : table.slots) freezer.freeze(entry.key);
   });
 }
 

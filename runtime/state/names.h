@@ -36,8 +36,18 @@ class Names {
   // One sandbox's names, after those.
   explicit Names(const Names* shared) : shared_(shared), shared_entries_(shared->entries_), first_(shared->size()) {}
 
-  Slot intern(std::string_view name);
-  std::optional<Slot> find(std::string_view name) const;
+  static constexpr Slot kUnknown = UINT32_MAX;
+
+  Slot intern(std::string_view name) {
+    const Slot known = slot_of(name);
+    return known != kUnknown ? known : add(name);
+  }
+  std::optional<Slot> find(std::string_view name) const {
+    const Slot known = slot_of(name);
+    return known != kUnknown ? std::optional(known) : std::nullopt;
+  }
+  // For short text. It may give kUnknown.
+  Slot find_short(const Value& name) const;
   Slot size() const { return first_ + count_; }
   // Lasts until the next intern().
   const Entry& operator[](Slot slot) const { return slot < first_ ? shared_entries_[slot] : entries_[slot - first_]; }
@@ -46,21 +56,29 @@ class Names {
   void freeze(Freezer& freezer) const;
 
  private:
-  struct Table {
-    StringMap<Slot> slots;
-    Vector<Entry> entries;
+  struct Bucket {
+    uint32_t hash = 0;
+    uint32_t position = 0;  // in the entries, from 1
   };
-  const Slot* find_own(std::string_view name) const { return count_ > 0 ? table_.get()->slots.find(name) : nullptr; }
+  struct Table {
+    Vector<Entry> entries;
+    Vector<Bucket> buckets;  // a power of two, and at most half full
+  };
+
+  template <class Matches>
+  Slot search(uint32_t hash, Matches matches) const;
+  Slot find_long(std::string_view name) const;
+  Slot slot_of(std::string_view name) const;
+  Slot add(std::string_view name);
 
   const Names* shared_ = nullptr;
   const Entry* shared_entries_ = nullptr;
   const Entry* entries_ = nullptr;  // the table's
+  const Bucket* buckets_ = nullptr;
+  uint32_t bucket_mask_ = 0;
   Slot first_ = 0;
   Slot count_ = 0;
   Cow<Table> table_;
-  // `read` and `printf -v` look the same few names up again and again.
-  static constexpr size_t kRecent = 32;
-  mutable Slot recent_[kRecent] = {};
 };
 
 }  // namespace fuelsh

@@ -6,7 +6,7 @@ namespace fuelsh {
 namespace {
 
 // Pushes a new binding, which takes `flags`.
-void shadow(Variable& cell, Slot slot, uint32_t scope, uint32_t flags) {
+[[gnu::always_inline]] inline void shadow(Variable& cell, Slot slot, uint32_t scope, uint32_t flags) {
   Ref<Shadowed> hidden;
   if (cell.exists()) {
     hidden = make<Shadowed>();
@@ -15,7 +15,7 @@ void shadow(Variable& cell, Slot slot, uint32_t scope, uint32_t flags) {
   cell = {Value::unset(), flags | (slot < slot::kWatchedEnd ? Variable::kWatched : 0U), scope, std::move(hidden)};
 }
 
-void uncover(Variable& cell, Slot slot) {
+[[gnu::always_inline]] inline void uncover(Variable& cell, Slot slot) {
   const Ref<Shadowed> hidden = std::move(cell.outer);
   if (!hidden) cell = {Value::unset(), slot < slot::kWatchedEnd ? Variable::kWatched : 0U};
   else if (hidden->unique()) cell = std::move(hidden->variable);
@@ -24,9 +24,26 @@ void uncover(Variable& cell, Slot slot) {
 
 }  // namespace
 
-void Scopes::note_local(Slot slot) { locals_.push_back({slot, static_cast<uint32_t>(shell_.state.option_offset)}); }
+inline void Scopes::note_local(Slot slot) {
+  locals_.push_back({slot, static_cast<uint32_t>(shell_.state.option_offset)});
+}
+
+Variable* Scopes::declare_plain_local(Slot slot) {
+  Variable* cell = shell_.state.variables.owned(slot);
+  if (cell == nullptr || cell->scope >= at_.function || shell_.option(ShellOption::LocalvarInherit) ||
+      cell->has(Variable::kTemporary | Variable::kReadOnly) || slot < slot::kWatchedEnd) {
+    return nullptr;
+  }
+  note_local(slot);
+  shadow(*cell, slot, at_.function, (cell->flags & Variable::kExported) | Variable::kLocal);
+  return cell;
+}
 
 bool Scopes::declare_local(Slot slot) {
+  if (declare_plain_local(slot) != nullptr) {
+    owe(price::kItem);
+    return true;
+  }
   const uint32_t scope = at_.function;
   // A local takes the place of a temporary variable that was given to this function, or to an eval within it.
   if (const Variable& top = shell_.variable(slot);
@@ -87,7 +104,7 @@ void Scopes::pop_binding(Slot slot, uint32_t scope, bool keep) {
     uncover(cell, slot);
     if (value.is_scalar() && flags == 0) {
       shell_.assign(slot, std::move(value));
-      if (!shell_.option(ShellOption::Posix)) return;
+      if (!shell_.option(ShellOption::Posix) || shell_.is_dash()) return;
       // In `x=1 f` with `x=2 return` inside, x outlasts f as well.
       Variable& assigned = shell_.state.variables.edit(slot);
       assigned.flags = (assigned.flags | Variable::kExported) & ~uint32_t{Variable::kTemporary};
@@ -104,8 +121,13 @@ void Scopes::pop_binding(Slot slot, uint32_t scope, bool keep) {
 void Scopes::pop_locals(size_t down_to, uint32_t scope) {
   for (; locals_.size() > down_to; locals_.pop_back()) {
     const Local local = locals_.back();
+    if (Variable* cell = shell_.state.variables.owned(local.slot);
+        cell != nullptr && cell->scope >= scope && cell->has(Variable::kLocal) && local.slot >= slot::kWatchedEnd) {
+      uncover(*cell, local.slot);
+      continue;
+    }
     pop_binding(local.slot, scope, false);
-    if (local.slot == slot::kOptind) shell_.state.option_offset = local.option_offset;
+    if (local.slot == slot::kOptind && !shell_.is_dash()) shell_.state.option_offset = local.option_offset;
   }
 }
 

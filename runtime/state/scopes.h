@@ -60,6 +60,8 @@ class Scopes {
   int function_depth() const { return at_.calls; }
 
   bool declare_local(Slot slot);
+  // The same for no fuel, where it only hides an ordinary variable. Gives the new one; or null, having done nothing.
+  Variable* declare_plain_local(Slot slot);
   // As `local -`: the function's changes to `set` options end with it.
   void make_options_local();
   // Takes away the binding that shows, or for the running function's own local, its value and attributes.

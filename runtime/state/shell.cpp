@@ -1,6 +1,10 @@
 // Options, errors, arguments and traps.
 #include "runtime/state/shell.h"
 
+#include <algorithm>
+
+#include "runtime/state/dash.h"
+
 namespace fuelsh {
 
 void Shell::set_option(ShellOption which, bool on) {
@@ -13,11 +17,13 @@ void Shell::set_option(ShellOption which, bool on) {
     Variable& mark = state.variables.edit(slot::kPosixlyCorrect);
     if (!on) mark.value = Value::unset();
     else if (mark.value.is_unset()) mark.overwrite(Value("y"));
+  } else if (which == ShellOption::Monitor) {
+    job_role.monitors = on;
   } else if (which == ShellOption::ExtDebug) {
     state.options.set(ShellOption::FuncTrace, on);
     state.options.set(ShellOption::ErrTrace, on);
     if (on) state.argument_stack.begin(state.arguments.items);
-  } else if (which == ShellOption::IgnoreEof && changed) {
+  } else if (which == ShellOption::IgnoreEof && changed && !is_dash()) {
     Variable& count = state.variables.edit(slot::kIgnoreeof);
     if (on) count.overwrite(Value::of(10));
     else count.value = Value::unset();
@@ -34,23 +40,28 @@ void Shell::enter_restricted_mode() {
 }
 
 int Shell::descriptor_limit() const {
-  const std::optional<ResourceLimit> limit = state.resource_limits.find('n');
-  return limit ? static_cast<int>(limit->soft) : Descriptors::kLimit;
+  return static_cast<int>(std::min<int64_t>(process.limits.soft('n'), Descriptors::kLimit));
+}
+
+bool Shell::has_job_control() const {
+  return option(ShellOption::Monitor) && (state.subshell_depth == 0 || job_role.monitors) && !is_dash();
 }
 
 void Shell::update_cautions() {
   const auto when = [](bool holds, Cautions::Kind kind) { return holds ? unsigned{kind} : 0U; };
   state.cautions.set(when(option(ShellOption::XTrace), Cautions::kXTrace) |
-                     when(state.traps.is_active(kDebugTrap), Cautions::kDebugTrap) |
+                     when(state.traps.is_active(kDebugTrap) && !state.in_debug_trap, Cautions::kDebugTrap) |
                      when(option(ShellOption::NoExec), Cautions::kNoExec) |
                      when(option(ShellOption::AllExport), Cautions::kAllExport) |
                      when(option(ShellOption::NoCaseMatch), Cautions::kNoCaseMatch) |
                      when(state.commands.overridden != 0, Cautions::kOverriddenBuiltin) |
+                     when(process.signals.due() != 0, Cautions::kSignalled) |
                      when(process.kernel().has_hooks, Cautions::kHooked) |
                      when(!process.kernel().optimising, Cautions::kUnoptimised));
 }
 
 String Shell::option_letters() const {
+  if (is_dash()) return dash_option_letters(*this);
   String letters;
   for (const char letter : std::string_view("abefhikmnprtuvxBCEHPT")) {
     const std::optional<ShellOption> which = option_lettered(letter);
@@ -80,9 +91,9 @@ void Shell::abandon() {
 
 void Shell::fatal(Status status) {
   if (flow != Flow::None) return;
-  if (!state.interactive) return exit(status);
-  state.last.status = static_cast<int16_t>(status);
-  flow = Flow::Abandon;
+  if (!state.interactive && !is_dash()) return exit(status);
+  state.last.status = static_cast<int16_t>(is_dash() ? kDashFailure : status);
+  flow = state.interactive ? Flow::Abandon : Flow::DashError;
 }
 
 void Shell::set_arguments(std::span<Value> values) {
@@ -93,11 +104,12 @@ void Shell::set_arguments(std::span<Value> values) {
 void Shell::set_trap(int condition, Value action) {
   if (trap_bit(condition) == 0) {
     if (state.traps.is_fixed(condition)) return;
-    // A signal's handler is stored and never runs (L-SIG-001).
     SignalTarget& signals = process.signals;
     const uint64_t bit = signal_bit(condition);
     signals.caught = (signals.caught & ~bit) | (!action.is_unset() && !action.is_empty_text() ? bit : 0);
     signals.ignored = (signals.ignored & ~bit) | (action.is_empty_text() ? bit : 0);
+    signals.pending &= signals.caught;
+    if (condition == kSigChild) process.scheduler().heeds_exits = true;
   }
   state.traps.set(condition, std::move(action));
   update_cautions();

@@ -33,6 +33,7 @@ enum class Flow : uint8_t {
   RedirectError,    // skip the command whose redirection failed
   Reparse,          // aliases or options changed, so the rest must be compiled again
   SyntaxError,      // stop reading this script or string
+  DashError,        // ends the shell once everything is unwound, unless `command` ran what failed
 };
 
 // How bash was called.
@@ -48,7 +49,8 @@ struct ShellInvocation {
   bool no_profile = false;
   bool interactive = false;
   bool restricted = false;
-  Action action = Action::Run;  // the others take `command`
+  Action action = Action::Run;               // the others take `command`
+  DashBuiltinFinder dash_builtin = nullptr;  // makes the shell dash
 };
 
 struct CallSite {
@@ -66,13 +68,14 @@ enum class Misuse : uint8_t {
 
 enum class Lookup : uint8_t { Anything, NoFunctions, DefaultPath, ProgramOnly };
 
-class Shell : public Environment {
+class Shell : public Environment, public SignalListener {
  public:
   Shell(const Shell&) = delete;
   Shell& operator=(const Shell&) = delete;
 
   bool option(ShellOption which) const { return state.options[which]; }
   void set_option(ShellOption which, bool on);
+  bool is_dash() const { return state.commands.dash_builtin != nullptr; }
   // Call after changing anything that a caution follows from.
   void update_cautions();
   String option_letters() const;
@@ -92,7 +95,7 @@ class Shell : public Environment {
   }
   // After an error in an expansion or an assignment.
   void abandon();
-  // After an error that ends a shell that is not interactive.
+  // After an error that ends a shell that is not interactive. In dash the status is always 2.
   void fatal(Status status = 1);
 
   void note_misuse(Misuse kind = Misuse::Operands) { misuse_ = kind; }
@@ -119,6 +122,12 @@ class Shell : public Environment {
 
   std::optional<String> get(std::string_view name) const override;
   void for_each(Visitor visit) const override;
+  void for_each_size(FunctionRef<void(size_t)> visit) const override;
+
+  // Whether `set -m` holds. A subshell does not inherit it.
+  bool has_job_control() const override;
+  bool is_bash_itself() const override { return state.subshell_depth == 0 && !is_dash(); }
+  void signal_arrived() override { update_cautions(); }
 
   // What the VM does. After each, `flow` may be set.
   virtual std::optional<int64_t> evaluate(const Value& expression) = 0;
@@ -132,6 +141,9 @@ class Shell : public Environment {
   virtual void exit(Status status) = 0;
   // What `exit` gives if it is not told: within a trap, the status from before the trap.
   virtual Status usual_exit_status() const = 0;
+  // Runs the handlers of the signals that are due.
+  virtual void run_signal_handlers() = 0;
+  virtual bool sees_parents_jobs() const = 0;
   // Makes the running command's redirections permanent.
   virtual void keep_redirections() = 0;
   virtual void trace_assignment(std::string_view target, bool append, const Value& value) = 0;
@@ -152,6 +164,7 @@ class Shell : public Environment {
   Scopes scopes{*this};
   Commands commands{*this, state.commands, names};
   Jobs jobs;
+  JobRole job_role;
 
  protected:
   template <class Initial>

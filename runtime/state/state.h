@@ -7,7 +7,6 @@
 #include "runtime/state/cautions.h"
 #include "runtime/state/commands.h"
 #include "runtime/state/options.h"
-#include "runtime/state/resource_limits.h"
 #include "runtime/state/traps.h"
 #include "runtime/state/variable.h"
 
@@ -48,6 +47,7 @@ struct ShellState {
   bool utf8 = true;
   char source_flag = 0;  // c or s, for $-
   bool interactive = false;
+  bool in_debug_trap = false;
   bool called_sh = false;  // never the sandbox's own shell
   ShellOptions options = ShellOptions::initial();
   Positionals arguments;
@@ -71,9 +71,8 @@ struct ShellState {
   Value directory;                        // the logical working directory
   Cow<Vector<Value>> directory_stack;     // below the working directory, nearest last
 
-  // These end with the run.
+  // This ends with the run.
   ArgumentStack argument_stack;
-  ResourceLimits resource_limits;
 };
 
 }  // namespace fuelsh

@@ -48,6 +48,8 @@ class Traps {
     are_parents_ = true;
   }
 
+  bool are_parents() const { return are_parents_; }
+
   void freeze(Freezer& freezer) const;
 
  private:

@@ -4,6 +4,7 @@
 #include "runtime/base/recursion.h"
 #include "runtime/base/unicode.h"
 #include "runtime/expand/fields.h"
+#include "runtime/state/dash.h"
 #include "runtime/state/shell.h"
 
 namespace fuelsh {
@@ -77,6 +78,10 @@ std::optional<Reference> Variables::parse_reference(std::string_view text) {
 }
 
 bool Variables::follow(Reference& reference) {
+  return !cell(reference.slot).has(Variable::kNameRef) || follow_name_refs(reference);
+}
+
+[[gnu::noinline]] bool Variables::follow_name_refs(Reference& reference) {
   const Slot first = reference.slot;
   for (int hops = 0; cell(reference.slot).has(Variable::kNameRef); ++hops) {
     const Value pointer = cell(reference.slot).value;
@@ -95,7 +100,7 @@ bool Variables::follow(Reference& reference) {
   return true;
 }
 
-bool Variables::means_global(Slot slot) const {
+inline bool Variables::means_global(Slot slot) const {
   return cell(slot).has(Variable::kNameRef) && cell(slot).scope > 0 && !cell(slot).value.view().empty();
 }
 
@@ -120,7 +125,9 @@ Value Variables::whole(Slot slot) {
 
 // Negative indices count from `end`.
 std::optional<int64_t> Variables::index_of(const Reference& reference, uint64_t end) {
-  std::optional<int64_t> index = reference.key.is_unset() ? 0 : shell_.evaluate(reference.key);
+  std::optional<int64_t> index = reference.key.is_integer() ? reference.key.integer()
+                                 : reference.key.is_unset() ? 0
+                                                            : shell_.evaluate(reference.key);
   if (index && *index < 0) *index = static_cast<int64_t>(static_cast<uint64_t>(*index) + end);
   return index;
 }
@@ -163,8 +170,10 @@ Ref<Array> Variables::keys_of(Slot slot) {
   if (value.is_scalar()) {
     list->push(Value::of(0));
   } else if (value.tag() == Value::kArray) {
-    value.as<Array>().for_each(
-        [&](int64_t index, const Value& /*item*/) { return list->push(Value::of(index)), true; });
+    value.as<Array>().for_each([&](int64_t index, const Value& /*item*/) {
+      list->push(Value::of(index));
+      return true;
+    });
   } else if (value.tag() == Value::kAssoc) {
     for (const Assoc::Entry* entry : value.as<Assoc>().in_order()) list->push(entry->key);
   }
@@ -173,7 +182,8 @@ Ref<Array> Variables::keys_of(Slot slot) {
 
 bool Variables::writable(Slot slot) {
   if (!cell(slot).has(Variable::kReadOnly)) return true;
-  shell_.error("{}: readonly variable", shell_.name_of(slot));
+  if (shell_.is_dash()) fail_as_dash(shell_, formatted("{}: is read only", shell_.name_of(slot)));
+  else shell_.error("{}: readonly variable", shell_.name_of(slot));
   return false;
 }
 
@@ -206,9 +216,14 @@ bool Variables::assign(Reference reference, Value value, bool append) {
     }
   }
   const Slot slot = reference.slot;
-  if (!writable(slot)) return false;
   const uint32_t flags = cell(slot).flags;
   const bool element = !reference.is_whole();
+  if (!element && !append && (flags & Variable::kAssignHooks) == 0 && !shell_.option(ShellOption::AllExport)) {
+    edit(slot).value = std::move(value);
+    changed(slot);
+    return true;
+  }
+  if (!writable(slot)) return false;
   if ((flags & Variable::kComputed) != 0) {
     shell_.assign_computed(reference, value);
     return shell_.flow == Flow::None;
@@ -233,7 +248,11 @@ bool Variables::assign(Reference reference, Value value, bool append) {
 }
 
 bool Variables::assign_named(std::string_view name, Value value) {
-  if (is_name(name)) return shell_.assign(shell_.slot_of(name), std::move(value));
+  return is_name(name) ? shell_.assign(shell_.slot_of(name), std::move(value))
+                       : assign_referenced(name, std::move(value));
+}
+
+[[gnu::noinline]] bool Variables::assign_referenced(std::string_view name, Value value) {
   std::optional<Reference> reference = parse_reference(name);
   if (!reference && shell_.flow == Flow::None) shell_.process.warn("`{}': not a valid identifier", name);
   return reference && assign(std::move(*reference), std::move(value));
@@ -383,7 +402,10 @@ bool Variables::unset(Reference reference) {
     shell_.process.warn("{}: cannot unset: readonly variable", shell_.name_of(slot));
     return false;
   }
-  if (reference.is_whole()) return shell_.scopes.unset(slot), true;
+  if (reference.is_whole()) {
+    shell_.scopes.unset(slot);
+    return true;
+  }
   if (cell(slot).value.is_unset()) return true;
   if (cell(slot).has(Variable::kAssociative)) {
     unshare<Assoc>(edit(slot).value)
@@ -394,7 +416,10 @@ bool Variables::unset(Reference reference) {
   const std::optional<int64_t> index = index_of(reference, indexed ? cell(slot).value.as<Array>().end() : 1);
   if (!index) return false;
   if (cell(slot).value.tag() != Value::kArray) {
-    if (*index == 0 && reference.all == 0) return shell_.scopes.unset(slot), true;
+    if (*index == 0 && reference.all == 0) {
+      shell_.scopes.unset(slot);
+      return true;
+    }
     shell_.process.warn("{}: not an array variable", shell_.name_of(slot));
     return false;
   }
@@ -409,6 +434,10 @@ bool Variables::unset(Reference reference) {
 }
 
 void Variables::apply_setting(Slot slot) {
+  if (shell_.is_dash() && slot != slot::kPath) {
+    if (slot != slot::kOptind) return;
+    if (!dash_count(shell_, Text(cell(slot).value))) shell_.fatal();
+  }
   switch (slot) {
     case slot::kPath: return shell_.commands.forget_all_hashed();
     case slot::kOptind: shell_.state.option_offset = 0; return;

@@ -45,6 +45,8 @@ class Variables {
   bool replace_array(Slot slot, Ref<Array> array);
   bool make_array(Slot slot, bool associative);
   bool unset(Reference reference);
+  // False, after saying so, if it is read-only.
+  bool writable(Slot slot);
 
   // Call after changing a cell by other means.
   void changed(Slot slot) {
@@ -59,10 +61,11 @@ class Variables {
   bool convert(uint32_t flags, Value& value, const Value* old);
   bool assign_element(const Reference& reference, Value value, bool append);
   bool assign_pairs(Slot slot, std::span<const Value> items, const Value& replaced);
+  bool assign_referenced(std::string_view name, Value value);
+  bool follow_name_refs(Reference& reference);
   bool means_global(Slot slot) const;
   template <class Change>
   bool change_global(Slot slot, Change change);
-  bool writable(Slot slot);
   void apply_setting(Slot slot);
 
   Shell& shell_;

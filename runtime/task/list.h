@@ -32,6 +32,7 @@ class List {
  public:
   T* front() const { return head_.next(); }
   bool empty() const { return front() == nullptr; }
+  void pop_front() { head_.next_->unlink(); }
   // Takes `link` out of whichever list it was in.
   void push_back(Link<T>& link) {
     link.unlink();

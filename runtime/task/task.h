@@ -36,8 +36,11 @@ class Locator {
   struct Call {
     std::string function;  // lint: uncounted
     int line;
+    std::string file;  // lint: uncounted
   };
   virtual int line() const = 0;
+  // As BASH_SOURCE names it. A script that the host gave as text has no name.
+  virtual std::string file() const = 0;              // lint: uncounted
   virtual std::vector<Call> call_stack() const = 0;  // lint: uncounted
 
  protected:
@@ -48,8 +51,13 @@ class Task : public Counted {
  public:
   virtual ~Task() = default;
 
-  bool finished() const { return finished_; }
+  // As its parent sees it. The fiber may go on, for an orphan that runs on it.
+  bool finished() const { return announced_; }
+  // Woken when it ends or stops.
+  WaitQueue& changed() { return joiners_; }
   int status() const { return status_; }
+  // Null until it has run.
+  const Context* context() const { return fiber_ ? &fiber_->context : nullptr; }
 
   const Locator* locator = nullptr;
   int start_line = 0;                 // stands in for a locator until a shell runs here
@@ -57,6 +65,13 @@ class Task : public Counted {
   int depth = 0;                      // calls, substitutions and shells, those of its ancestors included
   bool awaited_at_exit = false;       // a process substitution
   bool signalled = false;
+  bool sleeping = false;       // in Scheduler::wait
+  bool parked = false;         // its innermost process is stopped, so it gets no turn
+  bool interruptible = false;  // see SignalTarget::Interruptible
+  bool interrupted = false;
+  bool abandoned = false;  // its outermost process was killed while a child ran, and its end is announced apart
+  uint8_t killed_by = 0;   // the signals that have ended or stopped its outermost process
+  uint8_t stopped_by = 0;
 
  protected:
   virtual int run() = 0;
@@ -74,6 +89,8 @@ class Task : public Counted {
   WaitQueue joiners_;
   int status_ = 0;
   bool finished_ = false;
+  bool has_run_ = false;  // since its stack was last shrunk
+  bool announced_ = false;
 };
 
 }  // namespace fuelsh

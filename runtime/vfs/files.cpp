@@ -30,7 +30,7 @@ Result<InodeNumber> Files::create(const Place& place, FileType type, uint32_t mo
   if (tree_[place.directory].read_only()) return Errno::ReadOnly;
   if (place.directory == tree_.descriptor_directory) return Errno::NotFound;
   if (place.trailing_slash && type != FileType::Directory) return Errno::IsDirectory;
-  heed_mode(tree_[place.directory].stat, 0200);
+  if (const Errno error = may_add_to(place.directory); failed(error)) return error;
   mode &= ~umask & 07777;
   if (const Mount* mount = written_mount(tree_[place.directory])) {
     tree_.require_room_for_entry();
@@ -39,7 +39,9 @@ Result<InodeNumber> Files::create(const Place& place, FileType type, uint32_t mo
     if (error == Errno::Exists) tree_.edit(place.directory).unloaded = true;
     if (failed(error)) return error;
   }
-  return tree_.create(place.directory, place.name, type, mode, owner_.now());
+  const InodeNumber made = tree_.create(place.directory, place.name, type, mode, owner_.now());
+  claim(made, place.directory);
+  return made;
 }
 
 Result<Stat> Files::stat(std::string_view path, Follow follow) {
@@ -47,6 +49,7 @@ Result<Stat> Files::stat(std::string_view path, Follow follow) {
   if (!place && path == "." && is_gone(cwd.inode, cwd.serial))
     return Stat{.type = FileType::Directory, .mode = 0755, .links = 0};
   if (!place) return place.error();
+  if (place->holder != 0) return tree_.generator->stat_descriptor({place->holder, place->descriptor});
   if (place->descriptor >= 0) return owner_.stat_descriptor(place->descriptor);
   return tree_[place->inode].stat;
 }
@@ -55,9 +58,9 @@ Result<Vector<DirectoryEntry>> Files::list(std::string_view path) {
   const Result<Place> place = existing(path, Follow::Yes);
   if (!place) return place.error();
   if (!tree_[place->inode].stat.is_directory()) return Errno::NotDirectory;
+  if (const Errno error = demand(tree_[place->inode].stat, kToRead); failed(error)) return error;
   if (const Errno error = tree_.load(place->inode); failed(error)) return error;
   const Inode& directory = tree_[place->inode];
-  heed_mode(directory.stat, 0400);
   Vector<DirectoryEntry> entries;
   entries.reserve(directory.entries.size());
   for (const auto& [name, number] : directory.entries) {
@@ -71,6 +74,7 @@ Result<String> Files::read_link(std::string_view path) {
   const Result<Place> place = existing(path, Follow::No);
   if (!place) return place.error();
   if (!tree_[place->inode].stat.is_symlink()) return Errno::Invalid;
+  if (const Errno error = tree_.load(place->inode); failed(error)) return error;
   return String(tree_[place->inode].data.view());
 }
 
@@ -79,7 +83,7 @@ Errno Files::change_directory(std::string_view path) {
   if (!place) return place.error();
   if (!tree_[place->inode].stat.is_directory()) return Errno::NotDirectory;
   const Inode& entered = tree_[place->inode];
-  heed_mode(entered.stat, 0100);
+  if (const Errno error = demand(entered.stat, kToRun); failed(error)) return error;
   cwd = {place->inode, entered.serial, entered.parent, tree_[entered.parent].serial};
   return Errno::Ok;
 }
@@ -130,13 +134,13 @@ Errno Files::link(std::string_view existing_path, std::string_view path) {
   if (tree_[source->inode].read_only()) return Errno::CrossDevice;
   if (written_mount(tree_[source->inode]) != written_mount(tree_[target->directory])) return Errno::CrossDevice;
   if (tree_[source->inode].writes_through()) return Errno::NotPermitted;
-  heed_mode(tree_[target->directory].stat, 0200);
+  if (const Errno error = may_link(tree_[source->inode].stat); failed(error)) return error;
+  if (const Errno error = may_add_to(target->directory); failed(error)) return error;
   tree_.attach(target->directory, target->name, source->inode, owner_.now());
   return Errno::Ok;
 }
 
 Errno Files::remove(const Place& place) {
-  heed_mode(tree_[place.directory].stat, 0200);
   const Inode& inode = tree_[place.inode];
   if (const Mount* mount = written_mount(inode)) {
     if (const Errno error = mount->remove(tree_.host_path(place.inode), inode.stat.type); failed(error)) return error;
@@ -157,6 +161,7 @@ Errno Files::unlink(std::string_view path) {
   if (tree_[place->inode].stat.is_directory()) return Errno::IsDirectory;
   if (tree_[place->directory].read_only()) return Errno::ReadOnly;
   if (place->descriptor >= 0) return Errno::NotPermitted;
+  if (const Errno error = may_remove(*place); failed(error)) return error;
   return remove(*place);
 }
 
@@ -166,8 +171,9 @@ Errno Files::remove_directory(std::string_view path) {
   if (!tree_[place->inode].stat.is_directory()) return Errno::NotDirectory;
   if (place->name == ".") return Errno::Invalid;
   if (tree_[place->inode].read_only()) return Errno::ReadOnly;
-  if (is_fixed(tree_[place->inode])) return Errno::Busy;
-  if (place->inode == Tree::kRoot || place->inode == tree_.descriptor_directory) return Errno::Busy;
+  if (place->inode == Tree::kRoot) return Errno::Busy;
+  if (const Errno error = is_own_entry(place->name) ? may_remove(*place) : Errno::Ok; failed(error)) return error;
+  if (is_fixed(tree_[place->inode]) || place->inode == tree_.descriptor_directory) return Errno::Busy;
   if (const Errno error = tree_.load(place->inode); failed(error)) return error;
   if (!tree_[place->inode].entries.empty() || !is_own_entry(place->name)) return Errno::NotEmpty;
   return remove(*place);
@@ -183,7 +189,7 @@ Errno Files::check_replaceable(const Place& source, const Place& target) {
     owe(price::kStep);
     if (at == source.inode) return Errno::Invalid;
   }
-  if (target.inode == 0) return Errno::Ok;
+  if (const Errno error = may_move(source, target); failed(error) || target.inode == 0) return error;
   if (tree_[target.inode].stat.is_directory() != directory) return directory ? Errno::NotDirectory : Errno::IsDirectory;
   if (!directory) return Errno::Ok;
   if (tree_[target.inode].read_only() || target.inode == tree_.descriptor_directory) return Errno::Busy;
@@ -200,7 +206,6 @@ Errno Files::rename(std::string_view from, std::string_view to) {
   if (source->descriptor >= 0 || target->directory == tree_.descriptor_directory) return Errno::NotPermitted;
   if (source->inode == target->inode) return Errno::Ok;
   if (const Errno error = check_replaceable(*source, *target); failed(error)) return error;
-  for (const InodeNumber folder : {source->directory, target->directory}) heed_mode(tree_[folder].stat, 0200);
   if (const Mount* mount = written_mount(tree_[source->directory])) {
     const Errno error = mount->rename(tree_.host_path(source->directory, source->name),
                                       tree_.host_path(target->directory, target->name));
@@ -213,11 +218,13 @@ Errno Files::rename(std::string_view from, std::string_view to) {
   return Errno::Ok;
 }
 
-Result<Stat*> Files::edit_stat(std::string_view path, Follow follow,
+Result<Stat*> Files::edit_stat(std::string_view path, Follow follow, FunctionRef<Errno(const Stat& stat)> check,
                                FunctionRef<Errno(const Inode& inode, std::string_view host_path)> on_host) {
   const Result<Place> place = existing(path, follow);
   if (!place) return place.error();
   if (tree_[place->inode].read_only()) return Errno::ReadOnly;
+  if (const Errno error = place->descriptor < 0 ? check(tree_[place->inode].stat) : Errno::Ok; failed(error))
+    return error;
   if (const Inode& inode = tree_[place->inode]; inode.writes_through()) {
     if (const Errno error = on_host(inode, tree_.host_path(place->inode)); failed(error)) return error;
   }
@@ -226,27 +233,20 @@ Result<Stat*> Files::edit_stat(std::string_view path, Follow follow,
   return &stat;
 }
 
-Errno Files::set_mode(std::string_view path, uint32_t mode) {
-  Result<Stat*> stat = edit_stat(path, Follow::Yes, [&](const Inode& inode, std::string_view host_path) {
-    return inode.mount->set_mode(host_path, mode);
-  });
-  if (stat) (*stat)->mode = mode & 07777;
-  return stat.error();
-}
-
-Errno Files::set_owner(std::string_view path, std::optional<uint32_t> owner, std::optional<uint32_t> group,
-                       Follow follow) {
-  Result<Stat*> stat = edit_stat(path, follow, [&](const Inode& /*inode*/, std::string_view /*host_path*/) {
-    return owner.value_or(kUserId) == kUserId && group.value_or(kUserId) == kUserId ? Errno::Ok : Errno::NotPermitted;
-  });
-  if (stat && owner) (*stat)->owner = *owner;
-  if (stat && group) (*stat)->group = *group;
-  return stat.error();
-}
-
 Errno Files::set_times(std::string_view path, std::optional<Nanoseconds> accessed, std::optional<Nanoseconds> modified,
                        Follow follow) {
-  Result<Stat*> stat = edit_stat(path, follow, [&](const Inode& inode, std::string_view host_path) {
+  return stamp(path, accessed, modified, follow, [&](const Stat& stat) { return may_own(stat); });
+}
+
+Errno Files::touch(std::string_view path, Follow follow) {
+  const Nanoseconds now = owner_.now();
+  return stamp(path, now, now, follow,
+               [&](const Stat& stat) { return who.owns(stat) ? Errno::Ok : demand(stat, kToWrite); });
+}
+
+Errno Files::stamp(std::string_view path, std::optional<Nanoseconds> accessed, std::optional<Nanoseconds> modified,
+                   Follow follow, FunctionRef<Errno(const Stat& stat)> check) {
+  Result<Stat*> stat = edit_stat(path, follow, check, [&](const Inode& inode, std::string_view host_path) {
     return inode.mount->set_times(host_path, accessed, modified);
   });
   if (stat && accessed) (*stat)->accessed = *accessed;
@@ -259,18 +259,20 @@ Result<Bytes> Files::read_file(std::string_view path) {
   if (!place) return place.error();
   const Stat& stat = tree_[place->inode].stat;
   if (!stat.is_regular()) return stat.is_directory() ? Errno::IsDirectory : Errno::Invalid;
+  if (const Errno error = demand(stat, kToRead); failed(error)) return error;
   if (const Errno error = tree_.load(place->inode); failed(error)) return error;
   return tree_[place->inode].data;
 }
 
 Errno Files::write_file(std::string_view path, Bytes contents, uint32_t mode) {
+  if (const Errno error = owner_.admit_file(contents.size()); failed(error)) return error;
   const Result<Place> place = locate(path, Follow::Yes);
   if (!place) return place.error();
   const Result<InodeNumber> number = place->inode != 0 ? place->inode : create(*place, FileType::Regular, mode);
   if (!number) return number.error();
   const Stat& stat = tree_[*number].stat;
   if (!stat.is_regular()) return stat.is_directory() ? Errno::IsDirectory : Errno::Invalid;
-  if (tree_[*number].read_only()) return Errno::ReadOnly;
+  if (const Errno error = place->inode != 0 ? may_open(*number, kToWrite) : Errno::Ok; failed(error)) return error;
   if (tree_[*number].writes_through()) {
     Result<std::unique_ptr<HostFile>> file = tree_.open_on_host(*number, HostAccess::Write);
     Errno error = file ? (*file)->resize(0) : file.error();

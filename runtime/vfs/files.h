@@ -3,6 +3,7 @@
 
 #include <optional>
 
+#include "runtime/vfs/credentials.h"
 #include "runtime/vfs/tree.h"
 
 namespace fuelsh {
@@ -14,6 +15,8 @@ class FilesOwner {
   virtual Result<Stat> stat_descriptor(int fd) const = 0;
   // Linux would have answered otherwise, so the result's `unsupported` says what was lacking.
   virtual void note_lack(std::string_view what) = 0;
+  // Whether `ulimit -f` allows a whole file of this size.
+  virtual Errno admit_file(uint64_t /*size*/) { return Errno::Ok; }
 
  protected:
   ~FilesOwner() = default;
@@ -46,13 +49,14 @@ class Files {
     std::string_view name;
     Bytes link;           // keeps `name` alive when it came from a link
     int descriptor = -1;  // N, for /dev/fd/N
+    int holder = 0;       // PID, for /proc/PID/fd/N
     bool trailing_slash = false;
   };
 
   // Starts in the root.
   Files(Tree& tree, FilesOwner& owner) : cwd{Tree::kRoot, tree[Tree::kRoot].serial}, tree_(tree), owner_(owner) {}
   Files(const Files& parent, FilesOwner& owner)
-      : umask(parent.umask), cwd(parent.cwd), tree_(parent.tree_), owner_(owner) {}
+      : umask(parent.umask), cwd(parent.cwd), who(parent.who), tree_(parent.tree_), owner_(owner) {}
 
   Result<Stat> stat(std::string_view path, Follow follow = Follow::Yes);
   Result<Stat> lstat(std::string_view path) { return stat(path, Follow::No); }
@@ -79,6 +83,8 @@ class Files {
                   Follow follow = Follow::Yes);
   Errno set_times(std::string_view path, std::optional<Nanoseconds> accessed, std::optional<Nanoseconds> modified,
                   Follow follow = Follow::Yes);
+  // Sets both times to the present, as anyone may who can write to the file.
+  Errno touch(std::string_view path, Follow follow);
 
   // Whole regular files. The bytes are shared, not copied.
   Result<Bytes> read_file(std::string_view path);
@@ -86,15 +92,19 @@ class Files {
 
   // For opening files.
   Result<Place> locate(std::string_view path, Follow follow);
-  // Modes are not enforced (L-FS-002), but it is noted when the user's own file lacks these bits for its owner.
-  void heed_mode(const Stat& stat, uint32_t needed) {
-    if ((stat.mode & needed) != needed && stat.owner == kUserId) owner_.note_lack("enforcing a file's mode (L-FS-002)");
+  // Ok if the mode gives `who` these permissions. Where modes are not enforced it is Ok anyway, and noted (L-FS-002).
+  Errno demand(const Stat& stat, uint32_t needed) {
+    return who.may(stat, needed) ? Errno::Ok : refuse(Errno::AccessDenied);
   }
+  Errno may_open(InodeNumber number, uint32_t needed);
+  bool can_run(const Stat& stat) { return stat.is_program() && !failed(demand(stat, kToRun)); }
   Result<InodeNumber> create(const Place& place, FileType type, uint32_t mode, std::string_view link_target = {});
   Tree& tree() { return tree_; }
 
   uint32_t umask = 022;
   WorkingDirectory cwd;
+  Credentials who;
+  bool acts_for_host = false;  // which no mode stops, though what it makes belongs to `who`
 
  private:
   // Lets no other task run, so a place found just before stays true.
@@ -105,8 +115,21 @@ class Files {
   Result<Place> existing(std::string_view path, Follow follow);
   Result<Place> vacant(std::string_view path);
   // `on_host` makes the same change there, for what writes through.
-  Result<Stat*> edit_stat(std::string_view path, Follow follow,
+  Result<Stat*> edit_stat(std::string_view path, Follow follow, FunctionRef<Errno(const Stat& stat)> check,
                           FunctionRef<Errno(const Inode& inode, std::string_view host_path)> on_host);
+  Errno stamp(std::string_view path, std::optional<Nanoseconds> accessed, std::optional<Nanoseconds> modified,
+              Follow follow, FunctionRef<Errno(const Stat& stat)> check);
+  // Linux's rules for who may do what (permissions.cpp).
+  Errno refuse(Errno error);
+  Errno may_own(const Stat& stat) { return who.owns(stat) ? Errno::Ok : refuse(Errno::NotPermitted); }
+  Errno may_add_to(InodeNumber directory);
+  Errno may_remove(const Place& place);
+  Errno may_move(const Place& source, const Place& target);
+  Errno may_link(const Stat& stat);
+  Errno may_follow(const Place& link);
+  Errno may_give(const Stat& stat, std::optional<uint32_t> owner, std::optional<uint32_t> group);
+  void claim(InodeNumber made, InodeNumber directory);
+
   Errno check_replaceable(const Place& source, const Place& target);
   Errno remove(const Place& place);
   void forget(const Place& place);

@@ -21,7 +21,11 @@ class HostFile {
   virtual Errno write_at(uint64_t offset, std::string_view bytes) = 0;
   virtual Errno resize(uint64_t size) = 0;
   virtual Result<uint64_t> size() = 0;
+  // The whole file, if the mount holds it in memory for as long as it lives.
+  virtual std::optional<std::string_view> lend() const { return std::nullopt; }
 };
+
+struct MountSurvey;
 
 // Paths are relative to the mounted folder; "." is the folder itself. Threads share a Mount.
 class Mount {
@@ -34,6 +38,7 @@ class Mount {
   // In name order.
   virtual Errno list(std::string_view path, Visitor visit) const = 0;
   virtual Result<std::unique_ptr<HostFile>> open(std::string_view path, HostAccess access) const = 0;
+  virtual void survey(const MountSurvey& /*survey*/) const {}
 
   // Only for MountMode::ReadWrite. None of these follows a link.
   virtual Errno create(std::string_view path, FileType type, uint32_t permissions,
@@ -45,6 +50,17 @@ class Mount {
                           std::optional<Nanoseconds> modified) const = 0;
 
   const MountMode mode;
+};
+
+// Comes between a tree and the reading of its mounts, while a run is recorded or replayed.
+class MountWitness {
+ public:
+  virtual Errno list(const Mount& mount, std::string_view path, Mount::Visitor visit) = 0;
+  virtual Result<std::unique_ptr<HostFile>> open(const Mount& mount, std::string_view path, HostAccess access) = 0;
+  virtual void survey(const Mount& mount, const MountSurvey& survey) = 0;
+
+ protected:
+  ~MountWitness() = default;
 };
 
 }  // namespace fuelsh

@@ -7,13 +7,19 @@ void Tree::mount(InodeNumber directory, const Mount& mount) {
   Inode& inode = edit(directory);
   inode.entries.clear();
   inode.mount = &mount;
+  if (enforces_modes) {
+    inode.stat.owner = given_owner;
+    inode.stat.group = given_group;
+  }
   inode.host_path.assign(1, '.');
   inode.unloaded = inode.mount_point = true;
 }
 
-Errno Tree::load(InodeNumber number) {
+Errno Tree::load(InodeNumber number, std::string_view sought) {
   const Inode& inode = (*this)[number];
   if (!inode.unloaded) return Errno::Ok;
+  if (inode.is_generated())
+    return generator != nullptr && current_meter->in_run() ? generator->generate(*this, number, sought) : Errno::Ok;
   const Errno error = inode.stat.is_directory() ? load_directory(number) : load_file(number);
   // A glob or `test -f` has no way to report it, and would only find nothing.
   if (error == Errno::TooManyOpen && current_meter->in_run()) host_is_short();
@@ -25,12 +31,14 @@ Errno Tree::load_directory(InodeNumber number) {
   Inode& folder = edit(number);
   const String path = host_path(number);
   const String prefix = path == "." ? String() : path + '/';
-  return folder.mount->list(path, [&](std::string_view name, const Stat& stat, std::string_view target) {
+  const auto add = [&](std::string_view name, const Stat& stat, std::string_view target) {
     owe(price::kHostCall);
     if (folder.entries.contains(name)) return;  // from an earlier listing
     const InodeNumber added = allocate_inode(stat.type, stat.mode, stat.modified);
     Inode& inode = edit(added);
     inode.mount = folder.mount;
+    inode.stat.owner = given_owner;
+    inode.stat.group = given_group;
     if (stat.is_symlink()) inode.data = Bytes(target);
     inode.unloaded = stat.is_regular() || stat.is_directory();
     if (!inode.writes_through()) inode.host_path = String(prefix).append(name);
@@ -38,13 +46,19 @@ Errno Tree::load_directory(InodeNumber number) {
     ++entries_allowed_;  // the host made it, not the script
     attach(number, name, added, folder.stat.modified);
     inode.stat.changed = stat.modified;  // by which git knows that the sandbox has not touched it
-  });
+  };
+  return witness != nullptr ? witness->list(*folder.mount, path, add) : folder.mount->list(path, add);
 }
 
 Errno Tree::load_file(InodeNumber number) {
   Inode& inode = edit(number);
   Result<std::unique_ptr<HostFile>> file = open_on_host(number, HostAccess::Read);
   if (!file) return file.error();
+  if (const std::optional<std::string_view> whole = (*file)->lend()) {
+    inode.data = Bytes::borrow(*whole);
+    inode.stat.size = whole->size();
+    return Errno::Ok;
+  }
   Bytes data;
   char* into = data.extend(inode.stat.size);
   owe_bytes(inode.stat.size, price::kScan);
@@ -77,7 +91,10 @@ String Tree::host_path(InodeNumber number, std::string_view name) const {
 Result<std::unique_ptr<HostFile>> Tree::open_on_host(InodeNumber number, HostAccess access) {
   const bool writes_through = (*this)[number].writes_through();
   if (writes_through && (*this)[number].stat.links == 0) return Errno::NotFound;
-  Result<std::unique_ptr<HostFile>> file = (*this)[number].mount->open(host_path(number), access);
+  const Mount& mount = *(*this)[number].mount;
+  const String path = host_path(number);
+  Result<std::unique_ptr<HostFile>> file =
+      witness != nullptr ? witness->open(mount, path, access) : mount.open(path, access);
   if (!file || !writes_through) return file;
   const Result<uint64_t> size = (*file)->size();
   if (!size) return size.error();

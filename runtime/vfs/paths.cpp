@@ -23,8 +23,9 @@ std::string_view take_component(std::string_view& rest) {
   return name;
 }
 
-bool is_kernel_folder(const Tree& tree, const Files::Place& place) {
-  if (place.directory == Tree::kRoot) return place.name == "proc" || place.name == "sys";
+bool is_only_on_linux(const Tree& tree, const Files::Place& place) {
+  if (place.directory == Tree::kRoot) return place.name == "proc" || place.name == "sys" || place.name == "var";
+  if (place.name == "os-release") return tree[place.directory].name == "etc";
   return place.name == "shm" && tree.descriptor_directory != 0 &&
          place.directory == tree[tree.descriptor_directory].parent;
 }
@@ -62,7 +63,8 @@ Result<Files::Place> Files::walk(InodeNumber start, std::string_view path, Follo
     if (place.inode == 0) return Errno::NotFound;
     const Stat& folder = tree_[place.inode].stat;
     if (!folder.is_directory()) return Errno::NotDirectory;
-    heed_mode(folder, 0100);
+    if (const Errno error = (folder.mode & 0111) == 0111 ? Errno::Ok : demand(folder, kToRun); failed(error))
+      return error;
     place.directory = place.inode;
     place.name = name;
     const Errno error = step(place, !path.empty() || trailing_slash || follow == Follow::Yes, links_left);
@@ -89,7 +91,8 @@ Errno Files::step(Place& place, bool follow, int& links_left) {
   const Result<InodeNumber> child = tree_.child(place.directory, place.name);
   if (!child) return child.error();
   place.inode = *child;
-  if (place.inode == 0 && is_kernel_folder(tree_, place)) owner_.note_lack("/proc, /sys and /dev/shm (L-FS-011)");
+  if (place.inode == 0 && is_only_on_linux(tree_, place) && !tree_.enforces_modes && !acts_for_host)
+    owner_.note_lack("/proc, /sys, /var, /dev/shm and /etc/os-release (L-FS-011; use --linux)");
   if (place.inode == 0 || !follow || !tree_[place.inode].stat.is_symlink()) return Errno::Ok;
   // /bin, /dev/stdin and their like are links too, and are always followed.
   const bool in_system_directory =
@@ -97,10 +100,18 @@ Errno Files::step(Place& place, bool follow, int& links_left) {
       (tree_.descriptor_directory != 0 && place.directory == tree_[tree_.descriptor_directory].parent);
   const bool own_link = in_system_directory && tree_[place.inode].stat.owner == 0;
   if (!tree_.follow_symlinks && !own_link) {  // L-FS-001
-    owner_.note_lack("following a symbolic link (L-FS-001)");
+    owner_.note_lack("following a symbolic link (L-FS-001; use --follow-symlinks or --linux)");
     return Errno::LinkNotFollowed;
   }
+  if (const Errno error = may_follow(place); failed(error)) return error;
   if (--links_left < 0) return Errno::LinkLoop;
+  if (tree_[place.inode].stat.device == Device::Descriptor && tree_.generator != nullptr) {
+    const HeldDescriptor held = tree_.generator->descriptor_behind(tree_[place.inode]);
+    place.holder = held.pid;
+    place.descriptor = held.fd;
+    place.inode = tree_.descriptor_device;
+    return Errno::Ok;
+  }
   const Bytes target = tree_[place.inode].data;
   Result<Place> reached = walk(place.directory, target, Follow::Yes, links_left);
   if (!reached) return reached.error();

@@ -11,9 +11,13 @@ using InodeNumber = uint32_t;
 enum class FileType : uint8_t { Regular, Directory, Symlink, Fifo, Device };
 enum class Device : uint8_t { None, Null, Zero, Full, Random, Terminal, Descriptor };
 
+inline constexpr uint32_t kRootId = 0;
 inline constexpr uint32_t kUserId = 1000;
 
-// Modes and owners are stored and shown, and not enforced (L-FS-002).
+inline constexpr uint32_t kSetUser = 04000;
+inline constexpr uint32_t kSetGroup = 02000;
+inline constexpr uint32_t kSticky = 01000;
+
 struct Stat {
   FileType type = FileType::Regular;
   Device device = Device::None;

@@ -68,7 +68,7 @@ InodeNumber Tree::allocate_inode(FileType type, uint32_t mode, Nanoseconds time)
 }
 
 Result<InodeNumber> Tree::child(InodeNumber directory, std::string_view name) {
-  if (const Errno error = load(directory); failed(error)) return error;
+  if (const Errno error = load(directory, name); failed(error)) return error;
   const Inode& inode = (*this)[directory];
   owe_lookup(inode, name);
   const auto found = inode.entries.find(SoughtName{name});
@@ -99,11 +99,9 @@ void Tree::attach(InodeNumber directory, std::string_view name, InodeNumber numb
   Inode& folder = edit(directory);
   Inode& inode = edit(number);
   owe_lookup(folder, name);
-  if (inode.stat.is_directory() || inode.writes_through()) {
-    inode.name = name;
-    inode.parent = directory;
-  }
-  folder.entries.emplace(name, number);
+  if (inode.stat.is_directory() || inode.writes_through()) inode.name = name;
+  inode.parent = directory;
+  folder.entries.emplace_hint(folder.entries.lower_bound(SoughtName{name}), name, number);
   --entries_allowed_;
   folder.stat.modified = folder.stat.changed = inode.stat.changed = time;
   ++inode.stat.links;
@@ -125,20 +123,31 @@ void Tree::detach(InodeNumber directory, std::string_view name, Nanoseconds time
   if (inode.stat.is_directory()) {
     --inode.stat.links;
     --folder.stat.links;
+  } else if (inode.stat.links > 0 && inode.parent == directory) {
+    inode.parent = 0;
   }
 }
 
 void Tree::collect(InodeNumber number) {
   const Inode& inode = (*this)[number];
   if (inode.stat.links > 0 || inode.opens > 0) return;
+  if (std::ranges::find(open_and_frozen_, number) != open_and_frozen_.end()) return;
   slots_.edit(number) = {nullptr, std::exchange(first_free_, number)};
 }
 
+void Tree::open(InodeNumber number) {
+  const auto place = (*this)[number].frozen() ? std::ranges::find(open_and_frozen_, 0U) : open_and_frozen_.end();
+  if (place != open_and_frozen_.end()) *place = number;
+  else ++edit(number).opens;
+}
+
 void Tree::close(InodeNumber number) {
-  // Opening made the inode ours. If the tree was copied since, the inode is kept rather than copied here.
+  const auto noted = std::ranges::find(open_and_frozen_, number);
+  if (noted != open_and_frozen_.end()) *noted = 0;
+  // Opening or unlinking made the inode ours. If the tree was copied since, the inode is kept rather than copied here.
   const Slot* slot = slots_.owned(number);
   if (slot == nullptr || !slot->inode->unique()) return;
-  --slot->inode->opens;
+  if (noted == open_and_frozen_.end()) --slot->inode->opens;
   collect(number);
 }
 

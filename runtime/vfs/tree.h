@@ -2,6 +2,8 @@
 // Nothing here gives way to another task, so each operation is atomic.
 #pragma once
 
+#include <array>
+
 #include "runtime/base/bytes.h"
 #include "runtime/base/map.h"
 #include "runtime/base/slot_table.h"
@@ -14,7 +16,7 @@ struct Inode : Counted {
   Bytes data;                        // a file's contents, or a link's target
   Map<String, InodeNumber> entries;  // a directory's
   String name;                       // its name in its parent: kept for a directory, and for what writes through
-  InodeNumber parent = 0;
+  InodeNumber parent = 0;            // for a file, a folder that names it; 0 if that is not known
   uint32_t opens = 0;
   uint64_t serial = 0;  // tells it from earlier inodes of the same number
   const Mount* mount = nullptr;
@@ -24,7 +26,28 @@ struct Inode : Counted {
   bool mount_point = false;
 
   bool writes_through() const { return mount != nullptr && mount->mode == MountMode::ReadWrite; }
-  bool read_only() const { return mount != nullptr && mount->mode == MountMode::ReadOnly; }
+  bool read_only() const { return mount != nullptr ? mount->mode == MountMode::ReadOnly : unloaded; }
+  bool is_generated() const { return unloaded && mount == nullptr; }
+};
+
+class Tree;
+
+struct HeldDescriptor {
+  int pid;
+  int fd;
+};
+
+// Makes the contents of /proc, whose inodes are always `unloaded` and belong to no mount.
+class FileGenerator {
+ public:
+  // Brings a file's or a link's data up to date; or of a directory the entry `name`, or all if that is empty.
+  virtual Errno generate(const Tree& tree, InodeNumber number, std::string_view name) = 0;
+  // Such a link as /proc/1234/fd/1, whose device is Descriptor, leads to the stream and not to the path that it shows.
+  virtual HeldDescriptor descriptor_behind(const Inode& link) const = 0;
+  virtual Result<Stat> stat_descriptor(HeldDescriptor held) const = 0;
+
+ protected:
+  ~FileGenerator() = default;
 };
 
 class Tree {
@@ -52,11 +75,11 @@ class Tree {
   void collect(InodeNumber number);
 
   // An open file outlives its last name. Closing never allocates.
-  void open(InodeNumber number) { ++edit(number).opens; }
+  void open(InodeNumber number);
   void close(InodeNumber number);
 
   // Brings a mounted directory's entries or a mounted file's contents into memory.
-  Errno load(InodeNumber number);
+  Errno load(InodeNumber number, std::string_view sought = {});
   void mount(InodeNumber directory, const Mount& mount);
   // Where a mounted inode is now, within its folder; or its entry `name`, if one is given. Pays for a request.
   String host_path(InodeNumber number, std::string_view name = {}) const;
@@ -72,7 +95,19 @@ class Tree {
   void require_room_for_entry() const;
   void freeze(Freezer& freezer) const;
 
+  // Null if the number is free.
+  const Inode* find(InodeNumber number) const { return number < end_ ? slots_[number].inode.get() : nullptr; }
+  // Each number for which the two trees do not share one inode, in time that follows how many there are.
+  void each_difference(const Tree& other, FunctionRef<void(InodeNumber)> visit) const;
+  // A copy that shares only what is frozen, so that another thread may have it. Nothing in it is open.
+  Tree separate_copy();
+
+  MountWitness* witness = nullptr;
   bool follow_symlinks = false;
+  bool enforces_modes = false;
+  uint32_t given_owner = kUserId;  // the sandbox's user, who owns what is mounted
+  uint32_t given_group = kUserId;
+  FileGenerator* generator = nullptr;    // only during a run
   InodeNumber descriptor_directory = 0;  // /dev/fd
   InodeNumber descriptor_device = 0;     // what each of its entries resolves to
 
@@ -90,6 +125,8 @@ class Tree {
   SlotTable<Slot> slots_;
   InodeNumber end_ = kRoot;
   InodeNumber first_free_ = 0;
+  // Open files that are frozen, and would have to be copied to count their opens. 0 is a free place.
+  std::array<InodeNumber, 8> open_and_frozen_{};
   uint64_t serials_ = 0;
   int64_t entries_allowed_ = Meter::kUnlimited;
 };

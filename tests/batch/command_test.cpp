@@ -123,6 +123,18 @@ TEST_CASE_METHOD(Workspace, "a full disk or a closed pipe is an error, even whil
         "fuelsh: cannot write standard output: Broken pipe\n2\n");
 }
 
+TEST_CASE_METHOD(Workspace, "the results of a file's jobs are gathered, but never wait for a slow job", "[batch]") {
+  write("many", numbered_jobs(900));
+  CHECK(drive(R"("$FUELSH" batch -j2 many)") == run_command({"batch"}, numbered_jobs(900)).out);
+  CHECK(drive(R"("$FUELSH" batch many 2>&1 > /dev/full; echo $?)") ==
+        "fuelsh: cannot write standard output: No space left on device\n2\n");
+  write("slow", R"({"script": "echo quick"}
+                   {"script": "while :; do :; done"})");
+  CHECK_THAT(drive(R"(mkfifo out; "$FUELSH" batch -j1 --fuel unlimited --timeout 60 slow > out &
+                      { head -n 1; kill $!; wait $!; echo "ended by $?"; } < out)"),
+             Contains("quick") && Contains("ended by 143"));
+}
+
 TEST_CASE("the summary counts results, and keeps a script's escapes from the terminal", "[batch]") {
   cli::Tally tally;
   const std::string jobs = numbered_jobs(97) + R"({"script": "while :; do :; done", "expect": {}}

@@ -87,7 +87,7 @@ TEST_CASE_METHOD(Scratch, "a confined worker can reach nothing else of the host'
     rlimit data{};
     note("memory", getrlimit(RLIMIT_DATA, &data) != 0 || data.rlim_max == RLIM_INFINITY);
   };
-  WorkerProcess worker({try_all, mounted_descriptors(options), &confinement});
+  WorkerProcess worker({try_all, needed_descriptors(options), &confinement});
   worker.send({""});
   CHECK(await_replies(worker, 1) == std::vector<std::string>{network ? "mounted socket " : "mounted "});
 }

@@ -188,14 +188,14 @@ TEST_CASE("the library's batch streams the results of single jobs", "[batch][thr
   const SandboxOptions options{.files = {{"shared", std::string(4 << 20, 'x')}}};
   Batch batch({.sandbox = options, .threads = 3, .unordered = unordered});
   std::vector<std::string> results;
-  for (int number = 0; number < 500; ++number) {
+  for (int number = 0; number < 2000; ++number) {
     while (batch.full()) results.push_back(*batch.take() + '\n');
     batch.submit(echo_job(number), 1);
   }
   while (batch.pending() > 0) results.push_back(*batch.take() + '\n');
   CHECK_FALSE(batch.take());
-  std::vector<std::string> wanted(500);
-  for (int number = 0; number < 500; ++number) wanted[static_cast<size_t>(number)] = answer(echo_job(number));
+  std::vector<std::string> wanted(2000);
+  for (int number = 0; number < 2000; ++number) wanted[static_cast<size_t>(number)] = answer(echo_job(number));
   if (unordered) std::sort(results.begin(), results.end()), std::sort(wanted.begin(), wanted.end());
   CHECK(results == wanted);
 }

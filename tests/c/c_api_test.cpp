@@ -1,61 +1,13 @@
 // The C API, called as C would call it.
-#include <fuelsh/fuelsh.h>
-
-#include <catch2/catch.hpp>
 #include <thread>
 
+#include "tests/c/owned.h"
 #include "tests/support.h"
 
 namespace fuelsh::test {
 namespace {
 
 using namespace std::string_literals;
-
-template <class Handle>
-using Owned = std::unique_ptr<Handle, void (*)(Handle*)>;
-
-std::string last_error() { return fuelsh_error() != nullptr ? fuelsh_error() : "(none)"; }
-
-template <class Handle>
-Owned<Handle> own(Handle* handle, void (*free)(Handle*)) {
-  if (handle == nullptr) FAIL(last_error());
-  return {handle, free};
-}
-
-auto new_options() { return own(fuelsh_options_new(), fuelsh_options_free); }
-auto new_run_options() { return own(fuelsh_run_options_new(), fuelsh_run_options_free); }
-auto new_sandbox(const fuelsh_options* options = nullptr) {
-  return own(fuelsh_sandbox_new(options), fuelsh_sandbox_free);
-}
-
-std::string take(fuelsh_bytes* bytes) {
-  const auto owned = own(bytes, fuelsh_bytes_free);
-  return {fuelsh_bytes_data(bytes), fuelsh_bytes_size(bytes)};
-}
-
-template <class Handle>
-std::string bytes_of(const char* (*get)(Handle*, size_t*), std::type_identity_t<Handle>* handle) {
-  size_t size = 0;
-  const char* data = get(handle, &size);
-  return data != nullptr ? std::string(data, size) : last_error();
-}
-
-std::string output_of(const fuelsh_outcome* outcome) {
-  return bytes_of(fuelsh_outcome_stdout, outcome) + bytes_of(fuelsh_outcome_stderr, outcome);
-}
-
-auto run_in(const Owned<fuelsh_sandbox>& box, const char* script, const fuelsh_run_options* options = nullptr) {
-  return own(fuelsh_sandbox_run(box.get(), script, FUELSH_STRLEN, options), fuelsh_outcome_free);
-}
-
-auto start_in(const Owned<fuelsh_sandbox>& box, const char* script, const fuelsh_run_options* options = nullptr) {
-  return own(fuelsh_sandbox_start(box.get(), script, FUELSH_STRLEN, options), fuelsh_run_free);
-}
-
-std::string output_in(const Owned<fuelsh_sandbox>& box, const char* script,
-                      const fuelsh_run_options* options = nullptr) {
-  return output_of(run_in(box, script, options).get());
-}
 
 std::string joined(const fuelsh_strings* strings) {
   std::string text;
@@ -467,6 +419,13 @@ TEST_CASE("C: requests go through the hooks and the host's transport", "[c]") {
   CHECK(seen == "refused");
   CHECK_THAT(output_in(box, "curl -sS https://api.test/silent"), Catch::Contains("gave no response"));
   CHECK_THAT(output_in(box, "curl -sS https://api.test/admin"), Catch::Contains("staff only"));
+}
+
+TEST_CASE("C: a sandbox is refused if its pack cannot be loaded", "[c]") {
+  const auto options = new_options();
+  REQUIRE(fuelsh_options_add_pack(options.get(), "missing.so") == FUELSH_OK);
+  CHECK(fuelsh_sandbox_new(options.get()) == nullptr);
+  CHECK_THAT(fuelsh_error(), Catch::Contains("cannot load a pack"));
 }
 
 TEST_CASE("C: analyses and profiles are those of the C++ API", "[c]") {

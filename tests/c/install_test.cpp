@@ -91,6 +91,7 @@ bool is_marked_for_export(std::string symbol, const std::vector<std::string>& he
   const std::string name = symbol.substr(space.size(), symbol.find_first_of(":([", space.size()) - space.size());
   return std::any_of(header_lines.begin(), header_lines.end(), [&](const std::string& line) {
     return line.starts_with("class FUELSH_EXPORT " + name + ' ') ||
+           line.starts_with("struct FUELSH_EXPORT " + name + ' ') ||
            (line.starts_with("FUELSH_EXPORT ") && line.find(' ' + name + '(') != std::string::npos);
   });
 }

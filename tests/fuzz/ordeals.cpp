@@ -23,6 +23,8 @@ std::string shown(const Outcome& outcome) {
 // A sandbox whose meter can be read and changed, even once everything inside it is gone.
 class Subject {
  public:
+  explicit Subject(const SandboxOptions& options = {}) : sandbox_(options) {}
+
   Run start(const std::string& script, const Limits& limits = kSpecLimits) {
     return sandbox_.start(script, {.limits = limits});
   }
@@ -101,12 +103,12 @@ std::string squeeze(const std::string& script, uint64_t point, size_t room) {
 }
 
 std::string stress(const spec::Case& each, uint64_t first, size_t moves, Outcome& outcome) {
-  Subject still;
+  Subject still(each.sandbox());
   still.switch_tasks_at_every_charge();
   outcome = still.run(each.script);
   if (!each.only_ours && !outcome.trap && outcome.out != each.expected) return "it depends on turns: " + shown(outcome);
 
-  Subject moved;
+  Subject moved(each.sandbox());
   moved.switch_tasks_at_every_charge();
   Run run = moved.start(each.script);
   Step step = run.step(first);

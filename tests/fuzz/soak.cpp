@@ -101,7 +101,7 @@ int main(int count, char** words) try {
   std::deque<Candidate> candidates;
   for (int index = 4; index < count; ++index) {
     for (spec::Case& each : spec::read_cases(words[index])) {
-      if (each.skip.empty()) candidates.push_back({std::move(each)});
+      if (each.skip.empty() && each.options.empty()) candidates.push_back({std::move(each)});
     }
   }
   std::ranges::shuffle(candidates, std::mt19937_64(seed));

@@ -3,6 +3,7 @@
 #include "compiler/compile.h"
 #include "host/api/json.h"
 #include "host/batch/job.h"
+#include "tests/fuzz/altered_checkpoint.h"
 #include "tests/fuzz/altered_snapshot.h"
 #include "tests/git_packs.h"
 
@@ -140,6 +141,7 @@ constexpr Target kTargets[] = {
     {"jobs", answer_line},
     {"snapshots", restore_snapshot},
     {"altered_snapshots", alter_snapshot},
+    {"altered_checkpoints", [](const std::string& input) { alter_checkpoint(input); }},
     {"runs", [](const std::string& input) { run_twice(input); }},
 };
 

@@ -255,7 +255,10 @@ TEST_CASE("a trap's action counts as a function", "[profile]") {
 
 TEST_CASE("a host command is a builtin, with or without hooks", "[profile]") {
   Sandbox sandbox;
-  sandbox.command("lookup", [](Call& call) { return call.charge(5000), Reply{}; });
+  sandbox.command("lookup", [](Call& call) {
+    call.charge(5000);
+    return Reply{};
+  });
   if (GENERATE(false, true)) sandbox.set_hooks({.after_command = [](const CommandEvent& /*event*/) {}});
   const Outcome outcome = sandbox.run("f() { lookup; echo; }; f; f", {.profile = true});
   const Profile::Callee lookup = named(outcome.profile->builtins, "lookup");

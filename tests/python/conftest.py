@@ -8,6 +8,7 @@ import pytest
 import fuelsh
 
 ROOT = Path(__file__).resolve().parents[2]
+collect_ignore = ["frameworks", "packs"]
 
 
 def pytest_unconfigure(config):
@@ -17,7 +18,7 @@ def pytest_unconfigure(config):
     print(f"{len(stats.get('passed', []))} passed, {failed} failed")
 
 
-@pytest.fixture
+@pytest.fixture(scope="session")
 def root():
     return ROOT
 

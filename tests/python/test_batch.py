@@ -98,3 +98,14 @@ def test_jobs_start_from_the_shell_that_was_set_up():
     assert [result["stdout"] for result in results] == ["4\n", "4\n"]
     with pytest.raises(fuelsh.Error, match="set-up script failed with status 3"):
         fuelsh.batch(jobs, setup="exit 3")
+
+
+def test_every_kind_of_value_is_written_as_json_would_write_it():
+    ids = [None, True, -2**63, 2**70, 1.5, "é\"\n\0😀", (1, [], {}), {1: 2}, {"a": {"b": [[[[[[[[[[False]]]]]]]]]]}}]
+    results = fuelsh.batch([{"id": each, "script": ":"} for each in ids])
+    assert [result["id"] for result in results] == json.loads(json.dumps(ids))
+    assert "surrogate" in next(fuelsh.batch([{"script": "\ud800"}]))["error"]
+    endless = {}
+    endless["id"] = endless
+    with pytest.raises(ValueError, match="Circular"):
+        next(fuelsh.batch([endless]))

@@ -167,11 +167,3 @@ def test_a_hook_that_goes_wrong_allows_nothing(box, hook, error):
         run.step()
     assert run.result.trap.kind == "cancelled"
     assert box.stat("f") is None
-
-
-def test_a_hook_cannot_be_async(box):
-    async def hook(event):
-        pass
-
-    with pytest.raises(TypeError, match="after_command cannot be async"):
-        box.set_hooks(after_command=hook)

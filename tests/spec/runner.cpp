@@ -1,5 +1,6 @@
 // spec_runner [--confirm] PATH...: checks each case's stdout and status in fuelsh; or with --confirm, in real bash.
 #include <sys/wait.h>
+#include <unistd.h>
 
 #include <cstdio>
 #include <cstdlib>
@@ -20,8 +21,12 @@ Outcome run_in_real_bash(const Case& each) {
   if (mkdtemp(folder.data()) == nullptr || setenv("CASE", folder.c_str(), 1) != 0)
     throw fuelsh::Error("cannot make a folder");
   std::ofstream(folder + "/script") << each.script;
+  // No mode stops root.
+  const bool steps_down = each.sandbox().as_linux && geteuid() == 0;
+  if (steps_down && chown(folder.c_str(), 1000, 1000) != 0) throw fuelsh::Error("cannot give the folder away");
+  setenv("AS_USER", steps_down ? "setpriv --reuid 1000 --regid 1000 --clear-groups" : "", 1);
   FILE* bash = popen(
-      R"sh(mkdir "$CASE/home" && cd "$CASE/home" && umask 022 && exec timeout 20 env -i --default-signal )sh"
+      R"sh($AS_USER mkdir "$CASE/home" && cd "$CASE/home" && umask 022 && exec $AS_USER timeout 20 env -i --default-signal )sh"
       R"sh(HOME="$PWD" USER=user LANG=C.UTF-8 TZ=UTC PATH="$PATH" bash -c "$(cat ../script)" </dev/null 2>/dev/null)sh",
       "r");
   if (bash == nullptr) throw fuelsh::Error("cannot start bash");
@@ -47,7 +52,7 @@ int main(int count, char** words) try {
         ++skipped;
         continue;
       }
-      const Outcome outcome = confirm ? run_in_real_bash(each) : fuelsh::Sandbox().run(each.script);
+      const Outcome outcome = confirm ? run_in_real_bash(each) : fuelsh::Sandbox(each.sandbox()).run(each.script);
       const bool right = outcome.out == each.expected && outcome.status == each.status;
       ++(right ? passed : failed);
       if (right) continue;

@@ -3,10 +3,17 @@
 #include <algorithm>
 #include <filesystem>
 #include <fstream>
+#include <iterator>
+#include <sstream>
 #include <stdexcept>
 
 namespace fuelsh::spec {
 namespace {
+
+std::vector<std::string> words_of(const std::string& text) {
+  std::istringstream stream(text);
+  return {std::istream_iterator<std::string>(stream), {}};
+}
 
 void read_file(const std::string& path, std::vector<Case>& cases) {
   enum class Section : uint8_t { Between, Script, Expected } section = Section::Between;
@@ -27,6 +34,7 @@ void read_file(const std::string& path, std::vector<Case>& cases) {
     Case& current = cases.back();
     if (line.starts_with("### status: ")) current.status = std::stoi(line.substr(12));
     else if (line.starts_with("### skip: ")) current.skip = line.substr(10);
+    else if (line.starts_with("### options: ")) current.options = words_of(line.substr(13));
     else if (line == "### only: fuelsh") current.only_ours = true;
     else if (line == "### expect") section = Section::Expected;
     else if (line == "### end") section = Section::Between;
@@ -36,6 +44,18 @@ void read_file(const std::string& path, std::vector<Case>& cases) {
 }
 
 }  // namespace
+
+SandboxOptions Case::sandbox(const Limits& limits) const {
+  SandboxOptions made{.limits = limits};
+  for (const std::string& option : options) {
+    if (option == "linux") made.as_linux = true;
+    else if (option == "sh=bash") made.sh = Sh::Bash;
+    else if (option == "sh=dash") made.sh = Sh::Dash;
+    else if (option.starts_with("user=")) made.user = option.substr(5);
+    else throw std::runtime_error(file + ": " + name + ": unknown option " + option);
+  }
+  return made;
+}
 
 std::vector<Case> read_cases(const std::string& path) {
   std::vector<std::string> files;

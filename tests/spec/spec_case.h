@@ -1,6 +1,7 @@
 // The plain-text cases of spec_cases/.
 #pragma once
 
+#include <fuelsh/sandbox.hpp>
 #include <string>
 #include <vector>
 
@@ -14,6 +15,9 @@ struct Case {
   int status = 0;
   std::string skip;        // why fuelsh does not pass it
   bool only_ours = false;  // real bash would answer differently, or never
+  std::vector<std::string> options;
+
+  SandboxOptions sandbox(const Limits& limits = {}) const;
 };
 
 // Every case in a file, or in the *.cases files under a folder. Throws on a malformed file.

@@ -128,7 +128,7 @@ test("a hook that throws, or gives no clear answer, allows nothing", () => {
   for (const beforeCommand of [() => assert.fail("broken"), () => false, async () => "no"]) {
     const box = new Sandbox({ files: { file: "kept" } });
     box.setHooks({ beforeCommand });
-    assert.throws(() => box.executeSync(`rm file; ${ENDLESS}`), /broken|what beforeCommand returns must be/);
+    assert.throws(() => box.executeSync(`rm file; ${ENDLESS}`), /broken|what beforeCommand returns must be|cannot wait for the hook/);
     assert.equal(box.readFile("file"), "kept");
   }
 });

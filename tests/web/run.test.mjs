@@ -23,8 +23,8 @@ test("a paused run shows its line and its callers, and holds its sandbox", () =>
   assert.equal(run.step(5_000), "paused");
   assert.equal(run.line, 2);
   assert.deepEqual(run.callStack, [
-    { function: "inner", line: 4 },
-    { function: "outer", line: 5 },
+    { function: "inner", line: 4, file: "" },
+    { function: "outer", line: 5, file: "" },
   ]);
   assert.throws(() => run.result, /has not finished/);
   assert.throws(() => box.executeSync(":"), FuelshError);

@@ -137,7 +137,7 @@ test("what fuelsh lacks is listed, and orphans are counted", () => {
   assert.deepEqual([unsupported.map(({ line, command }) => [line, command]), orphans], [[[2, "python3"]], 1]);
 });
 
-test("l_no_mounts_and_no_http", () => {
+test("l_no_mounts", () => {
   assert.throws(() => new Sandbox({ mounts: {} }), /unknown field "mounts"/);
   const { status, unsupported } = new Sandbox().executeSync("curl http://127.0.0.1/ 2>/dev/null");
   assert.deepEqual([status, unsupported.map(({ command }) => command)], [7, ["curl"]]);

@@ -11,17 +11,23 @@ import { projectPath, Sandbox } from "./support.mjs";
 // The default, which each job must state once the batch's own ceiling is lifted.
 const DEPTH = 10_000;
 
+// `linux sh=bash`, whose names are both a job's fields and a sandbox's options.
+function optionsOf(words) {
+  return Object.fromEntries(words.map((word) => word.split("=")).map(([name, value = true]) => [name, value]));
+}
+
 // What the cases expect is not read here: the native tests check that.
 function scriptsOf(file) {
   const text = readFileSync(projectPath(`spec_cases/${file}`), "utf8");
   return [...text.matchAll(/^### (.*)\n([^]*?)^### (?:expect\n[^]*?^### )?end$/gm)].map(([, name, body]) => ({
     name,
     script: body.replace(/^### .*\n/gm, ""),
+    options: optionsOf(/^### options: (.*)/m.exec(body)?.[1].split(" ") ?? []),
   }));
 }
 
 function runNatively(cases) {
-  const input = cases.map(({ script, limits }) => JSON.stringify({ script, limits: { depth: DEPTH, ...limits } }) + "\n").join("");
+  const input = cases.map(({ script, limits, options }) => JSON.stringify({ script, ...options, limits: { depth: DEPTH, ...limits } }) + "\n").join("");
   const lines = execFileSync(projectPath("build/fuelsh"), ["batch", "--max-depth", "unlimited", "-"], { input, maxBuffer: Infinity });
   return lines.toString().trimEnd().split("\n").map(JSON.parse).map((result) => {
     const bytes = (name) => Buffer.from(result[name] ?? result[`${name}_base64`], name in result ? "utf8" : "base64");
@@ -29,8 +35,8 @@ function runNatively(cases) {
   });
 }
 
-function runHere({ script, limits }) {
-  const sandbox = new Sandbox({ limits });
+function runHere({ script, limits, options }) {
+  const sandbox = new Sandbox({ limits, ...options });
   try {
     const result = sandbox.executeSync(script);
     return summary(result, Buffer.from(result.stdoutBytes), Buffer.from(result.stderrBytes));

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "builtins/support/successor.h"
 #include "runtime/base/escapes.h"
 
 namespace fuelsh::patch {
@@ -161,10 +162,16 @@ void Patcher::apply_hunks(FilePatch& patch, Target& target, Outcome& outcome) {
 void Patcher::save(std::string_view path, const Bytes& contents, bool accumulate) {
   if (path == "-") return process_.out().write(contents);
   process_.files.make_directories(directory_name(path));
+  // The file is replaced, not rewritten, so it is the folder's mode that decides.
+  const Result<Stat> old = process_.kernel().as_linux && !accumulate ? process_.files.lstat(path) : Errno::NotFound;
+  const bool replaces = old && old->is_regular();
+  if (const Errno error = replaces ? process_.files.unlink(path) : Errno::Ok; failed(error))
+    return static_cast<void>(process_.fail("**** Can't replace file {} : {}", quoted(path), describe(error)));
   const bool append = accumulate && std::exchange(written_[path], true);
   const Result<Ref<Stream>> stream = process_.open(path, append ? Open::Append : Open::Truncate);
   if (const Errno error = stream ? (*stream)->write(contents) : stream.error(); failed(error))
     process_.fail("**** Can't create file {} : {}", quoted(path), describe(error));
+  if (replaces) take_mode_and_owners(process_.files, path, *old);
 }
 
 void Patcher::back_up(std::string_view path, const Bytes& original) {
@@ -219,11 +226,21 @@ bool Patcher::apply(FilePatch& patch) {
   } else {
     outcome = {};
   }
-  if (outcome.skipped) return report_failures(patch, "", outcome), false;
+  if (outcome.skipped) {
+    report_failures(patch, "", outcome);
+    return false;
+  }
 
   const Result<Bytes> original = process_.files.read_file(source);
+  if (original.error() == Errno::AccessDenied)
+    return process_.fail("**** Can't open file {} : {}", quoted(source), describe(original.error())) == 0;
+  if (original && !settings_.output && process_.kernel().as_linux && !process_.files.who.may(*stat, kToWrite))
+    say(formatted("File {} is read-only; trying to patch anyway\n", quoted(source)));
   const Answer answer = check_existence(patch, source, original);
-  if (answer == Answer::Skip) return report_failures(patch, "", {patch.hunks.size(), true, false, {}}), false;
+  if (answer == Answer::Skip) {
+    report_failures(patch, "", {patch.hunks.size(), true, false, {}});
+    return false;
+  }
   if (answer == Answer::Reverse) patch.reverse();
   const std::string_view verb = !moves ? "read" : patch.renames ? "renamed" : "copied";
   note(formatted("{} file {}{}\n", settings_.dry_run ? "checking" : "patching", quoted(path),

@@ -102,6 +102,8 @@ Status run_file(Process& process, const FileOptions& options, Operands operands)
     }
     const Result<ContentType> type = examine(process, options, path);
     if (type) out.line(wording(options, *type));
+    else if (type.error() == Errno::AccessDenied && process.files.stat(path))
+      out.line("regular file, no read permission");
     else
       out.print("{} `{}' ({})\n", options.strict ? "ERROR: cannot stat" : "cannot open", path, describe(type.error()));
     if (!type && options.strict) status = 1;

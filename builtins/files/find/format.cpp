@@ -53,8 +53,8 @@ String text_field(Search& search, char letter, char time_letter) {
     case 'F': return String(kFileSystemType);
     case 'i': return formatted("{}", stat.inode);
     case 'n': return formatted("{}", stat.links);
-    case 'u': return account_name_or_number(search.process, stat.owner);
-    case 'g': return account_name_or_number(search.process, stat.group);
+    case 'u': return user_name_or_number(search.process, stat.owner);
+    case 'g': return group_name_or_number(search.process, stat.group);
     case 'U': return formatted("{}", stat.owner);
     case 'G': return formatted("{}", stat.group);
     case 'M': return mode_string(stat);

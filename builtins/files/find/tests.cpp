@@ -166,7 +166,7 @@ bool same_file(Search& search, Step& step, Name /*name*/, Operands /*arguments*/
 }
 
 bool account(Search& search, Step& step, Name name, Operands /*arguments*/) {
-  const std::optional<uint32_t> id = account_id(search.process, step.text);
+  const std::optional<uint32_t> id = (name == "-user" ? user_id : group_id)(search.process, step.text);
   step.least = step.most = id.value_or(0);
   return id || reject(search, formatted("{} is not the name of {}", curly(search.process, step.text),
                                         name == "-user" ? "a known user" : "an existing group"));
@@ -252,13 +252,14 @@ bool used_in_range(Search& search, Step& step) {
 bool size_in_range(Search& search, Step& step) {
   return step.accepts(static_cast<int64_t>(divide_up(search.stat().size, step.unit)));
 }
-template <auto Field>
+template <auto Field, auto NameOf>
 bool is_nameless(Search& search, Step& /*step*/) {
-  return !account_name(search.process, search.stat().*Field);
+  return !NameOf(search.process, search.stat().*Field);
 }
-template <uint32_t Bit>
+template <Permission Needed>
 bool permits(Search& search, Step& /*step*/) {
-  return (stat_target(search)->mode & Bit) != 0;
+  const Result<Stat> stat = stat_target(search);
+  return stat && search.process.files.who.may(*stat, Needed);
 }
 bool on_file_system(Search& /*search*/, Step& step) { return step.text == kFileSystemType; }
 bool never(Search& /*search*/, Step& /*step*/) { return false; }
@@ -296,9 +297,9 @@ constexpr Primary kTests[] = {
     {"-size", 1, size_in_range, size},
     {"-empty", 0, is_empty},
     {"-perm", 1, has_permissions, permissions},
-    {"-readable", 0, permits<0400>},
-    {"-writable", 0, permits<0200>},
-    {"-executable", 0, permits<0100>},
+    {"-readable", 0, permits<kToRead>},
+    {"-writable", 0, permits<kToWrite>},
+    {"-executable", 0, permits<kToRun>},
     {"-amin", 1, time_in_range, age},
     {"-cmin", 1, time_in_range, age},
     {"-mmin", 1, time_in_range, age},
@@ -316,8 +317,8 @@ constexpr Primary kTests[] = {
     {"-gid", 1, field_in_range<&Stat::group>, number},
     {"-user", 1, field_in_range<&Stat::owner>, account},
     {"-group", 1, field_in_range<&Stat::group>, account},
-    {"-nouser", 0, is_nameless<&Stat::owner>},
-    {"-nogroup", 0, is_nameless<&Stat::group>},
+    {"-nouser", 0, is_nameless<&Stat::owner, user_name>},
+    {"-nogroup", 0, is_nameless<&Stat::group, group_name>},
     {"-fstype", 1, on_file_system},
     {"-context", 1, never, lacking},
     {"-true", 0, always},

@@ -97,8 +97,11 @@ String Listing::shown_name(std::string_view name) const {
   return quote(name, formatted("{}{}", marks, quoting_ == QuotingStyle::Escape ? " " : ""));
 }
 
-String Listing::account(uint32_t id) const {
-  return options_.numeric_ids ? String(Decimal(id).view()) : account_name_or_number(process_, id);
+const String& Listing::account(Names& names, uint32_t id) {
+  const auto [entry, is_new] = names.try_emplace(id);
+  const auto name_of = &names == &user_names_ ? user_name_or_number : group_name_or_number;
+  if (is_new) entry->second = options_.numeric_ids ? String(Decimal(id).view()) : name_of(process_, id);
+  return entry->second;
 }
 
 String Listing::size_text(const Stat& stat) const {
@@ -114,8 +117,8 @@ void Listing::measure(std::span<const Entry> entries) {
     widen(widths_.inode, Decimal(entry.stat.inode));
     widen(widths_.blocks, blocks_text(disk_usage(entry.stat)));
     widen(widths_.links, Decimal(entry.stat.links));
-    widen(widths_.owner, account(entry.stat.owner));
-    widen(widths_.group, account(entry.stat.group));
+    widen(widths_.owner, account(user_names_, entry.stat.owner));
+    widen(widths_.group, account(group_names_, entry.stat.group));
     widen(widths_.size, size_text(entry.stat));
   }
 }
@@ -165,16 +168,16 @@ void Listing::print_long(std::string_view directory, const Entry& entry) {
   charge(price::kUtility);
   const Stat& stat = entry.stat;
   const auto known = [&](std::string_view text) { return entry.unknown ? "?" : text; };
-  String facts = formatted("{}{} {:>{}} ", prefix(entry), entry.unknown ? "l?????????" : mode_string(stat),
-                           known(Decimal(stat.links)), widths_.links);
-  const auto add_account = [&](uint32_t id, size_t width) {
-    const String name = account(id);
+  String mode = mode_string(stat);
+  if (entry.unknown) mode.replace(1, mode.size(), mode.size() - 1, '?');
+  String facts = formatted("{}{} {:>{}} ", prefix(entry), mode, known(Decimal(stat.links)), widths_.links);
+  const auto add_account = [&](const String& name, size_t width) {
     if (all_digits(name)) append_format(facts, "{:>{}} ", known(name), width);
     else append_format(facts, "{:<{}} ", known(name), width);
   };
-  if (!options_.no_owner) add_account(stat.owner, widths_.owner);
-  if (!options_.no_group) add_account(stat.group, widths_.group);
-  if (options_.author) add_account(stat.owner, widths_.owner);
+  if (!options_.no_owner) add_account(account(user_names_, stat.owner), widths_.owner);
+  if (!options_.no_group) add_account(account(group_names_, stat.group), widths_.group);
+  if (options_.author) add_account(account(user_names_, stat.owner), widths_.owner);
   if (options_.context) facts += "? ";
   const Nanoseconds time = stat.*options_.time;
   const bool recent = time > process_.now() - kHalfYear && time <= process_.now();

@@ -28,6 +28,7 @@ class Listing {
   bool looks_through_links() const;
 
  private:
+  using Names = Map<uint32_t, String>;
   struct Cell {
     const Entry* entry;
     String name;
@@ -38,7 +39,7 @@ class Listing {
   };
 
   void measure(std::span<const Entry> entries);
-  String account(uint32_t id) const;
+  const String& account(Names& names, uint32_t id);
   String size_text(const Stat& stat) const;
   String blocks_text(uint64_t bytes) const { return block_unit_.show(bytes); }
   String prefix(const Entry& entry) const;
@@ -58,6 +59,8 @@ class Listing {
   const Options& options_;
   Writer& out_;
   Widths widths_;
+  Names user_names_;
+  Names group_names_;
   size_t line_width_ = 80;
   String old_format_ = "%b %e  %Y";
   String recent_format_ = "%b %e %H:%M";

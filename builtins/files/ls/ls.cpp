@@ -195,6 +195,7 @@ class Lister {
     listing_.print("", plain, directories);
     printed_ = !plain.empty();
     queue("", directories);
+    operands_pending_ = pending_.size();
     while (!pending_.empty()) {
       const String path = std::move(pending_.back());
       pending_.pop_back();
@@ -277,25 +278,44 @@ class Lister {
     return false;
   }
 
-  Vector<Entry> entries_of(std::string_view path) {
+  void add_entry(Vector<Entry>& entries, std::string_view name, std::string_view path, const Result<Stat>& stat,
+                 const Stat& known) {
+    entries.push_back(entry_of(name, path, stat ? *stat : known));
+    if (stat || !needs_facts()) return;
+    process_.warn("cannot access {}: {}",
+                  quoted(path.substr(path.starts_with("./") && path.size() == name.size() + 2 ? 2 : 0)),
+                  describe(stat.error()));
+    entries.back().unknown = minor_trouble_ = true;
+  }
+
+  Result<Vector<Entry>> entries_of(std::string_view path) {
     Vector<Entry> entries;
     for (const std::string_view name : {".", ".."}) {
-      if (options_.hidden == Hidden::All && shows(name))
-        entries.push_back({String(name), *process_.files.stat(join_path(path, name))});
+      if (options_.hidden != Hidden::All || !shows(name)) continue;
+      const String inner = join_path(path, name);
+      add_entry(entries, name, inner, process_.files.stat(inner), {.type = FileType::Directory});
     }
     for (TreeWalk walk(process_.files, path, FollowLinks::Operands); walk.next();) {
-      if (walk.visit() == Visit::Error) cannot(process_, "open directory", walk.path(), walk.error());
-      if (walk.depth() == 0 || walk.visit() == Visit::Leave || walk.visit() == Visit::Error) continue;
+      if (walk.visit() == Visit::Error && !walk.is_out_of_reach()) return walk.error();
+      if (walk.depth() == 0 || walk.visit() == Visit::Leave) continue;
       walk.skip();
       if (!shows(walk.name())) continue;
-      Result<Stat> stat = walk.stat();
+      Result<Stat> stat = walk.is_out_of_reach() ? Result<Stat>(walk.error()) : walk.stat();
       if (stat->is_symlink() && options_.follow == FollowLinks::Always) stat = process_.files.stat(walk.path());
-      entries.push_back(entry_of(walk.name(), walk.path(), stat ? *stat : walk.stat()));
-      if (stat || !needs_facts()) continue;
-      process_.warn("cannot access {}: {}", quoted(path == "." ? walk.name() : walk.path()), describe(stat.error()));
-      entries.back().unknown = minor_trouble_ = true;
+      add_entry(entries, walk.name(), walk.path(), stat, walk.stat());
     }
     return entries;
+  }
+
+  // False, after saying why, if the directory cannot be read.
+  bool can_list(std::string_view path, bool is_operand) {
+    const Result<Stat> stat = process_.files.stat(path);
+    const Errno error = stat ? process_.files.demand(*stat, kToRead) : stat.error();
+    if (!failed(error)) return true;
+    if (is_operand) cannot(process_, "open directory", path, error);
+    else process_.warn("cannot open directory {}: {}", quoted(path), describe(error));
+    minor_trouble_ = true;
+    return false;
   }
 
   void list_directory(std::string_view path, bool titled) {
@@ -303,11 +323,15 @@ class Lister {
       process_.fail("{}: not listing already-listed directory", path);
       return;
     }
+    const bool is_operand = pending_.size() < operands_pending_;
+    if (is_operand) --operands_pending_;
+    if (process_.kernel().as_linux && !can_list(path, is_operand)) return;
     if (titled) process_.out().print("{}{}:\n", std::exchange(printed_, true) ? "\n" : "", listing_.quote(path, ":"));
-    Vector<Entry> entries = entries_of(path);
-    sort(entries);
-    listing_.print(path, entries);
-    if (options_.recursive) queue(path, entries);
+    Result<Vector<Entry>> entries = entries_of(path);
+    if (!entries) cannot(process_, "open directory", path, entries.error());
+    sort(*entries);
+    listing_.print(path, *entries);
+    if (options_.recursive) queue(path, *entries);
   }
 
   Process& process_;
@@ -318,6 +342,7 @@ class Lister {
   Vector<String> pending_;  // the next is last
   Vector<Entry> ancestors_;
   Order order_;
+  size_t operands_pending_ = 0;  // they are the first of pending_
   bool printed_ = false;
   bool minor_trouble_ = false;  // with a file that is no operand
 };

@@ -85,6 +85,17 @@ View obstacle_to_move(Repository& repo, View from, View to, bool force) {
   return to.ends_with('/') ? "destination directory does not exist" : "";
 }
 
+// A folder moves only if each tracked file in it could.
+void require_whole_folder(Repository& repo, View from, View to, bool skips) {
+  for (const Entry* entry : repo.index().under(from)) {
+    const bool missing = !entry->skip_worktree && !repo.files.lstat(entry->path);
+    if (!missing && entry->stage == 0) continue;
+    if (skips) refuse("mv -k of a folder with a missing or conflicted file");
+    die("{}, source={}, destination={}{}", missing ? "bad source" : "conflicted", entry->path, to,
+        entry->path.substr(from.size()));
+  }
+}
+
 void move_entries(Index& index, View from, View to) {
   const Index::Entries found = index.at(from).empty() ? index.under(from) : index.at(from);
   for (const Entry* entry : Vector<Entry*>(found.begin(), found.end())) {
@@ -175,7 +186,13 @@ Status run_rm(Repository& repo, Operands words) {
       die("not removing '{}' recursively without -r", item.given);
   }
   if (!options["force"]) require_nothing_lost(repo, pathspec, paths, options["cached"]);
-  for (const View path : options["quiet"] ? std::span<View>() : paths) repo.print("rm '{}'\n", path);
+  for (const View path : options["quiet"] ? std::span<View>() : paths) {
+    // git names a conflict once for each of its stages, unless the user named that very path.
+    charge(std::ssize(pathspec.items) * price::kStep);
+    const bool named =
+        std::ranges::any_of(pathspec.items, [&](const Pathspec::Item& item) { return item.path == path; });
+    for (size_t times = named ? 1 : index.at(path).size(); times > 0; --times) repo.print("rm '{}'\n", path);
+  }
   if (options["dry-run"]) return 0;
   const bool keeps_files = options["cached"];
   for (size_t at = paths.size(); at-- > 0;) {
@@ -205,6 +222,7 @@ Status run_mv(Repository& repo, Operands words) {
     if (obstacle.empty()) moves[to] = from;
     else if (!options["k"]) die("{}, source={}, destination={}", obstacle, from, to);
   }
+  for (const auto& move : moves) require_whole_folder(repo, move.value, move.key.view(), options["k"]);
   for (const auto& move : moves) {
     const View from = move.value;
     const View to = move.key.view();

@@ -113,10 +113,14 @@ class Applying {
     return true;
   }
 
+  // By another part of the same patch.
+  bool is_vacated(View path) {
+    const Draft* earlier = drafts_.find(path);
+    return leaving_.find(path) != nullptr || (earlier != nullptr && earlier->mode == 0);
+  }
+
   bool has_room(View path) {
-    if (const Draft* earlier = drafts_.find(path);
-        leaving_.find(path) != nullptr || (earlier != nullptr && earlier->mode == 0))
-      return true;
+    if (is_vacated(path)) return true;
     if (indexed_ && is_there(path) && !options_["3way"]) return complain(path, "already exists in index");
     const std::optional<Stat> stat =
         cached_ || (indexed_ && is_there(path)) ? std::nullopt : Inspector(repo_).stat(path);
@@ -206,7 +210,7 @@ class Applying {
   // Applies the patch to the blob that it was made for, and merges the result.
   bool merge_in(const FilePatch& patch, Outcome& outcome) {
     const bool creates = patch.paths[0].empty();
-    const Entry* rival = creates ? repo_.index().find(patch.path()) : nullptr;
+    const Entry* rival = creates && !is_vacated(patch.path()) ? repo_.index().find(patch.path()) : nullptr;
     const auto give_up = [&] {
       if (!quiet_) repo_.tell("Falling back to direct application...\n");
       return false;

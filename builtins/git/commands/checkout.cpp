@@ -33,7 +33,9 @@ void restore_index_from(Repository& repo, const Pathspec& pathspec, const Restor
 
 MergeRules checkout_merge_rules(Repository& repo, const Options& options, View base, View ours, View theirs) {
   if (options["conflict"]) repo.config.add("merge.conflictstyle", options.value("conflict"));
-  return {repo, base, ours, theirs};
+  MergeRules rules(repo, base, ours, theirs);
+  rules.algorithm = Algorithm::Myers;
+  return rules;
 }
 
 // Puts the conflict markers back in a file.
@@ -41,8 +43,7 @@ void merge_again(Repository& repo, const Options& options, View path) {
   Bytes texts[3];
   for (const Entry* entry : repo.index().at(path))
     texts[entry->stage - 1] = repo.objects.read(entry->version.id, Type::Blob);
-  MergeRules rules = checkout_merge_rules(repo, options, "base", "ours", "theirs");
-  rules.algorithm = Algorithm::Myers;
+  const MergeRules rules = checkout_merge_rules(repo, options, "base", "ours", "theirs");
   const bool binary = looks_binary(texts[0]) || looks_binary(texts[1]) || looks_binary(texts[2]);
   write_contents(repo, path, repo.index().find(path, 2)->version.mode,
                  binary ? texts[1] : Bytes(merge_text(texts[0], texts[1], texts[2], rules).text));
@@ -63,8 +64,10 @@ Status restore_paths(Repository& repo, const Options& options, Operands words, c
   Vector<Entry*> chosen;
   for (Entry* entry : index.entries()) {
     charge(price::kStep);
-    if (plan.source ? in_source.find(entry->path) == nullptr
-                    : !pathspec.matches(entry->path, entry->version.mode == kSubmoduleMode))
+    // A conflict is not settled by the source lacking the file.
+    const bool by_source = plan.source && !(plan.removes && entry->stage != 0);
+    if (by_source ? in_source.find(entry->path) == nullptr
+                  : !pathspec.matches(entry->path, entry->version.mode == kSubmoduleMode))
       continue;
     if (chosen.empty() || chosen.back()->path != entry->path) chosen.push_back(entry);
   }
@@ -87,7 +90,7 @@ Status restore_paths(Repository& repo, const Options& options, Operands words, c
   }
   if (!errors.empty()) leave(1, errors);
   for (size_t at = removed.size(); at-- > 0;) {
-    if (plan.files) remove_tracked(repo, removed[at]);
+    if (plan.files && index.find(removed[at]) != nullptr) remove_tracked(repo, removed[at]);
     index.remove(removed[at]);
   }
   for (const View path : merged) merge_again(repo, options, path);
@@ -147,7 +150,8 @@ class Switching {
     const String ref = concat(kBranches, target_);
     const Id tip = repo.refs.id(ref);
     if (!made_) branch_ = options["detach"] ? "" : tip ? ref : stays() ? old_branch_ : "";
-    const Commit* commit = tip ? repo.commits.get(tip) : commit_named(repo, target.empty() ? "HEAD" : View(target_));
+    const Commit* commit = tip ? repo.commits.get(tip)
+                               : commit_named(repo, target.empty() ? "HEAD" : with_merge_base_found(repo, target_));
     if (commit == nullptr && !target.empty()) {
       if (object_named(repo, target_)) die("Cannot switch branch to a non-commit '{}'", target);
       die("invalid reference: {}", target);
@@ -308,7 +312,8 @@ Status run_checkout(Repository& repo, Operands words) {
   View target;
   if (!options.before_dashes().empty()) {
     const View word = paths[0];
-    const bool known = static_cast<bool>(object_named(repo, with_history_expanded(repo, word)));
+    const bool known =
+        static_cast<bool>(object_named(repo, with_merge_base_found(repo, with_history_expanded(repo, word))));
     const bool guessed =
         !known && paths.size() == 1 && options.flag("guess", true) && !only_remote_branch(repo, word).empty();
     if (guessed && !options.has_dashes() && could_be_path(repo, word))
@@ -330,7 +335,8 @@ Status run_checkout(Repository& repo, Operands words) {
     die("Cannot update paths and switch to branch '{}' at the same time.", made);
   }
   if (options["detach"]) die("git checkout: --detach does not take a path argument '{}'", paths[0]);
-  const Id source = target.empty() ? Id() : tree_named(repo, with_history_expanded(repo, target));
+  const Id source =
+      target.empty() ? Id() : tree_named(repo, with_merge_base_found(repo, with_history_expanded(repo, target)));
   if (!target.empty() && !source) die("reference is not a tree: {}", target);
   return restore_paths(repo, options, paths,
                        {.source = source,
@@ -363,7 +369,7 @@ Status run_restore(Repository& repo, Operands words) {
       {"s|source= S|staged W|worktree q|quiet 2|ours 3|theirs m|merge conflict= overlay ignore-unmerged progress"});
   if (options.operands.empty()) die("you must specify path(s) to restore");
   const View name = options.value("source", options["staged"] ? "HEAD" : "");
-  const Id source = name.empty() ? Id() : tree_named(repo, name);
+  const Id source = name.empty() ? Id() : tree_named(repo, with_merge_base_found(repo, name));
   if (!name.empty() && !source) die("could not resolve {}", name);
   return restore_paths(repo, options, options.operands,
                        {.source = source,

@@ -189,6 +189,7 @@ Status run_grep(Repository& repo, Operands words) {
   }
   const Pathspec pathspec(repo, rest, Pathspec::Default::CurrentFolder);
   GrepSearch grep(repo, options, patterns);
+  if (!revisions.empty() && options["cached"]) die("both --cached and trees are given");
   if (revisions.empty() && !options.any("cached no-index")) repo.require_working_tree();
   if (revisions.empty()) grep_files(repo, options, pathspec, grep);
   for (const View revision : revisions) {

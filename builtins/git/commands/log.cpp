@@ -50,6 +50,7 @@ class LogPrinter {
                                                                       : shown.parents.size())) {
           if (walk.would_give(parent)) parents.push_back(parent);
         }
+        if (parents.size() > 2) repo_.process.kernel().note_unsupported("git", "its exact graph of an octopus merge");
         graph_->advance(commit, parents, !options_["left-right"] ? '*' : shown.left ? '<' : '>');
       }
       if (!show(shown)) walk.pass_over();

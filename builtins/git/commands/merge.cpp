@@ -96,6 +96,8 @@ class Merging {
     const String current(without_prefix(repo_.refs.resolve("HEAD").name, kBranches));
     if (current != "master" && current != "main") text += " into " + current;
     const Object named = repo_.objects.find(object_named(repo_, name_));
+    if (named.type == Type::Tag && without_signature(message_of(named.data)) != message_of(named.data))
+      repo_.process.kernel().note_unsupported("git", "keeping a signed tag in a merge");
     return formatted("Merge {}\n{}", text, named.type == Type::Tag ? concat("\n", message_of(named.data)) : "");
   }
 

@@ -43,7 +43,7 @@ class Picking {
   }
 
   Status resume(bool skips) {
-    const bool stopped = is_stopped();
+    const bool stopped = skips ? repo_.has_file(reverts_ ? "REVERT_HEAD" : "CHERRY_PICK_HEAD") : is_stopped();
     if (!stopped && !repo_.has_file("sequencer"))
       give_up(skips ? formatted("no {} in progress", command_) : "no cherry-pick or revert in progress");
     const String lines = repo_.read_own("sequencer/todo");

@@ -159,8 +159,12 @@ void StatusReport::add_patches(bool unstaged_too) {
     settings.prefixes[0] = "c/";
     settings.prefixes[1] = "i/";
   }
-  print_changes(repo_, settings, staged_, add);
+  Changes staged = staged_;
+  for (const auto& conflict : conflicts_) staged.push_back({{String(conflict.first)}, {String(conflict.first)}, true});
+  sort_by_path(staged);
+  print_changes(repo_, settings, staged, add);
   if (!unstaged_too || unstaged_.empty()) return;
+  if (!conflicts_.empty()) repo_.process.kernel().note_unsupported("git", "conflicts in the last part of status -vv");
   text_.append(50, '-') += "\nChanges not staged for commit:\n";
   settings.prefixes[0] = "i/";
   settings.prefixes[1] = "w/";

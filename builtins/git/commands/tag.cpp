@@ -19,6 +19,7 @@ Status list_tags(Repository& repo, const Options& options) {
     }
     const Object object = repo.objects.find(ref.id);
     View message = object.type == Type::Tag || object.type == Type::Commit ? message_of(object.data) : "";
+    if (object.type == Type::Tag) message = without_signature(message);
     repo.print("{:15} {}\n", plain_ref_name(ref.name), take_line(message));
     for (int64_t line = 1; line < lines && !message.empty(); ++line) repo.print("    {}\n", take_line(message));
   }

@@ -111,7 +111,8 @@ class ChangePrinter {
     if (change.unmerged) return file;
     const Texts texts(repo_, settings_, change);
     file.binary = texts.binary;
-    if (change.before.version.id == change.after.version.id) return file;
+    const bool sizes_shown = texts.binary && change.after.on_disk && !moved;  // git has not hashed that file
+    if (change.before.version.id == change.after.version.id && !sizes_shown) return file;
     if (texts.binary) return FileCount{file.name, std::ssize(texts.after), std::ssize(texts.before), true};
     const TextDiff diff(texts.before, texts.after, settings_.rules);
     for (const TextDiff::Hunk& hunk : diff.hunks) {

@@ -17,8 +17,9 @@ std::optional<bool> tracking_choice(const Options& options) {
 
 void create_branch(Repository& repo, View name, View start, bool replaces, std::optional<bool> tracks, bool quiet) {
   const String ref = new_branch_ref(repo, name, replaces);
-  if (!object_named(repo, start)) die("not a valid object name: '{}'", start);
-  const Commit* commit = commit_named(repo, start);
+  const String point = with_merge_base_found(repo, start);
+  if (!object_named(repo, point)) die("not a valid object name: '{}'", start);
+  const Commit* commit = commit_named(repo, point);
   if (commit == nullptr) die("not a valid branch point: '{}'", start);
   const String source = repo.refs.resolve(ref_named(repo, start)).name;
   if (tracks == true && !source.starts_with(kBranches) && !source.starts_with(kRemotes))

@@ -3,187 +3,171 @@
 #include <algorithm>
 
 namespace fuelsh::git {
+namespace {
+
+void put_stroke(String& row, size_t column, char stroke) {
+  if (row.size() <= column) row.resize(column + 1, ' ');
+  row[column] = stroke;
+}
+
+// A wire that has far to go runs along the foot of the row, under those between. Gives the column that it gets to.
+size_t run_along(String& row, size_t column, size_t home) {
+  const size_t end = std::min(column, home + 3);
+  for (size_t gap = end; gap + 1 < column; gap += 2) put_stroke(row, gap, '_');
+  return end;
+}
+
+}  // namespace
 
 void Graph::advance(const Commit* commit, std::span<Commit* const> parents, char mark) {
-  skipped_ = !std::exchange(is_drawn_, false);
-  commit_ = commit;
-  parents_.assign(parents.begin(), parents.end());
-  mark_ = mark;
-  last_lane_ = own_lane_;
-  last_growth_ = std::exchange(growth_, 0);
+  follows_gap_ = undrawn_.has_value();
+  if (follows_gap_) {
+    straighten();
+    come_to_rest();
+  }
   rows_.clear();
   shown_ = 0;
-  assign_lanes();
-}
-
-void Graph::assign_lanes() {
-  lanes_ = std::exchange(below_, {});
-  own_lane_ = static_cast<int>(std::ranges::find(lanes_, commit_) - lanes_.begin());
-  edges_.assign(2 * (lanes_.size() + parents_.size()) + 2, -1);
-  width_ = 0;
-  for (int lane = 0; lane < std::max(lane_count(), own_lane_ + 1); ++lane) {
-    if (lane != own_lane_) {
-      add_edge(lanes_[static_cast<size_t>(lane)], false);
-      continue;
-    }
-    for (size_t parent = 0; parent < parents_.size(); ++parent)
-      add_edge(parents_[parent], parent == 0 && parents_.size() > 1);
-    if (parents_.empty()) width_ += 2;
-  }
-  while (edges_.size() > 1 && edges_.back() < 0) edges_.pop_back();
-}
-
-void Graph::add_edge(const Commit* to, bool is_first_of_merge) {
-  charge(price::kItem + std::ssize(below_) * price::kStep);
-  const auto lane = static_cast<int>(std::ranges::find(below_, to) - below_.begin());
-  if (lane == std::ssize(below_)) below_.push_back(to);
-  if (is_first_of_merge) {
-    const int distance = own_lane_ - lane;
-    leans_left_ = distance > 0;
-    growth_ = dashes() + 1;
-    if (leans_left_) {
-      at(edges_, width_ - std::max(2 * distance - 3, 1)) = lane;
-      return;
-    }
-  } else if (growth_ > 0 && width_ >= 2 && at(edges_, width_ - 2) == lane) {
-    growth_ = -1;  // it joins the merge's last edge at once
-    return;
-  }
-  at(edges_, width_) = lane;
-  width_ += 2;
-}
-
-bool Graph::edges_are_home() const {
-  for (size_t column = 0; column < edges_.size(); ++column) {
-    if (edges_[column] >= 0 && static_cast<size_t>(edges_[column]) != column / 2) return false;
-  }
-  return true;
-}
-
-void Graph::add_row(String row) {
-  charge(price::kAllocation + 2 * (std::ssize(row) + std::ssize(edges_)) * price::kStep);
-  if (row.size() < width()) row.resize(width(), ' ');
-  rows_.push_back(std::move(row));
-}
-
-void Graph::draw() {
-  if (std::exchange(is_drawn_, true)) return;
-  if (skipped_) {
-    add_row("...");
-    last_ = Last::Straight;
-  }
-  if (parents_.size() > 2 && own_lane_ + 1 < lane_count()) draw_room_for_octopus();
-  commit_row_ = rows_.size();
-  draw_commit();
-  last_ = Last::Straight;
-  if (parents_.size() > 1) draw_fork();
-  while (!edges_are_home()) draw_slants();
-}
-
-void Graph::draw_room_for_octopus() {
-  for (int step = 0; step < 2 * dashes(); ++step) {
-    String row;
-    for (int lane = 0; lane < lane_count(); ++lane) {
-      const bool slants = lane > own_lane_ && (step > 0 || (last_ == Last::Fork && last_lane_ < lane));
-      row.append(1, slants ? '\\' : '|').append(static_cast<size_t>(lane == own_lane_ ? step + 1 : 1), ' ');
-    }
-    add_row(std::move(row));
-    last_ = Last::Straight;
-  }
-}
-
-void Graph::draw_commit() {
-  String row;
-  const auto edge = [](Vector<int>& columns, int column) {
-    return column < std::ssize(columns) ? at(columns, column) : -1;
-  };
-  for (int lane = 0; lane < std::max(lane_count(), own_lane_ + 1); ++lane) {
-    if (lane == own_lane_) {
-      row += mark_;
-      if (parents_.size() > 2 && dashes() > 0) row.append(static_cast<size_t>(2 * dashes() - 1), '-') += '.';
-    } else if (lane > own_lane_ && growth_ > 0) {
-      row += growth_ > 1 || (last_ == Last::Fork && last_growth_ > 0 && last_lane_ < lane) ? '\\' : '|';
-    } else {
-      row += last_ == Last::Slant && edge(drawn_, 2 * lane + 1) == lane && edge(edges_, 2 * lane) < lane ? '/' : '|';
-    }
-    row += ' ';
-  }
-  add_row(std::move(row));
-}
-
-void Graph::draw_fork() {
-  String row;
-  bool passed_first_parent = false;
-  for (int lane = 0; lane < own_lane_; ++lane) {
-    row += '|';
-    if (!leans_left_ || lane + 1 != own_lane_) row += passed_first_parent ? '_' : ' ';
-    passed_first_parent |= lanes_[static_cast<size_t>(lane)] == parents_[0];
-  }
-  row += leans_left_ ? "/|" : "|";
-  for (size_t parent = leans_left_ ? 2 : 1; parent < parents_.size(); ++parent)
-    row += growth_ > 0 || parent + 1 < parents_.size() ? "\\ " : "\\";
-  if (growth_ == 0) row += ' ';
-  for (int lane = own_lane_ + 1; lane < lane_count(); ++lane) row += growth_ > 0 ? "\\ " : "| ";
-  add_row(std::move(row));
-  last_ = Last::Fork;
-}
-
-// The first edge that moves may go all the way home, along a line of underscores.
-void Graph::draw_slants() {
-  Vector<int> moved(edges_.size(), -1);
-  int level_end = -1;
-  int level_lane = -1;
-  for (int column = 0; column < std::ssize(edges_); ++column) {
-    const int lane = at(edges_, column);
-    if (lane < 0) continue;
-    if (2 * lane >= column) at(moved, column) = lane;
-    if (2 * lane >= column || at(moved, column - 1) == lane) continue;
-    const int landing = at(moved, column - 1) < 0 || column < 2 ? column - 1 : column - 2;
-    at(moved, landing) = lane;
-    if (level_end >= 0) continue;
-    level_end = landing;
-    level_lane = lane;
-    for (int between = 2 * lane + 3; between < column - 2; between += 2) at(moved, between) = lane;
-  }
-  drawn_ = edges_ = std::move(moved);
-  if (edges_.back() < 0) edges_.pop_back();
-  String row;
-  for (int column = 0; column < std::ssize(edges_); ++column) {
-    int& lane = at(edges_, column);
-    const char stroke = lane < 0                                    ? ' '
-                        : 2 * lane == column                        ? '|'
-                        : lane == level_lane && column != level_end ? '_'
-                                                                    : '/';
-    if (stroke == '_' ? column != 2 * lane + 3 : stroke == '/' && column <= level_end && contains(row, '_')) lane = -1;
-    row += stroke;
-  }
-  add_row(std::move(row));
-  last_ = Last::Slant;
+  standing_ = wires_.size();
+  const auto place = static_cast<size_t>(std::ranges::find(wires_, commit, &Wire::to) - wires_.begin());
+  undrawn_ = connect(place, parents);
+  undrawn_->mark = mark;
+  width_ = 2 * std::max(standing_, place + 1) + undrawn_->push;
 }
 
 String Graph::separator() {
-  if (is_drawn_ || skipped_ || (parents_.size() > 2 && dashes() > 0 && own_lane_ + 1 < lane_count())) return next_row();
-  String row;
-  for (int lane = 0; lane < lane_count(); ++lane)
-    row.append("|").append(lane == own_lane_ && parents_.size() > 2 ? 2 * (parents_.size() - 2) : 1, ' ');
-  last_ = Last::Straight;
-  if (row.size() < width()) row.resize(width(), ' ');
+  if (!undrawn_) return next_row();
+  if (std::exchange(follows_gap_, false)) return gap_row();
+  straighten();
+  String row = row_of({});
+  for (size_t index = 0; index < standing_; ++index) row[2 * index] = '|';
   return row;
 }
 
 String Graph::rows_to_commit() {
-  draw();
-  String text;
-  while (shown_ < commit_row_) text += next_row() + '\n';
-  return text + next_row();
+  if (!undrawn_) return next_row();
+  const Junction junction = *std::exchange(undrawn_, std::nullopt);
+  String rows = follows_gap_ ? gap_row() + '\n' : String();
+  rows += commit_rows(junction);
+  straighten();
+  if (junction.count > 1) draw_branching(junction);
+  while (std::ranges::any_of(wires_, &Wire::is_away)) draw_drift();
+  come_to_rest();
+  return rows;
 }
 
-String Graph::next_row() {
-  draw();
-  if (!is_settled()) return std::move(rows_[shown_++]);
-  charge(price::kAllocation + width_ * price::kStep);
-  String row(std::max(width(), 2 * below_.size()), ' ');
-  for (size_t lane = 0; lane < below_.size(); ++lane) row[2 * lane] = '|';
+String Graph::next_row() { return is_settled() ? row_of(wires_) : std::move(rows_[shown_++]); }
+
+Graph::Junction Graph::connect(size_t place, std::span<Commit* const> parents) {
+  Junction junction{place, parents.size(), 2 * place};
+  auto next = wires_.begin() + static_cast<ptrdiff_t>(place);
+  if (next != wires_.end()) next = wires_.erase(next);
+  const bool meets_neighbour = !parents.empty() && next != wires_.end() && next->to == parents.back();
+  next = wires_.insert(next, parents.size(), Wire{nullptr, junction.column});
+  for (const Commit* parent : parents) next++->to = parent;
+  find_homes(parents);
+  if (parents.size() < 2) return junction;
+
+  junction.leans = wires_[place].home < junction.column;
+  const size_t rightward = parents.size() - (junction.leans ? 2 : 1);
+  junction.joins = rightward > 0 && meets_neighbour;
+  junction.arm = rightward > 1 ? 2 * (rightward - 1) : 0;
+  junction.push = 2 * (rightward - (junction.joins ? 1 : 0));
+  return junction;
+}
+
+// Only a parent can have more than one wire.
+void Graph::find_homes(std::span<Commit* const> parents) {
+  Vector<size_t> parents_homes(parents.size(), kNowhere);
+  size_t free_place = 0;
+  for (Wire& wire : wires_) {
+    charge(price::kItem + std::ssize(parents));
+    const auto parent = static_cast<size_t>(std::ranges::find(parents, wire.to) - parents.begin());
+    wire.home = parent < parents.size() ? std::min(parents_homes[parent], free_place) : free_place;
+    if (parent < parents.size()) parents_homes[parent] = wire.home;
+    if (wire.home == free_place) free_place += 2;
+  }
+}
+
+// A wire that came to the row on a slant, and leaves it the same way, keeps that slant.
+String Graph::commit_rows(const Junction& junction) {
+  const std::span<Wire> right = std::span(wires_).subspan(junction.first + junction.count);
+  const auto row_with = [&](char own_stroke) {
+    String row = row_of(std::span(wires_).first(junction.first));
+    put_stroke(row, junction.column, own_stroke);
+    for (const Wire& wire : right) put_stroke(row, wire.column, wire.stroke);
+    return row;
+  };
+  for (Wire& wire : right) {
+    const bool goes_on = wire.stroke == '/' ? junction.push == 0 && wire.home < wire.column : junction.push > 0;
+    if (!goes_on) wire.stroke = '|';
+  }
+  String above;
+  for (size_t moved = 0; moved < junction.arm && !right.empty(); ++moved) {
+    above += row_with('|') + '\n';
+    for (Wire& wire : right) wire = {wire.to, wire.column + 1, wire.home, '\\'};
+  }
+  String row = row_with(junction.mark);
+  for (size_t dash = 1; dash <= junction.arm; ++dash)
+    put_stroke(row, junction.column + dash, dash < junction.arm ? '-' : '.');
+  return above + row;
+}
+
+void Graph::draw_branching(const Junction& junction) {
+  String row = row_of(std::span(wires_).first(junction.first));
+  const size_t straight = junction.first + (junction.leans ? 1 : 0);
+  const size_t end = junction.first + junction.count;
+  if (junction.leans) {
+    Wire& wire = wires_[junction.first];
+    put_stroke(row, junction.column - 1, wire.stroke = '/');
+    wire.column = run_along(row, junction.column - 1, wire.home);
+  }
+  for (size_t index = straight; index < wires_.size(); ++index) {
+    Wire& wire = wires_[index];
+    const size_t step = index < end ? 2 * (index - straight) : junction.push - junction.arm;
+    wire.column += step;
+    wire.stroke = step > 0 ? '\\' : '|';
+    put_stroke(row, wire.column - (step > 0 ? 1 : 0), wire.stroke);
+  }
+  if (junction.joins) wires_.erase(wires_.begin() + static_cast<ptrdiff_t>(end - 1));
+  rows_.push_back(std::move(row));
+}
+
+void Graph::draw_drift() {
+  String row = row_of({});
+  Vector<const Commit*> taken(width_);  // by column: where the wire that is in it leads
+  bool foot_is_free = true;
+  std::erase_if(wires_, [&](Wire& wire) {
+    charge(price::kItem);
+    if (wire.column > wire.home) {
+      if (taken[--wire.column] == wire.to) return true;
+      if (taken[wire.column] != nullptr && wire.column > wire.home) --wire.column;
+    }
+    taken[wire.column] = wire.to;
+    wire.stroke = wire.column > wire.home ? '/' : '|';
+    put_stroke(row, wire.column, wire.stroke);
+    if (wire.stroke == '/' && std::exchange(foot_is_free, false)) wire.column = run_along(row, wire.column, wire.home);
+    return false;
+  });
+  rows_.push_back(std::move(row));
+}
+
+void Graph::straighten() {
+  for (Wire& wire : wires_) wire.stroke = '|';
+}
+
+void Graph::come_to_rest() {
+  Vector<Wire> resting;
+  for (const Wire& wire : wires_) {
+    if (wire.home / 2 == resting.size()) resting.push_back({wire.to, wire.home, wire.home, wire.stroke});
+    else if (wire.stroke == '/') resting[wire.home / 2].stroke = '/';
+  }
+  wires_ = std::move(resting);
+}
+
+String Graph::row_of(std::span<const Wire> wires) const {
+  charge(price::kAllocation + static_cast<int64_t>(width_));
+  String row(width_, ' ');
+  for (const Wire& wire : wires) put_stroke(row, wire.column, '|');
   return row;
 }
 

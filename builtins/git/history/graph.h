@@ -1,7 +1,12 @@
-// The lanes that `log --graph` draws to the left of the commits.
+// The picture that `log --graph` draws to the left of the commits.
 //
-// Each lane waits for one commit, and takes two columns. A commit hands its lane to its parents. Edges that then stand
-// to the right of the lane that they belong to slant left, a column a row, until all are in place.
+// It is made of wires, each of which runs down to a commit that is still to come. At rest they stand in every second
+// column. A commit puts wires to its parents in place of its own, and then each wire drifts left, a row at a time,
+// until it is home: in the first free place, or on an earlier wire to the same commit.
+//
+//     | | *        the third wire's commit, whose parent is the first wire's too
+//     | |/         its wire drifts,
+//     |/|          steps over the second, and joins the first
 #pragma once
 
 #include "builtins/git/store/commits.h"
@@ -10,51 +15,54 @@ namespace fuelsh::git {
 
 class Graph {
  public:
-  // `parents` are those that will be shown.
+  // `parents` are those that will be shown. If this commit's rows are not asked for, dots mark the gap.
   void advance(const Commit* commit, std::span<Commit* const> parents, char mark);
   // The row for the blank line before the commit.
   String separator();
   // The rows up to the commit's own, which has no newline.
   String rows_to_commit();
-  // For each further line. Once the lanes are in place, they run straight.
+  // For each further line. Once the wires are home, they run straight.
   String next_row();
   bool is_settled() const { return shown_ >= rows_.size(); }
-  size_t width() const { return static_cast<size_t>(width_); }
+  size_t width() const { return width_; }
 
  private:
-  enum class Last : uint8_t { Straight, Fork, Slant };
+  struct Wire {
+    const Commit* to;
+    size_t column;
+    size_t home = 0;
+    char stroke = '|';  // as the last row drew it
 
-  void assign_lanes();
-  void add_edge(const Commit* to, bool is_first_of_merge);
-  void draw();
-  void draw_room_for_octopus();
-  void draw_commit();
-  void draw_fork();
-  void draw_slants();
-  bool edges_are_home() const;
-  void add_row(String row);
-  int lane_count() const { return static_cast<int>(lanes_.size()); }
-  int dashes() const { return static_cast<int>(parents_.size()) - (leans_left_ ? 3 : 2); }
-  static int& at(Vector<int>& columns, int column) { return columns[static_cast<size_t>(column)]; }
+    bool is_away() const { return column > home + 1; }
+  };
+  // How a commit's wires leave it.
+  struct Junction {
+    size_t first;  // among the wires
+    size_t count;
+    size_t column;
+    char mark = '*';
+    bool leans = false;  // the first parent of a merge has a wire further left, and heads straight for it
+    bool joins = false;  // the last has the next wire to the right, and needs no room
+    size_t arm = 0;      // the columns that the dashes of an octopus take
+    size_t push = 0;     // how far the wires to its right must move
+  };
 
-  const Commit* commit_ = nullptr;
-  Vector<const Commit*> parents_;
-  char mark_ = '*';
-  Vector<const Commit*> lanes_;  // above the commit
-  Vector<const Commit*> below_;
-  Vector<int> edges_;  // for each column, the lane below to which its edge leads, or -1
-  Vector<int> drawn_;  // the same, as the last slanting row showed it
-  int own_lane_ = 0;
-  int width_ = 0;
-  bool leans_left_ = false;  // a merge whose first parent has a lane further left
-  int growth_ = 0;           // how many lanes a merge pushes its neighbours to the right
-  Last last_ = Last::Straight;
-  int last_lane_ = 0;
-  int last_growth_ = 0;
-  bool skipped_ = false;
-  bool is_drawn_ = true;
-  Vector<String> rows_;
-  size_t commit_row_ = 0;
+  Junction connect(size_t place, std::span<Commit* const> parents);
+  void find_homes(std::span<Commit* const> parents);
+  String commit_rows(const Junction& junction);
+  void draw_branching(const Junction& junction);
+  void draw_drift();
+  void straighten();
+  void come_to_rest();
+  String row_of(std::span<const Wire> wires) const;
+  String gap_row() const { return formatted("{:{}}", "...", width_); }
+
+  Vector<Wire> wires_;  // from left to right
+  size_t width_ = 0;
+  size_t standing_ = 0;  // how many wires there were above the commit
+  std::optional<Junction> undrawn_;
+  bool follows_gap_ = false;
+  Vector<String> rows_;  // below the commit's
   size_t shown_ = 0;
 };
 

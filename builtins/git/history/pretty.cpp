@@ -193,6 +193,9 @@ String Pretty::message_lines(View message) const {
 
 String Pretty::body(const Shown& shown) {
   const Commit& commit = *shown.commit;
+  const View encoding = is_ascii(commit.text) ? "" : field_of(commit.text, "encoding");
+  if (!encoding.empty() && !is_one_of(lowered(encoding), "utf-8 utf8"))
+    repo_.process.kernel().note_unsupported("git", "converting a commit from its encoding");
   if (is_custom()) return expand(shown);
   if (is_oneline())
     return shown.entry != nullptr ? concat(selector(shown, false), ": ", shown.entry->message) : commit.subject();

@@ -67,7 +67,7 @@ View plain_ref_name(View name) {
 
 bool asks_for_list(const Options& options) { return options.any(kRefConditions) || options.any("list points-at"); }
 
-void choose_refs(Repository& repo, const Options& options, Vector<NamedId>& refs) {
+void choose_refs(Repository& repo, const Options& options, Vector<NamedId>& refs, RefPatterns kind) {
   Vector<View> patterns = options.operands;
   for (size_t at = options.given.size(); at-- > 0;) {
     const Options::Given& given = options.given[at];
@@ -94,8 +94,15 @@ void choose_refs(Repository& repo, const Options& options, Vector<NamedId>& refs
   const auto folded = [&](View text) { return options["ignore-case"] ? lowered(text) : String(text); };
   std::erase_if(refs, [&](const NamedId& ref) {
     bool wanted = patterns.empty();
-    for (const View pattern : patterns)
-      wanted |= glob_matches(folded(pattern), folded(plain_ref_name(ref.name)), Slashes::Ordinary);
+    for (View pattern : patterns) {
+      if (kind == RefPatterns::PlainNames) {
+        wanted |= glob_matches(folded(pattern), folded(plain_ref_name(ref.name)), Slashes::Ordinary);
+      } else {
+        wanted |= glob_matches(folded(pattern), folded(ref.name), Slashes::Separate);
+        take_suffix(pattern, "/");
+        wanted |= is_under(ref.name, pattern);
+      }
+    }
     return !wanted || (target && ref.id != target && peel(repo.objects, ref.id, Type::None) != target);
   });
   Vector<View> keys = options.values("sort");

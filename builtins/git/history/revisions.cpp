@@ -287,6 +287,16 @@ void require_not_a_path(Repository& repo, View revision) {
     die("ambiguous argument '{}': both revision and filename\n{}", revision, kUseDashes);
 }
 
+String with_merge_base_found(Repository& repo, View name) {
+  const size_t dots = name.find("...");
+  if (dots == kNowhere) return String(name);
+  const auto end_named = [&](View end) { return commit_named(repo, end.empty() ? "HEAD" : end); };
+  Commit* const one = end_named(name.substr(0, dots));
+  Commit* const other = end_named(name.substr(dots + 3));
+  const Vector<Commit*> bases = one != nullptr && other != nullptr ? merge_bases(repo, one, other) : Vector<Commit*>();
+  return bases.size() == 1 ? String(bases[0]->id.hex()) : String(name);
+}
+
 bool add_tips(Repository& repo, View word, Vector<Tip>& tips) {
   if (add_range_tips(repo, word, tips)) return true;
   const bool excluded = take_prefix(word, "^");

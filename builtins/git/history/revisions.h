@@ -14,6 +14,8 @@ Commit* commit_named(Repository& repo, View name);
 String ref_named(Repository& repo, View name);
 // Replaces "-" and @{-N} with what was checked out then.
 String with_history_expanded(Repository& repo, View name);
+// Where a branch may start, A...B stands for the one merge base of the two. Any other name is left as it is.
+String with_merge_base_found(Repository& repo, View name);
 // The ref that a branch follows, whether or not it exists; else empty. The branch's name is short.
 String upstream_of(Repository& repo, View branch);
 // Explains why a word is neither a revision nor a path.

@@ -28,6 +28,18 @@ View message_of(View object) {
   return object.substr(0, object.find('\0'));
 }
 
+View without_signature(View message) {
+  size_t size = message.size();
+  for (View rest = message; !rest.empty();) {
+    const size_t start = message.size() - rest.size();
+    View line = take_line(rest);
+    if (take_prefix(line, "-----BEGIN ") && (line == "PGP SIGNATURE-----" || line == "PGP MESSAGE-----" ||
+                                             line == "SSH SIGNATURE-----" || line == "SIGNED MESSAGE-----"))
+      size = start;
+  }
+  return message.substr(0, size);
+}
+
 Commit* Commits::mention(const Id& id) {
   const auto number = static_cast<uint32_t>(by_id_.size());
   Commit*& commit = by_id_[id.raw()];

@@ -20,6 +20,8 @@ struct Person {
 
 View field_of(View object, View name);
 View message_of(View object);
+// A signed tag has its signature at the end of its message.
+View without_signature(View message);
 
 // There is one for each id, so pointers may be compared. Only `id` and `number` are known until it is loaded.
 struct Commit {

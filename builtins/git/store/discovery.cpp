@@ -25,6 +25,22 @@ String repository_at(Files& files, View path) {
   return is_folder(files, join_path(common, "objects")) && is_folder(files, join_path(common, "refs")) ? folder : "";
 }
 
+// Another user's hooks and settings would run with our rights.
+static bool is_own(Process& process, View path) {
+  const uint32_t owner = process.files.lstat(path)->owner;
+  const Credentials& who = process.files.who;
+  return owner == who.user || (who.is_root() && parse_integer(process.getenv("SUDO_UID").value_or("")) == owner);
+}
+
+static bool is_listed_as_safe(Process& process, const Config& config, View path) {
+  bool safe = false;
+  for (const Setting& setting : config.settings) {
+    if (setting.key != "safe.directory") continue;
+    safe = !setting.value.empty() && (safe || setting.value == "*" || expand_home(process, setting.value) == path);
+  }
+  return safe;
+}
+
 void Repository::discover(View given_git_folder, View given_top) {
   const Result<String> here = files.current_directory();
   if (!here) die("Unable to read current working directory: {}", describe(here.error()));
@@ -47,6 +63,17 @@ void Repository::discover(View given_git_folder, View given_top) {
     if (!folder.empty() || at == "/") break;
   }
   if (folder.empty()) return read_config();
+  const View place = working_tree.empty() ? folder : working_tree;
+  if (process.kernel().as_linux && given_git_folder.empty() && !(is_own(process, folder) && is_own(process, place))) {
+    read_config();
+    if (!is_listed_as_safe(process, config, place)) {
+      missing_ = formatted(
+          "detected dubious ownership in repository at '{0}'\nTo add an exception for this directory, call:\n\n"
+          "\tgit config --global --add safe.directory {0}",
+          place);
+      return;
+    }
+  }
 
   Config own(process);
   own.read(join_path(folder, "config"), "local");

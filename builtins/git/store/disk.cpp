@@ -23,6 +23,8 @@ String absolute_path(Files& files, View path) {
 
 std::optional<Bytes> read_file(Files& files, View path) {
   Result<Bytes> contents = files.read_file(path);
+  if (contents.error() == Errno::AccessDenied && files.stat(path))
+    die("unable to access '{}': {}", path, describe(contents.error()));
   if (!contents) return std::nullopt;
   charge(price::kFileOperation);
   return std::move(*contents);

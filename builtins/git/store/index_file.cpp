@@ -56,6 +56,8 @@ Index::Index(Bytes file, Nanoseconds written) : file_(std::move(file)) {
     if (rest.size() < kFixedSize + 2) corrupt_index();
     const uint32_t flags = half_word(rest, kFixedSize - 2);
     const uint32_t more_flags = (flags & kExtended) != 0 ? half_word(rest, kFixedSize) : 0;
+    if ((more_flags & ~(kIntentToAdd | kSkipWorktree)) != 0)
+      die("unknown index entry format 0x{:08x}", more_flags << 16);
     Entry& entry = *::new (storage + done) Entry{
         .version = {canonical_mode(big_endian(rest, kModeAt)), Id::from_raw(rest.substr(kStampSize))},
         .stage = static_cast<uint8_t>(flags >> kStageShift & 3),

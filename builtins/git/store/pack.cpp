@@ -174,6 +174,8 @@ Object Pack::read(uint32_t position) {
     recent_.resize(std::min<size_t>(count_, 4093));
     charge(std::ssize(recent_) * price::kStep);
     if (data_->at(0, 4) != "PACK") die("file {} is not a GIT packfile", path_);
+    if (const uint32_t version = word_at(*data_, 4); version != 2 && version != 3)
+      die("packfile {} is version {} and not supported", path_, version);
     if (word_at(*data_, 8) != count_ ||
         data_->at(data_->size() - Id::kSize, Id::kSize) != index_.at(index_.size() - 2 * Id::kSize, Id::kSize))
       die("packfile {} does not match index", path_);

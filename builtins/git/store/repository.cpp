@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "runtime/process/accounts.h"
+
 namespace fuelsh::git {
 namespace {
 
@@ -148,7 +150,8 @@ String Repository::identity(Role role, bool strict) {
   std::optional<String> email = lookup("EMAIL");
   if (!email) email = process.getenv("EMAIL");
   if (!email) {
-    email = formatted("{}@{}{}", system.user, system.host, contains(system.host, '.') ? "" : ".(none)");
+    email = formatted("{}@{}{}", user_name_or_number(process, process.files.who.user), system.host,
+                      contains(system.host, '.') ? "" : ".(none)");
     if (strict && email->ends_with(')'))
       leave(kFatalStatus,
             formatted("{}{}fatal: unable to auto-detect email address (got '{}')\n", title, kWhoAreYou, *email));

@@ -1,6 +1,7 @@
 #include "builtins/git/work/changes.h"
 
 #include "builtins/git/store/trees.h"
+#include "builtins/git/work/host_survey.h"
 #include "builtins/git/work/worktree.h"
 #include "runtime/base/recursion.h"
 #include "runtime/base/sort.h"
@@ -101,9 +102,11 @@ Changes compare_tree_to_index(Repository& repo, const Id& tree, const Pathspec& 
 Changes compare_index_to_files(Repository& repo, const Pathspec& pathspec, int stage) {
   Changes changes;
   Inspector inspector(repo);
-  for (Entry* entry : repo.index().entries()) {
+  const EntryFlags unchanged = find_unchanged_on_host(repo, pathspec);
+  for (size_t position = 0; Entry * entry : repo.index().entries()) {
     charge(price::kStep);
-    if (!pathspec.matches(entry->path, entry->version.mode == kSubmoduleMode)) continue;
+    const bool is_unchanged = unchanged[position++];
+    if (!pathspec.matches(entry->path, entry->version.mode == kSubmoduleMode) || is_unchanged) continue;
     const Version now = inspector.current(*entry);
     if (entry->stage != 0 && (changes.empty() || changes.back().path() != entry->path)) {
       Change& change = add_change(changes, entry->path, {}, {now.mode, {}});

@@ -1,5 +1,6 @@
 #include "builtins/git/work/untracked.h"
 
+#include "builtins/git/work/host_survey.h"
 #include "runtime/base/recursion.h"
 
 namespace fuelsh::git {
@@ -8,7 +9,7 @@ namespace {
 class UntrackedFinder {
  public:
   UntrackedFinder(Repository& repo, const Pathspec& pathspec, Ignore& ignore, const UntrackedSearch& search)
-      : repo_(repo), pathspec_(pathspec), ignore_(ignore), search_(search) {}
+      : repo_(repo), pathspec_(pathspec), ignore_(ignore), search_(search), tidy_(find_tidy_on_host(repo, pathspec)) {}
 
   // `tracked` is the index's entries under the folder. Gives whether a repository lies in it.
   bool scan(View folder, Index::Entries tracked, bool ignored) {
@@ -41,6 +42,13 @@ class UntrackedFinder {
     else take_folder(tracked, offset, rest.substr(0, slash));
   }
 
+  bool is_tidy(Index::Entries tracked) const {
+    const auto first = tidy_.begin() + (tracked.data() - repo_.index().entries().data());
+    const auto doubt = std::find(first, first + std::ssize(tracked), false);
+    charge((doubt - first) / 2);
+    return doubt - first == std::ssize(tracked);
+  }
+
   void consider_file(String path, bool ignored) {
     if (!pathspec_.reaches_into(folder_of(path)) && contains(path, '/')) return;
     ignored = ignored || Ignore::ignores(ignore_.rule_for(path, false));
@@ -52,11 +60,14 @@ class UntrackedFinder {
     if (!pathspec_.reaches_into(path)) return false;
     ignored = ignored || Ignore::ignores(ignore_.rule_for(path, true));
     if (ignored && !search_.lists_ignored && !search_.spares_ignored) return false;
-    if (const Index::Entries tracked = repo_.index().under(path); !tracked.empty()) return scan(path, tracked, ignored);
+    if (const Index::Entries tracked = repo_.index().under(path); !tracked.empty())
+      return !is_tidy(tracked) && scan(path, tracked, ignored);
     Vector<String>& list = ignored ? found.ignored : found.others;
     const bool repository = exists(repo_.files, path + "/.git") && !repository_at(repo_.files, path + "/.git").empty();
     if (repository || (ignored && search_.whole_ignored)) {
-      if (!repository || (!search_.spares_repositories && pathspec_.matches(path, true))) list.push_back(path + '/');
+      const bool listed =
+          repository ? !search_.spares_repositories && pathspec_.matches(path, true) : repo_.index().at(path).empty();
+      if (listed) list.push_back(path + '/');
       return repository;
     }
     const size_t others = found.others.size();
@@ -74,7 +85,7 @@ class UntrackedFinder {
       if (repo_.index().at(path).empty()) list.push_back(path + '/');
     } else if (has_ignored && (ignored || !search_.whole_ignored)) {
       found.ignored.resize(ignoreds);
-      found.ignored.push_back(path + '/');
+      if (repo_.index().at(path).empty()) found.ignored.push_back(path + '/');
     }
     return has_repository;
   }
@@ -83,6 +94,7 @@ class UntrackedFinder {
   const Pathspec& pathspec_;
   Ignore& ignore_;
   const UntrackedSearch& search_;
+  const EntryFlags tidy_;
 };
 
 }  // namespace

@@ -11,11 +11,13 @@ std::optional<Stat> Inspector::stat(View path) {
   const View folder = folder_of(path);
   if (inode_ == 0 || folder != folder_ || !tree.holds(inode_, serial_)) {
     inode_ = 0;
+    refusal_ = Errno::Ok;
     const Vector<View> names = split(folder, '/');
     InodeNumber at = repo_.files.stat(".")->inode;
     for (const View name : names) {
       if (at != 0) at = *tree.child(at, name);
       if (at != 0 && !tree[at].stat.is_directory()) at = 0;
+      if (at != 0 && failed(refusal_ = repo_.files.demand(tree[at].stat, kToRun))) at = 0;
     }
     if (at == 0) return std::nullopt;
     folder_ = folder;
@@ -30,6 +32,10 @@ std::optional<Stat> Inspector::stat(View path) {
 Version Inspector::current(Entry& entry) {
   if (entry.assume_unchanged || entry.skip_worktree) return entry.version;
   const std::optional<Stat> file = stat(entry.path);
+  if (failed(refusal_)) {
+    repo_.tell("{}: {}\n", entry.path, describe(refusal_));
+    return entry.version;
+  }
   if (!file) return {};
   if (file->is_directory()) {
     const Id head = submodule_head(repo_, entry.path);

@@ -22,6 +22,7 @@ class Inspector {
   String folder_;
   InodeNumber inode_ = 0;
   uint64_t serial_ = 0;
+  Errno refusal_ = Errno::Ok;  // if the last path led through a folder that the user may not enter
 };
 
 // 0 for what git cannot track. `old_mode` decides where core.fileMode is off.

@@ -383,7 +383,10 @@ class Compiler {
 
   // The name of an array passed whole, as in f(a[]); otherwise the code for a number, and kNowhere.
   size_t argument() {
-    if (peek().kind != Kind::Name) return value(), kNowhere;
+    if (peek().kind != Kind::Name) {
+      value();
+      return kNowhere;
+    }
     const size_t first = name();
     const bool bracket = accept("[");
     if (bracket && accept("]")) return first;

@@ -174,7 +174,10 @@ class Download {
       if (transfer_.redirects >= options_.max_redirects)
         error = {47, formatted("Maximum ({}) redirects followed", options_.max_redirects)};
       if ((transfer_.request.timeout -= response.elapsed) <= 0) error = {kTimedOut, "Operation timed out"};
-      if (error) return transfer_.response.body = {}, error;
+      if (error) {
+        transfer_.response.body = {};
+        return error;
+      }
       if (options_.referer.value_or("").ends_with(";auto"))
         transfer_.request.headers.set("Referer", transfer_.request.url.text());
       const bool keeps_post = transfer_.request.method == "POST" && (response.status == 301   ? options_.post301
@@ -212,7 +215,10 @@ class Download {
     Response& response = transfer_.response;
     if (options_.head) response.body = {};  // -I -X GET
     const bool resumed = offset_ > 0 && !response.failed();
-    if (resumed && response.status == 416) return response.body = {}, CurlError{};  // it was complete already
+    if (resumed && response.status == 416) {
+      response.body = {};
+      return CurlError{};  // it was complete already
+    }
     if (response.status >= 400 && (options_.fail || (options_.fail_with_body && !response.failed()))) {
       if (!options_.fail_with_body) response.body = {}, summary_.downloaded = 0;
       else if (options_.compressed) transfer_.unpack();
@@ -319,7 +325,10 @@ Status run_group(Process& process, const CurlOptions& options, CookieJar& jar, s
     group.cookies = &jar;
     jar.load(*read_whole(process, source), !options.junk_session_cookies);  // a missing file is an empty one
   }
-  if (const CurlError error = prepare(group)) return report(process, options, error), error.status;
+  if (const CurlError error = prepare(group)) {
+    report(process, options, error);
+    return error.status;
+  }
   const Status status = fetch_urls(group, number);
   if (const OptionValue path = options.cookie_jar) {
     if (const Errno error = write_whole(process, *path, Bytes(jar.save())); failed(error))

@@ -23,7 +23,10 @@ bool add_output(O& options, Process& /*process*/, std::string_view path) {
 
 bool set_max_filesize(O& options, Process& process, std::string_view text) {
   const std::optional<uint64_t> size = parse_size(text);
-  if (!size) return usage_error(process, formatted("'{}' is not a size", text)), false;
+  if (!size) {
+    usage_error(process, formatted("'{}' is not a size", text));
+    return false;
+  }
   options.max_filesize = *size == 0 ? UINT64_MAX : *size;
   return true;
 }

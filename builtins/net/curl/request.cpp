@@ -17,7 +17,11 @@ String take_form_word(std::string_view& text) {
   charge_bytes(text.size(), price::kByteLoop);
   String word;
   for (size_t at = 1; text.starts_with('"') && at < text.size(); ++at) {
-    if (text[at] == '"') return text.remove_prefix(at), take_until(text, ';'), word;
+    if (text[at] == '"') {
+      text.remove_prefix(at);
+      take_until(text, ';');
+      return word;
+    }
     if (text[at] == '\\' && at + 1 < text.size() && contains("\\\"", text[at + 1])) ++at;
     word += text[at];
   }
@@ -149,7 +153,10 @@ class Describer {
     std::string_view text = field.text;
     if (!contains(text, '=')) error_ = {2, formatted("option -F: '{}' is not NAME=VALUE", text)};
     Part part{String(take_until(text, '='))};
-    if (field.kind == Kind::FormString) return part.content = Bytes::borrow(text), part;
+    if (field.kind == Kind::FormString) {
+      part.content = Bytes::borrow(text);
+      return part;
+    }
     const bool upload = text.starts_with('@');
     const bool from_file = upload || text.starts_with('<');
     text.remove_prefix(from_file ? 1 : 0);

@@ -103,7 +103,10 @@ String UrlPattern::fill(std::string_view name) const {
 
 bool UrlPattern::advance() {
   for (auto piece = pieces_.rbegin(); piece != pieces_.rend(); ++piece) {
-    if (piece->last - piece->at >= piece->step) return piece->at += piece->step, true;
+    if (piece->last - piece->at >= piece->step) {
+      piece->at += piece->step;
+      return true;
+    }
     piece->at = piece->first;
   }
   return false;

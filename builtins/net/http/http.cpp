@@ -138,8 +138,10 @@ bool describe_request(Process& process, const HttpOptions& options, Operands wor
   request.url = std::move(parsed.url);
   request.timeout = clamp_timeout(options.timeout);
   request.headers.add("Accept-Encoding", options.download ? "identity" : "gzip");
-  if (const std::string_view type = options.login_type.value_or("basic"); type != "basic" && type != "bearer")
-    return process.lack(formatted("--auth-type {}", type)), false;
+  if (const std::string_view type = options.login_type.value_or("basic"); type != "basic" && type != "bearer") {
+    process.lack(formatted("--auth-type {}", type));
+    return false;
+  }
   if (const OptionValue login = options.login)
     request.headers.add("Authorization",
                         options.login_type == "bearer" ? formatted("Bearer {}", *login) : basic_credentials(*login));
@@ -161,15 +163,19 @@ Status converse(Process& process, const HttpOptions& options, Transfer& transfer
     printer.request(transfer);
     if (options.offline) return 0;
     transfer.send();
-    if (response.failed())
-      return process.fail("error: {}", response.error), response.failure == Failure::Timeout ? 2 : 1;
+    if (response.failed()) {
+      process.fail("error: {}", response.error);
+      return response.failure == Failure::Timeout ? 2 : 1;
+    }
     if (!options.download && !transfer.unpack()) return process.fail("error: the body cannot be unpacked");
     std::optional<ParsedUrl> next = options.follow || options.download ? transfer.location() : std::nullopt;
     if (!next || options.all || options.verbose) printer.response(response);
     if (!next) break;
     if (!check_url(process, *next)) return 1;
-    if (transfer.redirects + 1 == options.max_redirects)
-      return process.fail("error: Too many redirects (--max-redirects={}).", options.max_redirects), 6;
+    if (transfer.redirects + 1 == options.max_redirects) {
+      process.fail("error: Too many redirects (--max-redirects={}).", options.max_redirects);
+      return 6;
+    }
     transfer.follow(std::move(next->url),
                     transfer.redirects_to_get() || (response.status == 302 && transfer.request.method != "HEAD"));
   }

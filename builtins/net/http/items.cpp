@@ -123,8 +123,10 @@ class Assembler {
 
   bool finish(std::optional<std::string_view> raw, bool may_read_input) {
     const bool has_data = !json_.is_null() || !parts_.empty();
-    if (has_data + raw.has_value() + request_.body.has_value() > 1)
-      return process_.fail("a body from --raw or a file cannot be mixed with data items"), false;
+    if (has_data + raw.has_value() + request_.body.has_value() > 1) {
+      process_.fail("a body from --raw or a file cannot be mixed with data items");
+      return false;
+    }
     if (raw) request_.body = Bytes::borrow(*raw);
     if (!has_data && !request_.body && may_read_input) {
       if (Bytes input = process_.in().all(); !input.empty()) request_.body = std::move(input);
@@ -149,7 +151,10 @@ class Assembler {
 
  private:
   bool is_form() const { return style_ >= BodyStyle::Form; }
-  bool refuse(std::string_view word, std::string_view why) { return process_.fail("'{}': {}", word, why), false; }
+  bool refuse(std::string_view word, std::string_view why) {
+    process_.fail("'{}': {}", word, why);
+    return false;
+  }
 
   bool add_file(std::string_view word, Item& item) {
     constexpr std::string_view kType = ";type=";

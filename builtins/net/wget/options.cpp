@@ -7,8 +7,10 @@ bool turn_off(WgetOptions& options, Process& process, std::string_view letters) 
   for (const char letter : letters) {
     if (letter == 'v') options.talk = WgetOptions::Talk::Brief;
     else if (letter == 'c') options.no_clobber = true;
-    else if (!contains("dHp", letter))
-      return usage_error(process, formatted("illegal option -- '-n{}'", letter)), false;
+    else if (!contains("dHp", letter)) {
+      usage_error(process, formatted("illegal option -- '-n{}'", letter));
+      return false;
+    }
   }
   return true;
 }

@@ -82,7 +82,8 @@ class Wget {
     if (!path || path == "-" || options_.spider) return true;
     if (options_.no_clobber && process_.files.stat(*path)) {
       say(Talk::Verbose, "File {} already there; not retrieving.\n", quoted(*path));
-      return status_ = kGeneral, false;
+      status_ = kGeneral;
+      return false;
     }
     return write(*path, {}, options_.resume ? Open::Append : Open::Truncate) || (status_ = kGeneral, false);
   }
@@ -149,13 +150,17 @@ class Wget {
         const std::string_view target = *transfer.response.headers.find("Location");
         say(Talk::Verbose, "Location: {} [following]\n", target);
         if (!check_url(target, *next)) return false;
-        if (transfer.redirects >= options_.max_redirects)
-          return say(Talk::Brief, "{} redirections exceeded.\n", options_.max_redirects), note(kServer), false;
+        if (transfer.redirects >= options_.max_redirects) {
+          say(Talk::Brief, "{} redirections exceeded.\n", options_.max_redirects);
+          note(kServer);
+          return false;
+        }
         transfer.follow(std::move(next->url), transfer.redirects_to_get());
       } else if (!is_worth_retrying(transfer.response)) {
         return true;
       } else if (tries == options_.tries) {
-        return say(Talk::Verbose, "Giving up.\n\n"), true;
+        say(Talk::Verbose, "Giving up.\n\n");
+        return true;
       } else {
         say(Talk::Verbose, "Retrying.\n\n");
         if (!net::pause_after(process_, transfer.response, std::min(tries++ * kSecond, options_.longest_retry_wait)))
@@ -203,10 +208,15 @@ class Wget {
       note(response.failure == Failure::Tls ? kTls : kNetwork);
       return response.status / 100 == 2 && !response.body.empty();  // for -c to go on from
     }
-    if (offset > 0 && response.status == 416)
-      return say(Talk::Verbose, "\n    The file is already fully retrieved; nothing to do.\n\n"), false;
-    if (response.status == 401)
-      return say(Talk::Brief, "\nUsername/Password Authentication Failed.\n"), note(kLogin), options_.content_on_error;
+    if (offset > 0 && response.status == 416) {
+      say(Talk::Verbose, "\n    The file is already fully retrieved; nothing to do.\n\n");
+      return false;
+    }
+    if (response.status == 401) {
+      say(Talk::Brief, "\nUsername/Password Authentication Failed.\n");
+      note(kLogin);
+      return options_.content_on_error;
+    }
     if (response.status / 100 != 2) {
       note(kServer);
       if (options_.talk == Talk::Brief) say(Talk::Brief, "{}:\n", url);
@@ -274,11 +284,16 @@ Status run_wget(Process& process, Operands arguments) {
   WgetOptions options;
   Vector<std::string_view> urls;
   if (const std::optional<Status> status = parser.parse(options, urls)) return *status;
-  if (urls.empty() && !options.input_file) return usage_error(process, "missing URL"), kGeneral;
+  if (urls.empty() && !options.input_file) {
+    usage_error(process, "missing URL");
+    return kGeneral;
+  }
   if (const OptionValue log = options.log ? options.log : options.appended_log) {
     if (const Errno error = redirect_messages(process, *log, options.log ? Open::Truncate : Open::Append);
-        failed(error))
-      return process.report(*log, error), kGeneral;
+        failed(error)) {
+      process.report(*log, error);
+      return kGeneral;
+    }
   }
   parser.warn_of_ignored(options.talk == Talk::Quiet);
   return Wget(process, options).run(urls);

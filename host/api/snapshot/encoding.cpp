@@ -63,7 +63,8 @@ void Encoder::array(const Array& items) {
   uint64_t next = 0;
   items.for_each([&](int64_t index, const Value& item) {
     number(static_cast<uint64_t>(index) - std::exchange(next, static_cast<uint64_t>(index) + 1));
-    return value(item), true;
+    value(item);
+    return true;
   });
 }
 
@@ -153,11 +154,13 @@ Value Decoder::scalar_of_kind(uint64_t kind) {
   expect(kind == kSharedText, "a value is of the wrong kind");
   const uint64_t size = number();
   const Shared& shared = buffer();
-  expect(number() == 0 && size <= std::min(shared.bytes.size(), shared.first_nul),
-         "a string is longer than its buffer");
-  const auto length = static_cast<size_t>(size);
-  return length > Value::kInlineCapacity ? Value::sharing(shared.bytes.buffer(), length)
-                                         : Value(shared.bytes.view().substr(0, length));
+  const size_t offset = small(Value::kLargestOffset);
+  const size_t room = std::min(shared.bytes.size(), shared.first_nul);
+  expect(offset <= room && size <= room - offset, "a string is longer than its buffer");
+  const std::string_view text = shared.bytes.view().substr(offset, static_cast<size_t>(size));
+  expect(offset == 0 || text.empty() || (text[0] & 0xC0) != 0x80, "a string starts within a character");
+  return text.size() > Value::kInlineCapacity ? Value::sharing(shared.bytes.buffer(), text.size(), offset)
+                                              : Value(text);
 }
 
 Value Decoder::scalar() { return scalar_of_kind(number()); }

@@ -28,6 +28,9 @@ struct HostSetup {
   std::vector<std::pair<std::string, std::string>> env;
   std::string cwd;
   std::vector<std::string> commands;
+  std::string user;
+  bool as_linux = false;
+  std::optional<Sh> sh;
 };
 
 struct Contents {
@@ -35,11 +38,13 @@ struct Contents {
   HostSetup setup;
 };
 
-inline constexpr uint64_t kFormatVersion = 2;
+inline constexpr uint64_t kFormatVersion = 3;
 
 // The whole, without its header and checksum. `read` charges the current meter, and `write` none.
-void write(const SandboxCore& core, std::string& out);
-Contents read(std::string_view payload, uint64_t version, const MountPoints& mounts, int64_t fuel);
+// What is written without its files is read with `files`.
+void write(const SandboxCore& core, std::string& out, bool with_files = true);
+Contents read(std::string_view payload, uint64_t version, const MountPoints& mounts, int64_t fuel,
+              const Tree* files = nullptr);
 // Rewrites the length and the checksum of a whole snapshot.
 void seal(std::string& data);
 

@@ -3,7 +3,9 @@
 
 #include "compiler/compile.h"
 #include "host/api/embedding.h"
+#include "host/api/packs.h"
 #include "host/api/snapshot/records.h"
+#include "runtime/process/accounts.h"
 
 namespace fuelsh {
 namespace snapshot {
@@ -91,10 +93,62 @@ HostSetup read_setup(Decoder& in) {
   return setup;
 }
 
+void write_users(Encoder& out, const SandboxCore& core) {
+  const Files& files = core.guest->process.files;
+  const Tree& tree = core.guest->kernel.tree;
+  out.number(core.options.as_linux);
+  out.number(core.options.sh ? static_cast<uint64_t>(*core.options.sh) + 1 : 0);
+  out.text(core.options.user);
+  for (const uint32_t id : {tree.given_owner, tree.given_group, files.who.user, files.who.group}) out.number(id);
+  const std::span<const uint32_t> others =
+      files.who.other_groups ? files.who.other_groups->sorted : std::span<const uint32_t>();
+  out.number(others.size());
+  for (const uint32_t id : others) out.number(id);
+}
+
+void read_users(Decoder& in, SavedState& saved, HostSetup& setup) {
+  setup.as_linux = in.flag();
+  if (const uint64_t sh = in.number(static_cast<uint64_t>(Sh::Dash) + 1); sh != 0) setup.sh = static_cast<Sh>(sh - 1);
+  const std::string_view name = in.text();
+  Decoder::expect(is_account_name(name), "the user has a bad name");
+  setup.user = name;
+  saved.tree.given_owner = in.small(UINT32_MAX);
+  saved.tree.given_group = in.small(UINT32_MAX);
+  const uint32_t user = in.small(UINT32_MAX);
+  Vector<uint32_t> groups{in.small(UINT32_MAX)};
+  for (size_t left = in.count(); left > 0; --left) groups.push_back(in.small(UINT32_MAX));
+  saved.who = make_credentials(user, groups);
+}
+
+void write_machine(Encoder& out, const Process& process) {
+  out.signed_number(process.scheduler().timeline.boot);
+  const ResourceLimits::Table* limits = process.limits.table.get();
+  out.number(limits != nullptr ? limits->size() : 0);
+  if (limits == nullptr) return;
+  for (const auto& [letter, limit] : *limits) {
+    out.signed_number(letter);
+    out.signed_number(limit.soft);
+    out.signed_number(limit.hard);
+  }
+}
+
+void read_machine(Decoder& in, SavedState& saved) {
+  saved.timeline.boot = in.signed_number();
+  for (size_t left = in.count(); left > 0; --left) {
+    const auto letter = static_cast<char>(in.signed_number('A', 'z'));
+    const int64_t soft = in.signed_number(0, ResourceLimit::kNone);
+    saved.resource_limits.set(letter, {soft, in.signed_number(soft, ResourceLimit::kNone)});
+  }
+}
+
 // What `restore` was given comes first.
 void adopt(SandboxCore& core, HostSetup setup) {
   if (core.options.env.empty()) core.options.env = std::move(setup.env);
   if (core.options.cwd.empty()) core.options.cwd = std::move(setup.cwd);
+  core.options.user = std::move(setup.user);
+  core.options.as_linux |= setup.as_linux;
+  if (!core.options.sh) core.options.sh = setup.sh;
+  core.options.image.reset();  // its files are in the snapshot
   for (std::string& name : setup.commands) core.embedding().commands.try_emplace(std::move(name));
 }
 
@@ -123,7 +177,7 @@ bool is_account_name(std::string_view name) {
   return !name.empty() && name.size() <= 255 && std::ranges::all_of(name, allowed);
 }
 
-void write(const SandboxCore& core, std::string& out) {
+void write(const SandboxCore& core, std::string& out, bool with_files) {
   const Unmetered unmetered;
   const Kernel& kernel = core.guest->kernel;
   const Process& process = core.guest->process;
@@ -131,7 +185,7 @@ void write(const SandboxCore& core, std::string& out) {
   encoder.number(core.options.mounts.size());
   for (const SandboxOptions::MountPoint& point : core.options.mounts)
     encoder.text(point.path), encoder.number(static_cast<uint64_t>(Internals::mount(point.folder).mode));
-  TreeRecord::write(encoder, kernel.tree, core.options.mounts);
+  if (with_files) TreeRecord::write(encoder, kernel.tree, core.options.mounts);
   write_shell(encoder, core.guest->shell);
   encoder.signed_number(kernel.scheduler.timeline.idle_time);
   encoder.signed_number(kernel.scheduler.timeline.earlier_fuel);
@@ -151,15 +205,18 @@ void write(const SandboxCore& core, std::string& out) {
   for (const Value& line : history.lines) encoder.value(line);
   encoder.number(std::min(history.saved, history.lines.size()));
   write_setup(encoder, core);
+  write_users(encoder, core);
+  write_machine(encoder, process);
   encoder.append_to(out);
 }
 
-Contents read(std::string_view payload, uint64_t version, const MountPoints& mounts, int64_t fuel) {
+Contents read(std::string_view payload, uint64_t version, const MountPoints& mounts, int64_t fuel, const Tree* files) {
   Decoder in(payload, fuel);
   check_mounts(in, mounts);
   const ShellImage& image = Images::get().shell;
-  SavedState saved{.names = Names(&image.names), .shell = ShellState(image.bare)};
-  const InodeNumber last_inode = TreeRecord::read(in, saved.tree, mounts);
+  SavedState saved{
+      .tree = files != nullptr ? *files : Tree(), .names = Names(&image.names), .shell = ShellState(image.bare)};
+  const InodeNumber last_inode = files != nullptr ? UINT32_MAX : TreeRecord::read(in, saved.tree, mounts);
   read_shell(in, saved.shell, saved.names);
   saved.timeline = {in.signed_number(), in.signed_number(0, kNever / kNanosecondsPerFuel / 2)};
   saved.random = in.number();
@@ -179,6 +236,12 @@ Contents read(std::string_view payload, uint64_t version, const MountPoints& mou
   for (size_t index = 0; index < lines; ++index) saved.history.edit().lines.push_back(in.scalar());
   if (const size_t written = in.small(lines); written > 0) saved.history.edit().saved = written;
   HostSetup setup = version >= 2 ? read_setup(in) : HostSetup();
+  if (version >= 3) {
+    read_users(in, saved, setup);
+    read_machine(in, saved);
+  } else {
+    setup.user = saved.identity.user;
+  }
   in.expect_end();
   return {std::move(saved), std::move(setup)};
 }
@@ -210,8 +273,8 @@ Sandbox Sandbox::restore(std::string_view snapshot, const SandboxOptions& option
   const int64_t fuel = 100'000'000 + 1000 * static_cast<int64_t>(payload.size());
   const auto core = std::make_shared<SandboxCore>(options);
   const MeterScope scope(core->meter);
-  const ReadBudget budget(core->meter, fuel, memory);
   try {
+    const ReadBudget budget(core->meter, fuel, memory);
     Contents contents = read(payload, word_at(snapshot, kMagic.size()), options.mounts, fuel);
     adopt(*core, std::move(contents.setup));
     core->resume(contents.state);
@@ -219,7 +282,9 @@ Sandbox Sandbox::restore(std::string_view snapshot, const SandboxOptions& option
     Decoder::expect(core->meter.trap_kind() == TrapKind::Memory, "it takes too much work to read");
     throw Error("the snapshot holds more than the memory limit allows");
   }
-  return Sandbox(core);
+  Sandbox restored(core);
+  add_packs(restored, options);
+  return restored;
 }
 
 }  // namespace fuelsh

@@ -100,9 +100,9 @@ void link_from_root(Vector<Ref<Inode>>& inodes) {
       Decoder::expect(inodes[number] && inodes[number]->stat.device != Device::Descriptor, "a file is missing");
       Inode& child = *inodes[number];
       ++child.stat.links;
-      if (!child.stat.is_directory()) continue;
-      Decoder::expect(child.parent == 0, "a folder has two names");
+      Decoder::expect(child.parent == 0 || !child.stat.is_directory(), "a folder has two names");
       child.parent = folder.stat.inode;
+      if (!child.stat.is_directory()) continue;
       child.name = name;
       ++child.stat.links;
       ++folder.stat.links;

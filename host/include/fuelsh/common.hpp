@@ -11,6 +11,7 @@
 namespace fuelsh {
 
 inline constexpr uint64_t kNoLimit = UINT64_MAX;
+inline constexpr int64_t kNeverDue = INT64_MAX;
 
 // Misuse of the API, or an option that cannot be honoured. A script's own failures are never exceptions.
 class FUELSH_EXPORT Error : public std::runtime_error {
@@ -29,6 +30,13 @@ struct Limits {
   uint64_t files = 100'000;
   uint64_t script = 16 << 20;  // this and the next give a syntax error instead
   uint64_t nesting = 500;
+
+  // A copy with one changed, as in `sandbox.limits().with(&Limits::fuel, 1000)`.
+  constexpr Limits with(uint64_t Limits::* limit, uint64_t value) const {
+    Limits changed = *this;
+    changed.*limit = value;
+    return changed;
+  }
 };
 
 FUELSH_EXPORT std::string version();

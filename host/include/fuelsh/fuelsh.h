@@ -30,6 +30,7 @@ extern "C" {
 #define FUELSH_NO_LIMIT UINT64_MAX /* as a limit, a slice or a timeout */
 #define FUELSH_NO_MODE (-1)
 #define FUELSH_NO_TIME INT64_MIN
+#define FUELSH_NEVER INT64_MAX
 
 enum { FUELSH_OK = 0, FUELSH_ERROR = -1 };
 
@@ -37,8 +38,12 @@ typedef struct fuelsh_addresses fuelsh_addresses;
 typedef struct fuelsh_batch fuelsh_batch;
 typedef struct fuelsh_bytes fuelsh_bytes;
 typedef struct fuelsh_call fuelsh_call;
+typedef struct fuelsh_changes fuelsh_changes;
+typedef struct fuelsh_deferral fuelsh_deferral;
 typedef struct fuelsh_event fuelsh_event;
+typedef struct fuelsh_fetch fuelsh_fetch;
 typedef struct fuelsh_files fuelsh_files;
+typedef struct fuelsh_image fuelsh_image;
 typedef struct fuelsh_listing fuelsh_listing;
 typedef struct fuelsh_options fuelsh_options;
 typedef struct fuelsh_outcome fuelsh_outcome;
@@ -49,9 +54,11 @@ typedef struct fuelsh_response fuelsh_response;
 typedef struct fuelsh_run fuelsh_run;
 typedef struct fuelsh_run_options fuelsh_run_options;
 typedef struct fuelsh_sandbox fuelsh_sandbox;
+typedef struct fuelsh_source fuelsh_source;
 typedef struct fuelsh_stack fuelsh_stack;
 typedef struct fuelsh_strings fuelsh_strings;
 typedef struct fuelsh_value fuelsh_value;
+typedef struct fuelsh_variables fuelsh_variables;
 
 typedef void (*fuelsh_release_fn)(void* user);
 
@@ -73,10 +80,12 @@ FUELSH_API size_t fuelsh_pairs_count(const fuelsh_pairs* pairs);
 FUELSH_API const char* fuelsh_pairs_name(const fuelsh_pairs* pairs, size_t i, size_t* size);
 FUELSH_API const char* fuelsh_pairs_value(const fuelsh_pairs* pairs, size_t i, size_t* size);
 
-/* Running functions and sourced files, innermost first, each with the line of its call. */
+/* Running functions, sourced files and child shells, innermost first, each with the line and the file of its call. The
+ * file is "" for the run's own script, unless that is FUELSH_RUN_FROM_FILE. */
 FUELSH_API size_t fuelsh_stack_count(const fuelsh_stack* stack);
 FUELSH_API const char* fuelsh_stack_function(const fuelsh_stack* stack, size_t i);
 FUELSH_API int fuelsh_stack_line(const fuelsh_stack* stack, size_t i);
+FUELSH_API const char* fuelsh_stack_file(const fuelsh_stack* stack, size_t i);
 FUELSH_API void fuelsh_stack_free(fuelsh_stack* stack);
 
 /* ---- A sandbox's options. Wherever they are taken, NULL stands for the defaults. ---- */
@@ -110,6 +119,24 @@ FUELSH_API int fuelsh_options_add_file(fuelsh_options* options, const char* path
 FUELSH_API int fuelsh_options_add_mount(fuelsh_options* options, const char* host_path, const char* path, int access);
 /* An entry of the HTTP allowlist: scheme, host, port and path prefix. */
 FUELSH_API int fuelsh_options_allow_net(fuelsh_options* options, const char* url);
+/* Adds the commands of a pack (docs/packs.md). */
+FUELSH_API int fuelsh_options_add_pack(fuelsh_options* options, const char* host_path);
+
+/* ---- A Linux machine (docs/linux.md) ---- */
+
+enum { FUELSH_SH_BASH = 0, FUELSH_SH_DASH = 1 };
+
+FUELSH_API int fuelsh_options_set_linux(fuelsh_options* options, int on);
+FUELSH_API int fuelsh_options_set_sh(fuelsh_options* options, int sh);
+/* A root file system, from a folder or a tar. Any number of threads may share it, and options keep their own hold. */
+FUELSH_API fuelsh_image* fuelsh_image_open(const char* host_path);
+FUELSH_API fuelsh_image* fuelsh_image_from_tar(const void* data, size_t size);
+FUELSH_API void fuelsh_image_free(fuelsh_image* image);
+FUELSH_API int fuelsh_options_set_image(fuelsh_options* options, const fuelsh_image* image);
+/* For the jobs whose "image" is that name. */
+FUELSH_API int fuelsh_options_add_image(fuelsh_options* options, const char* name, const fuelsh_image* image);
+/* As fuelsh_sandbox_reset_shell, and the new shell is that user's. */
+FUELSH_API int fuelsh_sandbox_reset_shell_as(fuelsh_sandbox* sandbox, const char* user);
 
 /* ---- A run's options. Wherever they are taken, NULL stands for the defaults. ---- */
 
@@ -124,6 +151,14 @@ enum {
   FUELSH_RUN_STDIN_IS_TERMINAL = 7,
   FUELSH_RUN_STDOUT_IS_TERMINAL = 8,
   FUELSH_RUN_STDERR_IS_TERMINAL = 9
+};
+/* More flags, for a run that is stepped. */
+enum {
+  FUELSH_RUN_REFUEL = 16,                 /* an empty tank is FUELSH_OUT_OF_FUEL, and no trap */
+  FUELSH_RUN_RECORD = 17,                 /* for fuelsh_run_checkpoint */
+  FUELSH_RUN_DEBUG = 18,                  /* for breakpoints and fuelsh_run_step_line */
+  FUELSH_RUN_TIMEOUT_WHILE_STEPPING = 19, /* the time between steps does not count */
+  FUELSH_RUN_REPLAY_IN_STEPS = 20 /* fuelsh_sandbox_resume gives the run at its start, and its steps replay it */
 };
 enum { FUELSH_WRITE_FAILED = 1 };
 
@@ -176,6 +211,8 @@ FUELSH_API fuelsh_bytes* fuelsh_sandbox_cwd(fuelsh_sandbox* sandbox);
 FUELSH_API int fuelsh_sandbox_reset_shell(fuelsh_sandbox* sandbox);
 /* An independent copy, with the same commands and hooks. */
 FUELSH_API fuelsh_sandbox* fuelsh_sandbox_fork(fuelsh_sandbox* sandbox);
+/* Starts its random numbers again, so that forks can differ. */
+FUELSH_API int fuelsh_sandbox_reseed(fuelsh_sandbox* sandbox, uint64_t seed);
 FUELSH_API fuelsh_bytes* fuelsh_sandbox_snapshot(fuelsh_sandbox* sandbox);
 /* `options` gives the limits, the network, the clock's kind and the same mounts; the rest is the snapshot's. */
 FUELSH_API fuelsh_sandbox* fuelsh_sandbox_restore(const void* snapshot, size_t size, const fuelsh_options* options);
@@ -184,9 +221,11 @@ FUELSH_API fuelsh_sandbox* fuelsh_sandbox_restore(const void* snapshot, size_t s
 
 enum {
   FUELSH_DONE = 0,
-  FUELSH_PAUSED = 1,   /* the slice is used up */
-  FUELSH_SLEEPING = 2, /* on a timer, which only the real clock causes */
-  FUELSH_WAITING = 3   /* on an unfinished call, or for fuelsh_run_feed */
+  FUELSH_PAUSED = 1,      /* the slice is used up */
+  FUELSH_SLEEPING = 2,    /* on a timer, which only the real clock causes */
+  FUELSH_WAITING = 3,     /* on an unfinished call, or for fuelsh_run_feed */
+  FUELSH_OUT_OF_FUEL = 4, /* with FUELSH_RUN_REFUEL */
+  FUELSH_STOPPED = 5      /* before a line, with FUELSH_RUN_DEBUG */
 };
 
 /* Cancels it, if it is unfinished. Not from one of its own callbacks. */
@@ -197,7 +236,8 @@ FUELSH_API int fuelsh_run_step(fuelsh_run* run, uint64_t fuel);
 FUELSH_API int64_t fuelsh_run_sleep_ns(const fuelsh_run* run);
 /* Blocks for that long, or until a call finishes, input is fed or the run is cancelled. */
 FUELSH_API int fuelsh_run_wait(fuelsh_run* run);
-/* Raises the run's limit. */
+/* Raises the run's limit. Returns FUELSH_TOO_LATE if it has trapped. */
+enum { FUELSH_TOO_LATE = 1 };
 FUELSH_API int fuelsh_run_add_fuel(fuelsh_run* run, uint64_t fuel);
 FUELSH_API uint64_t fuelsh_run_fuel(const fuelsh_run* run);
 FUELSH_API int fuelsh_run_line(const fuelsh_run* run);
@@ -211,7 +251,7 @@ FUELSH_API int fuelsh_run_close_input(fuelsh_run* run);
 
 /* ---- Outcomes ---- */
 
-enum { FUELSH_PROFILE_TEXT = 0, FUELSH_PROFILE_JSON = 1, FUELSH_PROFILE_FLAME_GRAPH = 2 };
+enum { FUELSH_PROFILE_TEXT = 0, FUELSH_PROFILE_JSON = 1, FUELSH_PROFILE_FLAME_GRAPH = 2, FUELSH_PROFILE_LCOV = 3 };
 
 FUELSH_API void fuelsh_outcome_free(fuelsh_outcome* outcome);
 FUELSH_API int fuelsh_outcome_status(const fuelsh_outcome* outcome);
@@ -223,10 +263,11 @@ FUELSH_API uint64_t fuelsh_outcome_peak_memory(const fuelsh_outcome* outcome);
 FUELSH_API int fuelsh_outcome_orphans(const fuelsh_outcome* outcome);
 /* Whether it ended by `exit` or a fatal error. */
 FUELSH_API int fuelsh_outcome_exited(const fuelsh_outcome* outcome);
-/* These four give NULL or 0 if there was no trap. */
+/* These five give NULL or 0 if there was no trap. */
 FUELSH_API const char* fuelsh_outcome_trap_kind(const fuelsh_outcome* outcome);
 FUELSH_API const char* fuelsh_outcome_trap_message(const fuelsh_outcome* outcome);
 FUELSH_API int fuelsh_outcome_trap_line(const fuelsh_outcome* outcome);
+FUELSH_API const char* fuelsh_outcome_trap_file(const fuelsh_outcome* outcome);
 FUELSH_API const fuelsh_stack* fuelsh_outcome_trap_stack(const fuelsh_outcome* outcome);
 /* What the script asked for and fuelsh lacks. */
 FUELSH_API size_t fuelsh_outcome_unsupported_count(const fuelsh_outcome* outcome);
@@ -271,6 +312,59 @@ FUELSH_API int fuelsh_listing_type(const fuelsh_listing* listing, size_t i);
 FUELSH_API int fuelsh_listing_mode(const fuelsh_listing* listing, size_t i);
 FUELSH_API uint64_t fuelsh_listing_size(const fuelsh_listing* listing, size_t i);
 FUELSH_API int64_t fuelsh_listing_modified_ns(const fuelsh_listing* listing, size_t i);
+
+/* ---- Sessions, and what else an agent needs. docs/agents.md is the guide. ---- */
+
+enum { FUELSH_CREATED = 0, FUELSH_CHANGED = 1, FUELSH_DELETED = 2 };
+
+/* Each run is a turn of one shell, which keeps its background jobs and descriptors too. */
+FUELSH_API int fuelsh_options_set_session(fuelsh_options* options, int on);
+/* Past the output limit, keep the start and the end, and let the script go on. */
+FUELSH_API int fuelsh_options_set_truncate_output(fuelsh_options* options, int on);
+FUELSH_API int fuelsh_run_options_set_truncate_output(fuelsh_run_options* options, int on);
+/* Bytes of output that truncation left out. */
+FUELSH_API uint64_t fuelsh_outcome_dropped(const fuelsh_outcome* outcome);
+/* A session's background tasks that go on in its next turn. */
+FUELSH_API int fuelsh_outcome_jobs(const fuelsh_outcome* outcome);
+/* For a language model, in UTF-8: what a tool that runs scripts in this sandbox can do, and what a run came to. */
+FUELSH_API fuelsh_bytes* fuelsh_sandbox_describe(fuelsh_sandbox* sandbox);
+FUELSH_API fuelsh_bytes* fuelsh_outcome_text(const fuelsh_outcome* outcome);
+/* Replaces the old text, which must be there once, or with `all` at least once. Returns the count. */
+FUELSH_API int fuelsh_files_edit(const fuelsh_files* files, const char* path, const void* old_text, size_t old_size,
+                                 const void* new_text, size_t new_size, int all);
+
+/* How the files under the folder `root` differ from those of `since`. Here and below, a NULL root is "/". */
+FUELSH_API fuelsh_changes* fuelsh_sandbox_changes(fuelsh_sandbox* sandbox, fuelsh_sandbox* since, const char* root);
+FUELSH_API void fuelsh_changes_free(fuelsh_changes* changes);
+/* Those of one kind, such as FUELSH_CREATED. They are absolute, and a folder's ends in a slash. */
+FUELSH_API const fuelsh_strings* fuelsh_changes_paths(const fuelsh_changes* changes, int kind);
+/* The same as a patch for `git apply`, with paths from `root`. */
+FUELSH_API fuelsh_bytes* fuelsh_sandbox_diff(fuelsh_sandbox* sandbox, fuelsh_sandbox* since, const char* root);
+/* A tar for `docker import`: whole, up to 1 GiB; or in pieces, with an `fd` of 1, until `write` is not FUELSH_OK. */
+FUELSH_API fuelsh_bytes* fuelsh_sandbox_export(fuelsh_sandbox* sandbox, const char* root);
+FUELSH_API int fuelsh_sandbox_export_to(fuelsh_sandbox* sandbox, const char* root, fuelsh_write_fn write, void* user);
+
+/* ---- File sources: files that never change, fetched when a script first wants them, and shared ---- */
+
+/* The host owns the fetch. It ends it with _finish or _fail, at once or later, on any thread. */
+typedef void (*fuelsh_fetch_fn)(void* user, fuelsh_fetch* fetch);
+
+/* Several threads may call the two functions at once. */
+FUELSH_API fuelsh_source* fuelsh_source_new(fuelsh_fetch_fn list, fuelsh_fetch_fn read, void* user,
+                                            fuelsh_release_fn release);
+FUELSH_API void fuelsh_source_free(fuelsh_source* source);
+/* `access` is FUELSH_MOUNT_READ_ONLY or FUELSH_MOUNT_OVERLAY. What is fetched is kept once for each. */
+FUELSH_API int fuelsh_options_add_source(fuelsh_options* options, const fuelsh_source* source, const char* path,
+                                         int access);
+/* Within the source, such as "src/main.c". The top folder's is empty. */
+FUELSH_API const char* fuelsh_fetch_path(const fuelsh_fetch* fetch);
+/* To a folder: a file of that size, a folder, or a link with a target. FUELSH_NO_MODE and FUELSH_NO_TIME may serve. */
+FUELSH_API int fuelsh_fetch_add_entry(fuelsh_fetch* fetch, const char* name, int type, int mode, uint64_t size,
+                                      int64_t modified_ns, const char* link_target);
+/* These two free the fetch, whatever they return. The data is a file's contents; a folder has none. */
+FUELSH_API int fuelsh_fetch_finish(fuelsh_fetch* fetch, const void* data, size_t size);
+/* The runs that wait for it are cancelled, and their steps fail. */
+FUELSH_API int fuelsh_fetch_fail(fuelsh_fetch* fetch, const char* message);
 
 /* ---- Variables ---- */
 
@@ -323,6 +417,17 @@ FUELSH_API int fuelsh_call_line(const fuelsh_call* call);
 FUELSH_API const char* fuelsh_call_input(fuelsh_call* call, size_t* size);
 /* Adds to the run's bill. It is paid before the reply is written, so a run that cannot pay traps without it. */
 FUELSH_API int fuelsh_call_charge(fuelsh_call* call, uint64_t fuel);
+/* What the run can still pay, after all that its unfinished calls have charged. */
+FUELSH_API uint64_t fuelsh_call_fuel_left(const fuelsh_call* call);
+/* Charges only if that is enough, and returns 1 if it was. */
+FUELSH_API int fuelsh_call_try_charge(fuelsh_call* call, uint64_t fuel);
+/* Output ahead of the reply, for descriptor 1 or 2. Returns 1, or 0 once the script has stopped waiting. */
+FUELSH_API int fuelsh_call_write(fuelsh_call* call, int fd, const void* data, size_t size);
+/* Keeps the call, and calls this once, in a step, when the script has taken all that has been written. */
+FUELSH_API int fuelsh_call_when_drained(fuelsh_call* call, fuelsh_command_fn callback, void* user,
+                                        fuelsh_release_fn release);
+/* Whether it was unfinished when its run was saved. What it charged and wrote then counts towards what it does now. */
+FUELSH_API int fuelsh_call_resumed(const fuelsh_call* call);
 /* Only the first finish or fail counts. */
 FUELSH_API int fuelsh_call_finish(fuelsh_call* call, int status, const void* out, size_t out_size, const void* err,
                                   size_t err_size);
@@ -373,6 +478,65 @@ FUELSH_API int fuelsh_event_set_header(fuelsh_event* event, const char* name, co
 FUELSH_API const fuelsh_response* fuelsh_event_response(const fuelsh_event* event);
 /* At exit. */
 FUELSH_API const fuelsh_outcome* fuelsh_event_outcome(const fuelsh_event* event);
+
+/* ---- Paused runs (docs/paused.md) ---- */
+
+FUELSH_API uint64_t fuelsh_run_fuel_left(const fuelsh_run* run);
+/* From now on an empty tank is a trap. */
+FUELSH_API int fuelsh_run_stop_refuelling(fuelsh_run* run);
+
+/* Called at most once between two steps, from any thread, when a waiting run has news. It must only take note, as by
+ * writing to an eventfd, and not call this library. NULL removes it. */
+typedef void (*fuelsh_wake_fn)(void* user);
+FUELSH_API int fuelsh_run_on_wake(fuelsh_run* run, fuelsh_wake_fn wake, void* user, fuelsh_release_fn release);
+/* How long until the run needs a step even without news, for a timer or its timeout; or FUELSH_NEVER. */
+FUELSH_API int64_t fuelsh_run_due_ns(const fuelsh_run* run);
+
+/* The run whose callback this thread is in. */
+FUELSH_API const fuelsh_run* fuelsh_run_current(void);
+/* These look at the shell that is running, between steps or from a callback, and cost the run nothing. */
+FUELSH_API fuelsh_bytes* fuelsh_run_file(const fuelsh_run* run);
+FUELSH_API fuelsh_bytes* fuelsh_run_cwd(const fuelsh_run* run);
+/* They can only be read. */
+FUELSH_API const fuelsh_files* fuelsh_run_files(const fuelsh_run* run);
+/* As the sandbox's. It also knows the arguments, by number or all as "@", and "#" and "?". */
+FUELSH_API fuelsh_value* fuelsh_run_variable(const fuelsh_run* run, const char* name);
+/* In name order: all of them, and those of the innermost function. */
+FUELSH_API fuelsh_variables* fuelsh_run_variables(const fuelsh_run* run);
+FUELSH_API fuelsh_variables* fuelsh_run_locals(const fuelsh_run* run);
+FUELSH_API void fuelsh_variables_free(fuelsh_variables* variables);
+FUELSH_API size_t fuelsh_variables_count(const fuelsh_variables* variables);
+FUELSH_API const char* fuelsh_variables_name(const fuelsh_variables* variables, size_t i);
+FUELSH_API const fuelsh_value* fuelsh_variables_value(const fuelsh_variables* variables, size_t i);
+
+/* From a writer, or a hook before or after a command or a request. The whole run waits until the deferral is finished,
+ * which any thread may do. Only the first finish or fail counts, and freeing it before then is a failure. */
+FUELSH_API fuelsh_deferral* fuelsh_run_defer(void);
+FUELSH_API void fuelsh_deferral_free(fuelsh_deferral* deferral);
+/* Before it is finished. If any are added, they replace all of a request's. */
+FUELSH_API int fuelsh_deferral_add_header(fuelsh_deferral* deferral, const char* name, const char* value);
+/* A reason to deny, or NULL to allow. A denial of output is a write error. */
+FUELSH_API int fuelsh_deferral_finish(fuelsh_deferral* deferral, const char* denial);
+/* Cancels the run and fails its step. */
+FUELSH_API int fuelsh_deferral_fail(fuelsh_deferral* deferral, const char* message);
+
+FUELSH_API fuelsh_bytes* fuelsh_run_checkpoint(fuelsh_run* run);
+/* Replays a saved run up to where it was, and calls no callback meanwhile. The sandbox keeps its commands, hooks,
+ * limits, mounts and network, and takes the rest from the checkpoint. `options` may give limits, a reader, a writer and
+ * the flags for profiling and stepping. */
+FUELSH_API fuelsh_run* fuelsh_sandbox_resume(fuelsh_sandbox* sandbox, const void* checkpoint, size_t size,
+                                             const fuelsh_run_options* options);
+
+/* With FUELSH_RUN_DEBUG (docs/debugging.md). */
+enum { FUELSH_STEP_INTO = 0, FUELSH_STEP_OVER = 1, FUELSH_STEP_OUT = 2 };
+/* As fuelsh_run_step, but it also stops before the next such line. Call it again if it has not yet. */
+FUELSH_API int fuelsh_run_step_line(fuelsh_run* run, int how, uint64_t fuel);
+/* Replaces those of a path in the sandbox or, for "", of the run's own script. */
+FUELSH_API int fuelsh_run_set_breakpoints(fuelsh_run* run, const char* file, const int* lines, size_t count);
+/* How many times it has come to a line, whether or not it stopped there. */
+FUELSH_API uint64_t fuelsh_run_lines_reached(const fuelsh_run* run);
+/* The text that a file had when it began to run. NULL and no error if it has not. */
+FUELSH_API fuelsh_bytes* fuelsh_run_source(const fuelsh_run* run, const char* file);
 
 /* ---- HTTP ---- */
 

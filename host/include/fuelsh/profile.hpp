@@ -2,6 +2,7 @@
 #pragma once
 
 #include <fuelsh/outcome.hpp>
+#include <map>
 #include <vector>
 
 namespace fuelsh {
@@ -25,6 +26,13 @@ struct Profile {
     uint64_t fuel = 0;
     std::vector<FrameKind> kinds;  // one for each frame
   };
+  // A file that was sourced or run as a script. Its fuel is also counted in the line of `lines` that led to it.
+  struct File {
+    std::string path;  // in the sandbox
+    std::string source;
+    std::vector<Line> lines;
+    std::vector<int> never_ran;
+  };
 
   std::string source;
   uint64_t fuel = 0;
@@ -35,11 +43,30 @@ struct Profile {
   std::vector<Stack> stacks;
   std::string name;  // the script's $0
   std::optional<Trap> trap;
+  std::vector<File> files;  // in the order in which they first ran
+};
+
+// Which lines have run, summed over any number of profiles.
+struct FUELSH_EXPORT Coverage {
+  struct File {
+    std::string source;
+    std::map<int, uint64_t> hits;  // of each line that holds a command
+  };
+
+  // The profile's own script is left out unless it is given a path. Where two texts have one path, the later is kept
+  // apart, with ~ and a hash after its path.
+  void add(const Profile& profile, const std::string& own_path = {});
+  // A tracefile, as genhtml reads it.
+  std::string lcov() const;
+
+  std::map<std::string, File> files;  // by path
 };
 
 // As `fuelsh profile` shows it: by default, with --json, and with --flamegraph.
 FUELSH_EXPORT std::string annotated_source(const Profile& profile);
 FUELSH_EXPORT std::string to_json(const Profile& profile);
 FUELSH_EXPORT std::string flame_graph(const Profile& profile);
+// The coverage of this one, with its own script under its name.
+FUELSH_EXPORT std::string to_lcov(const Profile& profile);
 
 }  // namespace fuelsh

@@ -1,5 +1,6 @@
 """Compiling a script, and looking at one without running it."""
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Literal, Unpack, get_args
 
 from . import _native
@@ -13,6 +14,10 @@ class Program:
 
     def __init__(self, script: str | bytes, **limits: Unpack[LimitOptions]) -> None:
         self._handle = _native.Program(script, _limits(limits))
+        self._limits = limits
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return partial(Program, **self._limits), (self.source,)
 
     @property
     def source(self) -> str:

@@ -2,9 +2,10 @@
 import base64
 import json
 import os
-from collections.abc import Generator, Iterable, Iterator, Mapping
+from collections.abc import Callable, Generator, Iterable, Mapping
 from contextlib import closing
-from typing import Any, Unpack
+from functools import partial
+from typing import Any, TypeVar, Unpack
 
 from . import _native
 from ._http import Lease
@@ -12,6 +13,8 @@ from ._options import BatchOptions, given, sandbox_options
 
 Job = Mapping[str, Any] | str | bytes
 Jobs = Iterable[Job] | str | os.PathLike[str]
+_Chunks = Generator[list[bytes], None, None]
+_Item = TypeVar("_Item")
 
 _SIGNAL_CHECK_NS = 50_000_000
 _MOST_THREADS = 4096
@@ -46,45 +49,33 @@ def _encoded(job: Mapping[str, Any], line: int) -> str:
         raise TypeError(f"job {line}: {error}") from None
 
 
-def _submit_each(jobs: Iterator[Job], queue: _native.Batch) -> Iterator[None]:
-    for line, job in enumerate(jobs, 1):
-        if isinstance(job, (str, bytes)):
-            if line == 1:
-                job = job.removeprefix("\ufeff") if isinstance(job, str) else job.removeprefix(b"\xef\xbb\xbf")
-            if job and not job.isspace():
-                queue.submit(job, line)
-        else:
-            queue.submit(_encoded(job, line), line)
-        yield
+def _spelled(job: Job, line: int) -> str | bytes | None:
+    """None for a blank line."""
+    if not isinstance(job, (str, bytes)):
+        return _encoded(job, line)
+    if line == 1:
+        job = job.removeprefix("\ufeff") if isinstance(job, str) else job.removeprefix(b"\xef\xbb\xbf")
+    return job if job and not job.isspace() else None
 
 
-def _submit_file(file: _native.JobFile, queue: _native.Batch) -> Iterator[None]:
-    while queue.submit_next(file):
-        yield
-
-
-def _results(queue: _native.Batch, submissions: Iterator[None], lease: Lease | None) -> Generator[bytes, None, None]:
+def _chunks(queue: _native.Batch, fill: Callable[[], bool], lease: Lease | None) -> _Chunks:
     """`lease` is here to last as long as the batch."""
     failure = None
     more = True
     try:
         while more or queue.pending() > 0:
-            has_room = more and not queue.full()
-            if (result := queue.take(0 if has_room else _SIGNAL_CHECK_NS)) is not None:
-                yield result
-            elif has_room:
-                try:
-                    more = next(submissions, False) is None
-                except Exception as error:  # the jobs before it still give their results
-                    more, failure = False, error
+            try:
+                more = more and fill()
+            except Exception as error:  # the jobs before it still give their results
+                more, failure = False, error
+            yield queue.take(more, _SIGNAL_CHECK_NS)
     finally:
         queue.close()
     if failure is not None:
         raise failure
 
 
-def batch_lines(jobs: Jobs, **options: Unpack[BatchOptions]) -> Generator[bytes, None, None]:
-    """As `batch`, but each result is the command's own line of JSON, without its newline."""
+def _start(jobs: Jobs, options: BatchOptions) -> _Chunks:
     chosen = given(options, BatchOptions)
     threads = chosen.get("threads", 0)
     if "threads" in chosen and not 1 <= threads <= _MOST_THREADS:
@@ -96,14 +87,25 @@ def batch_lines(jobs: Jobs, **options: Unpack[BatchOptions]) -> Generator[bytes,
         native, threads, chosen.get("unordered", False), chosen.get("timing", False), chosen.get("setup", "")
     )
     if isinstance(jobs, (str, os.PathLike)):
-        return _results(queue, _submit_file(_native.JobFile(os.fsencode(jobs), native.limits), queue), lease)
-    return _results(queue, _submit_each(iter(jobs), queue), lease)
+        return _chunks(queue, partial(queue.fill_from_file, _native.JobFile(os.fsencode(jobs), native.limits)), lease)
+    return _chunks(queue, partial(queue.fill_from_iterator, iter(jobs), _spelled), lease)
 
 
-def _parsed(lines: Generator[bytes, None, None]) -> Generator[dict[str, Any], None, None]:
-    with closing(lines):
-        for line in lines:
-            yield json.loads(line.decode())
+def _each(chunks: _Chunks, items: Callable[[list[bytes]], list[_Item]]) -> Generator[_Item, None, None]:
+    with closing(chunks):
+        for lines in chunks:
+            yield from items(lines)
+
+
+def _parsed(lines: list[bytes]) -> list[dict[str, Any]]:
+    """All in one call, which also lets the results share their keys."""
+    results: list[dict[str, Any]] = json.loads(f"[{b','.join(lines).decode()}]")
+    return results
+
+
+def batch_lines(jobs: Jobs, **options: Unpack[BatchOptions]) -> Generator[bytes, None, None]:
+    """As `batch`, but each result is the command's own line of JSON, without its newline."""
+    return _each(_start(jobs, options), list)
 
 
 def batch(jobs: Jobs, **options: Unpack[BatchOptions]) -> Generator[dict[str, Any], None, None]:
@@ -112,4 +114,4 @@ def batch(jobs: Jobs, **options: Unpack[BatchOptions]) -> Generator[dict[str, An
     `jobs` yields dicts or lines of JSON, or is the path of a job file or of a folder of scripts. The options are
     defaults and ceilings. Closing the generator, or dropping it, cancels what is unfinished.
     """
-    return _parsed(batch_lines(jobs, **options))
+    return _each(_start(jobs, options), _parsed)

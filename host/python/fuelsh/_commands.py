@@ -1,14 +1,17 @@
 """What the host's commands and hooks are given, and what they give back."""
-from collections.abc import Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from concurrent.futures import Future
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Literal, get_args
+from typing import TYPE_CHECKING, Any, Literal, get_args
 
 from . import _native
 from ._failures import explain
 from ._files import FileAccess
 from ._options import fuel_amount
+
+if TYPE_CHECKING:
+    from ._run import Run
 
 Kind = Literal["function", "builtin", "utility", "script", "host_command"]
 
@@ -29,10 +32,10 @@ class Call(FileAccess):
 
     _handle: _native.Call
 
-    def __init__(self, handle: _native.Call, wake: Callable[[], None]) -> None:
+    def __init__(self, handle: _native.Call) -> None:
         self._handle = handle
-        self._wake = wake
-        self.name, self.args, self.cwd, self.line = handle.describe()
+        # `resumed`: it was unfinished when its run was saved. What it charged and wrote then counts towards this time.
+        self.name, self.args, self.cwd, self.line, self.resumed = handle.describe()
 
     def __repr__(self) -> str:
         return f"<fuelsh.Call {self.name} {self.args!r}>"
@@ -61,6 +64,19 @@ class Call(FileAccess):
         """Adds to the run's bill. A run that cannot pay traps before the reply is written."""
         self._handle.charge(fuel_amount(fuel))
 
+    @property
+    def fuel_left(self) -> int:
+        """What the run can still pay, after all that its unfinished calls have charged."""
+        return self._handle.fuel_left()
+
+    def try_charge(self, fuel: int) -> bool:
+        """Charges only if the run can pay, so ask before doing the work."""
+        return self._handle.try_charge(fuel_amount(fuel))
+
+    def write(self, data: str | bytes, fd: int = 1) -> bool:
+        """Output ahead of the reply. False once the script has stopped waiting."""
+        return self._handle.write(data, fd)
+
     def finish(self, answer: Answer = None) -> None:
         """Only the first of these and of `fail` counts."""
         if isinstance(answer, Reply):
@@ -71,15 +87,13 @@ class Call(FileAccess):
             self._handle.finish("", "", (answer or 0) & 255)
         else:
             raise TypeError(f"a command must give str, bytes, a status, a Reply or None, not {type(answer).__name__}")
-        self._wake()
 
     def fail(self, reason: str | BaseException) -> None:
         """Status 1, and "NAME: reason" on stderr."""
         self._handle.fail(explain(self.name, reason) if isinstance(reason, BaseException) else reason)
-        self._wake()
 
 
-Command = Callable[[Call], Answer | Awaitable[Answer] | Future[Any]]
+Command = Callable[[Call], Answer | Awaitable[Answer] | Future[Any] | Iterator[Any] | AsyncIterator[Any]]
 
 
 @dataclass(frozen=True)
@@ -90,7 +104,9 @@ class CommandEvent:
     line: int
     fuel: int  # that the run has used so far
     status: int  # afterwards
+    run: "Run | None" = field(default=None, compare=False, repr=False)  # to look at; None while it is being dropped
 
 
-def event_from(fields: tuple[Any, ...]) -> CommandEvent:
-    return CommandEvent(get_args(Kind)[fields[0]], *fields[1:])
+def event_from(fields: tuple[Any, ...], run: "Run | None") -> CommandEvent:
+    kind, name, args, line, fuel, status = fields
+    return CommandEvent(get_args(Kind)[kind], name, args, line, fuel, status, run)

@@ -22,8 +22,12 @@ class HostFolder:
         if access not in get_args(Access):
             raise ValueError(f"access must be 'ro', 'overlay' or 'rw', not {access!r}")
         self.path = os.fsdecode(path)
+        self._absolute_path = os.path.abspath(self.path)
         self.access = access
         self._handle = _native.HostFolder(os.fsencode(path), get_args(Access).index(access))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return HostFolder, (self._absolute_path, self.access)
 
     def __repr__(self) -> str:
         return f"HostFolder({self.path!r}, {self.access!r})"
@@ -42,11 +46,20 @@ class FileInfo:
     modified_ns: int
 
 
+@dataclass(frozen=True)
+class Changes:
+    """Absolute paths, in name order. A folder's ends in a slash."""
+
+    created: list[str]
+    changed: list[str]  # in its contents or its mode
+    deleted: list[str]
+
+
 def _file_info(fields: tuple[Any, ...]) -> FileInfo:
     return FileInfo(fields[0], get_args(FileType)[fields[1]], *fields[2:])
 
 
-def _attributes(mode: int | None, modified_ns: int | None) -> tuple[int | None, int | None]:
+def file_attributes(mode: int | None, modified_ns: int | None) -> tuple[int | None, int | None]:
     if mode is not None and not 0 <= operator.index(mode) <= 0o7777:
         raise ValueError(f"mode must be from 0 to 0o7777, not {mode:#o}")
     if modified_ns is not None and abs(operator.index(modified_ns)) >= 2**63:
@@ -55,7 +68,7 @@ def _attributes(mode: int | None, modified_ns: int | None) -> tuple[int | None, 
 
 
 class FileAccess:
-    """What a Sandbox and a host command's Call both offer. A relative path is from the working directory."""
+    """What a Sandbox and a Call offer, and a Run for reading. A relative path is from the working directory."""
 
     _handle: _native.Files
 
@@ -63,11 +76,11 @@ class FileAccess:
         self, path: Path, contents: str | bytes, *, mode: int | None = None, modified_ns: int | None = None
     ) -> None:
         """Makes any missing folders too."""
-        self._handle.write_file(os.fspath(path), contents, *_attributes(mode, modified_ns))
+        self._handle.write_file(os.fspath(path), contents, *file_attributes(mode, modified_ns))
 
     def make_directory(self, path: Path, *, mode: int | None = None, modified_ns: int | None = None) -> None:
         """Makes any missing parents too."""
-        self._handle.make_directory(os.fspath(path), *_attributes(mode, modified_ns))
+        self._handle.make_directory(os.fspath(path), *file_attributes(mode, modified_ns))
 
     def read_file(self, path: Path) -> bytes:
         contents = self._handle.read_file(os.fspath(path))
@@ -77,6 +90,10 @@ class FileAccess:
 
     def read_text(self, path: Path, encoding: str = "utf-8", errors: str = "strict") -> str:
         return self.read_file(path).decode(encoding, errors)
+
+    def edit_file(self, path: Path, old: str | bytes, new: str | bytes, *, replace_all: bool = False) -> int:
+        """Replaces `old`, which must be there once, or with `replace_all` at least once. Gives the count."""
+        return self._handle.edit_file(os.fspath(path), old, new, replace_all)
 
     def stat(self, path: Path) -> FileInfo | None:
         """None if nothing is there. A link is not followed."""

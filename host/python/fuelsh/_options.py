@@ -4,11 +4,12 @@ import os
 from collections.abc import Callable, Iterable, Mapping
 from datetime import datetime
 from functools import partial
-from typing import Any, TypedDict
+from typing import Any, Literal, TypedDict
 
 from . import _native
 from ._files import HostFolder, Path, as_host_folder
 from ._http import Lease, Transport, transports
+from ._image import Image, as_image
 
 NO_LIMIT = 2**64 - 1
 Limit = int | float | str
@@ -34,10 +35,14 @@ class RestoreOptions(LimitOptions, total=False):
 
     mounts: Mapping[str, HostFolder | Path] | None
     follow_symlinks: bool
+    linux: bool
+    sh: Literal["bash", "dash"] | None
     real_clock: bool
     allow_net: Iterable[str] | None
     transport: Transport | None
     ca_file: Path | None
+    packs: Iterable[Path] | None
+    truncate_output: bool
 
 
 class SandboxOptions(RestoreOptions, total=False):
@@ -45,25 +50,37 @@ class SandboxOptions(RestoreOptions, total=False):
     env: Mapping[str, Word] | None
     cwd: Path | None
     user: str | None
+    image: Image | Path | None
     hostname: str | None
     epoch: float | str | datetime | None
     seed: int | None
 
 
 class BatchOptions(SandboxOptions, total=False):
+    images: Mapping[str, Image | Path] | None
     threads: int | None
     unordered: bool
     timing: bool
     setup: str | bytes | None
 
 
-class RunOptions(LimitOptions, total=False):
-    args: Iterable[Word] | None
-    name: str | None
+class ResumeOptions(LimitOptions, total=False):
+    """What a checkpoint does not hold, and what may be turned on for the rest of its run."""
+
     stdin: str | bytes | Iterable[str] | Iterable[bytes] | None
     on_output: Callable[[int, bytes], object] | None
-    merge_output: bool
     profile: bool
+    refuel: bool
+    debug: bool
+    timeout_while_stepping: bool
+
+
+class RunOptions(ResumeOptions, total=False):
+    args: Iterable[Word] | None
+    name: str | None
+    merge_output: bool
+    truncate_output: bool
+    record: bool
     shell_options: Mapping[str, bool] | None
     terminals: Iterable[int] | None
     from_file: bool
@@ -106,7 +123,7 @@ def given(options: Mapping[str, object], known: type) -> dict[str, Any]:
     return {name: value for name, value in options.items() if value is not None}
 
 
-def _set_from_text(name: str, value: object, setter: Callable[[str], None]) -> None:
+def set_from_text(name: str, value: object, setter: Callable[[str], None]) -> None:
     """Through the command's own parsers, so that the same spellings work."""
     try:
         setter(str(value))
@@ -117,7 +134,7 @@ def _set_from_text(name: str, value: object, setter: Callable[[str], None]) -> N
 def set_limits(limits: _native.Limits, options: Mapping[str, object]) -> _native.Limits:
     for name, value in options.items():
         if name in LimitOptions.__annotations__:
-            _set_from_text(name, value, partial(limits.set, "--" + name.replace("_", "-")))
+            set_from_text(name, value, partial(limits.set, "--" + name.replace("_", "-")))
     return limits
 
 
@@ -133,10 +150,14 @@ def sandbox_options(options: Mapping[str, Any], for_batch: bool = False) -> tupl
             native.files = [(os.fspath(path), contents) for path, contents in _pairs(name, value)]
         elif name == "env":
             native.env = [(key, word(text)) for key, text in _pairs(name, value)]
+        elif name == "truncate_output":
+            native.truncate_output = bool(value)
         elif name == "cwd":
             native.cwd = os.fspath(value)
         elif name == "allow_net":
             native.allow_net = _several(name, value)
+        elif name == "packs":
+            native.packs = [os.fspath(path) for path in _several(name, value)]
         elif name == "mounts":
             for path, folder in _pairs(name, value):
                 native.mount(as_host_folder(folder)._handle, os.fspath(path))
@@ -150,12 +171,19 @@ def sandbox_options(options: Mapping[str, Any], for_batch: bool = False) -> tupl
                 native.set_ca_file(os.path.abspath(value))
         elif name == "epoch":
             seconds = value.timestamp() if isinstance(value, datetime) else value
-            _set_from_text(name, int(seconds) if isinstance(seconds, float) else seconds, native.set_epoch)
+            set_from_text(name, int(seconds) if isinstance(seconds, float) else seconds, native.set_epoch)
         elif name == "seed":
-            _set_from_text(name, value, native.set_seed)
+            set_from_text(name, value, native.set_seed)
+        elif name == "sh":
+            set_from_text(name, value, native.set_sh)
+        elif name == "image":
+            native.set_image(as_image(value)._handle)
+        elif name == "images":
+            for label, image in _pairs(name, value):
+                native.add_image(label, as_image(image)._handle)
         elif name in ("user", "hostname"):
             setattr(native, name, value)
-        elif name in ("follow_symlinks", "real_clock"):
+        elif name in ("follow_symlinks", "linux", "real_clock"):
             setattr(native, name, bool(value))
     return native, lease
 

@@ -1,4 +1,4 @@
-"""The asynchronous host commands that one run is waiting for."""
+"""The asynchronous host commands and hooks that one run is waiting for."""
 import asyncio
 import os
 import threading
@@ -6,11 +6,18 @@ from collections.abc import Awaitable, Callable
 from concurrent.futures import Future
 from contextlib import suppress
 from functools import partial
-from typing import Any
-
-from ._commands import Answer, Call
+from typing import Any, Protocol
 
 AnyFuture = Future[Any] | asyncio.Future[Any]
+
+
+class Waiter(Protocol):
+    """What is told of the work's end: a Call, or a hook that has been deferred."""
+
+    @property
+    def abandoned(self) -> bool: ...
+    def finish(self, answer: Any) -> None: ...
+    def fail(self, reason: str | BaseException) -> None: ...
 
 
 class _BackgroundLoop:
@@ -48,11 +55,16 @@ def running_loop() -> asyncio.AbstractEventLoop | None:
         return None
 
 
-async def _awaited(awaitable: Awaitable[Answer]) -> Answer:
+async def _awaited(awaitable: Awaitable[Any]) -> Any:
     return await awaitable
 
 
-def _settle(call: Call, future: AnyFuture) -> None:
+def in_background(work: Awaitable[Any]) -> Future[Any]:
+    coroutine = work if asyncio.iscoroutine(work) else _awaited(work)
+    return asyncio.run_coroutine_threadsafe(coroutine, _background.get())
+
+
+def _settle(call: Waiter, future: AnyFuture) -> None:
     if future.cancelled():
         call.fail("cancelled")
     elif (error := future.exception()) is not None:
@@ -72,20 +84,13 @@ def _on_its_loop(future: AnyFuture, action: Callable[[], object]) -> None:
             future.get_loop().call_soon_threadsafe(action)
 
 
-def _rouse(sleeper: asyncio.Future[None]) -> None:
-    if not sleeper.done():
-        sleeper.set_result(None)
-
-
 class Pending:
     def __init__(self) -> None:
         self.blocking = False  # this thread's event loop will not turn until the run is over
         self._unfinished: set[AnyFuture] = set()
-        self._wanted: dict[AnyFuture, Call] = {}  # those of them that have not been told to stop
-        self._sleeper: asyncio.Future[None] | None = None
-        self._news = False
+        self._wanted: dict[AnyFuture, Waiter] = {}  # those of them that have not been told to stop
 
-    def add(self, call: Call, work: Awaitable[Answer] | Future[Any]) -> None:
+    def add(self, call: Waiter, work: Awaitable[Any] | Future[Any]) -> None:
         future: AnyFuture
         loop = running_loop()
         if isinstance(work, Future):
@@ -93,13 +98,12 @@ class Pending:
         elif asyncio.isfuture(work) or (loop is not None and (not self.blocking or loop is _background.get())):
             future = asyncio.ensure_future(work)  # `on_this_loop` then shows a wait that could never end
         else:
-            coroutine = work if asyncio.iscoroutine(work) else _awaited(work)
-            future = asyncio.run_coroutine_threadsafe(coroutine, _background.get())
+            future = in_background(work)
         self._unfinished.add(future)
         self._wanted[future] = call
         _on_its_loop(future, lambda: future.add_done_callback(partial(self._done, call)))
 
-    def _done(self, call: Call, future: AnyFuture) -> None:
+    def _done(self, call: Waiter, future: AnyFuture) -> None:
         self._unfinished.discard(future)
         self._wanted.pop(future, None)
         _settle(call, future)
@@ -115,21 +119,3 @@ class Pending:
         loop = running_loop() if self._unfinished else None
         unfinished = self._unfinished.copy()
         return [each for each in unfinished if isinstance(each, asyncio.Future) and each.get_loop() is loop]
-
-    def wake(self) -> None:
-        """From any thread: the run may be able to go on."""
-        self._news = True
-        if (sleeper := self._sleeper) is not None:
-            _on_its_loop(sleeper, partial(_rouse, sleeper))
-
-    async def sleep(self, seconds: float) -> None:
-        """For that long, or until `wake`."""
-        loop = asyncio.get_running_loop()
-        self._sleeper = sleeper = loop.create_future()
-        timer = loop.call_later(0 if self._news else seconds, _rouse, sleeper)
-        try:
-            await sleeper
-        finally:
-            timer.cancel()
-            self._sleeper = None
-            self._news = False

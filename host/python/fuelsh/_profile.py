@@ -1,6 +1,7 @@
 """Where a run's fuel went."""
+from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Literal, get_args
+from typing import Any, Literal, get_args
 
 from . import _native
 
@@ -29,9 +30,18 @@ class Profile:
         fuel: int
         kinds: list[FrameKind]  # one for each frame
 
+    @dataclass(frozen=True)
+    class File:
+        """One that was sourced or run as a script. Its fuel is also counted in the line that led to it."""
+
+        path: str
+        source: str
+        lines: list["Profile.Line"]
+        never_ran: list[int]
+
     def __init__(self, handle: _native.Profile) -> None:
         self._handle = handle
-        source, fuel, lines, never_ran, functions, builtins, stacks = handle.fields()
+        source, fuel, lines, never_ran, functions, builtins, stacks, files, _name, _trap = handle.fields()
         self.source: str = source
         self.fuel: int = fuel
         self.lines = [Profile.Line(*fields) for fields in lines]
@@ -41,6 +51,13 @@ class Profile:
         self.stacks = [
             Profile.Stack(frames, cost, [get_args(FrameKind)[kind] for kind in kinds]) for frames, cost, kinds in stacks
         ]
+        self.files = [
+            Profile.File(path, text, [Profile.Line(*fields) for fields in ran], never)
+            for path, text, ran, never in files
+        ]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _profile_from, (self._handle.fields(),)
 
     def annotated_source(self) -> str:
         """As `fuelsh profile` shows it."""
@@ -52,3 +69,19 @@ class Profile:
     def flame_graph(self) -> str:
         """A self-contained SVG document."""
         return self._handle.flame_graph()
+
+    def to_lcov(self) -> str:
+        """Its coverage as an lcov tracefile, with its own script under its name."""
+        return self._handle.to_lcov()
+
+
+def _profile_from(fields: tuple[Any, ...]) -> Profile:
+    return Profile(_native.Profile(fields))
+
+
+def merged_lcov(profiles: Iterable[Profile]) -> str:
+    """One lcov tracefile for all the files that these runs sourced or ran as scripts."""
+    coverage = _native.Coverage()
+    for profile in profiles:
+        coverage.add(profile._handle, "")
+    return coverage.lcov()

@@ -11,6 +11,8 @@ from ._profile import Profile
 class StackFrame:
     function: str
     line: int  # of the call
+    # That holds that line; "" for a script that was given as text. Programs for 0.1.0 compare and print frames.
+    file: str = field(default="", compare=False, repr=False)
 
 
 @dataclass(frozen=True)
@@ -21,6 +23,7 @@ class Trap:
     line: int
     message: str
     stack: tuple[StackFrame, ...]  # innermost first
+    file: str = field(default="", compare=False, repr=False)
 
 
 @dataclass(frozen=True)
@@ -44,6 +47,8 @@ class Result:
     orphans: int  # background jobs that were ended with the script
     exited: bool  # by `exit` or a fatal error, rather than at its end
     profile: Profile | None = field(default=None, compare=False, repr=False)
+    dropped: int = 0  # bytes of output that truncation left out
+    jobs: int = 0  # a session's background tasks that go on in its next turn
 
     @cached_property
     def stdout(self) -> str:
@@ -58,13 +63,18 @@ class Result:
         """A result line of `fuelsh batch`, without an id."""
         return _native.outcome_json(astuple(replace(self, profile=None)))
 
+    def to_text(self) -> str:
+        """For a language model: the output, and then the status, the trap and what was unsupported."""
+        return _native.outcome_text(astuple(replace(self, profile=None)))
+
 
 def result_from(fields: tuple[Any, ...]) -> Result:
-    status, stdout, stderr, fuel, peak_memory, trap, gaps, orphans, exited, profile = fields
+    status, stdout, stderr, fuel, peak_memory, trap, gaps, orphans, exited, profile, *rest = fields
     if trap is not None:
-        kind, line, message, stack = trap
-        trap = Trap(kind, line, message, tuple(StackFrame(*frame) for frame in stack))
+        kind, line, message, stack, file = trap
+        trap = Trap(kind, line, message, tuple(StackFrame(*frame) for frame in stack), file)
     unsupported = tuple(Gap(*gap) for gap in gaps) if gaps else ()
     return Result(
-        status, stdout, stderr, fuel, peak_memory, trap, unsupported, orphans, exited, profile and Profile(profile)
+        status, stdout, stderr, fuel, peak_memory, trap, unsupported, orphans, exited, profile and Profile(profile),
+        *rest,
     )

@@ -1,28 +1,28 @@
 """A shell and its files, which last from run to run."""
-import inspect
-from collections.abc import Callable, Iterable, Mapping
+import os
+from collections.abc import Awaitable, Callable, Iterable, Mapping
 from dataclasses import replace
 from functools import partial
-from typing import Any, Self, Unpack
+from typing import Any, BinaryIO, Self, Unpack
 
 from . import _native
 from ._analysis import Program
 from ._callbacks import Callbacks, Embedding
 from ._commands import Call, Command, CommandEvent
-from ._files import FileAccess
+from ._files import Changes, FileAccess, Path
 from ._http import HttpRequest, HttpResponse
 from ._options import RestoreOptions, RunOptions, SandboxOptions, Word, given, run_options, sandbox_options, word
+from ._options import ResumeOptions, is_whole_input, set_from_text
 from ._result import Result
 from ._run import ASYNC_SLICE, Run, SelfClosingRun
 
 Script = str | bytes | Program
+Denial = str | None | Awaitable[str | None]
 
 
-def _require_plain_function(name: str, callback: object) -> None:
+def _require_callable(name: str, callback: object) -> None:
     if not callable(callback):
         raise TypeError(f"{name} must be callable")
-    if inspect.iscoroutinefunction(callback):
-        raise TypeError(f"{name} cannot be async: the script stands still until it returns")
 
 
 class Sandbox(FileAccess):
@@ -36,7 +36,10 @@ class Sandbox(FileAccess):
     def _configure(self, options: Mapping[str, Any]) -> _native.Options:
         native, lease = sandbox_options(options)
         self._limits = native.limits.copy()  # the original would keep every file's text alive
-        self._embedding = Embedding(lease, "allow_net" in options)
+        self._embedding = Embedding(lease)
+        self._restore_options = {name: options[name] for name in RestoreOptions.__annotations__ if name in options}
+        if "allow_net" in options:
+            self._restore_options["allow_net"] = native.allow_net  # what was given may have been an iterator
         return native
 
     def start(self, script: Script, *, stdin_open: bool = False, **options: Unpack[RunOptions]) -> Run:
@@ -48,7 +51,7 @@ class Sandbox(FileAccess):
     def _begin(self, run: Run, script: Script, options: RunOptions, stdin_open: bool = False) -> None:
         chosen = given(options, RunOptions)
         if "on_output" in chosen:
-            _require_plain_function("on_output", chosen["on_output"])
+            _require_callable("on_output", chosen["on_output"])
         native = run_options(chosen, self._limits)
         if stdin_open:
             native.input_stays_open = True
@@ -57,6 +60,21 @@ class Sandbox(FileAccess):
         else:
             start = partial(self._handle.start, script, native)
         run._begin(start, Callbacks(self._embedding, chosen))
+
+    def resume(self, checkpoint: bytes, *, replay_in_steps: bool = False, **options: Unpack[ResumeOptions]) -> Run:
+        """Replays a saved run up to where it was, without calling a command, a hook or `on_output`.
+
+        This sandbox keeps its commands, hooks, limits, mounts and network, and takes the rest from the checkpoint. With
+        `replay_in_steps` the run is at its start, and its steps replay it.
+        """
+        chosen = given(options, ResumeOptions)
+        if is_whole_input(chosen.get("stdin")):
+            chosen["stdin"] = [chosen["stdin"]]  # it can only be the rest of what a reader gave
+        native = run_options(chosen, self._limits)
+        native.replay_in_steps = replay_in_steps
+        run = SelfClosingRun()
+        run._begin(partial(self._handle.resume, checkpoint, native), Callbacks(self._embedding, chosen))
+        return run
 
     def run(self, script: Script, **options: Unpack[RunOptions]) -> Result:
         """Runs a script to its end. Other threads go on meanwhile, and Ctrl-C cancels it."""
@@ -96,13 +114,20 @@ class Sandbox(FileAccess):
     def unset_variable(self, name: str) -> None:
         self._handle.unset_variable(name)
 
-    def reset_shell(self) -> None:
-        """A new shell over the same files: variables, functions, options and the working directory start again."""
-        self._handle.reset_shell()
+    def reset_shell(self, user: str | None = None) -> None:
+        """A new shell over the same files: variables, functions, options and the working directory start again.
+
+        It is the sandbox's user's, unless another of its /etc/passwd is named.
+        """
+        if user is None:
+            self._handle.reset_shell()
+        else:
+            self._handle.reset_shell_as(user)
 
     def command(self, name: str, callback: Command, *, reads_input: bool = True) -> None:
         """Adds /usr/bin/NAME. The callback may be async, or return a future, and an exception in it is its failure.
 
+        A generator, plain or async, streams what it yields as the script reads it.
         Standard input is read to its end before the call, unless `reads_input` is false.
         """
         self._add_command(name, callback, reads_input, deferred=False)
@@ -115,18 +140,18 @@ class Sandbox(FileAccess):
         if not isinstance(name, str) or not callable(callback):
             raise TypeError("a command needs a name, as str, and a callable")
         self._handle.command(name, reads_input)
-        self._embedding.commands[name] = (callback, deferred)
+        self._embedding.commands[name] = (callback, reads_input, deferred)
 
     def set_hooks(
         self,
         *,
-        before_command: Callable[[CommandEvent], str | None] | None = None,
+        before_command: Callable[[CommandEvent], Denial] | None = None,
         after_command: Callable[[CommandEvent], object] | None = None,
-        before_request: Callable[[HttpRequest], str | None] | None = None,
+        before_request: Callable[[HttpRequest], Denial] | None = None,
         after_request: Callable[[HttpRequest, HttpResponse], object] | None = None,
         at_exit: Callable[[Result], object] | None = None,
     ) -> None:
-        """Replaces all the hooks. A `before_` hook denies by returning a reason.
+        """Replaces all the hooks. A `before_` hook denies by returning a reason. The whole run waits for an async one.
 
         An exception in a hook cancels the run, and comes out of `run` or `step`.
         """
@@ -139,7 +164,7 @@ class Sandbox(FileAccess):
         }
         wanted = {name: hook for name, hook in hooks.items() if hook is not None}
         for name, hook in wanted.items():
-            _require_plain_function(name, hook)
+            _require_callable(name, hook)
         self._handle.set_hooks(*(name in wanted for name in hooks))
         self._embedding.hooks = wanted
 
@@ -153,6 +178,43 @@ class Sandbox(FileAccess):
 
     __copy__ = fork
 
+    def reseed(self, seed: int) -> None:
+        """Starts its random numbers again, so that forks can differ in RANDOM, mktemp and /dev/urandom."""
+        set_from_text("seed", seed, self._handle.reseed)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Its commands, hooks and transport must be picklable too."""
+        state = {name: value for name, value in vars(self).items() if name not in ("_handle", "_limits", "_embedding")}
+        return state | {"_saved": (self.snapshot(), self._embedding.commands, self._embedding.hooks)}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        snapshot, commands, hooks = state.pop("_saved")
+        vars(self).update(state)
+        self._handle = _native.Sandbox.restore(snapshot, self._configure(self._restore_options))
+        for name, command in commands.items():
+            self._add_command(name, *command)
+        self.set_hooks(**hooks)
+
+    def changes(self, since: "Sandbox", root: Path = "/") -> Changes:
+        """How the files under `root` differ from those of `since`. Against a fork, the time follows the change."""
+        return Changes(*self._handle.changes(since._handle, os.fspath(root)))
+
+    def diff(self, since: "Sandbox", root: Path = "/") -> str:
+        """The same as a patch for `git apply`, with paths from `root`. Bytes that are not UTF-8 are surrogates."""
+        return self._handle.diff(since._handle, os.fspath(root))
+
+    def export(self, root: Path = "/") -> bytes:
+        """The files under `root`, as a tar for `docker import`."""
+        return self._handle.export(os.fspath(root))
+
+    def export_to(self, file: BinaryIO, root: Path = "/") -> None:
+        """The same in pieces, for one of any size."""
+        self._handle.export_to(file.write, os.fspath(root))
+
+    def describe(self) -> str:
+        """For a language model: what a tool that runs scripts in this sandbox can do."""
+        return self._handle.describe()
+
     def snapshot(self) -> bytes:
         """The shell and its files. Host commands, hooks and options are not in it."""
         return self._handle.snapshot()
@@ -163,3 +225,16 @@ class Sandbox(FileAccess):
         box = object.__new__(cls)
         box._handle = _native.Sandbox.restore(snapshot, box._configure(given(options, RestoreOptions)))
         return box
+
+
+class Session(Sandbox):
+    """A sandbox whose runs are the turns of one shell, so background jobs and descriptors last too.
+
+    After `exit`, the next turn gets a new shell over the same files. Unless told otherwise, it keeps the start and the
+    end of output that passes 64 KiB.
+    """
+
+    def _configure(self, options: Mapping[str, Any]) -> _native.Options:
+        native = super()._configure({"truncate_output": True, "max_output": "64k", **options})
+        native.session = True
+        return native

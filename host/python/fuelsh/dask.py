@@ -19,9 +19,11 @@ from . import _native
 from ._batch import batch_lines
 from ._files import Access, HostFolder, as_host_folder
 from ._fixtures import Fixture, outline
+from ._image import as_image
 from ._native import Error
 from ._options import BatchOptions, given
 from ._shards import RESULTS_SUFFIX, Settings, Shard, receipt_path, remove_drafts, run_shard
+from ._sources import FileSource
 
 __all__ = ["Shard", "batch"]
 
@@ -138,8 +140,15 @@ def _setup_for(options: BatchOptions) -> _Setup:
     chosen = _plain(given(options, BatchOptions))
     if "transport" in chosen:
         raise TypeError("a transport cannot be sent to the workers")
+    # Read here, so that a receipt tells of what an image holds, and not of where it was.
+    if "image" in chosen:
+        chosen["image"] = as_image(chosen["image"])
+    if "images" in chosen:
+        chosen["images"] = {name: as_image(image) for name, image in chosen["images"].items()}
     batch_lines((), **cast(BatchOptions, {**chosen, "threads": chosen.get("threads", 1)}))  # a bad option fails here
     mounts = chosen.pop("mounts", {})
+    if any(isinstance(folder, FileSource) for folder in mounts.values()):
+        raise TypeError("a file source cannot be sent to a worker; mount a folder")
     return _Setup(chosen, {path: as_host_folder(folder) for path, folder in mounts.items()})
 
 
@@ -160,6 +169,7 @@ def batch(
     """Answers each NAME.jsonl of `shards`, a folder or a list of files, in `output`/NAME.results.jsonl.
 
     The options are those of fuelsh.batch. The folders in `mounts` are read here and sent to each worker once.
+    Each worker reads an image from its path, which all must share.
     A shard is skipped if its results are whole, and were made from the same jobs, options and fixtures, by
     any release. There is a warning if the results are not all from one.
     If a shard fails, the others still finish, and then its exception is raised.

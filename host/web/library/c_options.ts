@@ -1,6 +1,7 @@
 // Checks options, and puts them in the form that the C API takes.
 import {
   applyFields,
+  checkChoice,
   checkData,
   checkDate,
   checkDuration,
@@ -16,7 +17,9 @@ import {
   type Fields,
 } from "./checks.js";
 import { NULL, type Argument, type Core, type Pointer } from "./core.js";
-import type { Limits, RestoreOptions, SandboxOptions, StartOptions } from "./options.js";
+import { Image } from "./image.js";
+import type { Limits, RestoreOptions, ResumeOptions, SandboxOptions, StartOptions } from "./options.js";
+import { FileSource } from "./sources.js";
 
 type Setter = (name: string, ...values: Argument[]) => void;
 
@@ -43,14 +46,37 @@ export function compileFields(set: Setter): Fields<{ limits?: Limits }> {
   return { limits: limitsField(set) };
 }
 
-export function restoreFields(set: Setter): Fields<RestoreOptions> {
-  return { limits: limitsField(set), realClock: (on, name) => set("set_real_clock", checkFlag(name, on)) };
+function addSource(set: Setter, core: Core, path: string, given: unknown): void {
+  const shown = (given instanceof FileSource ? { source: given } : given) as { source: unknown; overlay?: boolean };
+  applyFields<typeof shown>(`the source at ${path}`, shown, {
+    source: () => undefined,
+    overlay: (on, name) => checkFlag(name, on),
+  });
+  if (!(shown.source instanceof FileSource)) refuse("a source", "a FileSource", shown.source);
+  set("add_source", shown.source.pointerIn(core), checkText("a path", path), Number(shown.overlay ?? false));
 }
 
-export function sandboxFields(set: Setter): Fields<SandboxOptions> {
+export function restoreFields(set: Setter, core: Core): Fields<RestoreOptions> {
+  const { callbacks } = core;
+  return {
+    limits: limitsField(set),
+    realClock: (on, name) => set("set_real_clock", checkFlag(name, on)),
+    truncateOutput: (on, name) => set("set_truncate_output", checkFlag(name, on)),
+    sources: (sources, name) =>
+      checkEntries(name, sources).forEach(([path, given]) => addSource(set, core, path, given)),
+    allowNet: (urls, name) => {
+      for (const url of checkList(name, urls)) set("allow_net", checkText("an allowed URL", url));
+      set("set_transport", callbacks.resolve, callbacks.send, NULL, NULL);
+    },
+    fetch: (fetch, name) => checkFunction(name, fetch),
+    resolve: (resolve, name) => checkFunction(name, resolve),
+  };
+}
+
+export function sandboxFields(set: Setter, core: Core): Fields<SandboxOptions> {
   const text = (value: unknown, name: string) => set(`set_${name}`, checkText(name, value));
   return {
-    ...restoreFields(set),
+    ...restoreFields(set, core),
     files: (files, name) => {
       for (const [path, data] of checkEntries(name, files)) {
         set("add_file", checkText("a path", path), checkData(`the file ${path}`, data));
@@ -67,33 +93,56 @@ export function sandboxFields(set: Setter): Fields<SandboxOptions> {
     epoch: (date, name) => set("set_epoch_ns", checkDate(name, date)),
     seed: (seed, name) => set("set_seed", checkWhole(name, seed)),
     followSymlinks: (on, name) => set("set_follow_symlinks", checkFlag(name, on)),
+    linux: (on, name) => set("set_linux", checkFlag(name, on)),
+    sh: (shell, name) => set("set_sh", checkChoice(name, shell, ["bash", "dash"])),
+    image: (image, name) =>
+      set("set_image", image instanceof Image ? image.pointerIn(core) : refuse(name, "an Image", image)),
   };
 }
 
-/** `writer` is the C function that stands for `onOutput`. */
-export function startFields(set: Setter, writer: Pointer): Fields<StartOptions> {
-  const flag = (id: number) => (on: unknown, name: string) => set("set_flag", id, checkFlag(name, on));
+function flagField(set: Setter, id: number): (on: unknown, name: string) => void {
+  return (on, name) => set("set_flag", id, checkFlag(name, on));
+}
+
+/** Those that a run takes whether it is started or resumed. */
+function runFields(set: Setter, { callbacks }: Core): Fields<Omit<ResumeOptions, "replayInSteps">> {
+  return {
+    limits: limitsField(set),
+    profile: flagField(set, 6),
+    refuel: flagField(set, 16),
+    record: flagField(set, 17),
+    debug: flagField(set, 18),
+    timeoutWhileStepping: flagField(set, 19),
+    onOutput: (callback, name) => {
+      checkFunction(name, callback);
+      set("set_writer", callbacks.write, NULL, NULL);
+    },
+    awaitCallbacks: (on, name) => checkFlag(name, on),
+    signal: (signal, name) => kindOf(signal) === "AbortSignal" || refuse(name, "an AbortSignal", signal),
+  };
+}
+
+export function resumeFields(set: Setter, core: Core): Fields<ResumeOptions> {
+  return { ...runFields(set, core), replayInSteps: flagField(set, 20) };
+}
+
+export function startFields(set: Setter, core: Core): Fields<StartOptions> {
   return {
     args: (args, name) => {
       for (const arg of checkList(name, args)) set("add_arg", checkText("an argument", arg));
     },
     name: (value, name) => set("set_name", checkText(name, value)),
     stdin: (data, name) => set("set_input", checkData(name, data)),
-    limits: limitsField(set),
     shellOptions: (options, name) => {
       for (const [key, on] of checkEntries(name, options)) {
         set("set_shell_option", checkText("an option's name", key), checkFlag(`${name}.${key}`, on));
       }
     },
-    interactive: flag(2),
-    stdinStaysOpen: flag(4),
-    mergeOutput: flag(5),
-    profile: flag(6),
-    onOutput: (callback, name) => {
-      checkFunction(name, callback);
-      set("set_writer", writer, NULL, NULL);
-    },
-    signal: (signal, name) => kindOf(signal) === "AbortSignal" || refuse(name, "an AbortSignal", signal),
+    interactive: flagField(set, 2),
+    stdinStaysOpen: flagField(set, 4),
+    mergeOutput: flagField(set, 5),
+    truncateOutput: (on, name) => set("set_truncate_output", checkFlag(name, on)),
+    ...runFields(set, core),
   };
 }
 
@@ -102,12 +151,12 @@ export function withOptions<Options, T>(
   core: Core,
   kind: "options" | "run_options",
   options: Options,
-  fields: (set: Setter) => Fields<Options>,
+  fields: (set: Setter, core: Core) => Fields<Options>,
   use: (pointer: Pointer) => T,
 ): T {
   return core.borrow(kind, core.wide(`${kind}_new`), (pointer) => {
     const set: Setter = (name, ...values) => core.call(`${kind}_${name}`, pointer, ...values);
-    applyFields("the options", options, fields(set));
+    applyFields("the options", options, fields(set, core));
     return use(pointer);
   });
 }

@@ -34,6 +34,17 @@ export function checkFunction(what: string, value: unknown): void {
   if (typeof value !== "function") refuse(what, "a function", value);
 }
 
+/** Gives the value's place among the choices. */
+export function checkChoice(what: string, value: unknown, choices: readonly string[]): number {
+  const index = choices.indexOf(value as string);
+  if (index < 0) throw new TypeError(`${what} must be one of ${choices.join(", ")}, not ${String(value)}`);
+  return index;
+}
+
+export function isPromise<T>(value: T | PromiseLike<T>): value is PromiseLike<T> {
+  return typeof (value as Partial<PromiseLike<unknown>> | undefined)?.then === "function";
+}
+
 export function checkWhole(what: string, value: unknown, most: bigint = NO_LIMIT): bigint {
   const whole = typeof value === "bigint" || Number.isInteger(value) ? BigInt(value as number | bigint) : -1n;
   if (whole < 0n) refuse(what, "a whole number, 0 or more", value);

@@ -1,10 +1,11 @@
 // The host's own commands.
-import { applyFields, checkData, checkWhole, kindOf } from "./checks.js";
+import { applyFields, checkChoice, checkData, checkWhole, kindOf } from "./checks.js";
 import type { Core, Pointer } from "./core.js";
 import { messageOf } from "./errors.js";
 import { FileAccess } from "./files.js";
 import { Handle } from "./handle.js";
-import { decodeExactly, decodeForReading, type Data } from "./text.js";
+import type { OutputStream } from "./options.js";
+import { decodeForReading, type Data } from "./text.js";
 
 export interface Reply {
   stdout?: Data;
@@ -33,8 +34,11 @@ export class Call extends FileAccess {
   readonly env: Record<string, string>;
   readonly cwd: string;
   readonly line: number;
+  /** It was unfinished at a checkpoint, and is being offered again. */
+  readonly resumed: boolean;
   readonly #handle: Handle;
   readonly #abandonment = new AbortController();
+  readonly #writers: ((taken: boolean) => void)[] = [];
 
   /** @internal */
   constructor(core: Core, borrowed: Pointer) {
@@ -43,11 +47,10 @@ export class Call extends FileAccess {
     this.#handle = handle;
     this.name = core.text("call_name", borrowed);
     this.args = core.strings("call_args", borrowed);
-    const env = core.wide("call_env", borrowed);
-    const part = (name: string, i: bigint) => decodeExactly(core.sized(name, env, i));
-    this.env = Object.fromEntries(core.list("pairs", env, (i) => [part("pairs_name", i), part("pairs_value", i)]));
+    this.env = Object.fromEntries(core.pairs("call_env", borrowed));
     this.cwd = core.text("call_cwd", borrowed);
     this.line = core.call("call_line", borrowed);
+    this.resumed = core.call("call_resumed", borrowed) === 1;
   }
 
   /** All of standard input. If neither this nor `stdinBytes` is read, the input stays for the next command. */
@@ -69,9 +72,38 @@ export class Call extends FileAccess {
     this.#handle.core.call("call_charge", this.#handle.pointer, checkWhole("fuel", fuel));
   }
 
+  /** The same, but if the run cannot pay, this charges nothing and gives false. */
+  tryCharge(fuel: number): boolean {
+    return this.#handle.core.call("call_try_charge", this.#handle.pointer, checkWhole("fuel", fuel)) === 1;
+  }
+
+  /** What the run has left, after all that its calls have charged. */
+  get fuelLeft(): number {
+    return this.#handle.core.call("call_fuel_left", this.#handle.pointer);
+  }
+
+  /** Streams output ahead of the reply. It resolves when the script has taken it, or to false if it never will. */
+  write(data: Data, stream: OutputStream = "stdout"): Promise<boolean> {
+    const { core, pointer } = this.#handle;
+    const fd = 1 + checkChoice("a stream", stream, ["stdout", "stderr"]);
+    if (core.call("call_write", pointer, fd, checkData("the output", data)) === 0) return Promise.resolve(false);
+    const taken = new Promise<boolean>((resolve) => this.#writers.push(resolve));
+    if (this.#writers.length === 1) {
+      core.call("call_when_drained", pointer, core.callbacks.drained, core.register(this), core.callbacks.release);
+    }
+    return taken;
+  }
+
+  /** @internal */
+  wake(taken = true): void {
+    for (const resolve of this.#writers.splice(0)) resolve(taken);
+  }
+
   /** @internal */
   abortIfAbandoned(): void {
-    if (this.#handle.core.call("call_abandoned", this.#handle.pointer) === 1) this.#abandonment.abort();
+    if (this.#handle.core.call("call_abandoned", this.#handle.pointer) === 0) return;
+    this.wake(false);
+    this.#abandonment.abort();
   }
 
   /** @internal */

@@ -1,4 +1,4 @@
-import { applyFields, checkData, checkDate, checkText, checkWhole, millisecondsOf } from "./checks.js";
+import { applyFields, checkData, checkDate, checkFlag, checkText, checkWhole, millisecondsOf } from "./checks.js";
 import { NULL, type Argument } from "./core.js";
 import type { Handle } from "./handle.js";
 import { decodeForReading, type Data } from "./text.js";
@@ -19,7 +19,8 @@ export interface FileInfo extends Required<FileAttributes> {
   size: number;
 }
 
-function attributeArguments(attributes: FileAttributes): Argument[] {
+/** @internal */
+export function attributeArguments(attributes: FileAttributes): [mode: number, modified: bigint] {
   let mode = NO_MODE;
   let modified = NO_TIME;
   applyFields<FileAttributes>("the attributes", attributes, {
@@ -29,24 +30,17 @@ function attributeArguments(attributes: FileAttributes): Argument[] {
   return [mode, modified];
 }
 
-/** What a sandbox and a host command's call both offer. A relative path is from the working directory. */
-export class FileAccess {
+function locate({ core, kind, pointer }: Handle, path: string): Argument[] {
+  return [core.wide(`${kind}_files`, pointer), checkText("a path", path)];
+}
+
+/** What a run offers. A relative path is from the working directory. */
+export class FileReader {
   readonly #owner: Handle;
 
   /** @internal */
   constructor(owner: Handle) {
     this.#owner = owner;
-  }
-
-  /** Makes any missing folders. */
-  writeFile(path: string, contents: Data, attributes: FileAttributes = {}): void {
-    const data = checkData("a file's contents", contents);
-    this.#owner.core.call("files_write", ...this.#locate(path), data, ...attributeArguments(attributes));
-  }
-
-  /** Makes any missing folders above it too. */
-  makeDirectory(path: string, attributes: FileAttributes = {}): void {
-    this.#owner.core.call("files_make_directory", ...this.#locate(path), ...attributeArguments(attributes));
   }
 
   /** As UTF-8 text. Undefined if there is no such file. */
@@ -58,7 +52,7 @@ export class FileAccess {
   /** Undefined if there is no such file. */
   readFileBytes(path: string): Uint8Array | undefined {
     const { core } = this.#owner;
-    const bytes = core.wide("files_read", ...this.#locate(path));
+    const bytes = core.wide("files_read", ...locate(this.#owner, path));
     return bytes === NULL ? undefined : core.takeBytes(bytes);
   }
 
@@ -72,19 +66,9 @@ export class FileAccess {
     return this.#listing("files_list", path);
   }
 
-  /** Removes a file or an empty folder. False if it was not there. */
-  remove(path: string): boolean {
-    return this.#owner.core.call("files_remove", ...this.#locate(path)) === 1;
-  }
-
-  #locate(path: string): Argument[] {
-    const { core, kind, pointer } = this.#owner;
-    return [core.wide(`${kind}_files`, pointer), checkText("a path", path)];
-  }
-
   #listing(name: string, path: string): FileInfo[] {
     const { core } = this.#owner;
-    const listing = core.wide(name, ...this.#locate(path));
+    const listing = core.wide(name, ...locate(this.#owner, path));
     if (listing === NULL) return [];
     return core.borrow("listing", listing, () =>
       core.list("listing", listing, (i) => ({
@@ -95,5 +79,39 @@ export class FileAccess {
         modified: new Date(millisecondsOf(core.wide("listing_modified_ns", listing, i))),
       })),
     );
+  }
+}
+
+/** What a sandbox and a host command's call both offer. */
+export class FileAccess extends FileReader {
+  readonly #owner: Handle;
+
+  /** @internal */
+  constructor(owner: Handle) {
+    super(owner);
+    this.#owner = owner;
+  }
+
+  /** Makes any missing folders. */
+  writeFile(path: string, contents: Data, attributes: FileAttributes = {}): void {
+    const data = checkData("a file's contents", contents);
+    this.#owner.core.call("files_write", ...locate(this.#owner, path), data, ...attributeArguments(attributes));
+  }
+
+  /** Makes any missing folders above it too. */
+  makeDirectory(path: string, attributes: FileAttributes = {}): void {
+    this.#owner.core.call("files_make_directory", ...locate(this.#owner, path), ...attributeArguments(attributes));
+  }
+
+  /** Replaces text that must occur exactly once, or with `all` at least once. Gives how often it did. */
+  editFile(path: string, old: Data, replacement: Data, options: { all?: boolean } = {}): number {
+    applyFields<typeof options>("the options", options, { all: (on, field) => checkFlag(field, on) });
+    const texts = [checkData("the old text", old), checkData("the new text", replacement)];
+    return this.#owner.core.call("files_edit", ...locate(this.#owner, path), ...texts, Number(options.all ?? false));
+  }
+
+  /** Removes a file or an empty folder. False if it was not there. */
+  remove(path: string): boolean {
+    return this.#owner.core.call("files_remove", ...locate(this.#owner, path)) === 1;
   }
 }

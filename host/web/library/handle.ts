@@ -20,7 +20,14 @@ export class Handle {
 
   get pointer(): Pointer {
     if (this.#pointer !== NULL) return this.#pointer;
-    throw new FuelshError(`the ${this.kind} ${this.kind === "call" ? "is over" : "has been disposed of"}`);
+    throw new FuelshError(
+      `the ${this.kind} ${this.kind === "call" || this.kind === "run" ? "is over" : "has been disposed of"}`,
+    );
+  }
+
+  pointerIn(core: Core): Pointer {
+    if (core !== this.core) throw new FuelshError(`the ${this.kind} belongs to a module that crashed`);
+    return this.pointer;
   }
 
   free(): void {

@@ -1,4 +1,6 @@
 // The options of sandboxes and runs.
+import type { Image } from "./image.js";
+import type { FileSource } from "./sources.js";
 import type { Data } from "./text.js";
 
 /** Each applies to one run, and may be `Infinity`. Passing one ends the run with a trap. */
@@ -23,11 +25,25 @@ export interface Limits {
   nesting?: number;
 }
 
+/** For `curl`, `wget` and `http`, which reach nothing that `allowNet` does not list. */
+export interface NetworkOptions {
+  /** Each is a scheme, a host, and perhaps a port and the start of a path, such as `https://api.example.com/v1`. */
+  allowNet?: readonly string[];
+  /** Carries each request that the list allows, and must heed `init.redirect`. The global `fetch` by default. */
+  fetch?: (url: string, init: RequestInit) => Response | PromiseLike<Response>;
+  /** Gives a name's addresses, so that one that leads to a private address is refused (L-WASM-008). */
+  resolve?: (host: string) => readonly string[] | PromiseLike<readonly string[]>;
+}
+
 /** What a snapshot does not hold. */
-export interface RestoreOptions {
+export interface RestoreOptions extends NetworkOptions {
   limits?: Limits;
   /** Use the wall clock, so that `sleep` takes real time and runs no longer repeat exactly. */
   realClock?: boolean;
+  /** Past the output limit, keep the start and the end, and let the script go on. */
+  truncateOutput?: boolean;
+  /** Where to show each source. It is read-only, unless `overlay` lets scripts change this sandbox's view of it. */
+  sources?: Record<string, FileSource | { source: FileSource; overlay?: boolean }>;
 }
 
 export interface SandboxOptions extends RestoreOptions {
@@ -37,6 +53,7 @@ export interface SandboxOptions extends RestoreOptions {
   env?: Record<string, string>;
   /** Made if it is missing. */
   cwd?: string;
+  /** Who runs the scripts, such as `root`. */
   user?: string;
   hostname?: string;
   /** Where the virtual clock starts. The first moment of 2026 by default. */
@@ -44,6 +61,12 @@ export interface SandboxOptions extends RestoreOptions {
   /** For `$RANDOM`, temporary names and pids. */
   seed?: number | bigint;
   followSymlinks?: boolean;
+  /** Behave as a Debian 12 container does: links, modes, users, signals, job control and `/proc`. */
+  linux?: boolean;
+  /** Which shell `sh` is: by default bash, or dash with `linux`. */
+  sh?: "bash" | "dash";
+  /** The whole root file system, under `files`. */
+  image?: Image;
 }
 
 export type OutputStream = "stdout" | "stderr";
@@ -65,7 +88,13 @@ export interface RunOptions {
   /** Fill in the result's `profile`. */
   profile?: boolean;
   /** Receives the output as it is written, in place of the result. A character may be split between two calls. */
-  onOutput?: (stream: OutputStream, bytes: Uint8Array) => void;
+  onOutput?: (stream: OutputStream, bytes: Uint8Array) => unknown;
+  /** Wait for a promise from `onOutput`, `afterCommand`, `afterRequest` or `atExit`. */
+  awaitCallbacks?: boolean;
+  /** In place of the sandbox's. */
+  truncateOutput?: boolean;
+  /** Count towards `timeoutMs` only the time spent in steps, so that the run can be parked. */
+  timeoutWhileStepping?: boolean;
   /** Ends the run with the trap `cancelled`. */
   signal?: AbortSignal;
 }
@@ -73,4 +102,27 @@ export interface RunOptions {
 export interface StartOptions extends RunOptions {
   /** More input may come from `Run.feed`, until `Run.closeInput`. */
   stdinStaysOpen?: boolean;
+  /** An empty tank is the state `outOfFuel`, and not a trap. */
+  refuel?: boolean;
+  /** Keep what `Run.checkpoint` needs. */
+  record?: boolean;
+  /** Allow breakpoints and stepping by line. */
+  debug?: boolean;
+}
+
+/** The script, its arguments and its input are the checkpoint's. */
+export interface ResumeOptions extends Pick<
+  StartOptions,
+  | "limits"
+  | "profile"
+  | "onOutput"
+  | "awaitCallbacks"
+  | "timeoutWhileStepping"
+  | "signal"
+  | "refuel"
+  | "record"
+  | "debug"
+> {
+  /** Give the run at its start, and let its steps do the replay. */
+  replayInSteps?: boolean;
 }

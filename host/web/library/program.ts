@@ -1,7 +1,6 @@
 import { compileFields, withOptions } from "./c_options.js";
 import { checkData } from "./checks.js";
 import type { Core, Pointer } from "./core.js";
-import { FuelshError } from "./errors.js";
 import { Handle } from "./handle.js";
 import { loadedCore } from "./load.js";
 import type { Limits } from "./options.js";
@@ -36,8 +35,7 @@ export class Program {
 
   /** @internal */
   pointerIn(core: Core): Pointer {
-    if (core !== this.#handle.core) throw new FuelshError("the program belongs to a module that crashed");
-    return this.#handle.pointer;
+    return this.#handle.pointerIn(core);
   }
 }
 

@@ -8,11 +8,15 @@ export interface StackFrame {
   function: string;
   /** Of the call. */
   line: number;
+  /** The path of the file that holds that line, or "" for the run's own script. */
+  file: string;
 }
 
 export interface Trap {
   kind: "fuel" | "memory" | "output" | "timeout" | "depth" | "tasks" | "files" | "deadlock" | "cancelled";
   line: number;
+  /** As in a frame. */
+  file: string;
   message: string;
   /** Innermost first. */
   stack: StackFrame[];
@@ -47,6 +51,8 @@ export interface Profile {
   annotatedSource: string;
   /** As `fuelsh profile --flamegraph` writes it. */
   flameGraph: string;
+  /** Which lines ran, as `genhtml` reads it. */
+  lcov: string;
 }
 
 export interface Result {
@@ -64,6 +70,12 @@ export interface Result {
   unsupported: Unsupported[];
   /** Background jobs that were ended with the script. */
   orphans: number;
+  /** Those that go on after a session's turn. */
+  jobs: number;
+  /** Bytes that `truncateOutput` cut. */
+  dropped: number;
+  /** Of a session's turn: what to show a model. It has the output, and notes on the status and what was unsupported. */
+  text: string | null;
   /** It ended by `exit` or a fatal error, rather than at its end. */
   exited: boolean;
   /** With the option `profile`. */
@@ -75,6 +87,7 @@ export function readStack(core: Core, stack: Pointer): StackFrame[] {
   return core.list("stack", stack, (i) => ({
     function: core.text("stack_function", stack, i),
     line: core.call("stack_line", stack, i),
+    file: core.text("stack_file", stack, i),
   }));
 }
 
@@ -83,22 +96,24 @@ function readTrap(core: Core, outcome: Pointer): Trap | null {
   return {
     kind: core.text("outcome_trap_kind", outcome) as Trap["kind"],
     line: core.call("outcome_trap_line", outcome),
+    file: core.text("outcome_trap_file", outcome),
     message: core.text("outcome_trap_message", outcome),
     stack: readStack(core, core.wide("outcome_trap_stack", outcome)),
   };
 }
 
 function readProfile(core: Core, outcome: Pointer): Profile {
-  const formats = { text: 0, json: 1, flameGraph: 2 };
+  const formats = { text: 0, json: 1, flameGraph: 2, lcov: 3 };
   const report = (format: number) => core.wide("outcome_profile", outcome, format);
   const { lines, neverRan, functions, builtins, stacks } = takeJson(core, report(formats.json)) as Profile;
   const annotatedSource = decodeForReading(core.takeBytes(report(formats.text)));
   const flameGraph = decodeForReading(core.takeBytes(report(formats.flameGraph)));
-  return { lines, neverRan, functions, builtins, stacks, annotatedSource, flameGraph };
+  const lcov = decodeForReading(core.takeBytes(report(formats.lcov)));
+  return { lines, neverRan, functions, builtins, stacks, annotatedSource, flameGraph, lcov };
 }
 
 /** @internal */
-export function readResult(core: Core, outcome: Pointer, profiled = false): Result {
+export function readResult(core: Core, outcome: Pointer, profiled = false, isTurn = false): Result {
   const stdoutBytes = core.sized("outcome_stdout", outcome);
   const stderrBytes = core.sized("outcome_stderr", outcome);
   return {
@@ -116,6 +131,9 @@ export function readResult(core: Core, outcome: Pointer, profiled = false): Resu
       what: core.text("outcome_unsupported_what", outcome, i),
     })),
     orphans: core.call("outcome_orphans", outcome),
+    jobs: core.call("outcome_jobs", outcome),
+    dropped: core.call("outcome_dropped", outcome),
+    text: isTurn ? decodeForReading(core.takeBytes(core.wide("outcome_text", outcome))) : null,
     exited: core.call("outcome_exited", outcome) === 1,
     profile: profiled ? readProfile(core, outcome) : null,
   };

@@ -29,7 +29,7 @@ export function decodeExactly(bytes: Uint8Array): string {
   const readable = decoder.decode(bytes);
   if (!readable.includes("\ufffd")) return readable;
   let text = "";
-  for (let at = 0; at < bytes.length; ) {
+  for (let at = 0; at < bytes.length;) {
     const lead = bytes[at] ?? 0;
     const sequence = bytes.subarray(at, at + Math.max(Math.clz32(~lead << 24), 1));
     const character = decoder.decode(sequence);
@@ -38,4 +38,14 @@ export function decodeExactly(bytes: Uint8Array): string {
     at += valid ? sequence.length : 1;
   }
   return text;
+}
+
+/** `fetch` has a character for each byte of a header. */
+export function decodeLatin1(bytes: Uint8Array): string {
+  return Array.from(bytes, (byte) => String.fromCharCode(byte)).join("");
+}
+
+/** The text that `encode` turns into those bytes. */
+export function encodeLatin1(header: string): string {
+  return header.replace(/[\x80-\xff]/g, (byte) => String.fromCharCode(ESCAPE_BASE + byte.charCodeAt(0)));
 }

@@ -1,6 +1,6 @@
 // Shell variables as JavaScript values.
 import { checkEntries, checkText, checkWhole, kindOf, refuse } from "./checks.js";
-import type { Core, Pointer } from "./core.js";
+import { NULL, type Core, type Pointer } from "./core.js";
 
 /** A string; an indexed array, which is a `Map` if it has gaps; or an associative array. */
 export type VariableValue = string | string[] | Map<bigint, string> | Record<string, string>;
@@ -8,8 +8,7 @@ export type VariableValue = string | string[] | Map<bigint, string> | Record<str
 const KINDS = ["string", "indexed", "associative"] as const;
 const LAST_INDEX = 2n ** 63n - 1n;
 
-/** @internal */
-export function readValue(core: Core, value: Pointer): VariableValue {
+function readValue(core: Core, value: Pointer): VariableValue {
   const text = (i: bigint) => core.text("value_text", value, i);
   switch (core.choice(KINDS, "value_kind", value)) {
     case "string":
@@ -21,6 +20,18 @@ export function readValue(core: Core, value: Pointer): VariableValue {
       return items.every(([index], i) => index === BigInt(i)) ? items.map(([, item]) => item) : new Map(items);
     }
   }
+}
+
+/** @internal Reads a `fuelsh_value`, which may be NULL, and frees it. */
+export function takeValue(core: Core, value: Pointer): VariableValue | undefined {
+  return value === NULL ? undefined : core.borrow("value", value, () => readValue(core, value));
+}
+
+/** @internal The same for a `fuelsh_variables`. */
+export function takeVariables(core: Core, variables: Pointer): Record<string, VariableValue> {
+  const entry = (i: bigint) =>
+    [core.text("variables_name", variables, i), readValue(core, core.wide("variables_value", variables, i))] as const;
+  return core.borrow("variables", variables, () => Object.fromEntries(core.list("variables", variables, entry)));
 }
 
 /** @internal Lends `use` the C form of the value. */

@@ -22,3 +22,11 @@ export function formatSize(bytes: number): string {
   if (bytes < 1024) return `${bytes} B`;
   return bytes < 1024 ** 2 ? `${(bytes / 1024).toFixed(1)} KiB` : `${(bytes / 1024 ** 2).toFixed(1)} MiB`;
 }
+
+/** Scrolls the pane, and not the page around it, until the element is in view. `covered` is the height of a heading. */
+export function reveal(element: Element, pane: Element, covered = 0): void {
+  const inner = element.getBoundingClientRect();
+  const outer = pane.getBoundingClientRect();
+  if (inner.top >= outer.top + covered && inner.bottom <= outer.top + pane.clientHeight) return;
+  pane.scrollTop += inner.top - outer.top - Math.max((pane.clientHeight - inner.height) / 2, 0);
+}

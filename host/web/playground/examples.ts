@@ -1,6 +1,7 @@
 export interface Example {
   title: string;
   fuel: number;
+  linux?: boolean;
   script: string;
 }
 
@@ -54,6 +55,24 @@ wait
 
 timeout 5 sleep 1d
 echo "timeout gave status $? at $(date +%T)"
+`,
+  },
+  {
+    title: "Signals and modes, with --linux",
+    fuel: 100_000,
+    linux: true,
+    script: `# With --linux, handlers run and modes are enforced, as in a container.
+(
+  trap 'echo "cleaning up"; exit' TERM
+  while :; do sleep 1; done
+) &
+sleep 5
+kill %1
+wait
+
+echo kept > notes.txt
+chmod a-w notes.txt
+echo lost > notes.txt || printf '\\e[32m%s\\e[0m\\n' "notes.txt still says $(<notes.txt)"
 `,
   },
   {

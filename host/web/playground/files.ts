@@ -1,24 +1,10 @@
-// The files that a run left in its home and in /tmp.
+// The files that a run made or changed.
 import type { FileInfo, Sandbox } from "../library/index.js";
 import { byId, formatSize, textElement } from "./dom.js";
 
-const ROOTS = { "/home/user": "~", "/tmp": "/tmp" };
+const HOME = /^\/home\/user(?=\/)/;
 const MOST_ENTRIES = 500;
 const MOST_BYTES = 20_000;
-
-interface Entry {
-  path: string;
-  label: string;
-  info: FileInfo;
-}
-
-function* walk(sandbox: Sandbox, folder: string, folderLabel: string): Generator<Entry> {
-  for (const info of sandbox.listDirectory(folder)) {
-    const entry = { path: `${folder}/${info.name}`, label: `${folderLabel}/${info.name}`, info };
-    yield entry;
-    if (info.type === "directory") yield* walk(sandbox, entry.path, entry.label);
-  }
-}
 
 function preview(bytes: Uint8Array): HTMLElement[] {
   const start = bytes.subarray(0, MOST_BYTES);
@@ -31,42 +17,41 @@ export class FilesPane {
   readonly #list = byId("files", HTMLUListElement);
   readonly #contents = byId("file-contents", HTMLPreElement);
 
-  clear(): void {
+  clear(placeholder: string): void {
+    this.#list.dataset.empty = placeholder;
     this.#list.replaceChildren();
     this.#contents.replaceChildren();
   }
 
   /** The sandbox is read again when a file is chosen, so it must last until `clear`. */
-  show(sandbox: Sandbox): void {
-    this.clear();
+  show(sandbox: Sandbox, origin: Sandbox): void {
+    this.clear("None.");
     try {
-      this.#listEntries(sandbox);
+      this.#listEntries(sandbox, origin);
     } catch (error) {
       this.#list.append(textElement("li", "note", String(error))); // such as a path too long to name
     }
     this.#list.querySelector<HTMLButtonElement>("button:enabled")?.click();
   }
 
-  #listEntries(sandbox: Sandbox): void {
-    for (const [root, label] of Object.entries(ROOTS)) {
-      if (sandbox.stat(root)?.type !== "directory") continue;
-      for (const entry of walk(sandbox, root, label)) {
-        if (this.#list.childElementCount === MOST_ENTRIES) {
-          this.#list.append(textElement("li", "note", `Only the first ${MOST_ENTRIES} are shown`));
-          return;
-        }
-        this.#list.appendChild(textElement("li", "")).append(this.#button(sandbox, entry));
-      }
+  #listEntries(sandbox: Sandbox, origin: Sandbox): void {
+    const { created, changed } = sandbox.changes(origin);
+    const paths = [...created, ...changed].sort();
+    for (const path of paths.slice(0, MOST_ENTRIES)) {
+      this.#list.appendChild(textElement("li", "")).append(this.#button(sandbox, path, sandbox.stat(path)));
+    }
+    if (paths.length > MOST_ENTRIES) {
+      this.#list.append(textElement("li", "note", `Only the first ${MOST_ENTRIES} are shown`));
     }
   }
 
-  #button(sandbox: Sandbox, { path, label, info }: Entry): HTMLButtonElement {
+  #button(sandbox: Sandbox, path: string, info: FileInfo | undefined): HTMLButtonElement {
     const button = textElement("button", "");
     button.title = path;
-    button.disabled = info.type !== "file";
+    button.disabled = info?.type !== "file";
     button.append(
-      textElement("span", "name", label),
-      textElement("span", "size", info.type === "file" ? formatSize(info.size) : info.type),
+      textElement("span", "name", path.replace(HOME, "~")),
+      textElement("span", "size", info?.type === "file" ? formatSize(info.size) : info?.type),
     );
     button.addEventListener("click", () => {
       for (const each of this.#list.querySelectorAll("button")) each.ariaPressed = String(each === button);

@@ -1,0 +1,3 @@
+#!/bin/bash
+# Counts the shipped orders.
+awk '/,shipped/ { n++ } END { print n + 0 }' "$1"

@@ -1,0 +1,3 @@
+#!/bin/bash
+# Counts every order.
+tail -n +2 "$1" | wc -l

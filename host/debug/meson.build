@@ -1,0 +1,1 @@
+cli_sources += files('adapter.cpp', 'debuggee.cpp', 'wire.cpp')

@@ -1,0 +1,1 @@
+test_sources += files('processes_test.cpp', 'runaway_test.cpp')
