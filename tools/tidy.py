@@ -1,4 +1,8 @@
-"""tidy.py FILE...: runs clang-tidy on each .c and .cpp, unless it and all that it includes have passed as they are."""
+"""tidy.py FILE...: runs clang-tidy on each .c and .cpp, unless it and all that it includes have passed as they are.
+
+Most of clang-tidy's time goes to the standard headers. So when there are many files to check, those that the build
+compiles as one are checked as one.
+"""
 import functools
 import hashlib
 import json
@@ -7,7 +11,9 @@ import re
 import shlex
 import subprocess
 import sys
+import tempfile
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -16,8 +22,16 @@ PASSED = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "fue
 TIDY = "clang-tidy-19"
 INCLUDE = re.compile(rb'^#\s*include\s*["<]([^">]+)[">]', re.MULTILINE)
 MEANINGFUL_FLAG = re.compile(r"-(I|D|W|std|isystem|m(?!stringop))")
-C_FLAGS = ["-std=gnu11", "-Wall", "-Wextra", "-I../host/include"]
+C_FLAGS = ("-std=gnu11", "-Wall", "-Wextra", "-I../host/include")
 EXTRA_FLAGS = ["-Wno-missing-designated-field-initializers", "-Wno-unknown-warning-option"]
+MOST_CHECKED_ALONE = 100
+
+
+@dataclass(frozen=True)
+class Unit:
+    """What the build compiles as one, with its flags, less those that only shape the object file."""
+    path: Path
+    flags: tuple[str, ...]
 
 
 @functools.cache
@@ -46,37 +60,48 @@ def sources_in(unit: Path) -> list[Path]:
     return [(BUILD / name.decode()).resolve() for name in INCLUDE.findall(unit.read_bytes())]
 
 
-def build_flags() -> dict[Path, list[str]]:
-    """Each source's flags, less those that only shape the object file."""
-    flags: dict[Path, list[str]] = {}
+def build_units() -> dict[Path, Unit]:
+    units: dict[Path, Unit] = {}
     for entry in json.loads((BUILD / "compile_commands.json").read_text()):
         words = [word for word in shlex.split(entry["command"]) if MEANINGFUL_FLAG.match(word)]
-        for source in sources_in((BUILD / entry["file"]).resolve()):
-            flags.setdefault(source, [word for word in words if not word.endswith(".p")])
-    return flags
+        unit = Unit((BUILD / entry["file"]).resolve(), tuple(word for word in words if not word.endswith(".p")))
+        for source in sources_in(unit.path):
+            units.setdefault(source, unit)
+    return units
 
 
-def check(source: Path, flags: list[str], version: str) -> bool:
-    stamp = PASSED / fingerprint(source, version + " ".join(flags))
-    if stamp.exists():
-        return True
-    result = subprocess.run([TIDY, "--quiet", str(source), "--", *flags], cwd=BUILD, capture_output=True, text=True)
+def check(flags: tuple[str, ...], stamps: dict[Path, Path]) -> bool:
+    """Checks these sources together, and leaves their stamps if they pass."""
+    with tempfile.NamedTemporaryFile("w", suffix=".cpp") as together:
+        together.writelines(f'#include "{source}"\n' for source in stamps)
+        together.flush()
+        path = together.name if len(stamps) > 1 else str(*stamps)
+        command = [TIDY, "--quiet", f"--config-file={ROOT / '.clang-tidy'}", path, "--", *flags, *EXTRA_FLAGS]
+        result = subprocess.run(command, cwd=BUILD, capture_output=True, text=True)
     if result.returncode != 0:
         print(result.stdout or result.stderr, end="", flush=True)
         return False
-    stamp.touch()
+    for stamp in stamps.values():
+        stamp.touch()
     return True
 
 
 def main() -> int:
     PASSED.mkdir(parents=True, exist_ok=True)
     version = subprocess.run([TIDY, "--version"], check=True, capture_output=True, text=True).stdout.splitlines()[0]
-    flags = build_flags()
-    usual = flags[ROOT / "host/cli/main.cpp"]  # for a source that this configuration does not build
-    sources = [Path(name).resolve() for name in sys.argv[1:] if name.endswith((".c", ".cpp"))]
-    flags.update({each: C_FLAGS for each in sources if each.suffix == ".c"})
+    units = build_units()
+    usual = units[ROOT / "host/cli/main.cpp"].flags  # for a source that this configuration does not build
+    due: dict[Unit, dict[Path, Path]] = {}
+    for source in (Path(name).resolve() for name in sys.argv[1:] if name.endswith((".c", ".cpp"))):
+        unit = Unit(source, C_FLAGS) if source.suffix == ".c" else units.get(source, Unit(source, usual))
+        stamp = PASSED / fingerprint(source, " ".join([version, *unit.flags, *EXTRA_FLAGS]))
+        if not stamp.exists():
+            due.setdefault(unit, {})[source] = stamp
+    checks = [(unit.flags, {source: stamp}) for unit, stamps in due.items() for source, stamp in stamps.items()]
+    if len(checks) > MOST_CHECKED_ALONE:
+        checks = [(unit.flags, stamps) for unit, stamps in due.items()]
     with ThreadPoolExecutor(int(os.environ.get("JOBS") or os.cpu_count() or 1)) as pool:
-        passed = list(pool.map(lambda each: check(each, flags.get(each, usual) + EXTRA_FLAGS, version), sources))
+        passed = list(pool.map(lambda each: check(*each), checks))
     return 0 if all(passed) else 1
 
 
