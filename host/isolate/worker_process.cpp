@@ -112,8 +112,8 @@ void become_worker(pid_t parent, const WorkerOptions& options, int requests, int
   if (confinement != nullptr) confinement->enter();
 }
 
-[[noreturn]] void serve(pid_t parent, const WorkerOptions& options, int requests, int replies,
-                        std::atomic<uint64_t>& next_to_claim) {
+[[noreturn]] void answer_requests(pid_t parent, const WorkerOptions& options, int requests, int replies,
+                                  std::atomic<uint64_t>& next_to_claim) {
   try {
     Channel channel(requests, replies);
     channel.reply([&](std::string& refusal) {
@@ -185,7 +185,7 @@ void WorkerProcess::start(const WorkerOptions& options) {
   next_to_claim_ = new (page) std::atomic<uint64_t>(0);
   const pid_t parent = getpid();
   if ((pid_ = fork()) < 0) fail_to("start", "a worker process");
-  if (pid_ == 0) serve(parent, options, requests.fd, replies.fd, *next_to_claim_);
+  if (pid_ == 0) answer_requests(parent, options, requests.fd, replies.fd, *next_to_claim_);
   madvise(page, sizeof *next_to_claim_, MADV_DONTFORK);  // it is not for the next worker
 }
 

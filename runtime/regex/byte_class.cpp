@@ -6,7 +6,7 @@ namespace fuelsh::re {
 
 ByteClass::ByteClass(const ByteSet& members) : members_(members) {
   bool all_high = true;
-  bool any_high = false;
+  [[maybe_unused]] bool any_high = false;
   for (unsigned half = 0; half < 8; ++half) {
     for (unsigned lows = members.with_high_half(half); lows != 0; lows &= lows - 1)
       by_low_half_[std::countr_zero(lows)] |= 1U << half;
