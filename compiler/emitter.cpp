@@ -45,9 +45,7 @@ void Emitter::place(Label label) {
   labels_[static_cast<size_t>(label.id)] = last_label_ = here();
 }
 
-void Emitter::emit(Op op, Operand a, Operand b, Operand c, uint8_t mode) {
-  if (op == Op::Call || op == Op::CallFirst || op == Op::Fixed || op == Op::Steer) final_call_ = here();
-  else if (op != Op::ScopeEnd && op != Op::CheckStatus) final_call_.reset();
+[[gnu::flatten]] void Emitter::emit(Op op, Operand a, Operand b, Operand c, uint8_t mode) {
   const auto flags = static_cast<uint8_t>(mode | std::exchange(next_flags_, 0) | (tested ? Instruction::kTested : 0));
   program_.code.push_back({op, flags, static_cast<uint16_t>(a.bits), b.bits, c.bits, fuel_});
   fuel_ += std::exchange(unplaced_fuel_, 0);
@@ -57,7 +55,7 @@ void Emitter::emit(Op op, Operand a, Operand b, Operand c, uint8_t mode) {
 
 [[gnu::noinline]] void Emitter::add_checkpoint() {
   program_.code.push_back({Op::Jump, 0, 0, 0, label().id, fuel_});
-  labels_.back() = last_checkpoint_ = here();
+  labels_.back() = last_checkpoint_ = last_added_checkpoint_ = here();
 }
 
 void Emitter::set_status(IntReg truth, Label failed) {
@@ -127,7 +125,14 @@ void Emitter::begin_chunk(size_t index) {
 }
 
 void Emitter::end_chunk() {
-  if (final_call_) program_.code[*final_call_].flags |= mode::kEndsChunk;
+  // A call that only tidying up has followed.
+  for (size_t at = here(); at > program_.chunks[chunk_].entry;) {
+    Instruction& last = program_.code[--at];
+    if (last.op == Op::Call || last.op == Op::CallFirst || last.op == Op::Fixed || last.op == Op::Steer)
+      last.flags |= mode::kEndsChunk;
+    const bool is_checkpoint = last.op == Op::Jump && at + 1 == last_added_checkpoint_;
+    if (last.op != Op::ScopeEnd && last.op != Op::CheckStatus && !is_checkpoint) break;
+  }
   emit(Op::End);
 }
 
@@ -136,9 +141,9 @@ void Emitter::end_program() {
   for (const auto& [label, same] : synonyms_) labels_[static_cast<size_t>(label.id)] = position_of(same);
   int32_t pc = 0;
   for (Instruction& instruction : program_.code) {
-    const OpInfo& op = info(instruction.op);
-    if (op.operands[1] == OperandKind::Label) instruction.b = static_cast<int32_t>(position_of({instruction.b})) - pc;
-    if (op.operands[2] == OperandKind::Label) instruction.c = static_cast<int32_t>(position_of({instruction.c})) - pc;
+    const auto [b, c] = kWideOperands[static_cast<size_t>(instruction.op)];
+    if (b == OperandKind::Label) instruction.b = static_cast<int32_t>(position_of({instruction.b})) - pc;
+    if (c == OperandKind::Label) instruction.c = static_cast<int32_t>(position_of({instruction.c})) - pc;
     ++pc;
   }
 }

@@ -94,12 +94,12 @@ class Emitter {
   Vector<uint32_t> labels_;
   Vector<std::pair<Label, Label>> synonyms_;  // the first is wherever the second turns out to be
   Label status_failed_;                       // of the last set_status
-  std::optional<uint32_t> final_call_;        // a call that only tidying up has followed so far
   uint32_t fuel_ = 0;
   uint32_t unplaced_fuel_ = 0;
   size_t chunk_ = 0;
   uint32_t last_label_ = 0;
   uint32_t last_checkpoint_ = 0;
+  uint32_t last_added_checkpoint_ = 0;
   int32_t registers_ = 0;
   int32_t integers_ = 0;
   uint8_t next_flags_ = 0;

@@ -104,6 +104,22 @@ Source Lowering::load(const Parameter& node, uint8_t mode, Source* reference) {
   return target;
 }
 
+// ${s:i:1} and ${s:i++:1}, which is how a script goes through a string. Nothing for any other form.
+std::optional<Source> Lowering::character(const Parameter& node) {
+  if (!program_.optimised || node.op != ParameterOp::Slice || node.second == nullptr || node.second->source != "1" ||
+      node.form != ParameterForm::Value || node.subscript != nullptr || node.all != 0 ||
+      !(is_name(node.name) || (node.name.size() == 1 && node.name[0] > '0' && node.name[0] <= '9'))) {
+    return std::nullopt;
+  }
+  const std::string_view offset = node.first->source;
+  const std::string_view index = offset.substr(0, name_length(offset));
+  if (index.empty() || (offset != index && offset.substr(index.size()) != "++")) return std::nullopt;
+  const Reg result = out_.reg();
+  const Source subject = load(node, 0);
+  out_.emit(Op::Character, result, subject, out_.name(index), offset != index ? mode::kThenNext : 0);
+  return result;
+}
+
 Source Lowering::parameter(const Parameter& node) {
   if (node.form == ParameterForm::Length) {
     if (node.all != 0) return load(node, mode::kCount);
@@ -125,6 +141,7 @@ Source Lowering::parameter(const Parameter& node) {
     return result;
   }
 
+  if (const std::optional<Source> found = character(node)) return *found;
   Source reference;
   const bool slices = node.op == ParameterOp::Slice;
   const bool attributes = node.op == ParameterOp::Transform && node.letter == 'a';  // which applies set -u itself

@@ -136,6 +136,7 @@ class Lowering {
   Source value(const ast::Part& part);
   Source capture(const ast::Part& part);
   Source parameter(const ast::Parameter& node);
+  std::optional<Source> character(const ast::Parameter& node);
   Source load(const ast::Parameter& node, uint8_t mode, Source* reference = nullptr);
   void choice(const ast::Part& part, Sink& sink);
 

@@ -1,6 +1,7 @@
 // The instruction format, and what opcodes.def says about each instruction.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string_view>
 
@@ -37,6 +38,13 @@ inline constexpr OpInfo kOps[] = {
 };
 
 constexpr const OpInfo& info(Op op) { return kOps[static_cast<size_t>(op)]; }
+
+// For the passes over a whole program: what B and C are, without the table's text between them.
+inline constexpr auto kWideOperands = [] {
+  std::array<std::array<OperandKind, 2>, std::size(kOps)> kinds{};
+  for (size_t op = 0; op < kinds.size(); ++op) kinds[op] = {kOps[op].operands[1], kOps[op].operands[2]};
+  return kinds;
+}();
 
 // Where an operand's value is. Variables and arguments are read in place, without a copy.
 struct Source {
@@ -76,10 +84,16 @@ inline constexpr uint8_t kAtStart = 4;
 // Slice
 inline constexpr uint8_t kHasLength = 1;
 inline constexpr uint8_t kOneLong = 2;  // the length is 1, and C is not read
+// Character
+inline constexpr uint8_t kThenNext = 1;  // C++
+// EvaluateJoined
+inline constexpr uint8_t kBlanksAfter = 7;  // how many
 // Hole
 inline constexpr uint8_t kNoSign = 1;  // a-$x with x=-1 reads as a--1
 // Hole, Evaluate
 inline constexpr uint8_t kTraced = 2;  // the whole of a (( )) command
+// Evaluate
+inline constexpr uint8_t kNoName = 1;  // the text is more than a name
 // Fail
 inline constexpr uint8_t kArithmetic = 1;
 inline constexpr uint8_t kWarning = 2;

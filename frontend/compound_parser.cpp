@@ -20,7 +20,7 @@ bool Parser::at_compound() {
     case 'w': break;
     default: return false;
   }
-  const std::string_view word = in_.peek_bare_word();
+  const std::string_view word = in_.peek_keyword();
   return word == "{" || word == "[[" || word == "if" || word == "for" || word == "while" || word == "case" ||
          word == "until" || word == "select" || word == "function" || word == "coproc";
 }

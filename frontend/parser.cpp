@@ -76,9 +76,7 @@ void Parser::skip_newlines() {
   for (in_.skip_blanks(); in_.peek() == '\n'; in_.skip_blanks()) take_newline();
 }
 
-void Parser::expand_aliases() {
-  in_.skip_blanks();
-  if (state_.aliases == nullptr) return;
+void Parser::expand_known_aliases() {
   while (!(state_.posix && is_reserved_word(in_.peek_bare_word())) && in_.expand_alias(state_)) {
     in_.skip_blanks();
   }
@@ -98,18 +96,14 @@ void Parser::skip_to_word() {
 
 bool Parser::take_keyword(std::string_view keyword) {
   skip_to_word();
-  if (in_.peek() != keyword[0] || in_.peek_bare_word() != keyword) return false;
+  if (in_.peek() != keyword[0] || (keyword.size() > 1 && in_.peek(1) != keyword[1])) return false;
+  if (in_.peek_bare_word() != keyword) return false;
   in_.advance(keyword.size());
   return true;
 }
 
 void Parser::expect_keyword(std::string_view keyword) {
   if (!take_keyword(keyword)) in_.fail_unexpected();
-}
-
-bool Parser::at_word() const {
-  const char c = in_.peek();
-  return !is_metacharacter(c) || ((c == '<' || c == '>') && in_.peek(1) == '(');
 }
 
 Word* Parser::expect_word(WordMode mode) {
@@ -122,7 +116,7 @@ bool Parser::at_list_end() {
   const char c = in_.peek();
   if (c == '\0' || c == ')' || c == '\n') return true;
   if (c == ';') return in_.peek(1) == ';' || in_.peek(1) == '&';
-  return contains("tedf}", c) && closes_list(in_.peek_bare_word());
+  return contains("tedf}", c) && closes_list(in_.peek_keyword());
 }
 
 Command* Parser::parse_list(bool one_line) {
@@ -228,7 +222,7 @@ Command* Parser::parse_command() {
 }
 
 Command* Parser::parse_simple() {
-  if (const std::string_view word = contains("i]tedf}!", in_.peek()) ? in_.peek_bare_word() : "";
+  if (const std::string_view word = contains("i]tedf}!", in_.peek()) ? in_.peek_keyword() : "";
       word == "in" || word == "]]" || closes_list(word) || (word == "!" && in_.peek(1) != '(')) {
     in_.fail_unexpected();
   }

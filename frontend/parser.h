@@ -82,7 +82,11 @@ class Parser {
   ast::Command* parse_command();
   ast::Command* parse_simple();
   bool at_list_end();
-  void expand_aliases();
+  void expand_aliases() {
+    in_.skip_blanks();
+    if (state_.aliases != nullptr) expand_known_aliases();
+  }
+  void expand_known_aliases();
   void skip_to_command();
   void skip_to_word();
   void skip_newlines();
@@ -90,7 +94,10 @@ class Parser {
   bool take_keyword(std::string_view keyword);
   void expect_keyword(std::string_view keyword);
   ast::Word* expect_word(WordMode mode = WordMode::Command);
-  bool at_word() const;
+  bool at_word() const {
+    const char c = in_.peek();
+    return !is_metacharacter(c) || ((c == '<' || c == '>') && in_.peek(1) == '(');
+  }
   ast::Assignment* parse_assignment(bool allow_blanks);
   ast::Word* parse_argument(std::string_view command_name);
   ast::Word* parse_list_as_text(std::string_view before, const ast::Chain<ast::Element>& elements);

@@ -162,9 +162,10 @@ void Scanner::skip_to_token() {
   }
 }
 
-std::string_view Scanner::peek_bare_word() const {
+std::string_view Scanner::peek_bare_word(size_t most) const {
   const char* stop = at_;
-  while (stop != end_ && !kEndsBareWord[static_cast<unsigned char>(*stop)]) ++stop;
+  const char* const last = at_ + std::min(most, rest().size());
+  while (stop != last && !kEndsBareWord[static_cast<unsigned char>(*stop)]) ++stop;
   const bool ends =
       stop == end_ || is_metacharacter(*stop) ||
       (*stop == '\\' && stop + 1 != end_ && stop[1] == '\n' && (stop + 2 == end_ || is_metacharacter(stop[2])));

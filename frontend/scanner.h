@@ -86,7 +86,9 @@ class Scanner {
     if (at_ >= whole_until_) join_if_cut();
   }
   // The next word if it has no quotes or expansions, as reserved words and aliases must not; otherwise empty.
-  std::string_view peek_bare_word() const;
+  std::string_view peek_bare_word(size_t most = SIZE_MAX) const;
+  // The same, but it may be empty too if the word is longer than any that is reserved.
+  std::string_view peek_keyword() const { return peek_bare_word(std::string_view("function").size()); }
   // The next operator or word, for a message.
   std::string_view peek_token() const;
 

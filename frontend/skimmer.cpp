@@ -289,8 +289,21 @@ class Skimmer final : WordSkimmer {
       } else if (!std::exchange(named, true)) {
         declares = is_declaration_command({begin, static_cast<size_t>(at_ - begin)});
       }
+      if (named && !declares) skip_plain_arguments();
     }
     return false;
+  }
+
+  // Most arguments have no quotes or expansions, and one blank before them.
+  void skip_plain_arguments() {
+    const char* at = at_;
+    while (*at == ' ' && at[1] != '#') {
+      const char* end = at + 1;
+      while (!stops(*end, kWord)) ++end;
+      if (end == at + 1 || !contains(" \n;", *end)) break;
+      at = end;
+    }
+    at_ = at;
   }
 
   // What follows the name.

@@ -71,10 +71,11 @@ void Vm::call(std::optional<Slot> slot, Arguments command, uint8_t call_mode) {
 
 Status Vm::run(Arguments command, Lookup lookup) {
   charge(price::kItem);
-  return descend([&] { return dispatch_command(names.find(command[0].str()), command, lookup, false); });
+  return descend([&] { return dispatch_command(names.find(command[0]), command, lookup, false); });
 }
 
-Status Vm::dispatch_command(std::optional<Slot> slot, Arguments command, Lookup lookup, bool may_replace) {
+[[gnu::noinline]] Status Vm::dispatch_command(std::optional<Slot> slot, Arguments command, Lookup lookup,
+                                              bool may_replace) {
   if (slot) {
     const Builtin* builtin = lookup == Lookup::ProgramOnly ? nullptr : commands.find_builtin(*slot);
     const bool special = builtin != nullptr && (builtin->flags & Builtin::kSpecial) != 0 &&
@@ -133,7 +134,10 @@ Status Vm::dispatch_command(std::optional<Slot> slot, Arguments command, Lookup 
   if ((builtin.flags & Builtin::kFreeToCall) == 0) {
     // Many arguments can share one long string, and a builtin may read them all before it next charges.
     size_t bytes = 0;
-    for (const Value& word : command) bytes += word.tag() == Value::kLong ? word.view().size() : 0;
+    for (const Value& word : command) {
+      if (word.tag() == Value::kLong) [[unlikely]]
+        bytes += word.view().size();
+    }
     charge(price::kBuiltin + std::ssize(command));
     if (bytes > kLongArguments) [[unlikely]]
       charge_bytes(bytes, price::kScan);
@@ -168,27 +172,9 @@ Status Vm::dispatch_command(std::optional<Slot> slot, Arguments command, Lookup 
     trap_runner.run(kReturnTrap, returned ? line() : body_line);
 }
 
-[[gnu::noinline]] Status Vm::call_deferred(Slot slot, Arguments command, const CompiledFunction& function) {
-  Unit& unit = loader.body_of(function);
-  const Bytecode::Function& code = unit.program->functions[0];
-  const Origin shifted{function.origin.file, function.origin.line_base + function.entry->line - code.line};
-  return run_function(slot, command, unit, code, shifted);
-}
-
-Status Vm::call_function(Slot slot, Arguments command) {
-  charge(price::kFunction);
-  if (!variable(slot::kFuncnest).value.is_unset() && !allows_nesting(slot)) [[unlikely]]
-    return 1;
-  const auto& function = static_cast<const CompiledFunction&>(*state.commands.functions[slot].body);
-  if (function.entry->is_deferred()) return call_deferred(slot, command, function);
-  return run_function(slot, command, *function.unit, *function.entry, function.origin);
-}
-
-// Flattened, since a guard whose destructor is ever called out of line has to be kept in memory.
-[[gnu::flatten]] Status Vm::run_function(Slot slot, Arguments command, Unit& unit, const Bytecode::Function& code,
-                                         const Origin& origin) {
+[[gnu::always_inline]] inline Status Vm::run_function(Slot slot, Arguments command, const Function& entry, Unit& unit,
+                                                      const Bytecode::Function& code, const Origin& origin) {
   const DepthGuard depth(process.scheduler());
-  const Function& entry = state.commands.functions[slot];
   const Ref<FunctionBody> held = entry.body;  // it may redefine itself
   const Override arguments(state.arguments, {command.subspan(1)});
   const Override loop_depth(state.loop_depth, 0);
@@ -214,6 +200,38 @@ Status Vm::call_function(Slot slot, Arguments command) {
   if (debugged) [[unlikely]]
     state.argument_stack.pop();
   return status();
+}
+
+// These are flattened, since a guard whose destructor is ever called out of line has to be kept in memory.
+[[gnu::noinline, gnu::flatten]] Status Vm::call_deferred(Slot slot, Arguments command, const Function& entry) {
+  const auto& function = static_cast<const CompiledFunction&>(*entry.body);
+  Unit& unit = loader.body_of(function);
+  const Bytecode::Function& code = unit.program->functions[0];
+  const Origin shifted{function.origin.file, function.origin.line_base + function.entry->line - code.line};
+  return run_function(slot, command, entry, unit, code, shifted);
+}
+
+[[gnu::always_inline]] inline Status Vm::enter_function(Slot slot, Arguments command, const Function& entry) {
+  charge(price::kFunction);
+  if (!variable(slot::kFuncnest).value.is_unset() && !allows_nesting(slot)) [[unlikely]]
+    return 1;
+  const auto& function = static_cast<const CompiledFunction&>(*entry.body);
+  if (function.entry->is_deferred()) return call_deferred(slot, command, entry);
+  return run_function(slot, command, entry, *function.unit, *function.entry, function.origin);
+}
+
+[[gnu::noinline, gnu::flatten]] Status Vm::call_function(Slot slot, Arguments command) {
+  return enter_function(slot, command, state.commands.functions[slot]);
+}
+
+// A function cannot change its caller's words, and reads no command[0].
+[[gnu::noinline, gnu::flatten]] void Vm::call_plain_function(Slot slot, const Function& entry, Frame& caller,
+                                                             size_t first_field) {
+  const Arguments command = caller.fields.from(first_field);
+  const Status status = enter_function(slot, command, entry);
+  if (command.size() == 1) command[0] = names[slot].name;
+  end_call(status, command.back());
+  caller.fields.clear();
 }
 
 Status Vm::command_not_found(Arguments command) {
@@ -282,28 +300,44 @@ Status Vm::call_program(Arguments command, Lookup lookup, bool may_replace) {
   return failure == Errno::NotFound ? kNotFound : kCannotExecute;
 }
 
-// The same as `call`, by a shorter way for a function or a builtin in a plain shell.
-[[gnu::always_inline]] inline void Vm::call_known(Slot slot, Arguments command, uint8_t call_mode) {
-  const Builtin* builtin = names[slot].builtin;
+[[gnu::noinline, gnu::flatten]] void Vm::call_plain_builtin(const Builtin& builtin, Frame& caller, size_t first_field) {
+  const Arguments command = caller.fields.from(first_field);
+  Value last = command.back();
+  end_call(call_builtin(builtin, command), last);
+  caller.fields.clear();
+}
+
+// The same as `call`, by a shorter way for a function or a builtin in a plain shell. The name is in `first_field`, or
+// is to be put there.
+[[gnu::always_inline]] inline void Vm::call_known(Slot slot, Frame& caller, size_t first_field, uint8_t call_mode) {
+  const Names::Entry& named = names[slot];
+  const Builtin* builtin = named.builtin;
   const SlotTable<Function>& functions = state.commands.functions;
   const Function* entry = slot < functions.size() ? &functions[slot] : nullptr;
   const bool is_function = entry != nullptr && entry->body;
-  if (is_function == (builtin != nullptr) || (entry != nullptr && entry->has(Function::kBuiltinDisabled)) ||
-      reports_calls || is_dash() || state.cautions.has(Cautions::kXTrace | Cautions::kUnoptimised) ||
-      !command.back().is_scalar() ||
-      (builtin != nullptr && (builtin->flags & Builtin::kSpecial) != 0 && option(ShellOption::Posix))) [[unlikely]] {
-    return call(slot, command, call_mode);
+  const Arguments command = caller.fields.from(first_field);
+  const bool plain = !reports_calls && !is_dash() && !state.cautions.has(Cautions::kXTrace | Cautions::kUnoptimised) &&
+                     command.back().is_scalar();
+  if (plain && is_function && builtin == nullptr) {
+    scopes.begin_command((call_mode & mode::kScoped) != 0);
+    return call_plain_function(slot, *entry, caller, first_field);
   }
-  Value last = command.back();
+  if (first_field == 0) command[0] = named.name;
+  if (!plain || is_function || builtin == nullptr || (entry != nullptr && entry->has(Function::kBuiltinDisabled)) ||
+      ((builtin->flags & Builtin::kSpecial) != 0 && option(ShellOption::Posix))) [[unlikely]] {
+    return call_fields(slot, caller, first_field, call_mode);
+  }
   scopes.begin_command((call_mode & mode::kScoped) != 0);
-  end_call(is_function ? call_function(slot, command) : call_builtin(*builtin, command), last);
+  call_plain_builtin(*builtin, caller, first_field);
+}
+
+[[gnu::noinline]] void Vm::call_fields(std::optional<Slot> slot, Frame& caller, size_t first_field, uint8_t call_mode) {
+  call(slot, caller.fields.from(first_field), call_mode);
+  caller.fields.clear();
 }
 
 [[gnu::noinline]] void op_Call(Vm& vm, Frame& frame, const Instruction& in) {
-  const Arguments command = frame.fields.from(0);
-  command[0] = vm.names[slot_in(in.b)].name;
-  vm.call_known(slot_in(in.b), command, in.mode());
-  frame.fields.clear();
+  vm.call_known(slot_in(in.b), frame, 0, in.mode());
 }
 
 void op_CallFirst(Vm& vm, Frame& frame, const Instruction& in) {
@@ -312,9 +346,8 @@ void op_CallFirst(Vm& vm, Frame& frame, const Instruction& in) {
     if (in.has(mode::kScoped)) vm.scopes.keep_temporaries();
     return op_EndBare(vm, frame, in);
   }
-  if (const std::optional<Slot> slot = vm.names.find(command[0].str())) vm.call_known(*slot, command, in.mode());
-  else vm.call(slot, command, in.mode());
-  frame.fields.clear();
+  if (const std::optional<Slot> slot = vm.names.find(command[0])) vm.call_known(*slot, frame, 1, in.mode());
+  else vm.call_fields(slot, frame, 1, in.mode());
 }
 
 void op_Trace(Vm& vm, Frame& frame, const Instruction& in) {

@@ -13,6 +13,16 @@ Value callee_name(const Frame& call, const Names& names) {
 
 int calling_line(const Frame& call) { return call.outer != nullptr ? call.outer->line() : 0; }
 
+// What FUNCNAME, BASH_SOURCE or BASH_LINENO has for a call.
+Value column_of(const Frame& call, Slot slot, const Names& names) {
+  if (slot == slot::kFuncname) return callee_name(call, names);
+  return slot == slot::kBashSource ? call.origin.file : Value::of(calling_line(call));
+}
+
+Value column_of(const CallSite& site, Slot slot) {
+  return slot == slot::kFuncname ? site.function : slot == slot::kBashSource ? site.file : Value::of(site.line);
+}
+
 Value alias_table(const StringMap<Value>* aliases) {
   const Ref<Assoc> table = make<Assoc>(Assoc::kAliasBuckets);
   if (aliases != nullptr) {
@@ -42,33 +52,29 @@ String Vm::message_prefix() const {
                                                : formatted("{}: line {}: ", name.view(), line());
 }
 
-Array& Vm::call_array(Slot slot) {
-  Frame* call = frame;
-  while (call != nullptr && call->callee == Frame::kNoCall) call = call->outer;
-  // Nothing beneath a running call moves, so a loop over the stack makes the arrays once.
-  if (call != nullptr && call->serial == 0) call->serial = ++loader.frames_numbered;
-  const uint64_t serial = call != nullptr && process.kernel().optimising ? call->serial : 0;
-  if (serial == 0 || serial != stack_arrays_.serial) stack_arrays_ = {serial};
-  Value& array = slot == slot::kFuncname     ? stack_arrays_.functions
-                 : slot == slot::kBashSource ? stack_arrays_.files
-                                             : stack_arrays_.lines;
-  if (!array.is_list()) array = make_call_array(slot);
-  return array.as<Array>();
+size_t Vm::count_calls() const {
+  size_t count = inherited_calls_->size();
+  for (const Frame* each = frame; each != nullptr; each = each->outer) count += each->callee != Frame::kNoCall ? 1 : 0;
+  return count;
+}
+
+Value Vm::call_array_element(Slot slot, uint64_t index) const {
+  for (const Frame* each = frame; each != nullptr; each = each->outer) {
+    if (each->callee != Frame::kNoCall && index-- == 0) return column_of(*each, slot, names);
+  }
+  if (index >= inherited_calls_->size()) return Value::unset();
+  return column_of((*inherited_calls_)[static_cast<size_t>(index)], slot);
 }
 
 // One column of call_sites().
-[[gnu::noinline]] Value Vm::make_call_array(Slot slot) const {
+Value Vm::make_call_array(Slot slot) const {
   const Prepaid prepaid;
   const Ref<Array> list = make<Array>();
-  list->reserve(static_cast<size_t>(scopes.function_depth() + state.source_depth) + 1);
+  list->reserve(count_calls());
   for (const Frame* each = frame; each != nullptr; each = each->outer) {
-    if (each->callee == Frame::kNoCall) continue;
-    list->push(slot == slot::kFuncname     ? callee_name(*each, names)
-               : slot == slot::kBashSource ? each->origin.file
-                                           : Value::of(calling_line(*each)));
+    if (each->callee != Frame::kNoCall) list->push(column_of(*each, slot, names));
   }
-  for (const CallSite& site : *inherited_calls_)
-    list->push(slot == slot::kFuncname ? site.function : slot == slot::kBashSource ? site.file : Value::of(site.line));
+  for (const CallSite& site : *inherited_calls_) list->push(column_of(site, slot));
   return array_value(list);
 }
 
@@ -95,7 +101,7 @@ Value Vm::computed_value(Slot slot) {
   if (slot == slot::kBashSource || slot == slot::kBashLineno ||
       (slot == slot::kFuncname && scopes.function_depth() > 0)) {
     pay_for_call_array();
-    return array_value(Ref(&call_array(slot)));
+    return make_call_array(slot);
   }
   owe(price::kItem);
   if (slot == slot::kFuncname) return Value::unset();

@@ -129,7 +129,7 @@ Ref<Stream> dash_trace_stream(const Vm& vm) {
   const Instruction& running = *vm.frame->pc;
   const bool runs_command = running.op == Op::Call || running.op == Op::CallFirst || running.op == Op::EndBare;
   if (!runs_command || !running.has(mode::kScoped)) return stream;
-  for (auto entry = vm.undo.rbegin(); entry->kind != Undo::kScope; ++entry) {
+  for (auto entry = std::reverse_iterator(vm.undo.end()); entry->kind != Undo::kScope; ++entry) {
     if (entry->kind == Undo::kDescriptor && entry->number == 2) stream = entry->stream;
   }
   return stream;

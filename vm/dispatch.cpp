@@ -148,7 +148,7 @@ void before_profiled_command(Vm& vm, Frame& running) {
   }
 
 template <bool kProfiled>
-void Vm::dispatch(Frame& running) {
+[[gnu::noinline]] void Vm::dispatch(Frame& running) {
   static const void* const kQuick[] = {
 #define OP(name, style, ...) QUICK_##style(name),
 #include "compiler/opcodes.def"

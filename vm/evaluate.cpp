@@ -76,9 +76,9 @@ int64_t walk(Vm& vm, const Expression& node) {
 }
 
 // As run_fragment would.
-void pay_for_evaluating(std::string_view text) {
+void pay_for_evaluating(size_t length) {
   charge(price::kFunction);
-  charge(price_of_reading(text.size()));
+  charge(price_of_reading(length));
 }
 
 // The commonest text of all needs no tree either: a sum of numbers and of variables that hold them, perhaps assigned.
@@ -114,8 +114,7 @@ class Sum {
 
   std::string_view take_token() {
     skip_spaces();
-    size_t length = 0;
-    while (length < rest_.size() && is_name_char(rest_[length])) ++length;
+    const size_t length = word_length(rest_);
     const std::string_view token(rest_.data(), length);
     rest_.remove_prefix(length);
     skip_spaces();
@@ -143,14 +142,14 @@ class Sum {
     root = parse_arithmetic_text(text, vm.loader.limits.nesting, arena, vm.is_dash()).root;
   }
   if (root == nullptr || !can_walk(*root)) return vm.run_fragment(text, Grammar::Arithmetic).integer();
-  pay_for_evaluating(text);
+  pay_for_evaluating(text.size());
   return walk(vm, *root);
 }
 
-int64_t run_arithmetic(Vm& vm, std::string_view text) {
+[[gnu::flatten]] int64_t run_arithmetic(Vm& vm, std::string_view text) {
   Sum sum(vm, text);
   if (text.size() > kLongestWalked || !vm.process.kernel().optimising || !sum.read()) return run_parsed(vm, text);
-  pay_for_evaluating(text);
+  pay_for_evaluating(text.size());
   if (!sum.target.empty()) store_number(vm, vm.slot_of(sum.target), sum.total);
   return sum.total;
 }
@@ -168,7 +167,20 @@ bool Vm::evaluate_name(const Value& text, int64_t& number) {
   const Variable& found = variable(slot);
   if (!found.value.is_integer() || (found.has(Variable::kExported) && !is_name(text.view()))) return false;
   number = found.value.integer();
-  pay_for_evaluating(text.view());
+  pay_for_evaluating(text.view().size());
+  return true;
+}
+
+bool Vm::evaluate_numbered(const Value& stem, const Value& suffix, size_t blanks, int64_t& number) {
+  if (!suffix.is_integer() || arithmetic_depth_ > 0) return false;
+  const NumberedNames::Entry name = loader.numbered_names.find(stem, static_cast<uint64_t>(suffix.integer()));
+  const size_t length = name.length + blanks;
+  // Joining text that is not short has a price of its own.
+  if (name.length == 0 || length > Value::kInlineCapacity || name.slot >= state.variables.size()) return false;
+  const Value& found = variable(name.slot).value;
+  if (!found.is_integer()) return false;
+  number = found.integer();
+  pay_for_evaluating(length);
   return true;
 }
 

@@ -12,10 +12,12 @@ constexpr unsigned shortcuts_of(Op op) {
     case Op::IntStore:
     case Op::PreIncrement:
     case Op::PostIncrement:
+    case Op::Character:
     case Op::Store:
     case Op::StoreElement:
     case Op::ForNext: return Cautions::kStores;
     case Op::Fixed:
+    case Op::Steer:
     case Op::TestUnary:
     case Op::TestBinary: return Cautions::kCalls;
     case Op::JumpIfSame: return Cautions::kCases;
@@ -123,9 +125,9 @@ constexpr unsigned shortcuts_of(Op op) {
   return transfer(vm, frame, in.b, frame.registers[in.a]);
 }
 
-[[gnu::always_inline]] inline bool fast_LoopEnter(Vm& vm, Frame& frame, const Instruction& in) {
-  if (vm.undo.size() == vm.undo.capacity()) return false;
-  op_LoopEnter(vm, frame, in);
+[[gnu::always_inline]] inline bool fast_LoopEnter(Vm& vm, Frame& /*frame*/, const Instruction& in) {
+  if (vm.undo.is_full()) return false;
+  enter_loop(vm, in);
   return true;
 }
 
@@ -191,6 +193,22 @@ constexpr unsigned shortcuts_of(Op op) {
   const auto length = static_cast<uint64_t>(frame.integers[in.c]);
   if (!in.has(mode::kHasLength) || length > Value::kInlineCapacity) return false;
   subject = Value(rest.substr(0, static_cast<size_t>(length)));
+  return true;
+}
+
+[[gnu::always_inline]] inline bool fast_Character(Vm& vm, Frame& frame, const Instruction& in) {
+  const Value* subject = vm.peek(frame, in.b);
+  const Value& index = vm.variable(slot_in(in.c)).value;
+  if (subject == nullptr || !is_narrow_text(*subject) || !index.is_integer()) return false;
+  const std::string_view text = subject->view();
+  const int64_t offset = index.integer();
+  if (static_cast<uint64_t>(offset) >= text.size()) return false;
+  if (in.has(mode::kThenNext)) {
+    Variable* counter = vm.state.variables.owned(slot_in(in.c));
+    if (counter == nullptr || counter->has(Variable::kAssignHooks & ~Variable::kInteger)) return false;
+    counter->value.set_integer(offset + 1);
+  }
+  frame.registers[in.a] = Value({text.data() + offset, 1});
   return true;
 }
 
@@ -275,6 +293,16 @@ constexpr unsigned shortcuts_of(Op op) {
   return true;
 }
 
+// Only `:` with one argument, as in `: $((x = 1))`.
+[[gnu::always_inline]] inline bool fast_Steer(Vm& vm, Frame& frame, const Instruction& in) {
+  if (static_cast<Steering>(in.c) != Steering::Colon || frame.fields.size() != 2 || vm.reports_calls) return false;
+  vm.scopes.begin_command(false);
+  vm.state.last_argument = std::move(frame.fields.from(1)[0]);
+  frame.fields.clear();
+  vm.finish_command(0, LastArgument::Stored);
+  return true;
+}
+
 // Whether it is -n or -z, and if so whether that holds.
 [[gnu::always_inline]] inline bool test_emptiness(Vm& vm, Frame& frame, const Instruction& in, bool& holds) {
   const Value* operand = vm.peek(frame, in.b);
@@ -341,6 +369,10 @@ enum class Turn : uint8_t { Next, Jump, Unsure };
   const Value& subject = frame.registers[in.a];
   const Value& text = frame.unit.constants[Source{in.b}.index()];
   // The subject is never an integer, and a long string is never equal to a short one.
+  if (text.is_integer() && static_cast<uint64_t>(text.integer()) < 10) {
+    const auto digit = static_cast<char>('0' + text.integer());
+    return subject.identical(Value({&digit, 1})) ? Turn::Jump : Turn::Next;
+  }
   if (text.tag() > Value::kInlineCapacity) return Turn::Unsure;
   return subject.identical(text) ? Turn::Jump : Turn::Next;
 }

@@ -22,8 +22,8 @@ class Frame {
   }
   ~Frame() {
     top_ = outer;
-    for (size_t i = 0; i < chunk_.registers; ++i) registers[i].~Value();
-    if (bytes() > sizeof storage_) deallocate(registers, bytes());
+    std::destroy(registers, reinterpret_cast<Value*>(integers));
+    if (static_cast<void*>(registers) != storage_) deallocate(registers, bytes());
   }
   Frame(const Frame&) = delete;
   Frame& operator=(const Frame&) = delete;
@@ -47,7 +47,6 @@ class Frame {
   const Instruction* next_line = nullptr;  // where an abandoned command goes on
   size_t unwind_base = 0;
   uint64_t parse_key = 0;
-  uint64_t serial = 0;    // given when first needed, to tell it from earlier frames at the same address
   Slot callee = kNoCall;  // the function that this frame is the body of
   bool called_in_test = false;
   bool is_fragment = false;       // an expression or a word, rather than commands

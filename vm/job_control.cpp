@@ -62,7 +62,8 @@ class HeirTask final : public Task {
 void uncover_command(const Vm& vm, Descriptors& descriptors) {
   const Instruction& running = *vm.frame->pc;
   if ((running.op != Op::Call && running.op != Op::CallFirst) || !running.has(mode::kScoped)) return;
-  for (auto entry = vm.undo.rbegin(); entry != vm.undo.rend() && entry->kind != Undo::kScope; ++entry) {
+  for (auto entry = std::reverse_iterator(vm.undo.end());
+       entry.base() != vm.undo.begin() && entry->kind != Undo::kScope; ++entry) {
     owe(price::kStep);
     if (entry->kind == Undo::kDescriptor) descriptors.set(static_cast<int>(entry->number), entry->stream);
   }

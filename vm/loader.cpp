@@ -118,7 +118,7 @@ Ref<Unit> Loader::load(std::string_view source, Grammar grammar, ParseState stat
   return unit;
 }
 
-Unit& Loader::body_of(const CompiledFunction& function) {
+[[gnu::noinline]] Unit& Loader::body_of(const CompiledFunction& function) {
   const Bytecode& program = *function.unit->program;
   const auto kept = [&]() -> Ref<Unit>& {
     if (function.unit->frozen()) return frozen_units_bodies_[function.entry];

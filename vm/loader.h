@@ -3,6 +3,7 @@
 
 #include "compiler/compile.h"
 #include "runtime/state/shell.h"
+#include "vm/numbered_names.h"
 #include "vm/unit.h"
 
 namespace fuelsh {
@@ -38,7 +39,7 @@ class Loader final : public ShellLauncher {
   const ShellImage& image;
   Names names;
   SourceLimits limits;
-  uint64_t frames_numbered = 0;
+  NumberedNames numbered_names;
   BytecodePointer precompiled;  // the host's, for this run
   // The patterns of frozen units, which cannot keep their own.
   Map<const Unit*, PatternCache> frozen_units_patterns;

@@ -17,6 +17,7 @@ vm_library = static_library(
     'ops_strings.cpp',
     'ops_subshells.cpp',
     'ops_tests.cpp',
+    'plain_eval.cpp',
     'scripts.cpp',
     'startup.cpp',
     'tracer.cpp',

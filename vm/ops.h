@@ -26,6 +26,11 @@ inline int64_t wrapping_multiply(int64_t a, int64_t b) {
 
 inline Slot slot_in(int32_t operand) { return static_cast<Slot>(operand); }
 
+[[gnu::always_inline]] inline void enter_loop(Vm& vm, const Instruction& in) {
+  vm.undo.push_back({.kind = Undo::kLoop, .exit = &in + in.b, .next = &in + in.c});
+  ++vm.state.loop_depth;
+}
+
 // The NAME of NAME=(...), which is all that xtrace and $_ show of it.
 inline std::string_view compound_name(const Value& compound) {
   const std::string_view target = compound.as<Array>().items()[0].view();

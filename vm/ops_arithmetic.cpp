@@ -38,6 +38,19 @@ int64_t number_in(Vm& vm, Slot slot, const Value& value) {
   return 0;
 }
 
+[[gnu::noinline]] void evaluate_joined(Vm& vm, Frame& frame, const Instruction& in) {
+  const Value& stem = frame.unit.constants[Source{in.b}.index()];
+  const Value suffix = vm.get(frame, in.c);
+  if (vm.flow != Flow::None) return;
+  Value name = stem;
+  name.append(suffix);
+  Value text = name.tag() <= Value::kInlineCapacity ? name : std::exchange(name, {});
+  text.append(std::string_view("       ", in.mode() & mode::kBlanksAfter));
+  frame.integers[in.a] = vm.evaluate(text).value_or(0);
+  if (suffix.is_integer() && suffix.integer() >= 0 && !name.is_empty_text())
+    vm.loader.numbered_names.note(stem, static_cast<uint64_t>(suffix.integer()), name, vm.names);
+}
+
 [[gnu::noinline]] void evaluate_operand(Vm& vm, Frame& frame, const Instruction& in) {
   Value text = vm.take(frame, in.b);
   if (in.has(mode::kTraced) && vm.tracing()) vm.tracer.line(formatted("(( {} ))", text.str()));
@@ -104,7 +117,18 @@ bool op_Hole(Vm& vm, Frame& frame, const Instruction& in) {
 
 void op_Evaluate(Vm& vm, Frame& frame, const Instruction& in) {
   const Value* name = in.has(mode::kTraced) ? nullptr : vm.peek(frame, in.b);
-  if (name == nullptr || !vm.evaluate_name(*name, frame.integers[in.a])) evaluate_operand(vm, frame, in);
+  if (name == nullptr || Source{in.b}.kind() != Source::kRegister) return evaluate_operand(vm, frame, in);
+  int64_t& number = frame.integers[in.a];
+  if (!name->to_integer(number) && (in.has(mode::kNoName) || !vm.evaluate_name(*name, number)))
+    number = vm.evaluate_text(vm.take(frame, in.b)).value_or(0);
+}
+
+[[gnu::flatten]] void op_EvaluateJoined(Vm& vm, Frame& frame, const Instruction& in) {
+  const Value* suffix = vm.peek(frame, in.c);
+  if (suffix == nullptr || !vm.evaluate_numbered(frame.unit.constants[Source{in.b}.index()], *suffix,
+                                                 in.mode() & mode::kBlanksAfter, frame.integers[in.a])) {
+    evaluate_joined(vm, frame, in);
+  }
 }
 
 bool op_JumpIfAssoc(Vm& vm, Frame& /*frame*/, const Instruction& in) {

@@ -25,7 +25,10 @@ void store(Vm& vm, const Instruction& in, Reference target, Value value) {
 // The array of a=(x y) or a+=(x y), if it is indexed and has no other attribute; otherwise null.
 Variable* plain_array(Vm& vm, const Instruction& in, std::span<const Value> items) {
   Variable* array = vm.state.cautions.has(Cautions::kOnStores) ? nullptr : vm.state.variables.owned(slot_in(in.b));
-  if (array == nullptr || !std::ranges::all_of(items, &Value::is_scalar)) return nullptr;
+  if (array == nullptr) return nullptr;
+  for (const Value& item : items) {
+    if (!item.is_scalar()) return nullptr;
+  }
   const uint32_t kind = array->flags & Variable::kAssignHooks;
   if (array->value.is_unset()) return (kind & ~uint32_t{Variable::kIndexed}) == 0 ? array : nullptr;
   return kind == Variable::kIndexed && (!in.has(mode::kAppend) || array->value.as<Array>().is_list()) ? array : nullptr;
@@ -33,7 +36,9 @@ Variable* plain_array(Vm& vm, const Instruction& in, std::span<const Value> item
 
 void add_elements(Value& array, std::span<Value> items) {
   owe(price::kAllocation + (price::kItem + price::kStep) * std::ssize(items));
-  for (Value& item : items) unshare<Array>(array).push(std::move(item));
+  if (items.empty()) return;
+  Array& own = unshare<Array>(array);
+  for (Value& item : items) own.push(std::move(item));
 }
 
 void push_list(Frame& frame, std::span<const Value> items) {
@@ -188,7 +193,8 @@ void op_StoreArray(Vm& vm, Frame& frame, const Instruction& in) {
     add_elements(array->value, items);
   } else {
     owe((price::kItem + price::kStep) * std::ssize(items));
-    array->overwrite(array_value(make<Array>(items)));
+    Array* const old = array->value.is_unset() ? nullptr : &array->value.as<Array>();
+    if (old == nullptr || !old->unique() || !old->refill(items)) array->overwrite(array_value(make<Array>(items)));
   }
   frame.fields.clear();
   end_assignment(vm, in);

@@ -25,9 +25,17 @@ bool is_simple(Vm& vm, const Declaration& declaration) {
   if (vm.scopes.function_scope() != vm.scopes.innermost() || vm.scopes.innermost() == 0) return false;
   if (vm.state.cautions.has(Cautions::kXTrace | Cautions::kAllExport)) return false;
   if (vm.state.cautions.has(Cautions::kOverriddenBuiltin) && builtin_local(vm) == nullptr) return false;
-  return std::ranges::none_of(declaration.slots, [&](Slot slot) {
-    return vm.variable(slot).has(Variable::kAssignHooks & ~Variable::kWatched);
-  });
+  uint32_t flags = 0;
+  for (const Slot slot : declaration.slots) flags |= vm.variable(slot).flags;
+  return (flags & Variable::kAssignHooks & ~Variable::kWatched) == 0;
+}
+
+[[gnu::noinline]] void declare_any(Vm& vm, Slot slot, Value* value) {
+  const Prepaid prepaid;  // by the syntax
+  vm.scopes.declare_local(slot);
+  if (value == nullptr) return;
+  if (slot < slot::kWatchedEnd) vm.assign(slot, std::move(*value));
+  else vm.state.variables.edit(slot).value = std::move(*value);
 }
 
 [[gnu::always_inline]] inline Status declare(Vm& vm, const Declaration& declaration) {
@@ -38,17 +46,15 @@ bool is_simple(Vm& vm, const Declaration& declaration) {
       if (declaration.has_value(index)) plain->value = std::move(*value++);
       continue;
     }
-    const Prepaid prepaid;  // by the syntax
-    vm.scopes.declare_local(slot);
-    if (!declaration.has_value(index)) continue;
-    if (slot < slot::kWatchedEnd) vm.assign(slot, std::move(*value++));
-    else vm.state.variables.edit(slot).value = std::move(*value++);
+    declare_any(vm, slot, declaration.has_value(index) ? value++ : nullptr);
   }
   return 0;
 }
 
 Vector<Value> command_for(const Vm& vm, const Declaration& declaration) {
-  Vector<Value> command{Value("local")};
+  Vector<Value> command;
+  command.reserve(declaration.slots.size() + 1);
+  command.emplace_back("local");
   const Value* value = declaration.values.data();
   for (size_t index = 0; index < declaration.slots.size(); ++index) {
     command.emplace_back(vm.name_of(declaration.slots[index]));
@@ -57,6 +63,11 @@ Vector<Value> command_for(const Vm& vm, const Declaration& declaration) {
     command.back().append(*value++);
   }
   return command;
+}
+
+[[gnu::noinline]] void call_local(Vm& vm, const Declaration& declaration) {
+  Vector<Value> command = command_for(vm, declaration);
+  vm.call(vm.names.find("local"), command);
 }
 
 // For hooks, which are shown the command, and for the test that the builtin would do the same.
@@ -84,8 +95,7 @@ void op_Local(Vm& vm, Frame& frame, const Instruction& in) {
       std::span(frame.unit.slots).subspan(static_cast<size_t>(in.b), static_cast<size_t>(in.c)), frame.fields.from(1),
       in.a};
   if (!is_simple(vm, declaration)) {
-    Vector<Value> command = command_for(vm, declaration);
-    vm.call(vm.names.find("local"), command);
+    call_local(vm, declaration);
   } else if (vm.state.cautions.has(Cautions::kHooked | Cautions::kUnoptimised)) {
     vm.finish_command(declare_as_command(vm, declaration), LastArgument::Empty);
   } else {

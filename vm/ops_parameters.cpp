@@ -47,7 +47,7 @@ void check_measurable(Vm& vm, Slot slot) {
 // FUNCNAME and its kin, which a trap may read for every command.
 bool is_call_array(const Vm& vm, Slot slot) {
   return (slot == slot::kFuncname || slot == slot::kBashSource || slot == slot::kBashLineno) &&
-         vm.variable(slot).has(Variable::kComputed);
+         vm.variable(slot).has(Variable::kComputed) && vm.scopes.function_depth() > 0;
 }
 
 [[gnu::noinline]] void load_any_element(Vm& vm, Frame& frame, const Instruction& in, Value key) {
@@ -59,6 +59,17 @@ bool is_call_array(const Vm& vm, Slot slot) {
     element = vm.checked(std::move(element), name, in.mode());
   }
   frame.registers[in.a] = std::move(element);
+}
+
+// `key` lasts until something is run.
+[[gnu::noinline]] void load_element(Vm& vm, Frame& frame, const Instruction& in, const Value& key) {
+  const Value& container = vm.variable(slot_in(in.b)).value;
+  const Value* found = nullptr;
+  if (container.tag() == Value::kAssoc) found = container.as<Assoc>().find(Text(key));
+  else if (int64_t index = 0; container.tag() == Value::kArray && key.to_integer(index))
+    found = container.as<Array>().find_dense(index);
+  if (found != nullptr) frame.registers[in.a] = *found;
+  else load_any_element(vm, frame, in, key);
 }
 
 Value::Tag list_tag(const Instruction& in) { return in.c == '*' ? Value::kStarList : Value::kArray; }
@@ -130,25 +141,19 @@ void op_LoadSpecial(Vm& vm, Frame& frame, const Instruction& in) {
 }
 
 void op_LoadElement(Vm& vm, Frame& frame, const Instruction& in) {
-  Value key = vm.get(frame, in.c);
-  const Value& container = vm.variable(slot_in(in.b)).value;
-  const Value* found = nullptr;
-  if (int64_t index = 0; container.tag() == Value::kAssoc) {
-    found = container.as<Assoc>().find(key.str());
-  } else if (container.tag() == Value::kArray && key.to_integer(index)) {
-    found = container.as<Array>().find_dense(index);
-  } else if (key.is_integer() && is_call_array(vm, slot_in(in.b)) && vm.scopes.function_depth() > 0) {
-    found = vm.call_array(slot_in(in.b)).find_dense(key.integer());
-    if (found != nullptr) vm.pay_for_call_array();
-  }
-  if (found != nullptr) frame.registers[in.a] = *found;
-  else load_any_element(vm, frame, in, std::move(key));
+  const Value* key = vm.peek(frame, in.c);
+  if (key == nullptr) return load_element(vm, frame, in, vm.get(frame, in.c));
+  if (!key->is_integer() || !is_call_array(vm, slot_in(in.b))) return load_element(vm, frame, in, *key);
+  Value element = vm.call_array_element(slot_in(in.b), static_cast<uint64_t>(key->integer()));
+  if (element.is_unset()) return load_element(vm, frame, in, *key);
+  vm.pay_for_call_array();
+  frame.registers[in.a] = std::move(element);
 }
 
 void op_LoadAll(Vm& vm, Frame& frame, const Instruction& in) {
-  if (in.has(mode::kCount) && is_call_array(vm, slot_in(in.b)) && vm.scopes.function_depth() > 0) {
+  if (in.has(mode::kCount) && is_call_array(vm, slot_in(in.b))) {
     vm.pay_for_call_array();
-    return frame.registers[in.a].set_integer(static_cast<int64_t>(vm.call_array(slot_in(in.b)).size()));
+    return frame.registers[in.a].set_integer(static_cast<int64_t>(vm.count_calls()));
   }
   Reference reference{slot_in(in.b)};
   const bool found = vm.variables.follow(reference) && reference.key.is_unset();

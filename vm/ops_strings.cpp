@@ -4,8 +4,8 @@
 #include "runtime/expand/operators.h"
 #include "runtime/state/dash.h"
 #include "runtime/state/listing.h"
+#include "vm/arithmetic.h"
 #include "vm/dash.h"
-#include "vm/ops.h"
 
 namespace fuelsh {
 namespace {
@@ -47,6 +47,30 @@ Value slice_of_list(const Value& subject, int64_t offset, int64_t length) {
         offset);
   }
   return array_value(list, static_cast<Value::Tag>(subject.tag()));
+}
+
+// False, with nothing done, unless that character of wide text is next to the one that was read last.
+[[gnu::always_inline]] inline bool step_to_character(Vm& vm, const Value& text, int64_t offset, Value& result) {
+  Bookmarks::Bookmark* mark = vm.bookmark_in(text);
+  const std::string_view character = mark != nullptr ? mark->step_to(offset) : "";
+  if (!character.empty()) result = Value(character);
+  return !character.empty();
+}
+
+[[gnu::noinline]] void slice(Vm& vm, Value& subject, int64_t offset, std::optional<int64_t> length) {
+  if (subject.is_unset()) return subject.clear();
+  if (!subject.is_list()) {
+    const Characters text = vm.characters_of(subject);
+    if (const std::optional<std::string_view> part = substring(text, offset, length)) {
+      subject = subject.part(*part);
+      return;
+    }
+  } else if (length.value_or(0) >= 0 || subject.as<Array>().size() == 0) {
+    subject = slice_of_list(subject, offset, length.value_or(INT64_MAX));
+    return;
+  }
+  vm.error("{}: substring expression < 0", length.value_or(0));
+  vm.abandon();
 }
 
 // ${a[@]@K} and ${a[@]@k}: the keys and the values in turn.
@@ -123,15 +147,23 @@ const Pattern& Vm::compile_pattern(Frame& running, int32_t operand, PatternOptio
 }
 
 void op_AppendLiteral(Vm& vm, Frame& frame, const Instruction& in) {
+  Value text = vm.take(frame, in.b);
+  const auto use = static_cast<TextUse>(in.c);
+  if (use != TextUse::Plain && is_literal(text.str(), use)) {
+    owe_bytes(text.view().size(), price::kByteLoop);
+    if (!frame.registers[in.a].append_short(text)) frame.registers[in.a].append(text.view());
+    return;
+  }
   String escaped;
-  append_literal(vm.take(frame, in.b).str(), static_cast<TextUse>(in.c), escaped);
+  append_literal(text.str(), use, escaped);
   frame.registers[in.a].append(escaped);
 }
 
 void op_Length(Vm& vm, Frame& frame, const Instruction& in) {
-  const Value value = vm.take(frame, in.b);
-  if (const Bookmarks::Bookmark* mark = vm.bookmark_in(value))
+  const Value* text = vm.peek(frame, in.b);
+  if (const Bookmarks::Bookmark* mark = text != nullptr ? vm.bookmark_in(*text) : nullptr)
     return frame.registers[in.a].set_integer(static_cast<int64_t>(mark->measure()));
+  const Value value = vm.take(frame, in.b);
   frame.registers[in.a].set_integer(
       static_cast<int64_t>(value.is_list() ? value.as<Array>().size() : vm.characters_of(value).count()));
 }
@@ -167,28 +199,25 @@ void op_Replace(Vm& vm, Frame& frame, const Instruction& in) {
 void op_Slice(Vm& vm, Frame& frame, const Instruction& in) {
   Value& subject = frame.registers[in.a];
   const int64_t offset = frame.integers[in.b];
-  if (Bookmarks::Bookmark* mark = in.has(mode::kOneLong) ? vm.bookmark_in(subject) : nullptr) {
-    if (const std::string_view character = mark->step_to(offset); !character.empty()) {
-      subject = Value(character);
-      return;
-    }
-  }
-  const std::optional<int64_t> length = in.has(mode::kOneLong)     ? std::optional<int64_t>(1)
-                                        : in.has(mode::kHasLength) ? std::optional(frame.integers[in.c])
-                                                                   : std::nullopt;
-  if (subject.is_unset()) return subject.clear();
-  if (!subject.is_list()) {
-    const Characters text = vm.characters_of(subject);
-    if (const std::optional<std::string_view> part = substring(text, offset, length)) {
-      subject = subject.part(*part);
-      return;
-    }
-  } else if (length.value_or(0) >= 0 || subject.as<Array>().size() == 0) {
-    subject = slice_of_list(subject, offset, length.value_or(INT64_MAX));
+  if (in.has(mode::kOneLong) && step_to_character(vm, subject, offset, subject)) return;
+  slice(vm, subject, offset,
+        in.has(mode::kOneLong)     ? std::optional<int64_t>(1)
+        : in.has(mode::kHasLength) ? std::optional(frame.integers[in.c])
+                                   : std::nullopt);
+}
+
+void op_Character(Vm& vm, Frame& frame, const Instruction& in) {
+  const Slot index = slot_in(in.c);
+  Value& result = frame.registers[in.a];
+  if (const Value* text = vm.peek(frame, in.b);
+      text != nullptr && !in.has(mode::kThenNext) && vm.variable(index).value.is_integer() &&
+      step_to_character(vm, *text, vm.variable(index).value.integer(), result)) {
     return;
   }
-  vm.error("{}: substring expression < 0", frame.integers[in.c]);
-  vm.abandon();
+  result = vm.load(frame, {in.b}, mode::kKeepUnset);
+  const int64_t offset = vm.flow == Flow::None ? load_number(vm, index) : 0;
+  if (in.has(mode::kThenNext)) store_number(vm, index, wrapping_add(offset, 1));
+  if (vm.flow == Flow::None && !step_to_character(vm, result, offset, result)) slice(vm, result, offset, 1);
 }
 
 void op_ChangeCase(Vm& vm, Frame& frame, const Instruction& in) {

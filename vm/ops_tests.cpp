@@ -5,7 +5,7 @@
 #include "runtime/expand/glob.h"
 #include "runtime/regex/regex.h"
 #include "runtime/state/conditions.h"
-#include "vm/ops.h"
+#include "vm/fast_paths.h"
 
 namespace fuelsh {
 namespace {
@@ -71,6 +71,37 @@ bool match_regex(Vm& vm, std::string_view text, std::string_view pattern) {
   target.flags = (target.flags & ~Variable::kAssignHooks) | Variable::kIndexed;
   target.value = array_value(captures);
   return found;
+}
+
+bool matches_condition(Vm& vm, Frame& frame, const Instruction& in, std::string_view subject) {
+  if (const Source source{in.c};
+      in.has(mode::kQuotedPattern) && source.kind() == Source::kRegister && vm.process.kernel().optimising) {
+    Value& quoted = frame.registers[source.index()];
+    if (const std::optional<bool> same =
+            Pattern::matches_plain(quoted.str(), pattern_options(vm, PatternUse::Condition), subject)) {
+      quoted.clear();
+      return *same;
+    }
+  }
+  return vm.pattern(frame, in.c, PatternUse::Condition).matches(subject);
+}
+
+[[gnu::noinline]] void test_any_condition(Vm& vm, Frame& frame, const Instruction& in) {
+  const auto test = static_cast<BinaryTest>(in.mode() & mode::kWhichTest);
+  Value left = vm.take(frame, in.b);
+  if (vm.tracing()) trace_condition(vm, in, {Text(left), name_of(test), traced_operand(vm, frame, in)});
+  if (vm.flow != Flow::None) return;
+  bool holds = false;
+  if (is_equality(test)) {
+    holds = matches_condition(vm, frame, in, left.str()) != (test == BinaryTest::Different);
+  } else if (Value right = vm.take(frame, in.c); is_numeric(test)) {
+    const std::optional<int64_t> first = vm.evaluate(left);
+    holds = first && compare_numbers(test, *first, vm.evaluate(right).value_or(0));
+  } else if (vm.flow == Flow::None) {
+    holds = test == BinaryTest::Regex ? match_regex(vm, left.str(), right.str())
+                                      : test_binary(vm.process, test, left.str(), right.str());
+  }
+  frame.integers[in.a] = holds != in.has(mode::kNegated);
 }
 
 // In as many columns as fit COLUMNS, filled downwards.
@@ -148,28 +179,15 @@ void op_CondUnary(Vm& vm, Frame& frame, const Instruction& in) {
 
 void op_CondBinary(Vm& vm, Frame& frame, const Instruction& in) {
   const auto test = static_cast<BinaryTest>(in.mode() & mode::kWhichTest);
-  // A short subject in a register cannot change while it is matched.
-  if (const Source subject{in.b}; is_equality(test) && subject.kind() == Source::kRegister && !vm.tracing() &&
-                                  frame.registers[subject.index()].tag() <= Value::kInlineCapacity) {
-    const bool matches =
-        vm.pattern(frame, in.c, PatternUse::Condition).matches(frame.registers[subject.index()].view());
-    frame.integers[in.a] = matches != ((test == BinaryTest::Different) != in.has(mode::kNegated));
-    return;
+  const Value* subject = vm.peek(frame, in.b);
+  // With a constant for the pattern, nothing runs that could change the subject while it is matched.
+  if (subject == nullptr || subject->is_integer() || !is_equality(test) || vm.tracing() ||
+      Source{in.c}.kind() != Source::kConstant) {
+    return test_any_condition(vm, frame, in);
   }
-  Value left = vm.take(frame, in.b);
-  if (vm.tracing()) trace_condition(vm, in, {Text(left), name_of(test), traced_operand(vm, frame, in)});
-  if (vm.flow != Flow::None) return;
-  bool holds = false;
-  if (is_equality(test)) {
-    holds = vm.pattern(frame, in.c, PatternUse::Condition).matches(left.str()) != (test == BinaryTest::Different);
-  } else if (Value right = vm.take(frame, in.c); is_numeric(test)) {
-    const std::optional<int64_t> first = vm.evaluate(left);
-    holds = first && compare_numbers(test, *first, vm.evaluate(right).value_or(0));
-  } else if (vm.flow == Flow::None) {
-    holds = test == BinaryTest::Regex ? match_regex(vm, left.str(), right.str())
-                                      : test_binary(vm.process, test, left.str(), right.str());
-  }
-  frame.integers[in.a] = holds != in.has(mode::kNegated);
+  const bool matches = vm.pattern(frame, in.c, PatternUse::Condition).matches(subject->view());
+  frame.integers[in.a] = matches != ((test == BinaryTest::Different) != in.has(mode::kNegated));
+  release(frame, in.b);
 }
 
 void op_CaseSubject(Vm& vm, Frame& frame, const Instruction& in) {

@@ -122,6 +122,7 @@ Status Vm::eval(std::string_view text) {
   if (trim_space(text).empty()) return 0;
   charge(price::kFunction);
   const DepthGuard depth(process.scheduler());
+  if (eval_assignment(text)) return 0;
   const Override deeper = tracer.deeper();
   const uint64_t lines_before = lines_started;
   run_text(text, {frame->origin.file, is_dash() ? 0 : line() - 1, "eval"});

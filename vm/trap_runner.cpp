@@ -17,7 +17,7 @@ class InDebugTrap {
  private:
   void set(bool running) {
     shell_.state.in_debug_trap = running;
-    shell_.update_cautions();
+    shell_.update_trap_caution();
   }
 
   Shell& shell_;

@@ -6,7 +6,7 @@
 
 namespace fuelsh {
 
-Unit::Unit(BytecodePointer compiled, Names& names)
+[[gnu::flatten]] Unit::Unit(BytecodePointer compiled, Names& names)
     : program(std::move(compiled)), program_memory(program->bytes), code(program->code) {
   constants.reserve(program->constants.size());
   {
@@ -29,8 +29,9 @@ Unit::Unit(BytecodePointer compiled, Names& names)
     }
   };
   for (Instruction& instruction : code) {
-    link(info(instruction.op).operands[1], instruction.b);
-    link(info(instruction.op).operands[2], instruction.c);
+    const auto [b, c] = kWideOperands[static_cast<size_t>(instruction.op)];
+    link(b, instruction.b);
+    link(c, instruction.c);
   }
 }
 

@@ -12,6 +12,14 @@ bool is_special_builtin(const Vm& vm, Slot command) {
   return builtin != nullptr && (builtin->flags & Builtin::kSpecial) != 0;
 }
 
+// Null unless an error here fails only the command. In [[ ]] that holds for the tests, and not for expanding their
+// words.
+const Bytecode::Recovery* arithmetic_recovery(const Frame& running) {
+  const Bytecode::Recovery* range = running.recovery();
+  const bool is_test = running.pc->op == Op::CondBinary || running.pc->op == Op::CondUnary;
+  return range != nullptr && (is_test || running.site()->arithmetic) ? range : nullptr;
+}
+
 }  // namespace
 
 void Vm::fail_arithmetic(std::string_view message) {
@@ -19,7 +27,7 @@ void Vm::fail_arithmetic(std::string_view message) {
   while (asker->is_fragment && asker->outer != nullptr) asker = asker->outer;
   std::string_view command;
   if (asker->pc->op == Op::Call || asker->pc->op == Op::CallFirst) command = process.name;
-  else if (asker->recovery() != nullptr) command = asker->site()->arithmetic ? "((" : "[[";
+  else if (arithmetic_recovery(*asker) != nullptr) command = asker->site()->arithmetic ? "((" : "[[";
   error("{}{}{}", command, command.empty() ? "" : ": ", message);
   arithmetic_error();
 }
@@ -59,14 +67,14 @@ void Vm::undo_to(size_t size) {
 void Vm::keep_redirections() {
   if (!scopes.command_is_scoped()) return;
   for (size_t at = undo.size(); undo[--at].kind != Undo::kScope;) {
-    if (undo[at].kind == Undo::kDescriptor) undo.erase(undo.begin() + static_cast<ptrdiff_t>(at));
+    if (undo[at].kind == Undo::kDescriptor) undo.erase(&undo[at], &undo[at] + 1);
   }
 }
 
 // In (( )) and [[ ]] an error is only that command's failure.
 const Instruction* Vm::recover_arithmetic(Frame& running) {
   const Status failure = std::exchange(arithmetic_status_, 1);
-  const Bytecode::Recovery* range = running.recovery();
+  const Bytecode::Recovery* range = arithmetic_recovery(running);
   if (range == nullptr) return nullptr;
   flow = Flow::None;
   set_status(failure);
@@ -99,6 +107,11 @@ const Instruction* Vm::unwind(Frame& running) {
     if (top.kind == Undo::kLoop && leaves_loop && --flow_levels == 0) {
       return std::exchange(flow, Flow::None) == Flow::Break ? top.exit : top.next;
     }
+    if (top.kind == Undo::kLoop) {
+      undo.pop_back();
+      --state.loop_depth;
+      continue;
+    }
     const Instruction* exit = top.kind == Undo::kScope && flow == Flow::RedirectError ? top.exit : nullptr;
     const Slot command = top.number;
     undo_to(undo.size() - 1);
@@ -119,10 +132,7 @@ const Instruction* Vm::unwind(Frame& running) {
   return running.next_line;
 }
 
-void op_LoopEnter(Vm& vm, Frame& /*frame*/, const Instruction& in) {
-  vm.undo.push_back({.kind = Undo::kLoop, .exit = &in + in.b, .next = &in + in.c});
-  ++vm.state.loop_depth;
-}
+void op_LoopEnter(Vm& vm, Frame& /*frame*/, const Instruction& in) { enter_loop(vm, in); }
 
 void op_LoopLeave(Vm& vm, Frame& /*frame*/, const Instruction& /*in*/) {
   // A process substitution in a clause of for (( )) lies above the loop.

@@ -74,14 +74,24 @@ class Vm final : public Shell, Locator, MessagePrefix {
   Status eval(std::string_view text) override;
   Status source(std::string_view text, std::string_view path, Arguments arguments) override;
 
+  // plain_eval.cpp
+  // What `eval` would do with x=$y or x=1, at its price, without compiling. False, with nothing done, for other text.
+  bool eval_assignment(std::string_view text);
+
   // evaluate.cpp
   std::optional<int64_t> evaluate(const Value& expression) override;
+  // The same where it is known to be neither a number nor what evaluate_name takes.
+  std::optional<int64_t> evaluate_text(const Value& expression);
   // The same for the name of a variable that holds a number. False, with nothing done, for anything else.
   bool evaluate_name(const Value& text, int64_t& number);
+  // The same for the name that a stem and a number make, if it has been read before. It is followed by so many blanks.
+  bool evaluate_numbered(const Value& stem, const Value& suffix, size_t blanks, int64_t& number);
 
   // calls.cpp
   void call(std::optional<Slot> slot, Arguments command, uint8_t call_mode = 0);
-  void call_known(Slot slot, Arguments command, uint8_t call_mode);
+  // These two run the caller's fields, and clear them.
+  void call_fields(std::optional<Slot> slot, Frame& caller, size_t first_field, uint8_t call_mode);
+  void call_known(Slot slot, Frame& caller, size_t first_field, uint8_t call_mode);
   Status run(Arguments command, Lookup lookup) override;
   void keep_redirections() override;
   Status call_builtin(const Builtin& builtin, Arguments command);
@@ -128,8 +138,9 @@ class Vm final : public Shell, Locator, MessagePrefix {
   CommandPlace running_command() const;
   const Value& running_file() const { return frame != nullptr ? frame->origin.file : script_file_; }
   Value computed_value(Slot slot) override;
-  // FUNCNAME, BASH_SOURCE or BASH_LINENO, until the next call of this.
-  Array& call_array(Slot slot);
+  // Of FUNCNAME, BASH_SOURCE or BASH_LINENO, without making the array. The element is unset if there is none.
+  size_t count_calls() const;
+  Value call_array_element(Slot slot, uint64_t index) const;
   void pay_for_call_array() const {
     owe(price::kAllocation + price::kItem * (2 * process.scheduler().current().depth + 3));
   }
@@ -170,7 +181,7 @@ class Vm final : public Shell, Locator, MessagePrefix {
 
   Loader& loader;
   Frame* frame = nullptr;
-  Vector<Undo> undo;
+  Growable<Undo> undo;
   WordBuilder word{*this};
   TrapRunner trap_runner{*this};
   Tracer tracer{*this};
@@ -188,7 +199,6 @@ class Vm final : public Shell, Locator, MessagePrefix {
   String message_prefix() const override;
   Value make_call_array(Slot slot) const;
   int64_t next_random();
-  std::optional<int64_t> evaluate_text(const Value& expression);
 
   template <bool kProfiled>
   void dispatch(Frame& running);
@@ -199,8 +209,12 @@ class Vm final : public Shell, Locator, MessagePrefix {
   Status call_profiled(Slot slot, const Builtin* builtin, Arguments command);
   Status call_function(Slot slot, Arguments command);
   bool allows_nesting(Slot slot);
-  Status call_deferred(Slot slot, Arguments command, const CompiledFunction& function);
-  Status run_function(Slot slot, Arguments command, Unit& unit, const Bytecode::Function& code, const Origin& origin);
+  void call_plain_function(Slot slot, const Function& entry, Frame& caller, size_t first_field);
+  void call_plain_builtin(const Builtin& builtin, Frame& caller, size_t first_field);
+  Status enter_function(Slot slot, Arguments command, const Function& entry);
+  Status call_deferred(Slot slot, Arguments command, const Function& entry);
+  Status run_function(Slot slot, Arguments command, const Function& entry, Unit& unit, const Bytecode::Function& code,
+                      const Origin& origin);
   void run_trapped_body(Frame& running, int body_line);
   void end_trapped_body(const Frame& running, int body_line);
   void end_call(Status status, Value& last_word);
@@ -213,10 +227,6 @@ class Vm final : public Shell, Locator, MessagePrefix {
   const Vector<CallSite>* inherited_calls_ = &own_calls_;
   Vector<CallSite> own_calls_;  // the parent's, for a subshell on a task of its own
   Value script_file_;
-  struct StackArrays {
-    uint64_t serial = 0;            // of the innermost call's frame
-    Value functions, files, lines;  // each is made when it is first read
-  } stack_arrays_;
   Bookmarks bookmarks_;
   Ref<Pattern> last_pattern_;
   Value last_pattern_text_ = Value::unset();

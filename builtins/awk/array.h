@@ -43,7 +43,8 @@ class Key {
 
 class Symbols;
 
-class Array : public Counted {
+// Its count lies where a Buffer's does, so that copying a cell need not tell them apart.
+class Array : BufferUse, public Counted {
  public:
   // An untyped argument is offered an array, which caller and callee share. Using either as an array takes up the
   // offer, and using either as a scalar refuses it:

@@ -131,7 +131,7 @@ Status run_bind(Shell& shell, Arguments arguments) {
 }  // namespace
 
 CompletionRequest::CompletionRequest(Shell& shell, Arguments arguments, std::string_view more)
-    : flags(shell, arguments, formatted("{}{}o:A:G:W:F:C:X:P:S:", kActionLetters, more),
+    : flags(shell, arguments, Flags::Spec(formatted("{}{}o:A:G:W:F:C:X:P:S:", kActionLetters, more)),
             [&](char letter, bool /*turned_on*/, std::string_view value) {
               charge(price::kItem);
               if (const size_t index = kActionLetters.find(letter); index != kNowhere) actions.bits[index] = true;

@@ -348,7 +348,8 @@ Status run_declaration(Shell& shell, Arguments arguments) {
     }
     return shell.process.fail("can only be used in a function");
   }
-  const Flags flags(shell, arguments, Which == Verb::Export || Which == Verb::ReadOnly ? "aAfnp" : "+aAcfFgiIlnprtux");
+  static constexpr Flags::Spec kSpec(Which == Verb::Export || Which == Verb::ReadOnly ? "aAfnp" : "+aAcfFgiIlnprtux");
+  const Flags flags(shell, arguments, kSpec);
   if (!flags) return kUsageStatus;
   if ((Which == Verb::Local || Which == Verb::Declare) && shell.scopes.function_scope() > 0 &&
       !flags.operands.empty() && (flags.only("ria") || flags.only("riA")) && shell.process.kernel().optimising) {

@@ -78,7 +78,7 @@ Status change_directory(Shell& shell, std::string_view path, bool physical, bool
 namespace {
 
 // Of -L and -P, the last one counts.
-Flags directory_flags(Shell& shell, Arguments arguments, std::string_view spec, bool& physical) {
+Flags directory_flags(Shell& shell, Arguments arguments, const Flags::Spec& spec, bool& physical) {
   physical = shell.option(ShellOption::Physical);
   return {shell, arguments, spec, [&](char letter, bool /*turned_on*/, std::string_view /*value*/) {
             if (letter != 'e') physical = letter == 'P';

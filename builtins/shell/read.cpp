@@ -203,7 +203,7 @@ bool assign_fields(Shell& shell, const Flags& flags, const Line& line) {
     Value value = flags['N']               ? Value(&name == names.data() ? line.text.view() : "")
                   : &name == &names.back() ? fields.remainder()
                                            : fields.field();
-    if (!shell.variables.assign_named(name.str(), std::move(value))) return false;
+    if (!shell.variables.assign_named(name, std::move(value))) return false;
   }
   return true;
 }

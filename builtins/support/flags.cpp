@@ -26,25 +26,23 @@ const Builtin& running_builtin(Shell& shell) { return *shell.names[shell.names.i
 
 }  // namespace
 
-void Flags::read(Shell& shell, std::string_view spec, const Each* each) {
+[[gnu::flatten]] void Flags::read(Shell& shell, const Spec& spec, const Each* each) {
   while (valid_ && at_option()) {
     const std::string_view word = operands[0].str();
-    if (word.size() < 2 || (word[0] == '+' && !spec.starts_with('+'))) return;
+    if (word.size() < 2 || (word[0] == '+' && !spec.allows_plus)) return;
     operands = operands.subspan(1);
     if (word == "--") return;
     valid_ = word == "--help" && !shell.is_dash() ? show_builtin_help(shell) : read_cluster(shell, word, spec, each);
   }
 }
 
-inline bool Flags::read_cluster(Shell& shell, std::string_view word, std::string_view spec, const Each* each) {
+inline bool Flags::read_cluster(Shell& shell, std::string_view word, const Spec& spec, const Each* each) {
   for (size_t at = 1; at < word.size(); ++at) {
     charge(price::kStep);
     const char letter = word[at];
-    size_t known = is_alpha(letter) ? 0 : spec.size();
-    while (known < spec.size() && spec[known] != letter) ++known;
-    if (known == spec.size()) return reject(shell, word[0], letter, false);
+    if (!is_alpha(letter) || (spec.known & bit(letter)) == 0) return reject(shell, word[0], letter, false);
     (word[0] == '-' ? on_ : off_) |= bit(letter);
-    if (known + 1 == spec.size() || spec[known + 1] != ':') {
+    if ((spec.with_value & bit(letter)) == 0) {
       if (each != nullptr) (*each)(letter, word[0] == '-', {});
       continue;
     }

@@ -45,9 +45,7 @@ class TimeFormatter {
     charge_bytes(format.size(), price::kByteLoop);
     String out;
     while (!format.empty()) {
-      const std::string_view literal = format.substr(0, format.find('%'));
-      out += literal;
-      format.remove_prefix(literal.size());
+      for (; !format.empty() && format[0] != '%'; format.remove_prefix(1)) out += format[0];
       if (format.empty()) break;
       const std::string_view start = format;
       const Conversion conversion = take_conversion(format);
@@ -85,6 +83,11 @@ class TimeFormatter {
   }
 
   static bool number(String& out, const Conversion& how, int usual_width, int64_t value) {
+    if (usual_width == 2 && how.width < 0 && how.padding == 0 && value >= 0 && value < 100) {
+      out += static_cast<char>('0' + value / 10);
+      out += static_cast<char>('0' + value % 10);
+      return true;
+    }
     return digits(out, how, usual_width, value < 0 ? "-" : "", Decimal(value).view().substr(value < 0 ? 1 : 0));
   }
 

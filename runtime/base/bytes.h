@@ -7,16 +7,26 @@
 
 namespace fuelsh {
 
+// It comes first, so that a Buffer's count lies where a Container's does (value.h).
+struct BufferUse {
+  size_t used = 0;
+};
+
 // Bytes below `used` do not change while the buffer is shared. So whoever holds the end may append in place, however
 // many others hold a part.
-struct Buffer : Counted {
+struct Buffer : BufferUse, Counted {
   static constexpr size_t kIndexedSize = 512;  // from this capacity on, there is an index()
 
   uint32_t ascii_prefix = 0;  // how much is known to be ASCII
-  size_t used = 0;
   size_t capacity = 0;
 
   static Ref<Buffer> with_capacity(size_t capacity);
+  // The same for no fuel, below kIndexedSize.
+  static Ref<Buffer> small(size_t capacity) {
+    Ref<Buffer> buffer(new (allocate(sizeof(Buffer) + capacity)) Buffer);
+    buffer->capacity = capacity;
+    return buffer;
+  }
   // Gives one that `can_enlarge` room for `size` bytes, and some to spare. It may move.
   [[nodiscard]] Buffer* enlarged(size_t size);
   static void destroy(Buffer* buffer);

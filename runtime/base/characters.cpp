@@ -77,13 +77,17 @@ const uint64_t* index_of(Buffer& buffer, std::string_view text, size_t blocks) {
 std::string_view Bookmarks::Bookmark::step_to(int64_t wanted) {
   const auto target = static_cast<uint64_t>(wanted);
   if (target >= count || (target != 0 && target - character > 1)) return {};
+  const std::string_view whole = text.view();
   measure();
   charge(2 * price::kItem);
-  const std::string_view whole = text.view();
-  if (target == 0) offset = 0;
-  else if (target > character) offset += decode_utf8(whole.substr(offset)).length;
-  character = static_cast<size_t>(target);
-  return whole.substr(offset, decode_utf8(whole.substr(offset)).length);
+  const auto width_here = [&] { return decode_utf8({whole.data() + offset, whole.size() - offset}).length; };
+  if (target != character || width == 0) {
+    if (target == 0) offset = 0;
+    else if (target > character) offset += width != 0 ? width : width_here();
+    character = static_cast<size_t>(target);
+    width = width_here();
+  }
+  return {whole.data() + offset, width};
 }
 
 void Characters::prepare(const Value& value, Bookmarks& bookmarks) {
@@ -144,6 +148,7 @@ std::string_view Characters::wide_part(size_t first, size_t most) const {
   if (bookmark_ != nullptr) {
     bookmark_->character = first;
     bookmark_->offset = start;
+    bookmark_->width = 0;
   }
   const std::string_view rest = text_.substr(start);
   if (most >= rest.size()) return rest;

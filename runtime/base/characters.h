@@ -15,6 +15,7 @@ struct Bookmarks {
     size_t count = 0;
     size_t character = 0;
     size_t offset = 0;
+    size_t width = 0;  // of the character there, if it is known
 
     // As Characters::count, at its price.
     size_t measure() const {

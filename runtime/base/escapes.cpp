@@ -70,6 +70,19 @@ bool special_at(std::string_view text, size_t at) {
   return !is_alnum(text[at]) && contains(" \t\n'\"\\|&;()<>!{}*[?]^$`", text[at]);
 }
 
+// A bit for each use in which the byte is special.
+constexpr auto kSpecialIn = [] {
+  std::array<uint8_t, 256> table{};
+  uint8_t bit = 1;
+  for (const std::string_view special : {"\\*?[]()|!@+-^/", "\\.[]()*+?{}|^$", "\\&", "\\[]$`~'\""}) {
+    for (const char c : special) table[static_cast<unsigned char>(c)] |= bit;
+    bit <<= 1;
+  }
+  return table;
+}();
+
+unsigned bit_of(TextUse use) { return (1U << static_cast<unsigned>(use)) >> 1; }
+
 }  // namespace
 
 bool decode_escape(std::string_view& text, EscapeStyle style, String& out, bool utf8) {
@@ -175,18 +188,14 @@ String printable_name(std::string_view name) {
   return quoted;
 }
 
+bool is_literal(std::string_view text, TextUse use) {
+  unsigned special = 0;
+  for (const char c : text) special |= kSpecialIn[static_cast<unsigned char>(c)];
+  return (special & bit_of(use)) == 0;
+}
+
 void append_literal(std::string_view text, TextUse use, String& out) {
-  // A bit for each use in which the byte is special.
-  static constexpr auto kSpecialIn = [] {
-    std::array<uint8_t, 256> table{};
-    uint8_t bit = 1;
-    for (const std::string_view special : {"\\*?[]()|!@+-^/", "\\.[]()*+?{}|^$", "\\&", "\\[]$`~'\""}) {
-      for (const char c : special) table[static_cast<unsigned char>(c)] |= bit;
-      bit <<= 1;
-    }
-    return table;
-  }();
-  const unsigned wanted = (1U << static_cast<unsigned>(use)) >> 1;
+  const unsigned wanted = bit_of(use);
   owe_bytes(text.size(), wanted == 0 ? price::kCopy : price::kByteLoop);
   size_t copied = 0;
   for (size_t at = 0; at < text.size() && wanted != 0; ++at) {

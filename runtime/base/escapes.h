@@ -35,5 +35,7 @@ String printable_name(std::string_view name);
 // What expanded text is about to become. Its quoted parts must stay literal there.
 enum class TextUse : uint8_t { Plain, Glob, Regex, Replacement, Key };
 void append_literal(std::string_view text, TextUse use, String& out);
+// Whether that would escape nothing.
+bool is_literal(std::string_view text, TextUse use);
 
 }  // namespace fuelsh

@@ -28,11 +28,13 @@ class Growable {
   }
   ~Growable() {
     std::destroy(begin_, end_);
-    if (begin_ != nullptr) deallocate(begin_ - dropped_, (dropped_ + capacity()) * sizeof(T));
+    if (begin_ != nullptr) deallocate(begin_ - dropped_, block_size() * sizeof(T));
   }
 
   size_t size() const { return static_cast<size_t>(end_ - begin_); }
   size_t capacity() const { return static_cast<size_t>(room_end_ - begin_); }
+  size_t block_size() const { return dropped_ + capacity(); }
+  bool is_full() const { return end_ == room_end_; }
   bool empty() const { return begin_ == end_; }
   T* data() { return begin_; }
   const T* data() const { return begin_; }
@@ -46,7 +48,7 @@ class Growable {
   const T& back() const { return end_[-1]; }
 
   void push_back(T item) {
-    if (end_ == room_end_) [[unlikely]]
+    if (is_full()) [[unlikely]]
       make_room(size() + 1);
     std::construct_at(end_++, std::move(item));
   }
@@ -68,7 +70,8 @@ class Growable {
     if (count > capacity() && dropped_ > 0) close_gap();
     if (count <= capacity()) return;
     const size_t held = size();
-    begin_ = static_cast<T*>(enlarge(begin_, capacity() * sizeof(T), count * sizeof(T)));
+    const size_t bytes = count * sizeof(T);
+    begin_ = static_cast<T*>(begin_ == nullptr ? allocate(bytes) : enlarge(begin_, capacity() * sizeof(T), bytes));
     end_ = begin_ + held;
     room_end_ = begin_ + count;
   }
@@ -87,7 +90,7 @@ class Growable {
   }
 
   [[gnu::noinline]] void make_room(size_t count) {
-    const bool gap_is_enough = dropped_ > size() / 2 && count <= dropped_ + capacity();
+    const bool gap_is_enough = dropped_ > size() / 2 && count <= block_size();
     if (dropped_ > 0) close_gap();
     if (gap_is_enough) return;
     const size_t bytes = capacity() * sizeof(T);

@@ -62,6 +62,33 @@ bool is_in_region(const void* block) {
   return reinterpret_cast<uintptr_t>(block) - reinterpret_cast<uintptr_t>(region) < kRegionBytes;
 }
 
+// Null when it is full.
+void* take_from_region(size_t bytes) {
+  const size_t offset = region_used.fetch_add(bytes, std::memory_order_relaxed);
+  if (offset == 0) platform::bring_in_pages(region, kAlwaysUsed);
+  if (offset < kAlwaysUsed && offset + bytes >= kAlwaysUsed) platform::bring_in_pages(region + kAlwaysUsed, kOftenUsed);
+  return offset + bytes < kRegionBytes ? region + offset : nullptr;
+}
+
+// The region's freed blocks of sizes that threads keep no spares of. Without these, a string that is copied as it grows
+// would touch new pages each time.
+constinit std::atomic<void*> large_spares[size_class_of(kLargestInRegion) + 1 - kCommonClasses][4] = {};
+
+void* take_large_from_region(size_t bytes) {
+  const size_t size_class = size_class_of(bytes);
+  for (std::atomic<void*>& spare : large_spares[size_class - kCommonClasses]) {
+    if (spare.load(std::memory_order_relaxed) == nullptr) continue;
+    if (void* block = spare.exchange(nullptr, std::memory_order_acquire)) return block;
+  }
+  return take_from_region(size_of_class(size_class));
+}
+
+void keep_large_spare(void* block, size_t bytes) {
+  for (std::atomic<void*>& spare : large_spares[size_class_of(bytes) - kCommonClasses]) {
+    if (void* none = nullptr; spare.compare_exchange_strong(none, block, std::memory_order_release)) return;
+  }
+}
+
 // Makes room for spares, and frees them when the thread ends. They are few, since each may keep a page from being
 // freed.
 struct SparesOwner {
@@ -123,12 +150,7 @@ void* allocate(size_t bytes) {
     bytes = size_of_class(size_class);
   }
   if (bytes <= kLargestInRegion && region_used.load(std::memory_order_relaxed) < kRegionBytes) [[unlikely]] {
-    const size_t rounded = (bytes + 15) / 16 * 16;
-    const size_t offset = region_used.fetch_add(rounded, std::memory_order_relaxed);
-    if (offset == 0) platform::bring_in_pages(region, kAlwaysUsed);
-    if (offset < kAlwaysUsed && offset + rounded >= kAlwaysUsed)
-      platform::bring_in_pages(region + kAlwaysUsed, kOftenUsed);
-    if (offset + rounded < kRegionBytes) return region + offset;
+    if (void* block = bytes <= kLargestCommon ? take_from_region(bytes) : take_large_from_region(bytes)) return block;
   }
   if (bytes >= kLeastMapped) [[unlikely]]
     return map(bytes);
@@ -155,6 +177,7 @@ void* enlarge(void* block, size_t old_bytes, size_t new_bytes) {
 void release(void* block, size_t bytes) {
   if (is_in_region(block)) {
     if (bytes <= kLargestCommon) keep_spare(block, common_class_of(bytes));
+    else keep_large_spare(block, bytes);
   } else if (bytes >= kLeastMapped) {
     munmap(block, mapped_size(bytes));
   } else {

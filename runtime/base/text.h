@@ -1,6 +1,7 @@
 // ASCII classes and decimal numbers, with no locale.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string_view>
@@ -23,6 +24,11 @@ constexpr bool is_name_char(int c) {
   const auto code = static_cast<unsigned>(c);
   return (((code | 32) - 'a' < 26) | (code - '0' < 10) | (code == '_')) != 0;
 }
+inline constexpr auto kNameChars = [] {
+  std::array<bool, 256> table{};
+  for (size_t c = 0; c < table.size(); ++c) table[c] = is_name_char(static_cast<int>(c));
+  return table;
+}();
 constexpr char to_lower(char c) { return is_upper(c) ? static_cast<char>(c + 32) : c; }
 constexpr char to_upper(char c) { return is_lower(c) ? static_cast<char>(c - 32) : c; }
 [[gnu::always_inline]] constexpr bool contains(std::string_view text, char c) {
@@ -41,12 +47,15 @@ constexpr int hex_value(int c) {
   return lower >= 'a' && lower <= 'f' ? lower - 'a' + 10 : -1;
 }
 
+// The length of the letters, digits and underscores that `text` starts with.
+constexpr size_t word_length(std::string_view text) {
+  size_t length = 0;
+  while (length < text.size() && kNameChars[static_cast<unsigned char>(text[length])]) ++length;
+  return length;
+}
 // The length of the shell name that `text` starts with.
 constexpr size_t name_length(std::string_view text) {
-  if (text.empty() || !is_name_start(text[0])) return 0;
-  size_t length = 1;
-  while (length < text.size() && is_name_char(text[length])) ++length;
-  return length;
+  return text.empty() || is_digit(text[0]) ? 0 : word_length(text);
 }
 constexpr bool is_name(std::string_view text) { return !text.empty() && name_length(text) == text.size(); }
 

@@ -63,9 +63,11 @@ bool wide_in_class(char32_t code, CharClass kind) {
 
 Character decode_multibyte(std::string_view text) {
   const auto first = static_cast<unsigned char>(text[0]);
+  if (first >= 0xC2 && first < 0xE0 && text.size() > 1 && is_continuation(text[1]))
+    return {(first & 0x1FU) << 6 | (static_cast<unsigned char>(text[1]) & 0x3FU), 2};
   const Character invalid{kInvalidByte + first, 1};
-  if (first < 0xC2 || first > 0xF4) return invalid;
-  const uint32_t length = first < 0xE0 ? 2 : first < 0xF0 ? 3 : 4;
+  if (first < 0xE0 || first > 0xF4) return invalid;
+  const uint32_t length = first < 0xF0 ? 3 : 4;
   if (text.size() < length) return invalid;
   char32_t code = first & (0x7FU >> length);
   for (uint32_t i = 1; i < length; ++i) {

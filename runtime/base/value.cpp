@@ -107,13 +107,28 @@ bool Value::same_long_text(const Value& other) const {
   return mine.data() == theirs.data() || mine.view() == theirs.view();
 }
 
-void Value::append_other(const Value& other) {
+// The commonest way for a word to grow: all 16 bytes are stored, and those past the text are never seen.
+inline bool Value::append_short_in_place(const Value& other) {
+  if (tag() != kLong || other.tag() > kInlineCapacity) return false;
+  Buffer& held = *buffer();
+  const size_t end = offset() + long_size();
+  if (end >= kLargeBlock - sizeof other || !held.can_append(held.data() + end, sizeof other)) return false;
+  if (other.is_empty_text()) return true;
+  owe_for_adding(nullptr, {}, other.tag());
+  std::memcpy(held.data() + end, &other.low_, sizeof low_);
+  std::memcpy(held.data() + end + sizeof low_, &other.high_, sizeof high_);
+  held.used = end + other.tag();
+  high_ += other.tag();
+  return true;
+}
+
+[[gnu::flatten]] void Value::append_other(const Value& other) {
   if (other.is_integer() && other.low_ < kEightDigits && !is_empty_text()) {
     Value digits = of(other.integer());
     digits.spell_out_small();
-    if (append_short(digits)) return;
+    if (append_short(digits) || append_short_in_place(digits)) return;
   }
-  append_any(other);
+  if (!append_short_in_place(other)) append_any(other);
 }
 
 [[gnu::noinline]] void Value::append_any(const Value& other) {
@@ -130,8 +145,20 @@ void Value::append(std::string_view text) {
 [[gnu::noinline]] void Value::append_to_short(std::string_view text) {
   if (!is_scalar()) clear();
   const std::string_view old = str();
-  if (old.size() + text.size() > kInlineCapacity) append_to_long(old, text);
-  else append_short(Value(text));
+  const size_t size = old.size() + text.size();
+  if (size <= kInlineCapacity) {
+    append_short(Value(text));
+    return;
+  }
+  if (tag() == kLong || size + kSpareCapacity >= Buffer::kIndexedSize) return append_to_long(old, text);
+  owe_for_adding(nullptr, old, text.size());
+  Ref<Buffer> made = Buffer::small(size + kSpareCapacity);
+  std::memcpy(made->data(), &low_, sizeof low_);
+  std::memcpy(made->data() + sizeof low_, &high_, sizeof high_);
+  std::memcpy(made->data() + old.size(), text.data(), text.size());
+  made->used = size;
+  low_ = reinterpret_cast<uintptr_t>(made.leak());
+  high_ = uint64_t{kLong} << kTagShift | size;
 }
 
 inline void Value::append_to_long(std::string_view old, std::string_view text) {

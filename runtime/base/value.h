@@ -40,15 +40,15 @@ class Value {
   static constexpr size_t kInlineCapacity = 15;
   static constexpr size_t kLargestOffset = (1 << 22) - 1;  // of a string in its buffer
 
-  // Tags up to kInlineCapacity are the length of an inline string.
+  // Tags up to kInlineCapacity are the length of an inline string. Those that hold a count have the bit of kLong.
   enum Tag : uint8_t {
     kInteger = 16,  // stands for the string of its decimal digits
-    kLong,
+    kLong = 64,
     kArray,     // an indexed array, or the words of ${a[@]}
     kStarList,  // the words of ${a[*]}, which are joined when quoted
     kCompound,  // NAME=(...) on its way to declare
     kAssoc,
-    kUnset,
+    kUnset = 128,
     kKeyMark,  // in an array literal: the next two values are [key]=value
   };
 
@@ -78,11 +78,11 @@ class Value {
   }
 
   Value(const Value& other) : low_(other.low_), high_(other.high_) {
-    if (counted()) owner()->retain();
+    if (counted()) owner().retain();
   }
   Value(Value&& other) noexcept : low_(std::exchange(other.low_, 0)), high_(std::exchange(other.high_, 0)) {}
   Value& operator=(const Value& other) {  // NOLINT(bugprone-unhandled-self-assignment): retains first
-    if (other.counted()) other.owner()->retain();
+    if (other.counted()) other.owner().retain();
     replace(other.low_, other.high_);
     return *this;
   }
@@ -185,12 +185,13 @@ class Value {
 
   Value(Tag tag, uint64_t payload) : low_(payload), high_(uint64_t{tag} << kTagShift) {}
   static Container* upcast(Container* container) { return container; }
-  static bool counted(uint64_t high) { return (high >> kTagShift) - kLong <= kAssoc - kLong; }
+  static bool counted(uint64_t high) { return (high & uint64_t{kLong} << kTagShift) != 0; }
   bool counted() const { return counted(high_); }
   Buffer* buffer() const { return reinterpret_cast<Buffer*>(low_); }
   size_t offset() const { return static_cast<size_t>(high_ >> kLengthBits) & kLargestOffset; }
   size_t long_size() const { return static_cast<size_t>(high_ & kLongest); }
-  const Counted* owner() const { return tag() == kLong ? static_cast<Counted*>(buffer()) : &as<Container>(); }
+  // The count is one word into either, so the choice costs nothing.
+  const Counted& owner() const { return tag() == kLong ? static_cast<Counted&>(*buffer()) : as<Container>(); }
 
   void replace(uint64_t low, uint64_t high) {
     const uint64_t old_low = std::exchange(low_, low);
@@ -225,6 +226,7 @@ class Value {
   void spell_out_small();
   void spell_out_large();
   void append_other(const Value& other);
+  bool append_short_in_place(const Value& other);
   void append_any(const Value& other);
   void append_to_short(std::string_view text);
   void append_to_long(std::string_view old, std::string_view text);

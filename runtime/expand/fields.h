@@ -26,7 +26,8 @@ class FieldList {
   size_t size() const { return static_cast<size_t>(end_ - begin_); }
   std::span<Value> from(size_t first) { return {begin_ + first, end_}; }
   void truncate(size_t size) {
-    while (end_ > begin_ + size) (--end_)->~Value();
+    Value* const kept = begin_ + size;
+    if (end_ > kept) std::destroy(kept, std::exchange(end_, kept));
   }
   void clear() { truncate(1); }
 
@@ -41,7 +42,7 @@ class FieldList {
 };
 
 inline FieldList::~FieldList() {
-  truncate(0);
+  std::destroy(begin_, end_);
   if (const auto capacity = static_cast<size_t>(limit_ - begin_); capacity > kInline)
     deallocate(begin_, capacity * sizeof(Value));
 }

@@ -46,6 +46,9 @@ size_t find_literal(std::string_view text, std::string_view needle, size_t from)
   return at;
 }
 
+// Besides a step for each character.
+int64_t price_of_making(std::string_view source) { return 2 * price::kAllocation + 2 * std::ssize(source); }
+
 bool opens_group(std::string_view text, size_t at) {
   return at + 1 < text.size() && text[at + 1] == '(' && contains("?*+@!", text[at]);
 }
@@ -92,7 +95,7 @@ String without_backslashes(std::string_view text) {
 }
 
 Pattern::Pattern(std::string_view source, PatternOptions options) : source_(source), options_(options) {
-  charge(2 * price::kAllocation + 2 * static_cast<int64_t>(source.size()));
+  charge(price_of_making(source));
   atoms_.reserve(source.size());
   parse(0, false);
   if (std::ranges::find(atoms_, Atom::kGroup, &Atom::kind) == atoms_.end()) make_segments();
@@ -189,6 +192,7 @@ void Pattern::make_segments() {
     else if (segment.literal) append_utf8(literals_, atom.code);
     segment.literal_size = static_cast<uint32_t>(literals_.size()) - segment.literal_offset;
   }
+  is_one_atom_ = atoms_.size() == 1 && segments_.size() == 1 && !segments_[0].literal;
 }
 
 bool Pattern::accepts_wide(const Atom& atom, char32_t code) const {
@@ -285,7 +289,24 @@ size_t Pattern::skip_middle(std::string_view text, size_t from) const {
   return from;
 }
 
-bool Pattern::matches(std::string_view text) const {
+std::optional<bool> Pattern::matches_plain(std::string_view source, PatternOptions options, std::string_view text) {
+  size_t size = 0;
+  bool same = true;
+  unsigned all_bits = 0;
+  for (size_t at = 0; at < source.size(); ++at, ++size) {
+    if (contains("*?[(", source[at])) return std::nullopt;
+    if (source[at] == '\\' && (++at == source.size() || (source[at] & 0x80) != 0)) return std::nullopt;
+    same = same && size < text.size() && text[size] == source[at];
+    all_bits |= static_cast<unsigned char>(source[at]);
+  }
+  if (options.ignore_case) return std::nullopt;
+  const size_t characters = all_bits >= 0x80 && options.utf8 ? count_characters(source) - (source.size() - size) : size;
+  charge(price_of_making(source) + price::kStep * static_cast<int64_t>(characters));
+  if (size > 1 && size <= text.size() && text[0] == source[source[0] == '\\' ? 1 : 0]) owe_bytes(size, price::kCopy);
+  return same && size == text.size();
+}
+
+bool Pattern::matches_any(std::string_view text) const {
   if (segments_.empty()) return prefix_end(text, true) == text.size();
   const size_t head = end_of(segments_[0], text, 0);
   if (segments_.size() == 1 || head == kNowhere) return head == text.size();

@@ -36,7 +36,13 @@ class Pattern : public Counted {
   bool empty() const { return source_.empty(); }
   std::string_view source() const { return source_; }
 
-  bool matches(std::string_view text) const;
+  bool matches(std::string_view text) const {
+    if (!is_one_atom_ || text.size() != 1 || (text[0] & 0x80) != 0) return matches_any(text);
+    owe(price::kStep);
+    return accepts(atoms_[0], static_cast<char32_t>(text[0]));
+  }
+  // As making the pattern and matching it, at that price. Nothing, for nothing, if anything in `source` is special.
+  static std::optional<bool> matches_plain(std::string_view source, PatternOptions options, std::string_view text);
   // For a file name that starts with a dot, which no wildcard may match or pass over.
   bool matches_hidden(std::string_view name) const;
   // Where the shortest or longest matching prefix ends, or the suffix starts; kNowhere if there is none.
@@ -81,6 +87,7 @@ class Pattern : public Counted {
     bool optional = false;  // they match the empty string too
   };
 
+  bool matches_any(std::string_view text) const;
   size_t parse(size_t at, bool in_group);
   size_t add_character(size_t at);
   void make_segments();
@@ -100,6 +107,7 @@ class Pattern : public Counted {
 
   // automaton.cpp: for groups, unless there are very many atoms or a !( ) is only part of the pattern.
   void make_automaton();
+  void make_table() const;
   Ends link_choices(size_t first, size_t last);
   void link(States from, States to);
   size_t run(std::string_view text, Direction direction, bool longest) const;
@@ -119,8 +127,11 @@ class Pattern : public Counted {
   Vector<Atom> atoms_;
   Vector<Segment> segments_;             // one more than there are stars; none if there are groups
   Vector<std::array<States, 2>> links_;  // for each state, those after and before it; none if there is no automaton
+  mutable Vector<States> accepting_;     // for each ASCII character, the states that take it; made once it is worth it
+  mutable size_t bytes_offered_ = 0;
   Ends whole_;
-  bool negated_ = false;  // the pattern is !( )
+  bool is_one_atom_ = false;  // such as ? or [a-z]
+  bool negated_ = false;      // the pattern is !( )
   PatternOptions options_;
 };
 

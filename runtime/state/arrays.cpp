@@ -38,6 +38,16 @@ Array::Array(std::span<Value> items)
   owe(price::kAllocation + static_cast<int64_t>(items.size()));
 }
 
+bool Array::refill(std::span<Value> items) {
+  constexpr size_t kMostKept = 8;
+  if (sparse_ || items.size() > dense_.capacity() || dense_.block_size() > kMostKept) return false;
+  owe(price::kAllocation + static_cast<int64_t>(items.size()));
+  dense_.cut(dense_.begin());
+  for (Value& item : items) dense_.push_back(std::move(item));
+  count_ = items.size();
+  return true;
+}
+
 void Array::owe_search() const { owe(2 * static_cast<int64_t>(std::bit_width(count_))); }
 
 const Value* Array::find_sparse(int64_t index) const {

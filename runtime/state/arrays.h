@@ -19,6 +19,9 @@ class Array final : public Container {
   // At the price of pushing each.
   static Ref<Array> copy_of(std::span<const Value> items);
 
+  // Takes the values in place of its own, at the price of a new array. False unless it is small and has room for them.
+  bool refill(std::span<Value> items);
+
   size_t size() const { return count_; }
   // One past the highest index.
   uint64_t end() const { return !sparse_ ? dense_.size() : static_cast<uint64_t>(sparse_->rbegin()->first) + 1; }

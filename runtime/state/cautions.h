@@ -36,6 +36,7 @@ class Cautions {
 
   // Whether any of these holds.
   bool has(unsigned kinds) const { return (kinds_ & kinds) != 0; }
+  void set(Kind kind, bool holds) { set((kinds_ & ~unsigned{kind}) | (holds ? unsigned{kind} : 0U)); }
   void set(unsigned kinds) {
     kinds_ = static_cast<uint16_t>(kinds);
     lost_ = has(kOnEveryCommand | kUnoptimised)

@@ -40,6 +40,7 @@ void CommandTables::freeze(Freezer& freezer) const {
 }
 
 void Commands::function_changed(Slot slot) {
+  if (names_[slot].builtin == nullptr) return;
   tables_.note_change(slot, names_);
   shell_.update_cautions();
 }

@@ -24,18 +24,22 @@ Names::Names(const Registry& registry) {
 }
 
 template <class Matches>
-[[gnu::always_inline]] inline Slot Names::search(uint32_t hash, Matches matches) const {
-  for (const Names* names = this; names != nullptr; names = names->shared_) {
-    for (uint32_t at = hash; names->count_ > 0; ++at) {
-      const Bucket bucket = names->buckets_[at & names->bucket_mask_];
-      if (bucket.position == 0) break;
-      if (bucket.hash == hash && matches(names->entries_[bucket.position - 1].name))
-        return names->first_ + bucket.position - 1;
-      if (at - hash > kFreeProbes) [[unlikely]]
-        owe(2 * price::kStep);
-    }
+[[gnu::always_inline]] inline Slot Names::search_own(uint32_t hash, Matches matches) const {
+  if (count_ == 0) return kUnknown;
+  for (uint32_t at = hash;; ++at) {
+    const Bucket bucket = buckets_[at & bucket_mask_];
+    if (bucket.position == 0) return kUnknown;
+    if (bucket.hash == hash && matches(entries_[bucket.position - 1].name)) [[likely]]
+      return first_ + bucket.position - 1;
+    if (at - hash > kFreeProbes) [[unlikely]]
+      owe(2 * price::kStep);
   }
-  return kUnknown;
+}
+
+template <class Matches>
+[[gnu::always_inline]] inline Slot Names::search(uint32_t hash, Matches matches) const {
+  const Slot own = search_own(hash, matches);
+  return own != kUnknown || shared_ == nullptr ? own : shared_->search_own(hash, matches);
 }
 
 Slot Names::find_short(const Value& name) const {

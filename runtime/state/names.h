@@ -46,6 +46,11 @@ class Names {
     const Slot known = slot_of(name);
     return known != kUnknown ? std::optional(known) : std::nullopt;
   }
+  // The same, and quicker, for a name that is a value already.
+  std::optional<Slot> find(Value& name) const {
+    const Slot known = name.tag() <= Value::kInlineCapacity ? find_short(name) : slot_of(name.str());
+    return known != kUnknown ? std::optional(known) : std::nullopt;
+  }
   // For short text. It may give kUnknown.
   Slot find_short(const Value& name) const;
   Slot size() const { return first_ + count_; }
@@ -67,6 +72,8 @@ class Names {
 
   template <class Matches>
   Slot search(uint32_t hash, Matches matches) const;
+  template <class Matches>
+  Slot search_own(uint32_t hash, Matches matches) const;
   Slot find_long(std::string_view name) const;
   Slot slot_of(std::string_view name) const;
   Slot add(std::string_view name);

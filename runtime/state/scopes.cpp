@@ -5,21 +5,31 @@
 namespace fuelsh {
 namespace {
 
-// Pushes a new binding, which takes `flags`.
+// Pushes a new binding, which takes `flags`. A cell that has been moved from holds nothing, so it is simply made again.
 [[gnu::always_inline]] inline void shadow(Variable& cell, Slot slot, uint32_t scope, uint32_t flags) {
-  Ref<Shadowed> hidden;
-  if (cell.exists()) {
-    hidden = make<Shadowed>();
-    hidden->variable = std::move(cell);
+  flags |= slot < slot::kWatchedEnd ? Variable::kWatched : 0U;
+  if (!cell.exists()) {
+    cell.flags = flags;
+    cell.scope = scope;
+    cell.outer = nullptr;
+    return;
   }
-  cell = {Value::unset(), flags | (slot < slot::kWatchedEnd ? Variable::kWatched : 0U), scope, std::move(hidden)};
+  Ref<Shadowed> hidden = make<Shadowed>(std::move(cell));
+  ::new (&cell) Variable{Value::unset(), flags, scope, std::move(hidden)};
 }
 
 [[gnu::always_inline]] inline void uncover(Variable& cell, Slot slot) {
-  const Ref<Shadowed> hidden = std::move(cell.outer);
-  if (!hidden) cell = {Value::unset(), slot < slot::kWatchedEnd ? Variable::kWatched : 0U};
-  else if (hidden->unique()) cell = std::move(hidden->variable);
-  else cell = hidden->variable;
+  Shadowed* const hidden = cell.outer.leak();
+  std::destroy_at(&cell.value);
+  if (hidden == nullptr) {
+    ::new (&cell) Variable{Value::unset(), slot < slot::kWatchedEnd ? Variable::kWatched : 0U};
+  } else if (hidden->unique()) {
+    ::new (&cell) Variable(std::move(hidden->variable));
+    delete hidden;
+  } else {
+    ::new (&cell) Variable(hidden->variable);
+    hidden->drop();
+  }
 }
 
 }  // namespace
@@ -28,7 +38,7 @@ inline void Scopes::note_local(Slot slot) {
   locals_.push_back({slot, static_cast<uint32_t>(shell_.state.option_offset)});
 }
 
-Variable* Scopes::declare_plain_local(Slot slot) {
+[[gnu::flatten]] Variable* Scopes::declare_plain_local(Slot slot) {
   Variable* cell = shell_.state.variables.owned(slot);
   if (cell == nullptr || cell->scope >= at_.function || shell_.option(ShellOption::LocalvarInherit) ||
       cell->has(Variable::kTemporary | Variable::kReadOnly) || slot < slot::kWatchedEnd) {
@@ -93,7 +103,7 @@ void Scopes::push_temporary(Slot slot, Value value) {
   shell_.variables.changed(slot);
 }
 
-void Scopes::pop_binding(Slot slot, uint32_t scope, bool keep) {
+[[gnu::noinline]] void Scopes::pop_binding(Slot slot, uint32_t scope, bool keep) {
   if (shell_.variable(slot).scope < scope) return;  // a callee has unset it
   Variable& cell = shell_.state.variables.edit(slot);
   // `x=1 export x` and `x=1 readonly x` make it last.
@@ -118,7 +128,7 @@ void Scopes::pop_binding(Slot slot, uint32_t scope, bool keep) {
   shell_.variables.changed(slot);
 }
 
-void Scopes::pop_locals(size_t down_to, uint32_t scope) {
+[[gnu::flatten]] void Scopes::pop_locals(size_t down_to, uint32_t scope) {
   for (; locals_.size() > down_to; locals_.pop_back()) {
     const Local local = locals_.back();
     if (Variable* cell = shell_.state.variables.owned(local.slot);

@@ -99,8 +99,8 @@ class Scopes {
   Call::Position at_;
   bool command_is_scoped_ = false;
   bool keep_temporaries_ = false;
-  Vector<Local> locals_;  // made by the functions that are running, in order
-  Vector<Temporary> temporaries_;
+  Growable<Local> locals_;  // made by the functions that are running, in order
+  Growable<Temporary> temporaries_;
   Vector<ShellOptions> saved_options_;
   ShellOptions before_posix_;  // as they were until a temporary POSIXLY_CORRECT
 };

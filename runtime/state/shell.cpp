@@ -49,15 +49,14 @@ bool Shell::has_job_control() const {
 
 void Shell::update_cautions() {
   const auto when = [](bool holds, Cautions::Kind kind) { return holds ? unsigned{kind} : 0U; };
-  state.cautions.set(when(option(ShellOption::XTrace), Cautions::kXTrace) |
-                     when(state.traps.is_active(kDebugTrap) && !state.in_debug_trap, Cautions::kDebugTrap) |
-                     when(option(ShellOption::NoExec), Cautions::kNoExec) |
-                     when(option(ShellOption::AllExport), Cautions::kAllExport) |
-                     when(option(ShellOption::NoCaseMatch), Cautions::kNoCaseMatch) |
-                     when(state.commands.overridden != 0, Cautions::kOverriddenBuiltin) |
-                     when(process.signals.due() != 0, Cautions::kSignalled) |
-                     when(process.kernel().has_hooks, Cautions::kHooked) |
-                     when(!process.kernel().optimising, Cautions::kUnoptimised));
+  state.cautions.set(
+      when(option(ShellOption::XTrace), Cautions::kXTrace) | when(option(ShellOption::NoExec), Cautions::kNoExec) |
+      when(option(ShellOption::AllExport), Cautions::kAllExport) |
+      when(option(ShellOption::NoCaseMatch), Cautions::kNoCaseMatch) |
+      when(state.commands.overridden != 0, Cautions::kOverriddenBuiltin) |
+      when(process.signals.due() != 0, Cautions::kSignalled) | when(process.kernel().has_hooks, Cautions::kHooked) |
+      when(!process.kernel().optimising, Cautions::kUnoptimised));
+  update_trap_caution();
 }
 
 String Shell::option_letters() const {
@@ -112,7 +111,8 @@ void Shell::set_trap(int condition, Value action) {
     if (condition == kSigChild) process.scheduler().heeds_exits = true;
   }
   state.traps.set(condition, std::move(action));
-  update_cautions();
+  if (trap_bit(condition) != 0) update_trap_caution();
+  else update_cautions();
 }
 
 }  // namespace fuelsh

@@ -78,6 +78,10 @@ class Shell : public Environment, public SignalListener {
   bool is_dash() const { return state.commands.dash_builtin != nullptr; }
   // Call after changing anything that a caution follows from.
   void update_cautions();
+  // The same where only the traps that are no signals have changed.
+  void update_trap_caution() {
+    state.cautions.set(Cautions::kDebugTrap, state.traps.is_active(kDebugTrap) && !state.in_debug_trap);
+  }
   String option_letters() const;
   // As SHELLOPTS and BASHOPTS hold them.
   String option_names(bool shopt) const;
@@ -185,13 +189,13 @@ class HiddenTraps {
     if (traps == 0) [[likely]]
       return;
     shell.state.traps.deactivate(traps);
-    shell.update_cautions();
+    shell.update_trap_caution();
   }
   ~HiddenTraps() {
     if (traps_ == 0) [[likely]]
       return;
     shell_.state.traps.activate(traps_);
-    shell_.update_cautions();
+    shell_.update_trap_caution();
   }
   HiddenTraps(const HiddenTraps&) = delete;
   HiddenTraps& operator=(const HiddenTraps&) = delete;

@@ -62,6 +62,7 @@ struct Variable {
 };
 
 struct Shadowed : Counted {
+  explicit Shadowed(Variable&& hidden = {}) : variable(std::move(hidden)) {}
   // Frees a long chain without recursing.
   static void destroy(Shadowed* link) {
     while (link != nullptr) {

@@ -24,6 +24,8 @@ Value with_case(std::string_view text, uint32_t flags, bool utf8) {
   return Value(result);
 }
 
+bool is_special_in_subscript(char c) { return contains("$`'\"\\[]", c); }
+
 Value found_or_unset(const Value* found) { return found != nullptr ? *found : Value::unset(); }
 
 }  // namespace
@@ -69,7 +71,7 @@ std::optional<Reference> Variables::parse_reference(std::string_view text) {
   Reference reference{shell_.slot_of(text.substr(0, length))};
   const std::string_view subscript = text.substr(length + 1, text.size() - length - 2);
   if (subscript == "@" || subscript == "*") reference.all = subscript[0];
-  else if (subscript.find_first_of("$`'\"\\[]") == kNowhere) reference.key = Value(subscript);
+  else if (std::ranges::none_of(subscript, is_special_in_subscript)) reference.key = Value(subscript);
   else if (shell_.option(ShellOption::AssocExpandOnce) && cell(reference.slot).has(Variable::kAssociative))
     reference.key = Value(subscript);
   else if (find_closer(text.substr(length)) != subscript.size() + 1) return std::nullopt;
@@ -247,9 +249,21 @@ bool Variables::assign(Reference reference, Value value, bool append) {
   return true;
 }
 
-bool Variables::assign_named(std::string_view name, Value value) {
+[[gnu::noinline]] bool Variables::assign_named(std::string_view name, Value value) {
   return is_name(name) ? shell_.assign(shell_.slot_of(name), std::move(value))
                        : assign_referenced(name, std::move(value));
+}
+
+[[gnu::flatten]] bool Variables::assign_named(Value& name, Value value) {
+  const Slot slot = name.tag() <= Value::kInlineCapacity ? shell_.names.find_short(name) : Names::kUnknown;
+  Variable* plain = slot < shell_.state.variables.size() ? shell_.state.variables.owned(slot) : nullptr;
+  // What `local` has made is known to have a valid name.
+  if (plain == nullptr || plain->has(Variable::kAssignHooks) || shell_.state.cautions.has(Cautions::kAllExport) ||
+      !(plain->has(Variable::kLocal) || is_name(name.view()))) [[unlikely]] {
+    return assign_named(name.str(), std::move(value));
+  }
+  plain->value = std::move(value);
+  return true;
 }
 
 [[gnu::noinline]] bool Variables::assign_referenced(std::string_view name, Value value) {

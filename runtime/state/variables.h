@@ -40,6 +40,7 @@ class Variables {
   bool assign(Reference reference, Value value, bool append = false);
   // For builtins that are given a name. An invalid one is reported under the builtin's.
   bool assign_named(std::string_view name, Value value);
+  bool assign_named(Value& name, Value value);
   // `items` are the fields of an array literal, with key marks.
   bool assign_array(Slot slot, std::span<const Value> items, bool append);
   bool replace_array(Slot slot, Ref<Array> array);

@@ -63,7 +63,8 @@ std::optional<int> signal_number(std::string_view text) {
     return static_cast<int>(*number);
   }
   owe(4 * price::kItem);
-  if (text.size() > std::string_view("SIGRTMIN+15").size()) return std::nullopt;  // most likely a trap's action
+  if (text.empty() || !is_alpha(text[0]) || text.size() > std::string_view("SIGRTMIN+15").size())
+    return std::nullopt;  // most likely a trap's action
   String name(text);
   for (char& c : name) c = to_upper(c);
   if (name.starts_with("SIG")) name.erase(0, 3);

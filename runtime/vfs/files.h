@@ -111,7 +111,8 @@ class Files {
   Result<Place> locate_at_once(std::string_view path, Follow follow);
   bool is_gone(InodeNumber directory, uint64_t serial) const;
   Result<Place> walk(InodeNumber start, std::string_view path, Follow follow, int& links_left);
-  Errno step(Place& place, bool follow, int& links_left);
+  Errno step(Place& place);
+  Errno follow_link(Place& place, int& links_left);
   Result<Place> existing(std::string_view path, Follow follow);
   Result<Place> vacant(std::string_view path);
   // `on_host` makes the same change there, for what writes through.

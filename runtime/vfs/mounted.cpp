@@ -15,7 +15,7 @@ void Tree::mount(InodeNumber directory, const Mount& mount) {
   inode.unloaded = inode.mount_point = true;
 }
 
-Errno Tree::load(InodeNumber number, std::string_view sought) {
+[[gnu::noinline]] Errno Tree::load(InodeNumber number, std::string_view sought) {
   const Inode& inode = (*this)[number];
   if (!inode.unloaded) return Errno::Ok;
   if (inode.is_generated())

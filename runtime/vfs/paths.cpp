@@ -15,11 +15,15 @@ std::string_view without_trailing_slashes(std::string_view path) {
 }
 
 // Takes the next component off `rest`, with the slashes around it.
-std::string_view take_component(std::string_view& rest) {
-  while (rest.starts_with('/')) rest.remove_prefix(1);
-  const std::string_view name(rest.begin(), std::ranges::find(rest, '/'));  // too short for memchr to pay
-  rest.remove_prefix(name.size());
-  while (rest.starts_with('/')) rest.remove_prefix(1);
+[[gnu::always_inline]] inline std::string_view take_component(std::string_view& rest) {
+  const char* at = rest.data();
+  const char* const end = at + rest.size();
+  while (at != end && *at == '/') ++at;
+  const char* const start = at;
+  while (at != end && *at != '/') ++at;  // too short for memchr to pay
+  const std::string_view name(start, at);
+  while (at != end && *at == '/') ++at;
+  rest = {at, end};
   return name;
 }
 
@@ -67,8 +71,10 @@ Result<Files::Place> Files::walk(InodeNumber start, std::string_view path, Follo
       return error;
     place.directory = place.inode;
     place.name = name;
-    const Errno error = step(place, !path.empty() || trailing_slash || follow == Follow::Yes, links_left);
-    if (failed(error)) return error;
+    if (const Errno error = step(place); failed(error)) return error;
+    if (place.inode == 0 || !tree_[place.inode].stat.is_symlink()) continue;
+    if (path.empty() && !trailing_slash && follow == Follow::No) break;
+    if (const Errno error = follow_link(place, links_left); failed(error)) return error;
   }
   place.trailing_slash = trailing_slash;
   if (trailing_slash && place.inode != 0 && !tree_[place.inode].stat.is_directory()) return Errno::NotDirectory;
@@ -76,7 +82,7 @@ Result<Files::Place> Files::walk(InodeNumber start, std::string_view path, Follo
 }
 
 // Finds place.name in place.directory.
-Errno Files::step(Place& place, bool follow, int& links_left) {
+[[gnu::always_inline]] inline Errno Files::step(Place& place) {
   if (place.name == "." || place.name == "..") {
     owe(price::kStep);
     place.inode = place.name == "." ? place.directory : tree_[place.directory].parent;
@@ -93,7 +99,10 @@ Errno Files::step(Place& place, bool follow, int& links_left) {
   place.inode = *child;
   if (place.inode == 0 && is_only_on_linux(tree_, place) && !tree_.enforces_modes && !acts_for_host)
     owner_.note_lack("/proc, /sys, /var, /dev/shm and /etc/os-release (L-FS-011; use --linux)");
-  if (place.inode == 0 || !follow || !tree_[place.inode].stat.is_symlink()) return Errno::Ok;
+  return Errno::Ok;
+}
+
+[[gnu::noinline]] Errno Files::follow_link(Place& place, int& links_left) {
   // /bin, /dev/stdin and their like are links too, and are always followed.
   const bool in_system_directory =
       place.directory == Tree::kRoot ||

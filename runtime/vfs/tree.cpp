@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstring>
 
 #include "runtime/base/freezer.h"
 
@@ -10,19 +11,26 @@ namespace {
 
 constexpr uint64_t kDirectorySize = 4096;
 
-// Most names differ in their first few bytes, which is quicker to see than to call memcmp.
-struct SoughtName {
-  std::strong_ordering operator<=>(const String& entry) const {
-    constexpr size_t kFewBytes = 12;
-    const size_t common = std::min(text.size(), entry.size());
-    for (size_t at = 0; at < common; ++at) {
-      if (text[at] != entry[at]) return static_cast<unsigned char>(text[at]) <=> static_cast<unsigned char>(entry[at]);
-      if (at == kFewBytes) return text.compare(entry) <=> 0;
-    }
-    return text.size() <=> entry.size();
+// Most names differ in their first eight bytes, which are compared as one number.
+class SoughtName {
+ public:
+  explicit SoughtName(std::string_view text) : text_(text) {
+    for (size_t at = 0; at < std::min(text.size(), sizeof start_); ++at)
+      start_ |= uint64_t{static_cast<unsigned char>(text[at])} << (56 - 8 * at);
   }
 
-  std::string_view text;
+  [[gnu::always_inline]] std::strong_ordering operator<=>(const String& entry) const {
+    uint64_t word = 0;
+    std::memcpy(&word, entry.data(), sizeof word);  // even a short string has room for that many
+    const uint64_t start = __builtin_bswap64(word) & ~(entry.size() < sizeof word ? UINT64_MAX >> 8 * entry.size() : 0);
+    if (start_ != start) return start_ <=> start;
+    if (std::min(text_.size(), entry.size()) <= sizeof word) return text_.size() <=> entry.size();
+    return text_.compare(entry) <=> 0;
+  }
+
+ private:
+  std::string_view text_;
+  uint64_t start_ = 0;
 };
 
 void owe_lookup(const Inode& directory, std::string_view name) {
@@ -67,12 +75,15 @@ InodeNumber Tree::allocate_inode(FileType type, uint32_t mode, Nanoseconds time)
   return number;
 }
 
-Result<InodeNumber> Tree::child(InodeNumber directory, std::string_view name) {
-  if (const Errno error = load(directory, name); failed(error)) return error;
-  const Inode& inode = (*this)[directory];
-  owe_lookup(inode, name);
-  const auto found = inode.entries.find(SoughtName{name});
-  return found != inode.entries.end() ? found->second : InodeNumber{0};
+[[gnu::flatten]] Result<InodeNumber> Tree::child(InodeNumber directory, std::string_view name) {
+  const Inode* inode = &(*this)[directory];
+  if (inode->unloaded) [[unlikely]] {
+    if (const Errno error = load(directory, name); failed(error)) return error;
+    inode = &(*this)[directory];
+  }
+  owe_lookup(*inode, name);
+  const auto found = inode->entries.find(SoughtName(name));
+  return found != inode->entries.end() ? found->second : InodeNumber{0};
 }
 
 uint64_t Tree::count_inodes() const {
@@ -101,7 +112,7 @@ void Tree::attach(InodeNumber directory, std::string_view name, InodeNumber numb
   owe_lookup(folder, name);
   if (inode.stat.is_directory() || inode.writes_through()) inode.name = name;
   inode.parent = directory;
-  folder.entries.emplace_hint(folder.entries.lower_bound(SoughtName{name}), name, number);
+  folder.entries.emplace_hint(folder.entries.lower_bound(SoughtName(name)), name, number);
   --entries_allowed_;
   folder.stat.modified = folder.stat.changed = inode.stat.changed = time;
   ++inode.stat.links;
