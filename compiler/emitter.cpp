@@ -146,6 +146,14 @@ void Emitter::end_program() {
     if (c == OperandKind::Label) instruction.c = static_cast<int32_t>(position_of({instruction.c})) - pc;
     ++pc;
   }
+  // A library's code is kept for as long as its functions, and the next compile can use what is given back.
+  constexpr size_t kLargeProgram = 1024;
+  if (program_.code.size() < kLargeProgram) return;
+  const auto trim = [](auto& table) { std::remove_reference_t<decltype(table)>(table).swap(table); };
+  trim(program_.code);
+  trim(program_.constants);
+  trim(program_.names);
+  trim(program_.sites);
 }
 
 }  // namespace fuelsh

@@ -253,7 +253,7 @@ Source Lowering::element_key(const Expression& node, const Formula& formula) {
   charge_bytes(node.subscript.size(), price::kHeavy);
   if (node.subscript.empty()) fail(formatted("{}[]: bad array subscript", node.name), mode::kWarning);
   const auto holes = static_cast<size_t>(std::ranges::count(node.subscript, kHole));
-  if (holes > 0 || node.subscript.find_first_of("$`'\"\\") == kNowhere) {
+  if (holes > 0 || !contains_any(node.subscript, "$`'\"\\")) {
     return subscript({.text = node.subscript, .holes = formula.holes.subspan(static_cast<size_t>(node.number), holes)},
                      node.name);
   }

@@ -10,7 +10,7 @@ namespace {
 
 bool is_literal_pattern(const Word& word) {
   for (const Part& part : word.parts) {
-    if (part.kind != PartKind::Literal || (!part.quoted && part.text.find_first_of("*?[(") != kNowhere)) return false;
+    if (part.kind != PartKind::Literal || (!part.quoted && contains_any(part.text, "*?[("))) return false;
   }
   return true;
 }
@@ -321,7 +321,7 @@ void Lowering::case_command(const Case& node) {
 
 void Lowering::function(const Block& node) {
   set_site(node.line, node.source);
-  if (node.name.find_first_of("$'\"\\`") != kNowhere || (state_.posix && !is_name(node.name))) {
+  if (contains_any(node.name, "$'\"\\`") || (state_.posix && !is_name(node.name))) {
     fail(formatted("`{}': not a valid identifier", node.name), mode::kCommand);
     return check_status();
   }

@@ -40,7 +40,7 @@ bool Lowering::has_effects(const Word* word) {
   if (word == nullptr) return false;
   for (const Part& part : word->parts) {
     if (part.kind == PartKind::Arithmetic) return true;
-    if (part.kind == PartKind::Literal && !part.quoted && part.text.find_first_of("=+-") != kNowhere) return true;
+    if (part.kind == PartKind::Literal && !part.quoted && contains_any(part.text, "=+-")) return true;
     if (part.kind == PartKind::Parameter &&
         (part.parameter->op != ParameterOp::None || part.parameter->subscript != nullptr)) {
       return true;

@@ -42,7 +42,7 @@ bool has_escapes(const ast::Word& word) {
 bool has_arithmetic_of_bash_alone(const ast::Word& expression) {
   for (const ast::Part& part : expression.parts) {
     if (part.kind != ast::PartKind::Literal) continue;
-    if (part.text.find_first_of(",#[") != kNowhere) return true;
+    if (contains_any(part.text, ",#[")) return true;
     for (const std::string_view sign : {"++", "--", "**"}) {
       if (part.text.find(sign) != kNowhere) return true;
     }

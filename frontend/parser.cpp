@@ -295,7 +295,7 @@ Assignment* Parser::parse_assignment(bool allow_blanks) {
     if (closer == kNowhere && allow_blanks) in_.fail_unclosed(']', in_.offset());
     if (closer == kNowhere) return nullptr;
     const std::string_view subscript = text.substr(end, closer);
-    if (!allow_blanks && contains(subscript, ' ') && subscript.find_first_of("\"'$\\") == kNowhere) return nullptr;
+    if (!allow_blanks && contains(subscript, ' ') && !contains_any(subscript, "\"'$\\")) return nullptr;
     end += closer + 1;
   }
   if (!text.substr(end).starts_with('=') && !text.substr(end).starts_with("+=")) return nullptr;

@@ -14,12 +14,19 @@ constexpr size_t kMostShown = 2000;
 
 int count_newlines(const char* at, const char* end) {
   using Lanes = signed char __attribute__((vector_size(16)));
-  constexpr uint64_t kOnes = 0x0101010101010101;
+  constexpr ptrdiff_t kMostRounds = 127;  // that a lane can count
   int count = 0;
-  for (Lanes lanes; end - at >= 16; at += 16) {
-    std::memcpy(&lanes, at, sizeof lanes);
-    const auto found = std::bit_cast<std::array<uint64_t, 2>>(-(lanes == '\n'));
-    count += static_cast<int>((found[0] + found[1]) * kOnes >> 56);
+  while (end - at >= 16) {
+    Lanes sums{};
+    for (ptrdiff_t rounds = std::min((end - at) / 16, kMostRounds); rounds > 0; --rounds, at += 16) {
+      Lanes lanes;
+      std::memcpy(&lanes, at, sizeof lanes);
+      sums -= lanes == '\n';
+    }
+    const auto halves = std::bit_cast<std::array<uint64_t, 2>>(sums);
+    const uint64_t bytes = halves[0] + halves[1];
+    const uint64_t pairs = (bytes & 0x00FF00FF00FF00FF) + (bytes >> 8 & 0x00FF00FF00FF00FF);
+    count += static_cast<int>(pairs * 0x0001000100010001 >> 48);
   }
   for (; at != end; ++at) count += static_cast<int>(*at == '\n');
   return count;
@@ -214,8 +221,11 @@ bool Scanner::expand_alias(const ParseState& state) {
 int Scanner::line_at(size_t offset) {
   const char* counted = source_.data() + counted_to_;
   const char* target = source_.data() + offset;
-  if (target >= counted) line_ += count_newlines(counted, target);
+  if (target >= counted) line_ += count_newlines(std::min(counted + same_line_for_, target), target);
   else line_ -= count_newlines(target, counted);
+  constexpr size_t kLookAhead = 256;
+  const std::string_view ahead = source_.substr(offset, kLookAhead);
+  same_line_for_ = std::min(ahead.find('\n'), ahead.size());
   counted_to_ = offset;
   return line_;
 }

@@ -100,7 +100,7 @@ class Scanner {
 
   // These speak of the source itself, even inside a piece.
   size_t offset() const { return static_cast<size_t>((outer_.empty() ? at_ : outer_.front().at) - source_.data()); }
-  int line() { return offset() == counted_to_ ? line_ : line_at(offset()); }
+  int line() { return offset() - counted_to_ <= same_line_for_ ? line_ : line_at(offset()); }
   int line_at(size_t offset);
   // Takes one line of a here-document, without its newline. False at the end.
   bool take_line(std::string_view& line);
@@ -152,6 +152,7 @@ class Scanner {
   Mark run_start_ = 0;
 
   size_t counted_to_ = 0;
+  size_t same_line_for_ = 0;  // so many bytes from there on are known to be no newline
   int line_;
 };
 

@@ -213,7 +213,7 @@ void Survey::subscript(std::string_view array, const Word& word) {
 // One that is part of a name or an expression, and is expanded when that is used.
 void Survey::subscript(std::string_view array, std::string_view text) {
   if (text == "@" || text == "*") return;
-  if (text.find_first_of("$`") != kNowhere) return hidden(array, "has a subscript that is expanded a second time");
+  if (contains_any(text, "$`")) return hidden(array, "has a subscript that is expanded a second time");
   may_abandon();
   if (is_key(array)) return;
   const Facts::Scope scope(facts_);

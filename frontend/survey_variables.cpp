@@ -98,8 +98,7 @@ void Survey::unset_named(const Argument& reference) {
 void Survey::assign(const Assignment& assignment) {
   const std::string_view name = assignment.name;
   const bool plain_prompt = name == "PS4" && assignment.value != nullptr && !assignment.append &&
-                            assignment.subscript == nullptr &&
-                            assignment.value->source.find_first_of("$`\\~") == kNowhere;
+                            assignment.subscript == nullptr && !contains_any(assignment.value->source, "$`\\~");
   const Id number = plain_prompt ? facts_.about(Kind::Number, name) : assigned(name);
   if (assignment.subscript != nullptr) subscript(name, *assignment.subscript);
   if (assignment.subscript != nullptr || assignment.value == nullptr) made_array(name);

@@ -33,7 +33,7 @@ bool gives_one_field(const Part& part) {
   if (parameter->list_kind() == '@' || parameter->form == ParameterForm::Indirect) return false;
   if (parameter->op != ParameterOp::Default && parameter->op != ParameterOp::Alternate) return true;
   charge_bytes(parameter->first->source.size(), price::kScan);
-  return parameter->first->source.find_first_of("@!") == kNowhere;  // "${x:-$@}"
+  return !contains_any(parameter->first->source, "@!");  // "${x:-$@}"
 }
 
 // Braces work on the source, so {$,}{x@P} and {Z..a} make syntax that was not there. Plain text and names cannot.
@@ -45,10 +45,10 @@ bool braces_may_make_syntax(const Word& word) {
     const bool plain = parameter != nullptr
                            ? parameter->form == ParameterForm::Value && parameter->op == ParameterOp::None &&
                                  parameter->subscript == nullptr && is_name_char(parameter->name[0])
-                           : part.kind <= PartKind::Tilde && part.text.find_first_of("$`'\"\\<>(") == kNowhere;
+                           : part.kind <= PartKind::Tilde && !contains_any(part.text, "$`'\"\\<>(");
     if (!plain) return true;
   }
-  return word.assignment != nullptr && source.find_first_of("$`<>") != kNowhere;
+  return word.assignment != nullptr && contains_any(source, "$`<>");
 }
 
 }  // namespace
@@ -78,7 +78,7 @@ Survey::Argument Survey::literal_start(const Word& word, bool globs) {
 Survey::Argument Survey::argument(const Word& word) {
   if (expands_braces(word)) {
     const std::string_view before = word.source.substr(0, word.source.find_first_of("{$`'\"\\*?[(~<>@+!"));
-    const bool splits = word.source.find_first_of("$`") != kNowhere || braces_may_make_syntax(word);
+    const bool splits = contains_any(word.source, "$`") || braces_may_make_syntax(word);
     return {.start = splits ? "" : before, .single = false, .word = &word};
   }
   return word.assignment != nullptr ? declared_argument(word) : literal_start(word, true);
@@ -172,7 +172,7 @@ void Survey::expand(const Parameter& parameter) {
   // The subscript's value is expanded again, as part of a name.
   if (parameter.subscript != nullptr && !literal_start(*parameter.subscript, false).literal)
     derive_number(doubt(name, "is assigned through a subscript that can run commands"), parameter.subscript, Use::Text);
-  else if (parameter.subscript != nullptr && parameter.subscript->source.find_first_of("$`") != kNowhere)
+  else if (parameter.subscript != nullptr && contains_any(parameter.subscript->source, "$`"))
     hidden(name, "is assigned through a subscript that can run commands");
 }
 

@@ -293,7 +293,7 @@ void Parser::parse_dollar_quotes(WordBuilder& builder, WordMode mode, Scanner::M
   quote_verbatim(text, quoted);
   // bash leaves the quotes off in "${x:-$'a'}", even where the result then means something else.
   if (mode != WordMode::QuotedOperand) in_.rewrite(dollar, quoted);
-  else if (text.find_first_of("$`\\\"'}") == kNowhere) in_.rewrite(dollar, text);
+  else if (!contains_any(text, "$`\\\"'}")) in_.rewrite(dollar, text);
 }
 
 Word* Parser::parse_arithmetic(WordMode mode, std::string_view closer) {

@@ -55,7 +55,7 @@ double posix_number(const Cell& cell) {
   if (!cell.is_text()) return cell.number();
   std::string_view text = cell.view();
   charge_bytes(text.size(), price::kHeavy);
-  const bool special = text.find_first_of("xXnN") != kNowhere;
+  const bool special = contains_any(text, "xXnN");
   return special ? static_cast<double>(take_real(text).value_or(0)) : cell.number();
 }
 

@@ -277,7 +277,7 @@ Node* Parser::parse_builtin() {
   }
   Node* call = list_node(Kind::Builtin, arguments);
   call->id = static_cast<uint32_t>(builtin);
-  call->has_effects |= signature.parameters.find_first_of("at") != kNowhere;
+  call->has_effects |= contains_any(signature.parameters, "at");
   size_t index = 0;
   for (const Node* argument = arguments.first; argument != nullptr; argument = argument->next) {
     if (signature.parameter(index++) == 'a') use_as_array(argument);

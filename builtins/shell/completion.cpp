@@ -141,7 +141,7 @@ CompletionRequest::CompletionRequest(Shell& shell, Arguments arguments, std::str
             }) {
   valid = valid && flags;
   const std::string_view function = flags.value('F').value_or("");
-  if (function.find_first_of("()<>;&| \t\n") != kNowhere && std::exchange(valid, false))
+  if (contains_any(function, "()<>;&| \t\n") && std::exchange(valid, false))
     shell.process.warn("`{}': not a valid identifier", function);
 }
 

@@ -200,7 +200,7 @@ Status run_alias(Shell& shell, Arguments arguments) {
     const std::string_view name = word.view().substr(0, equals);
     if (equals == kNowhere || equals == 0) {
       show(word.view());
-    } else if (name.find_first_of(" \t\n/$`'\"\\;&|()<>") != kNowhere) {
+    } else if (contains_any(name, " \t\n/$`'\"\\;&|()<>")) {
       shell.process.fail("`{}': invalid alias name", name);
     } else {
       shell.commands.set_alias(name, word.view().substr(equals + 1));

@@ -120,7 +120,7 @@ std::optional<Operand> read_operand(Process& process, std::string_view text) {
   }
   while (is_space(text[0]) || text[0] == '+') text.remove_prefix(1);
   if (!std::isfinite(*value)) return Operand{*value};
-  if (text.find_first_of("xX") != kNowhere) return Operand{*value, 0, text.find_first_of(".pP") == kNowhere ? 0 : -1};
+  if (contains_any(text, "xX")) return Operand{*value, 0, !contains_any(text, ".pP") ? 0 : -1};
   const std::string_view mantissa = text.substr(0, text.find_first_of("eE"));
   const int64_t exponent =
       mantissa.size() < text.size() ? parse_integer(text.substr(mantissa.size() + 1)).value_or(0) : 0;

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <optional>
 #include <string_view>
+#include <utility>
 
 #include "runtime/base/memory.h"
 
@@ -31,13 +32,23 @@ inline constexpr auto kNameChars = [] {
 }();
 constexpr char to_lower(char c) { return is_upper(c) ? static_cast<char>(c + 32) : c; }
 constexpr char to_upper(char c) { return is_lower(c) ? static_cast<char>(c - 32) : c; }
-[[gnu::always_inline]] constexpr bool contains(std::string_view text, char c) {
-  // A few known characters become a test of bits, where a search would be a call.
-  if (!__builtin_constant_p(text.size()) || text.size() > 16) return text.find(c) != kNowhere;
-  bool found = false;
-#pragma GCC unroll 16
-  for (const char each : text) found = found || each == c;
-  return found;
+constexpr bool contains(std::string_view text, char c) { return text.find(c) != kNowhere; }
+// The characters of a literal become a test of bits, where a search would be a call.
+template <size_t kSize>
+[[gnu::always_inline]] constexpr bool contains(const char (&literal)[kSize], char c) {
+  return [&]<size_t... kAt>(std::index_sequence<kAt...>) __attribute__((always_inline)) {
+    return ((literal[kAt] == c) || ...);
+  }(std::make_index_sequence<kSize - 1>());
+}
+template <size_t kSize>
+bool contains(char (&buffer)[kSize], char c) = delete;
+// find_first_of would search the literal once for each character of the text.
+template <size_t kSize>
+[[gnu::always_inline]] constexpr bool contains_any(std::string_view text, const char (&literal)[kSize]) {
+  for (const char c : text) {
+    if (contains(literal, c)) return true;
+  }
+  return false;
 }
 
 // -1 when `c` is no hexadecimal digit.

@@ -170,6 +170,14 @@ inline void Value::append_to_long(std::string_view old, std::string_view text) {
   high_ += text.size();
 }
 
+void Value::reserve(size_t size) {
+  if (tag() != kLong || buffer()->capacity >= size || !buffer()->unique()) return;
+  const Prepaid prepaid;
+  Ref<Buffer> larger = Buffer::with_capacity(size);
+  larger->used = view().copy(larger->data(), size);
+  *this = sharing(std::move(larger), long_size());
+}
+
 [[gnu::noinline]] void Value::append_with_growth(std::string_view text) {
   const Prepaid prepaid;
   const size_t kept = view().size();

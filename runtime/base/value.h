@@ -149,6 +149,9 @@ class Value {
     return true;
   }
 
+  // Makes room for a long string that is its buffer's only holder to grow to that size. It costs no fuel.
+  void reserve(size_t size);
+
   // For a constant of the program: adding to it costs the same however often it has been used.
   void seal() const {
     if (tag() == kLong) buffer()->seal();

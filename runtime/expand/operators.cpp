@@ -59,6 +59,7 @@ Value replace(const Value& value, const Pattern& pattern, std::string_view repla
     result.append(text.substr(copied, match.begin - copied));
     append_replacement(replacement, is_plain, text.substr(match.begin, match.end - match.begin), ampersand, result);
     copied = match.end;
+    if (text.size() < kLargeBlock && result.view().size() >= copied) result.reserve(text.size() + text.size() / 8);
     if (match.begin == match.end && copied < text.size()) {
       copied += decode_character(text.substr(copied), pattern.options().utf8).length;
       result.append(text.substr(match.end, copied - match.end));
@@ -172,7 +173,7 @@ Value expand_prompt(Shell& shell, std::string_view prompt) {
       default: text += {'\\', c};
     }
   }
-  return text.find_first_of("$`\\") == kNowhere ? Value(text) : shell.expand_template(text);
+  return !contains_any(text, "$`\\") ? Value(text) : shell.expand_template(text);
 }
 
 }  // namespace fuelsh

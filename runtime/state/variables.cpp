@@ -24,8 +24,6 @@ Value with_case(std::string_view text, uint32_t flags, bool utf8) {
   return Value(result);
 }
 
-bool is_special_in_subscript(char c) { return contains("$`'\"\\[]", c); }
-
 Value found_or_unset(const Value* found) { return found != nullptr ? *found : Value::unset(); }
 
 }  // namespace
@@ -71,7 +69,7 @@ std::optional<Reference> Variables::parse_reference(std::string_view text) {
   Reference reference{shell_.slot_of(text.substr(0, length))};
   const std::string_view subscript = text.substr(length + 1, text.size() - length - 2);
   if (subscript == "@" || subscript == "*") reference.all = subscript[0];
-  else if (std::ranges::none_of(subscript, is_special_in_subscript)) reference.key = Value(subscript);
+  else if (!contains_any(subscript, "$`'\"\\[]")) reference.key = Value(subscript);
   else if (shell_.option(ShellOption::AssocExpandOnce) && cell(reference.slot).has(Variable::kAssociative))
     reference.key = Value(subscript);
   else if (find_closer(text.substr(length)) != subscript.size() + 1) return std::nullopt;
