@@ -59,6 +59,7 @@ profile_args = {
   'use': ['-fprofile-use', '-fprofile-partial-training', '-fprofile-correction', '-Wno-missing-profile'],
 }[get_option('profile')]
 hot_args += profile_args + (get_option('profile') == 'use' ? ['-flto'] : [])
+hot_args += get_option('profile') == 'off' ? [] : ['-DFUELSH_PROFILED']
 hot_libraries = []
 if get_option('profile') == 'generate'
   add_project_link_arguments('-fprofile-generate', language: 'cpp')

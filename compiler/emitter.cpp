@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <functional>
 
+#include "runtime/base/flatten.h"
+
 namespace fuelsh {
 namespace {
 
@@ -45,7 +47,7 @@ void Emitter::place(Label label) {
   labels_[static_cast<size_t>(label.id)] = last_label_ = here();
 }
 
-[[gnu::flatten]] void Emitter::emit(Op op, Operand a, Operand b, Operand c, uint8_t mode) {
+FUELSH_FLATTEN void Emitter::emit(Op op, Operand a, Operand b, Operand c, uint8_t mode) {
   const auto flags = static_cast<uint8_t>(mode | std::exchange(next_flags_, 0) | (tested ? Instruction::kTested : 0));
   program_.code.push_back({op, flags, static_cast<uint16_t>(a.bits), b.bits, c.bits, fuel_});
   fuel_ += std::exchange(unplaced_fuel_, 0);

@@ -1,7 +1,8 @@
 public_headers = declare_dependency(include_directories: 'include')
 
 # Link-time optimisation is done once, into one object, and not again for each command, library and wheel. Coming first
-# in each link, it leaves nothing to be taken from the libraries that it was made of.
+# in each link, it leaves nothing to be taken from the libraries that it was made of. GCC 12 crashes if it has to
+# divide such an object into partitions, and each file has had its warnings already.
 optimised_core = []
 if get_option('profile') == 'use'
   core_object = custom_target(
@@ -10,7 +11,7 @@ if get_option('profile') == 'use'
     output: 'core.o',
     command: [
       cxx.cmd_array(), '-r', '-nostdlib', '-flinker-output=nolto-rel', '-ffunction-sections',
-      '-fdata-sections', hot_args, '-flto=auto', '-o', '@OUTPUT@', '-Wl,--whole-archive', '@INPUT@',
+      '-fdata-sections', hot_args, '-flto-partition=one', '-w', '-o', '@OUTPUT@', '-Wl,--whole-archive', '@INPUT@',
     ],
   )
   optimised_core = declare_dependency(link_with: static_library('core', core_object, override_options: ['unity=off']))

@@ -1,6 +1,7 @@
 // Simple commands: finding what a name means, and calling it.
 #include "runtime/base/caught.h"
 #include "runtime/base/escapes.h"
+#include "runtime/base/flatten.h"
 #include "runtime/base/override.h"
 #include "runtime/base/recursion.h"
 #include "runtime/process/host.h"
@@ -130,7 +131,7 @@ Status Vm::run(Arguments command, Lookup lookup) {
   return builtin != nullptr ? call_builtin(*builtin, command) : call_function(slot, command);
 }
 
-[[gnu::flatten]] Status Vm::call_builtin(const Builtin& builtin, Arguments command) {
+FUELSH_FLATTEN Status Vm::call_builtin(const Builtin& builtin, Arguments command) {
   if ((builtin.flags & Builtin::kFreeToCall) == 0) {
     // Many arguments can share one long string, and a builtin may read them all before it next charges.
     size_t bytes = 0;
@@ -203,7 +204,7 @@ Status Vm::run(Arguments command, Lookup lookup) {
 }
 
 // These are flattened, since a guard whose destructor is ever called out of line has to be kept in memory.
-[[gnu::noinline, gnu::flatten]] Status Vm::call_deferred(Slot slot, Arguments command, const Function& entry) {
+[[gnu::noinline]] FUELSH_FLATTEN Status Vm::call_deferred(Slot slot, Arguments command, const Function& entry) {
   const auto& function = static_cast<const CompiledFunction&>(*entry.body);
   Unit& unit = loader.body_of(function);
   const Bytecode::Function& code = unit.program->functions[0];
@@ -220,13 +221,13 @@ Status Vm::run(Arguments command, Lookup lookup) {
   return run_function(slot, command, entry, *function.unit, *function.entry, function.origin);
 }
 
-[[gnu::noinline, gnu::flatten]] Status Vm::call_function(Slot slot, Arguments command) {
+[[gnu::noinline]] FUELSH_FLATTEN Status Vm::call_function(Slot slot, Arguments command) {
   return enter_function(slot, command, state.commands.functions[slot]);
 }
 
 // A function cannot change its caller's words, and reads no command[0].
-[[gnu::noinline, gnu::flatten]] void Vm::call_plain_function(Slot slot, const Function& entry, Frame& caller,
-                                                             size_t first_field) {
+[[gnu::noinline]] FUELSH_FLATTEN void Vm::call_plain_function(Slot slot, const Function& entry, Frame& caller,
+                                                              size_t first_field) {
   const Arguments command = caller.fields.from(first_field);
   const Status status = enter_function(slot, command, entry);
   if (command.size() == 1) command[0] = names[slot].name;
@@ -300,7 +301,8 @@ Status Vm::call_program(Arguments command, Lookup lookup, bool may_replace) {
   return failure == Errno::NotFound ? kNotFound : kCannotExecute;
 }
 
-[[gnu::noinline, gnu::flatten]] void Vm::call_plain_builtin(const Builtin& builtin, Frame& caller, size_t first_field) {
+[[gnu::noinline]] FUELSH_FLATTEN void Vm::call_plain_builtin(const Builtin& builtin, Frame& caller,
+                                                             size_t first_field) {
   const Arguments command = caller.fields.from(first_field);
   Value last = command.back();
   end_call(call_builtin(builtin, command), last);

@@ -36,6 +36,7 @@ int64_t operate(Operator op, int64_t left, int64_t right) {
 #define ARITHMETIC(name, expression) \
   case Operator::name: return (expression);
 #define DIVISION ARITHMETIC
+#include "runtime/base/flatten.h"
 #include "vm/arithmetic.def"
     default: return right;
   }
@@ -146,7 +147,7 @@ class Sum {
   return walk(vm, *root);
 }
 
-[[gnu::flatten]] int64_t run_arithmetic(Vm& vm, std::string_view text) {
+FUELSH_FLATTEN int64_t run_arithmetic(Vm& vm, std::string_view text) {
   Sum sum(vm, text);
   if (text.size() > kLongestWalked || !vm.process.kernel().optimising || !sum.read()) return run_parsed(vm, text);
   pay_for_evaluating(text.size());

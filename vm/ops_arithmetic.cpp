@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "runtime/base/flatten.h"
 #include "vm/arithmetic.h"
 #include "vm/dash.h"
 
@@ -123,7 +124,7 @@ void op_Evaluate(Vm& vm, Frame& frame, const Instruction& in) {
     number = vm.evaluate_text(vm.take(frame, in.b)).value_or(0);
 }
 
-[[gnu::flatten]] void op_EvaluateJoined(Vm& vm, Frame& frame, const Instruction& in) {
+FUELSH_FLATTEN void op_EvaluateJoined(Vm& vm, Frame& frame, const Instruction& in) {
   const Value* suffix = vm.peek(frame, in.c);
   if (suffix == nullptr || !vm.evaluate_numbered(frame.unit.constants[Source{in.b}.index()], *suffix,
                                                  in.mode() & mode::kBlanksAfter, frame.integers[in.a])) {

@@ -1,12 +1,13 @@
 #include "vm/unit.h"
 
 #include "compiler/compile.h"
+#include "runtime/base/flatten.h"
 #include "runtime/base/format.h"
 #include "runtime/base/freezer.h"
 
 namespace fuelsh {
 
-[[gnu::flatten]] Unit::Unit(BytecodePointer compiled, Names& names)
+FUELSH_FLATTEN Unit::Unit(BytecodePointer compiled, Names& names)
     : program(std::move(compiled)), program_memory(program->bytes), code(program->code) {
   constants.reserve(program->constants.size());
   {

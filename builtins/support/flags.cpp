@@ -1,5 +1,6 @@
 #include "builtins/support/flags.h"
 
+#include "runtime/base/flatten.h"
 #include "runtime/state/dash.h"
 
 namespace fuelsh {
@@ -26,7 +27,7 @@ const Builtin& running_builtin(Shell& shell) { return *shell.names[shell.names.i
 
 }  // namespace
 
-[[gnu::flatten]] void Flags::read(Shell& shell, const Spec& spec, const Each* each) {
+FUELSH_FLATTEN void Flags::read(Shell& shell, const Spec& spec, const Each* each) {
   while (valid_ && at_option()) {
     const std::string_view word = operands[0].str();
     if (word.size() < 2 || (word[0] == '+' && !spec.allows_plus)) return;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "runtime/base/flatten.h"
 #include "runtime/base/unicode.h"
 
 namespace fuelsh {
@@ -122,7 +123,7 @@ inline bool Value::append_short_in_place(const Value& other) {
   return true;
 }
 
-[[gnu::flatten]] void Value::append_other(const Value& other) {
+FUELSH_FLATTEN void Value::append_other(const Value& other) {
   if (other.is_integer() && other.low_ < kEightDigits && !is_empty_text()) {
     Value digits = of(other.integer());
     digits.spell_out_small();

@@ -1,5 +1,6 @@
 #include "runtime/state/scopes.h"
 
+#include "runtime/base/flatten.h"
 #include "runtime/state/shell.h"
 
 namespace fuelsh {
@@ -38,7 +39,7 @@ inline void Scopes::note_local(Slot slot) {
   locals_.push_back({slot, static_cast<uint32_t>(shell_.state.option_offset)});
 }
 
-[[gnu::flatten]] Variable* Scopes::declare_plain_local(Slot slot) {
+FUELSH_FLATTEN Variable* Scopes::declare_plain_local(Slot slot) {
   Variable* cell = shell_.state.variables.owned(slot);
   if (cell == nullptr || cell->scope >= at_.function || shell_.option(ShellOption::LocalvarInherit) ||
       cell->has(Variable::kTemporary | Variable::kReadOnly) || slot < slot::kWatchedEnd) {
@@ -128,7 +129,7 @@ void Scopes::push_temporary(Slot slot, Value value) {
   shell_.variables.changed(slot);
 }
 
-[[gnu::flatten]] void Scopes::pop_locals(size_t down_to, uint32_t scope) {
+FUELSH_FLATTEN void Scopes::pop_locals(size_t down_to, uint32_t scope) {
   for (; locals_.size() > down_to; locals_.pop_back()) {
     const Local local = locals_.back();
     if (Variable* cell = shell_.state.variables.owned(local.slot);

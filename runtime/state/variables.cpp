@@ -1,6 +1,7 @@
 #include "runtime/state/variables.h"
 
 #include "runtime/base/closer.h"
+#include "runtime/base/flatten.h"
 #include "runtime/base/recursion.h"
 #include "runtime/base/unicode.h"
 #include "runtime/expand/fields.h"
@@ -252,7 +253,7 @@ bool Variables::assign(Reference reference, Value value, bool append) {
                        : assign_referenced(name, std::move(value));
 }
 
-[[gnu::flatten]] bool Variables::assign_named(Value& name, Value value) {
+FUELSH_FLATTEN bool Variables::assign_named(Value& name, Value value) {
   const Slot slot = name.tag() <= Value::kInlineCapacity ? shell_.names.find_short(name) : Names::kUnknown;
   Variable* plain = slot < shell_.state.variables.size() ? shell_.state.variables.owned(slot) : nullptr;
   // What `local` has made is known to have a valid name.

@@ -4,6 +4,7 @@
 #include <bit>
 #include <cstring>
 
+#include "runtime/base/flatten.h"
 #include "runtime/base/freezer.h"
 
 namespace fuelsh {
@@ -75,7 +76,7 @@ InodeNumber Tree::allocate_inode(FileType type, uint32_t mode, Nanoseconds time)
   return number;
 }
 
-[[gnu::flatten]] Result<InodeNumber> Tree::child(InodeNumber directory, std::string_view name) {
+FUELSH_FLATTEN Result<InodeNumber> Tree::child(InodeNumber directory, std::string_view name) {
   const Inode* inode = &(*this)[directory];
   if (inode->unloaded) [[unlikely]] {
     if (const Errno error = load(directory, name); failed(error)) return error;
