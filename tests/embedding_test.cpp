@@ -103,6 +103,16 @@ TEST_CASE("a run waits for asynchronous commands, which finish in any order", "[
   CHECK(sandbox.read_file("note") == "between steps");
 }
 
+TEST_CASE("a charge past the limit moves the clock only as far as the limit", "[embedding]") {
+  Sandbox sandbox({.limits = {.fuel = 20'000'000}});
+  sandbox.command("dear", [](Call& call) {
+    call.charge(kNoLimit);
+    return Reply{};
+  });
+  REQUIRE(sandbox.run("dear").trap);
+  CHECK(Sandbox::restore(sandbox.snapshot()).run("echo $SECONDS").out == "2\n");
+}
+
 TEST_CASE("another thread can finish a call while the script is busy", "[embedding][threads]") {
   Sandbox sandbox({.limits = {.fuel = kNoLimit}});
   std::jthread worker;

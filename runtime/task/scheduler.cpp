@@ -106,7 +106,7 @@ RunState Scheduler::settle() {
   }
   if (meter_.trap_kind() != TrapKind::None && began_within_memory_) meter_.note_trap_within(limits_.memory);
   final_fuel_ = fuel_billed();
-  timeline.earlier_fuel += meter_.fuel_used();
+  timeline.earlier_fuel = std::min(timeline.earlier_fuel + std::min(meter_.fuel_used(), limits_.fuel), kMostTimedFuel);
   meter_.owe(-meter_.fuel_used());
   if (SignalTarget* shell = processes_.front()) {
     shell->task_ = nullptr;

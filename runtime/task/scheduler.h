@@ -1,6 +1,7 @@
 // Runs one sandbox's tasks in an order that depends only on fuel, and pauses them for the host.
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <span>
 
@@ -92,7 +93,9 @@ class Scheduler final : Supervisor {
 
   Nanoseconds now() const;
   // Time spent computing, as `time` reports it.
-  Nanoseconds cpu_time() const { return (timeline.earlier_fuel + meter_.fuel_used()) * kNanosecondsPerFuel; }
+  Nanoseconds cpu_time() const {
+    return std::min(timeline.earlier_fuel + meter_.fuel_used(), kMostTimedFuel) * kNanosecondsPerFuel;
+  }
 
   SignalTarget* find_process(int pid) const;
   // Those that others can see, oldest first. `visit` must not let another task run.

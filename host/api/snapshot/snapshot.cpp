@@ -218,7 +218,7 @@ Contents read(std::string_view payload, uint64_t version, const MountPoints& mou
       .tree = files != nullptr ? *files : Tree(), .names = Names(&image.names), .shell = ShellState(image.bare)};
   const InodeNumber last_inode = files != nullptr ? UINT32_MAX : TreeRecord::read(in, saved.tree, mounts);
   read_shell(in, saved.shell, saved.names);
-  saved.timeline = {in.signed_number(), in.signed_number(0, kNever / kNanosecondsPerFuel / 2)};
+  saved.timeline = {in.signed_number(), in.signed_number(0, kMostTimedFuel)};
   saved.random = in.number();
   saved.last_pid = static_cast<int>(in.signed_number(0, INT32_MAX));
   saved.identity = {String(in.text()), String(in.text())};
