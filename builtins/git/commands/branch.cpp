@@ -53,7 +53,9 @@ Status list_branches(Repository& repo, const Options& options) {
 bool is_fully_merged(Repository& repo, View name, const Id& tip) {
   Id into = repo.refs.id(upstream_of(repo, name));
   if (!into) into = repo.head();
-  return into && is_ancestor(repo, repo.commits.get(tip), repo.commits.get(into));
+  if (!into) return false;
+  Commit* const target = repo.commits.get(into);  // compilers differ on the order of arguments, and the bill must not
+  return is_ancestor(repo, repo.commits.get(tip), target);
 }
 
 Status delete_branches(Repository& repo, const Options& options) {
