@@ -188,8 +188,10 @@ IntReg Lowering::evaluate(Formula formula, bool traced) {
   }
   if (program_.optimised && !traced && is_numbered_name(formula.text)) {
     const size_t hole = formula.text.find(kHole);
+    const size_t blanks = formula.text.size() - hole - 1;
+    owe_bytes(blanks, price::kCopy);  // as a constant for them would
     out_.emit(Op::EvaluateJoined, result, out_.constant(formula.text.substr(0, hole)), formula.holes[0],
-              static_cast<uint8_t>(formula.text.size() - hole - 1));
+              static_cast<uint8_t>(blanks));
     return result;
   }
   const Reg spliced = out_.reg();

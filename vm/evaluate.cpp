@@ -186,26 +186,30 @@ bool Vm::evaluate_numbered(const Value& stem, const Value& suffix, size_t blanks
 }
 
 std::optional<int64_t> Vm::evaluate(const Value& expression) {
-  if (int64_t number = 0; expression.to_integer(number) || evaluate_name(expression, number)) return number;
-  return evaluate_text(expression);
+  int64_t number = 0;
+  if (expression.to_integer(number) || evaluate_name(expression, number)) return number;
+  return evaluate_text(expression, number) ? std::optional(number) : std::nullopt;
 }
 
-[[gnu::noinline]] std::optional<int64_t> Vm::evaluate_text(const Value& expression) {
+[[gnu::noinline]] bool Vm::evaluate_text(const Value& expression, int64_t& number) {
   // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): evaluating it may assign to where it came from
   const Value held = expression;
   const std::string_view text = held.view();
-  if (text.empty() && !is_dash()) return 0;
-  if (is_digit(text[0]) && text.size() < 32 && !is_dash()) {  // 0x1f and 10#08 need no program
+  number = 0;
+  if (text.empty() && !is_dash()) return true;
+  if (!is_dash() && is_digit(text[0]) && text.size() < 32) {  // 0x1f and 10#08 need no program
     charge(price::kItem);
-    if (const NumberLiteral literal = parse_number_literal(text); literal.error.empty()) return literal.value;
+    const NumberLiteral literal = parse_number_literal(text);
+    number = literal.value;
+    if (literal.error.empty()) return true;
   }
   const Override depth(arithmetic_depth_, arithmetic_depth_ + 1);
   if (arithmetic_depth_ > kDeepestArithmetic) {
     fail_arithmetic(formatted("{}: expression recursion level exceeded (error token is \"{}\")", text, text));
-    return std::nullopt;
+    return false;
   }
-  const int64_t number = descend([&] { return run_arithmetic(*this, text); });
-  return flow == Flow::None ? std::optional(number) : std::nullopt;
+  number = descend([&] { return run_arithmetic(*this, text); });
+  return flow == Flow::None;
 }
 
 }  // namespace fuelsh

@@ -120,8 +120,8 @@ void op_Evaluate(Vm& vm, Frame& frame, const Instruction& in) {
   const Value* name = in.has(mode::kTraced) ? nullptr : vm.peek(frame, in.b);
   if (name == nullptr || Source{in.b}.kind() != Source::kRegister) return evaluate_operand(vm, frame, in);
   int64_t& number = frame.integers[in.a];
-  if (!name->to_integer(number) && (in.has(mode::kNoName) || !vm.evaluate_name(*name, number)))
-    number = vm.evaluate_text(vm.take(frame, in.b)).value_or(0);
+  if (name->to_integer(number) || (!in.has(mode::kNoName) && vm.evaluate_name(*name, number))) return;
+  if (!vm.evaluate_text(vm.take(frame, in.b), number)) number = 0;
 }
 
 FUELSH_FLATTEN void op_EvaluateJoined(Vm& vm, Frame& frame, const Instruction& in) {

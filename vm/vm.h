@@ -81,7 +81,7 @@ class Vm final : public Shell, Locator, MessagePrefix {
   // evaluate.cpp
   std::optional<int64_t> evaluate(const Value& expression) override;
   // The same where it is known to be neither a number nor what evaluate_name takes.
-  std::optional<int64_t> evaluate_text(const Value& expression);
+  bool evaluate_text(const Value& expression, int64_t& number);
   // The same for the name of a variable that holds a number. False, with nothing done, for anything else.
   bool evaluate_name(const Value& text, int64_t& number);
   // The same for the name that a stem and a number make, if it has been read before. It is followed by so many blanks.

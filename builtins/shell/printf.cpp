@@ -185,7 +185,7 @@ class Printf {
   }
 
   // 'a is the code of a.
-  std::optional<int64_t> character_code(std::string_view argument) const {
+  [[gnu::always_inline]] std::optional<int64_t> character_code(std::string_view argument) const {
     if (!argument.starts_with('\'') && !argument.starts_with('"')) return std::nullopt;
     if (shell == nullptr && argument.size() == 1) return std::nullopt;
     const Character first = argument.size() > 1 ? decode_character(argument.substr(1), utf8_) : Character{0, 0};

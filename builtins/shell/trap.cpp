@@ -10,7 +10,7 @@ namespace {
 
 constexpr std::string_view kPseudoSignals[] = {"DEBUG", "ERR", "RETURN"};
 
-std::optional<int> condition_named(std::string_view text) {
+[[gnu::always_inline]] inline std::optional<int> condition_named(std::string_view text) {
   for (int index = 0; index < 3; ++index) {
     if (std::ranges::equal(text, kPseudoSignals[index], {}, to_upper)) return kDebugTrap + index;
   }

@@ -125,7 +125,7 @@ Value Variables::whole(Slot slot) {
 }
 
 // Negative indices count from `end`.
-std::optional<int64_t> Variables::index_of(const Reference& reference, uint64_t end) {
+[[gnu::always_inline]] inline std::optional<int64_t> Variables::index_of(const Reference& reference, uint64_t end) {
   std::optional<int64_t> index = reference.key.is_integer() ? reference.key.integer()
                                  : reference.key.is_unset() ? 0
                                                             : shell_.evaluate(reference.key);
