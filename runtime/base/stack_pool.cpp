@@ -16,6 +16,7 @@
 
 #ifdef FUELSH_ASAN
 #include <sanitizer/asan_interface.h>
+#include <sanitizer/lsan_interface.h>
 #endif
 
 namespace fuelsh {
@@ -123,6 +124,9 @@ class SharedStacks {
     if (start == MAP_FAILED) return false;
     platform::avoid_huge_pages(start, kSlabBytes);  // or touching one page of a stack would bring in six whole stacks
     Slab* slab = new (std::nothrow) Slab{static_cast<char*>(start)};
+#ifdef FUELSH_ASAN
+    __lsan_ignore_object(slab);  // a full one is known only to its stacks, where the leak check does not look
+#endif
     if (slab != nullptr) list(*slab);
     else munmap(start, kSlabBytes);
     return slab != nullptr;
