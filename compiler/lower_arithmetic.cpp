@@ -22,15 +22,6 @@ uint8_t key_mode(const Expression& element) {
   return contains(element.subscript, kHole) && !contains(element.subscript, '[') ? mode::kKeyIsData : 0;
 }
 
-// As _$i is, perhaps with a few blanks around it.
-bool is_numbered_name(std::string_view text) {
-  if (text.size() > Value::kInlineCapacity) return false;
-  while (text.starts_with(' ')) text.remove_prefix(1);
-  const std::string_view rest = text.substr(name_length(text));
-  return rest.size() < text.size() && rest.starts_with(kHole) && rest.size() - 1 <= mode::kBlanksAfter &&
-         rest.find_first_not_of(' ', 1) == kNowhere;
-}
-
 int64_t open_brackets(std::string_view text, int64_t depth) {
   for (const char c : text) depth += static_cast<int>(c == '[') - static_cast<int>(c == ']' && depth > 0);
   return depth;
@@ -186,14 +177,7 @@ IntReg Lowering::evaluate(Formula formula, bool traced) {
     else fail(error_message(formula.text, parsed), mode::kArithmetic);
     return result;
   }
-  if (program_.optimised && !traced && is_numbered_name(formula.text)) {
-    const size_t hole = formula.text.find(kHole);
-    const size_t blanks = formula.text.size() - hole - 1;
-    owe_bytes(blanks, price::kCopy);  // as a constant for them would
-    out_.emit(Op::EvaluateJoined, result, out_.constant(formula.text.substr(0, hole)), formula.holes[0],
-              static_cast<uint8_t>(blanks));
-    return result;
-  }
+  if (parsed.root == nullptr && program_.optimised && numbered_name(formula, result, traced)) return result;
   const Reg spliced = out_.reg();
   if (parsed.root == nullptr || formula.holes.empty() || !holes_are_tokens(formula)) {
     const bool may_be_name = std::ranges::all_of(formula.text, [](char c) { return c == kHole || is_name_char(c); });

@@ -145,6 +145,9 @@ class Lowering {
   IntReg arithmetic_command(const ast::Word& word, int line, Label on_error);
   Formula formula_of(const ast::Word& word);
   IntReg evaluate(Formula formula, bool traced);
+  // lower_numbered.cpp. False, with nothing emitted, for any formula but _$i and `_$i = SUM`.
+  bool numbered_name(const Formula& formula, IntReg result, bool traced);
+  void numbered_store(const Formula& formula, const ast::Expression& sum, IntReg result, bool traced);
   Source subscript(const ast::Word& word, std::string_view array);
   Source subscript(Formula formula, std::string_view array);
   Source element_key(const ast::Expression& node, const Formula& formula);

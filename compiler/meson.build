@@ -8,6 +8,7 @@ compiler_library = static_library(
     'lower_commands.cpp',
   'lower_dash.cpp',
     'lower_expansions.cpp',
+    'lower_numbered.cpp',
     'lower_simple.cpp',
     'lower_words.cpp',
     'lowering.cpp',

@@ -86,8 +86,8 @@ inline constexpr uint8_t kHasLength = 1;
 inline constexpr uint8_t kOneLong = 2;  // the length is 1, and C is not read
 // Character
 inline constexpr uint8_t kThenNext = 1;  // C++
-// EvaluateJoined
-inline constexpr uint8_t kBlanksAfter = 7;  // how many
+// EvaluateJoined, StoreJoined
+inline constexpr uint8_t kBytesAfter = 31;  // how much of the text follows the name, which the price counts
 // Hole
 inline constexpr uint8_t kNoSign = 1;  // a-$x with x=-1 reads as a--1
 // Hole, Evaluate

@@ -76,12 +76,6 @@ int64_t walk(Vm& vm, const Expression& node) {
   }
 }
 
-// As run_fragment would.
-void pay_for_evaluating(size_t length) {
-  charge(price::kFunction);
-  charge(price_of_reading(length));
-}
-
 // The commonest text of all needs no tree either: a sum of numbers and of variables that hold them, perhaps assigned.
 class Sum {
  public:
@@ -169,19 +163,6 @@ bool Vm::evaluate_name(const Value& text, int64_t& number) {
   if (!found.value.is_integer() || (found.has(Variable::kExported) && !is_name(text.view()))) return false;
   number = found.value.integer();
   pay_for_evaluating(text.view().size());
-  return true;
-}
-
-bool Vm::evaluate_numbered(const Value& stem, const Value& suffix, size_t blanks, int64_t& number) {
-  if (!suffix.is_integer() || arithmetic_depth_ > 0) return false;
-  const NumberedNames::Entry name = loader.numbered_names.find(stem, static_cast<uint64_t>(suffix.integer()));
-  const size_t length = name.length + blanks;
-  // Joining text that is not short has a price of its own.
-  if (name.length == 0 || length > Value::kInlineCapacity || name.slot >= state.variables.size()) return false;
-  const Value& found = variable(name.slot).value;
-  if (!found.is_integer()) return false;
-  number = found.integer();
-  pay_for_evaluating(length);
   return true;
 }
 

@@ -215,7 +215,7 @@ constexpr unsigned shortcuts_of(Op op) {
 [[gnu::always_inline]] inline bool fast_PushSplit(Vm& vm, Frame& frame, const Instruction& in) {
   const Value* value = vm.peek(frame, in.b);
   if (value == nullptr || !value->is_integer() || !frame.fields.has_room() || !has_default_separators(vm)) return false;
-  frame.fields.push(*value);
+  frame.fields.push_in_room(*value);
   return true;
 }
 
@@ -241,15 +241,19 @@ constexpr unsigned shortcuts_of(Op op) {
 }
 
 [[gnu::always_inline]] inline bool fast_Push(Vm& vm, Frame& frame, const Instruction& in) {
-  Value value;
-  if (!frame.fields.has_room() || !transfer(vm, frame, in.b, value)) return false;
-  frame.fields.push(std::move(value));
-  return true;
+  if (!frame.fields.has_room()) return false;
+  if (const Source source{in.b}; source.kind() == Source::kRegister) {
+    frame.fields.push_in_room(std::move(frame.registers[source.index()]));
+    return true;
+  }
+  const Value* value = vm.peek(frame, in.b);
+  if (value != nullptr) frame.fields.push_in_room(*value);
+  return value != nullptr;
 }
 
 [[gnu::always_inline]] inline bool fast_PushInt(Vm& vm, Frame& frame, const Instruction& in) {
   if (!frame.fields.has_room() || !has_default_separators(vm)) return false;
-  frame.fields.push(Value::of(frame.integers[in.a]));
+  frame.fields.push_in_room(Value::of(frame.integers[in.a]));
   return true;
 }
 
@@ -290,6 +294,16 @@ constexpr unsigned shortcuts_of(Op op) {
 
 [[gnu::always_inline]] inline bool fast_Fixed(Vm& vm, Frame& /*frame*/, const Instruction& in) {
   vm.finish_command(in.c >> 1, static_cast<LastArgument>(static_cast<int>(LastArgument::Colon) + in.c));
+  return true;
+}
+
+[[gnu::always_inline]] inline bool fast_Trace(Vm& vm, Frame& /*frame*/, const Instruction& /*in*/) {
+  return !vm.tracing();
+}
+
+[[gnu::always_inline]] inline bool fast_ScopeBegin(Vm& vm, Frame& /*frame*/, const Instruction& in) {
+  if (vm.undo.is_full()) return false;
+  begin_scope(vm, in);
   return true;
 }
 

@@ -12,6 +12,7 @@ vm_library = static_library(
     'ops_arithmetic.cpp',
     'ops_fields.cpp',
     'ops_local.cpp',
+    'ops_numbered.cpp',
     'ops_parameters.cpp',
     'ops_redirect.cpp',
     'ops_strings.cpp',

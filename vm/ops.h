@@ -31,6 +31,10 @@ inline Slot slot_in(int32_t operand) { return static_cast<Slot>(operand); }
   ++vm.state.loop_depth;
 }
 
+[[gnu::always_inline]] inline void begin_scope(Vm& vm, const Instruction& in) {
+  vm.undo.push_back({.kind = Undo::kScope, .number = slot_in(in.b), .exit = &in + in.c});
+}
+
 // The NAME of NAME=(...), which is all that xtrace and $_ show of it.
 inline std::string_view compound_name(const Value& compound) {
   const std::string_view target = compound.as<Array>().items()[0].view();

@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <bit>
 
-#include "runtime/base/flatten.h"
 #include "vm/arithmetic.h"
 #include "vm/dash.h"
 
@@ -37,19 +36,6 @@ int64_t number_in(Vm& vm, Slot slot, const Value& value) {
   if (vm.option(ShellOption::NoUnset) && vm.variable(slot).value.is_unset())
     vm.fail_unset(vm.name_of(slot), "unbound variable");
   return 0;
-}
-
-[[gnu::noinline]] void evaluate_joined(Vm& vm, Frame& frame, const Instruction& in) {
-  const Value& stem = frame.unit.constants[Source{in.b}.index()];
-  const Value suffix = vm.get(frame, in.c);
-  if (vm.flow != Flow::None) return;
-  Value name = stem;
-  name.append(suffix);
-  Value text = name.tag() <= Value::kInlineCapacity ? name : std::exchange(name, {});
-  text.append(std::string_view("       ", in.mode() & mode::kBlanksAfter));
-  frame.integers[in.a] = vm.evaluate(text).value_or(0);
-  if (suffix.is_integer() && suffix.integer() >= 0 && !name.is_empty_text())
-    vm.loader.numbered_names.note(stem, static_cast<uint64_t>(suffix.integer()), name, vm.names);
 }
 
 [[gnu::noinline]] void evaluate_operand(Vm& vm, Frame& frame, const Instruction& in) {
@@ -122,14 +108,6 @@ void op_Evaluate(Vm& vm, Frame& frame, const Instruction& in) {
   int64_t& number = frame.integers[in.a];
   if (name->to_integer(number) || (!in.has(mode::kNoName) && vm.evaluate_name(*name, number))) return;
   if (!vm.evaluate_text(vm.take(frame, in.b), number)) number = 0;
-}
-
-FUELSH_FLATTEN void op_EvaluateJoined(Vm& vm, Frame& frame, const Instruction& in) {
-  const Value* suffix = vm.peek(frame, in.c);
-  if (suffix == nullptr || !vm.evaluate_numbered(frame.unit.constants[Source{in.b}.index()], *suffix,
-                                                 in.mode() & mode::kBlanksAfter, frame.integers[in.a])) {
-    evaluate_joined(vm, frame, in);
-  }
 }
 
 bool op_JumpIfAssoc(Vm& vm, Frame& /*frame*/, const Instruction& in) {

@@ -142,9 +142,7 @@ void op_LoopLeave(Vm& vm, Frame& /*frame*/, const Instruction& /*in*/) {
   --vm.state.loop_depth;
 }
 
-void op_ScopeBegin(Vm& vm, Frame& /*frame*/, const Instruction& in) {
-  vm.undo.push_back({.kind = Undo::kScope, .number = slot_in(in.b), .exit = &in + in.c});
-}
+void op_ScopeBegin(Vm& vm, Frame& /*frame*/, const Instruction& in) { begin_scope(vm, in); }
 
 void op_ScopeEnd(Vm& vm, Frame& /*frame*/, const Instruction& /*in*/) {
   size_t size = vm.undo.size() - 1;

@@ -84,8 +84,6 @@ class Vm final : public Shell, Locator, MessagePrefix {
   bool evaluate_text(const Value& expression, int64_t& number);
   // The same for the name of a variable that holds a number. False, with nothing done, for anything else.
   bool evaluate_name(const Value& text, int64_t& number);
-  // The same for the name that a stem and a number make, if it has been read before. It is followed by so many blanks.
-  bool evaluate_numbered(const Value& stem, const Value& suffix, size_t blanks, int64_t& number);
 
   // calls.cpp
   void call(std::optional<Slot> slot, Arguments command, uint8_t call_mode = 0);
@@ -247,8 +245,12 @@ class Vm final : public Shell, Locator, MessagePrefix {
     const Variable& found = variable(source.index());
     return found.value.is_scalar() && !found.has(Variable::kNameRef) ? &found.value : nullptr;
   }
-  if (source.kind() == Source::kRegister) return &running.registers[source.index()];
-  if (source.kind() == Source::kConstant) return &running.unit.constants[source.index()];
+  if (source.kind() != Source::kArgument) {
+    const Value* held = source.kind() == Source::kRegister ? &running.registers[source.index()]
+                                                           : &running.unit.constants[source.index()];
+    if (held == nullptr) __builtin_unreachable();  // so that the caller's test goes too
+    return held;
+  }
   return source.index() <= state.arguments.items.size() ? &state.arguments.items[source.index() - 1] : nullptr;
 }
 

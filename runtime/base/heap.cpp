@@ -17,11 +17,11 @@
 namespace fuelsh::heap {
 namespace {
 
-constexpr size_t kRegionBytes = 768 << 10;
+constexpr size_t kRegionBytes = 1536 << 10;
 constexpr size_t kLargestInRegion = 96 << 10;
 // What every start uses. One call brings it in for less than its page faults would cost.
 constexpr size_t kAlwaysUsed = 112 << 10;
-constexpr size_t kOftenUsed = 32 << 10;  // after that, as by --linux
+constexpr size_t kBroughtInAtOnce = 32 << 10;  // after that
 constexpr size_t kHugePage = 2 << 20;
 // From this size each block is a mapping, as it would be in mimalloc, and so can be enlarged without a copy.
 constexpr size_t kLeastMapped = 16 << 20;
@@ -66,8 +66,12 @@ bool is_in_region(const void* block) {
 void* take_from_region(size_t bytes) {
   const size_t offset = region_used.fetch_add(bytes, std::memory_order_relaxed);
   if (offset == 0) platform::bring_in_pages(region, kAlwaysUsed);
-  if (offset < kAlwaysUsed && offset + bytes >= kAlwaysUsed) platform::bring_in_pages(region + kAlwaysUsed, kOftenUsed);
-  return offset + bytes < kRegionBytes ? region + offset : nullptr;
+  if (offset + bytes >= kRegionBytes) return nullptr;
+  // A large block may never be filled.
+  const size_t next = (offset + bytes) / kBroughtInAtOnce * kBroughtInAtOnce;
+  if (next > offset && next >= kAlwaysUsed && bytes <= kLargestCommon)
+    platform::bring_in_pages(region + next, kBroughtInAtOnce);
+  return region + offset;
 }
 
 // The region's freed blocks of sizes that threads keep no spares of. Without these, a string that is copied as it grows

@@ -141,11 +141,23 @@ class Value {
   }
   // False, with nothing done, unless both are short text and so is their sum.
   bool append_short(const Value& other) {
-    if (size_t{tag()} + other.tag() > kInlineCapacity) return false;
-    __extension__ using Wide = unsigned __int128;
-    const Wide added = (Wide{other.high_ & kBelowTag} << 64 | other.low_) << (8 * tag());
-    high_ = (high_ | static_cast<uint64_t>(added >> 64)) + (uint64_t{other.tag()} << kTagShift);
-    low_ |= static_cast<uint64_t>(added);
+    const size_t size = size_t{tag()} + other.tag();
+    if (size < sizeof low_) {
+      low_ |= other.low_ << (8 * tag());
+      high_ += other.high_;
+      return true;
+    }
+    if (size > kInlineCapacity) return false;
+    const unsigned shift = 8 * tag();
+    const uint64_t added = other.low_;
+    const uint64_t above = other.high_ & kBelowTag;
+    if (shift < 64) {
+      high_ |= above << shift | added >> 1 >> (63 - shift);
+      low_ |= added << shift;
+    } else {
+      high_ |= added << (shift - 64);
+    }
+    high_ = (high_ & kBelowTag) | uint64_t{size} << kTagShift;
     return true;
   }
 

@@ -17,7 +17,11 @@ class FieldList {
   void push(Value value) {
     if (!has_room()) [[unlikely]]
       grow();
-    ::new (end_++) Value(std::move(value));
+    push_in_room(std::move(value));
+  }
+  template <class Given>
+  void push_in_room(Given&& value) {
+    ::new (end_++) Value(std::forward<Given>(value));
   }
   void push_each(std::span<const Value> values) {
     while (static_cast<size_t>(limit_ - end_) < values.size()) grow();
