@@ -32,8 +32,8 @@ class Supervisor {
   virtual void checkpoint() = 0;
   // The first trap of a run, told while the stack that caused it still stands.
   virtual void trapping(TrapKind kind) = 0;
-  // For work that is counted elsewhere and billed when it is done. If the run can be refuelled, waits until it could
-  // pay this much more, and gives how much it could pay then. Otherwise gives -1.
+  // For work that is counted elsewhere and billed when it is done. Gives how much more the run could pay, or -1 if
+  // that is less than this. A run that can be refuelled waits until it is enough.
   virtual int64_t await_fuel(int64_t /*fuel*/) { return -1; }
 
  protected:

@@ -35,7 +35,7 @@ class Writer {
 
   template <class... Arguments>
   void print(fmt::format_string<Arguments...> pattern, Arguments&&... arguments) {
-    vprint(pattern, fmt::make_format_args(arguments...));
+    vprint(text_of_pattern(pattern), fmt::make_format_args(arguments...));
   }
 
   // Room for at least `count` bytes to be written in place; then commit the end of what was written.

@@ -23,12 +23,12 @@ struct Exit {
 
 template <class... Arguments>
 [[noreturn]] void die(fmt::format_string<Arguments...> pattern, Arguments&&... arguments) {
-  leave_with(kFatalStatus, "fatal: ", pattern, fmt::make_format_args(arguments...));
+  leave_with(kFatalStatus, "fatal: ", text_of_pattern(pattern), fmt::make_format_args(arguments...));
 }
 
 template <class... Arguments>
 [[noreturn]] void fail(int status, fmt::format_string<Arguments...> pattern, Arguments&&... arguments) {
-  leave_with(status, "error: ", pattern, fmt::make_format_args(arguments...));
+  leave_with(status, "error: ", text_of_pattern(pattern), fmt::make_format_args(arguments...));
 }
 
 }  // namespace fuelsh::git
