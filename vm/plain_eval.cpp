@@ -34,8 +34,8 @@ bool Vm::eval_assignment(std::string_view text) {
   constexpr size_t kLongest = 128;
   const size_t length = name_length(text);
   if (length == 0 || !text.substr(length).starts_with('=') || text.size() > std::min(kLongest, loader.limits.size) ||
-      state.cautions.lost() != Cautions::kNothing || option(ShellOption::Verbose) ||
-      process.signals.caught != 0 || loader.limits.nesting < 1) {
+      state.cautions.lost() != Cautions::kNothing || option(ShellOption::Verbose) || process.signals.caught != 0 ||
+      loader.limits.nesting < 1) {
     return false;
   }
   std::string_view word = text.substr(length + 1);

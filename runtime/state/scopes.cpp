@@ -16,7 +16,7 @@ namespace {
     return;
   }
   Ref<Shadowed> hidden = make<Shadowed>(std::move(cell));
-  ::new (&cell) Variable{Value::unset(), flags, scope, std::move(hidden)};
+  ::new (&cell) Variable{Value::unset(), flags, scope, std::move(hidden)};  // NOLINT(bugprone-use-after-move)
 }
 
 [[gnu::always_inline]] inline void uncover(Variable& cell, Slot slot) {
