@@ -1,5 +1,6 @@
 // Arithmetic that is text until it runs: a variable's value, or $((_$i + 1)) once it has been spliced.
 #include "frontend/arithmetic.h"
+#include "runtime/base/flatten.h"
 #include "runtime/base/override.h"
 #include "runtime/base/recursion.h"
 #include "vm/arithmetic.h"
@@ -36,7 +37,6 @@ int64_t operate(Operator op, int64_t left, int64_t right) {
 #define ARITHMETIC(name, expression) \
   case Operator::name: return (expression);
 #define DIVISION ARITHMETIC
-#include "runtime/base/flatten.h"
 #include "vm/arithmetic.def"
     default: return right;
   }

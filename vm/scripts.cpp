@@ -110,7 +110,8 @@ Value Vm::run_fragment(std::string_view text, Grammar grammar) {
   if (grammar != Grammar::Arithmetic) depth.emplace(process.scheduler());
   text = text.substr(0, text.find('\0'));  // a utility can pass one, and the compiler would take it for a hole
   const Ref<Unit> unit = loader.load(text, grammar, parse_state(), true);
-  const Origin origin{frame != nullptr ? frame->origin.file : Value(), line() - (unit->program->sites.empty() ? 0 : 1)};
+  const bool counts_from_one = grammar != Grammar::Arithmetic && !unit->program->sites.empty();
+  const Origin origin{frame != nullptr ? frame->origin.file : Value(), line() - (counts_from_one ? 1 : 0)};
   Frame running(frame, *unit, unit->program->chunks[0], origin);
   running.is_fragment = true;
   result.clear();

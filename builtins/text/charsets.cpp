@@ -48,8 +48,9 @@ Differences differences_of(Form form) {
 char32_t code_of_byte(Form form, char32_t byte) {
   if (form == Form::Ascii && byte > 0x7F) return kNoCharacter;
   const Differences differences = differences_of(form);
-  return byte - differences.first_byte < differences.codes.size() ? differences.codes[byte - differences.first_byte]
-                                                                  : byte;
+  return byte - differences.first_byte < differences.codes.size()
+             ? char32_t{differences.codes[byte - differences.first_byte]}
+             : byte;
 }
 
 bool is_surrogate(char32_t code) { return code >= 0xD800 && code <= 0xDFFF; }
