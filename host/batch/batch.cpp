@@ -80,7 +80,7 @@ class BatchState final : BatchEnds {
 
  private:
   // Some milliseconds of small jobs, so that whoever submits them seldom has to take a core from a worker.
-  static constexpr size_t kJobsAThread = 256;
+  static constexpr size_t kJobsAThread = Bundle::kMostJobs;
   static constexpr size_t kMostBytes = 16 << 20;
 
   // When the host will start no more, the batch makes do with those that it has.
@@ -110,6 +110,11 @@ class BatchState final : BatchEnds {
     job_bytes_ -= job.text.size();
     if (wants_jobs()) news_.notify_all();
     return true;
+  }
+
+  bool has_job_ready() override {
+    const std::lock_guard lock(mutex_);
+    return !jobs_.empty();
   }
 
   void deliver(std::string_view results) override {

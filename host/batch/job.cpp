@@ -18,6 +18,9 @@ namespace {
 
 // A few milliseconds' work, after which a job sees whether its batch has been dropped.
 constexpr uint64_t kSlice = 1'000'000;
+constexpr uint64_t kQuickFuel = 100'000;
+
+struct NotQuick {};
 
 constexpr std::string_view kTruncatedMember = ", \"truncated\": true";
 constexpr std::string_view kAbortedEnd = ", \"aborted\": true}\n";
@@ -62,8 +65,8 @@ class StepOutputRoom {
 // One job, from its sandbox to its result.
 class JobRun {
  public:
-  JobRun(BatchJob& job, const JobRunner& runner, const Limits& ceilings)
-      : job_(job), runner_(runner), sandbox_(make_sandbox()), step_room_(ceilings) {}
+  JobRun(BatchJob& job, const JobRunner& runner, const Limits& ceilings, bool only_if_quick = false)
+      : job_(job), runner_(runner), sandbox_(make_sandbox()), step_room_(ceilings), only_if_quick_(only_if_quick) {}
 
   void watch(JobRunner::Watcher watcher) {
     watcher(sandbox_, nullptr);
@@ -107,7 +110,11 @@ class JobRun {
     // Not Sandbox::start, whose Run makes a mailbox and takes its lock for every job.
     std::shared_ptr<SandboxCore> borrowed(std::shared_ptr<SandboxCore>(), &Internals::core(sandbox_));
     RunningScript running(std::move(borrowed), std::move(*step.script), nullptr, std::move(options));
-    for (Step state{}; (state = running.step(kSlice)) != Step::Done;) {
+    if (only_if_quick_) {
+      if (running.step(quick_fuel_) != Step::Done || running.outcome().fuel >= quick_fuel_) throw NotQuick();
+      quick_fuel_ -= running.outcome().fuel;
+    }
+    for (Step state{}; !only_if_quick_ && (state = running.step(kSlice)) != Step::Done;) {
       if (runner_.on_slow_job) runner_.on_slow_job();
       if (runner_.cancelled()) running.scheduler().cancel();
       else if (state != Step::Paused) running.wait();
@@ -193,6 +200,8 @@ class JobRun {
   const JobRunner& runner_;
   Sandbox sandbox_;
   StepOutputRoom step_room_;
+  const bool only_if_quick_;
+  uint64_t quick_fuel_ = kQuickFuel;  // what is left of it, for all the steps
   std::optional<Trap> first_trap_;
   std::string difference_;
   std::string_view hint_;
@@ -231,7 +240,7 @@ Sandbox JobRunner::new_sandbox(const SandboxOptions& options) const {
 
 JobRunner::~JobRunner() = default;
 
-bool JobRunner::answer(const JobText& text, std::string& out) const {
+bool JobRunner::answer(const JobText& text, std::string& out, bool only_if_quick) const {
   const Clock::time_point start = timing_ ? Clock::now() : Clock::time_point();
   const size_t earlier = out.size();
   try {
@@ -240,7 +249,7 @@ bool JobRunner::answer(const JobText& text, std::string& out) const {
     if (!text.problem.empty()) throw Error(text.problem);
     BatchJob job = read_job(text.text, defaults_);
     append_id(out += "{\"id\": ", job.id);
-    JobRun(job, *this, defaults_.limits).append_result(out += ", ");
+    JobRun(job, *this, defaults_.limits, only_if_quick).append_result(out += ", ");
     if (timing_)
       out.append(kTimingMember).append(std::to_string(std::chrono::nanoseconds(Clock::now() - start).count()));
     out += "}\n";
@@ -248,6 +257,9 @@ bool JobRunner::answer(const JobText& text, std::string& out) const {
   } catch (const Error& error) {
     out.resize(earlier);
     append_error(out, text, error.what(), "}\n");
+    return false;
+  } catch (const NotQuick&) {
+    out.resize(earlier);
     return false;
   } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): as for the next
   } catch (const Trapped&) {         // NOLINT(bugprone-empty-catch): outside a run, the only limit is the host's memory

@@ -46,7 +46,11 @@ class JobRunner {
   ~JobRunner();
 
   // Appends the result line. False if the job was invalid or aborted, and the result says why.
-  bool answer(const JobText& text, std::string& out) const;
+  bool answer(const JobText& text, std::string& out) const { return answer(text, out, false); }
+  // Appends nothing if the job waits, or takes more than about a quarter of a millisecond.
+  void answer_if_quick(const JobText& text, std::string& out) const { answer(text, out, true); }
+  // Whether no one can tell in what order jobs run, or that one was started twice.
+  bool hides_order() const { return defaults_.allow_net.empty() && coverage == nullptr; }
   // Runs the job for no result. `watcher` is called before the first script, with no outcome, and after each.
   using Watcher = FunctionRef<void(Sandbox& sandbox, const Outcome* ended)>;
   void watch(BatchJob& job, Watcher watcher) const;
@@ -64,6 +68,8 @@ class JobRunner {
   std::function<void()> on_slow_job;  // called on its thread every few milliseconds, and before it sleeps
 
  private:
+  bool answer(const JobText& text, std::string& out, bool only_if_quick) const;
+
   SandboxOptions defaults_;
   std::unique_ptr<const class Fixtures> fixtures_;
   std::unique_ptr<const PreparedShell> prepared_;

@@ -10,6 +10,8 @@ class JobSource {
   virtual ~JobSource() = default;
   // False at the end. Throws Error if the input cannot be read.
   virtual bool next(JobText& job) = 0;
+  // Whether `next` is sure not to wait for whoever writes the jobs. Throws as it does.
+  virtual bool is_ready() = 0;
   // Goes back to the first job; false if the input is a stream.
   virtual bool rewind() = 0;
   // How much of the input has been taken, from 0 to 1; negative if its size is not known.

@@ -1,4 +1,4 @@
-// Cuts a stream into jobs, holding only one at a time and never reading past the end of the one that it gives.
+// Cuts a stream into jobs, holding only one at a time and never waiting for more than the one that it gives.
 #include "host/batch/job_source.h"
 
 #include <sys/stat.h>
@@ -13,6 +13,8 @@
 
 namespace fuelsh {
 namespace {
+
+constexpr std::chrono::seconds kSoon(1);
 
 // Finds where an item of an array ends, a character at a time.
 class ItemScanner {
@@ -59,6 +61,14 @@ class JobStream final : public JobSource {
     return false;
   }
 
+  bool is_ready() override {
+    if (start_ >= 0) return true;
+    if (in_array_ || cut_short_) return false;
+    if (buffer_.find('\n', at_) == kNowhere && input_.has_more_within({})) read_more();
+    const std::string_view rest = std::string_view(buffer_).substr(at_);
+    return rest.starts_with("{\"") && contains(rest, '\n');
+  }
+
   bool rewind() override {
     if (start_ < 0 || lseek(file_.fd, start_, SEEK_SET) < 0) return false;
     input_.restart();
@@ -77,11 +87,15 @@ class JobStream final : public JobSource {
   }
 
  private:
+  bool read_more() {
+    buffer_.erase(0, std::exchange(at_, 0));
+    return input_.read(buffer_);
+  }
+
   // Whether there is a character this far ahead.
   bool fill(size_t ahead = 0) {
     while (at_ + ahead >= buffer_.size()) {
-      buffer_.erase(0, std::exchange(at_, 0));
-      if (!input_.read(buffer_)) return false;
+      if (!read_more()) return false;
     }
     return true;
   }
@@ -147,7 +161,7 @@ class JobStream final : public JobSource {
 
   // What jq prints without -c: a brace alone on its line, indented lines, and a closing brace.
   void read_indented(JobText& job) {
-    if (!indented_ && at_ == buffer_.size() && !input_.has_more_soon()) return;
+    if (!indented_ && at_ == buffer_.size() && !input_.has_more_within(kSoon)) return;
     job.text += '\n';
     for (bool closed = false; !closed && job.text.size() <= kLongestJob && fill();) {
       if (!(closed = buffer_[at_] == '}') && !is_space(buffer_[at_])) return;
@@ -170,7 +184,7 @@ class JobStream final : public JobSource {
     const char mark = next_mark();
     if (mark != ']') return mark == '{';
     const bool more_is_here = !trim_space(std::string_view(buffer_).substr(at_ + ahead + 1)).empty();
-    return !more_is_here && input_.has_more_soon() && next_mark() == '\0';
+    return !more_is_here && input_.has_more_within(kSoon) && next_mark() == '\0';
   }
 
   // False at the closing bracket.

@@ -16,9 +16,11 @@ api_sources += files(
 if host_machine.system() != 'emscripten'
   api_sources += files(
     'batch.cpp',
+    'bundle.cpp',
     'cores.cpp',
     'host_files.cpp',
     'job_stream.cpp',
+    'likeness.cpp',
     'result_queue.cpp',
     'script_folder.cpp',
     'text_input.cpp',

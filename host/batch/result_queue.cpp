@@ -21,8 +21,8 @@ FILE* open_nameless_file() {
 
 }  // namespace
 
-void ResultQueue::hold(uint64_t order, std::string_view result) {
-  if (Stretch large{.end = order + 1}; result.size() > kMostInMemory && write_out(large, result)) {
+void ResultQueue::hold(uint64_t order, std::string_view result, uint64_t count) {
+  if (Stretch large{.end = order + count}; result.size() > kMostInMemory && write_out(large, result)) {
     stretches_.emplace(order, std::move(large));
     return;
   }
@@ -32,7 +32,7 @@ void ResultQueue::hold(uint64_t order, std::string_view result) {
     own = stretches_.emplace_hint(after, order, Stretch());
   Stretch& stretch = own->second;
   stretch.text += result;
-  stretch.end = order + 1;
+  stretch.end = order + count;
   if (after != stretches_.end() && after->first == stretch.end && after->second.size_on_disk == 0) {
     stretch.text += after->second.text;
     stretch.end = after->second.end;

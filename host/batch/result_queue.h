@@ -14,9 +14,9 @@ namespace fuelsh {
 class ResultQueue {
  public:
   bool is_due(uint64_t order) const { return order == next_; }
-  // True if it is this result's turn, which it then has had.
-  bool claim(uint64_t order) { return is_due(order) && ++next_ > 0; }
-  void hold(uint64_t order, std::string_view result);
+  // True if it is the turn of `count` results from this one on, which they then have had.
+  bool claim(uint64_t order, uint64_t count = 1) { return is_due(order) && (next_ += count) > 0; }
+  void hold(uint64_t order, std::string_view result, uint64_t count = 1);
   // Appends some of the results whose turn has come. Throws Error if the temporary file fails.
   bool take_due(std::string& results);
   // Neither memory nor the temporary file has room for more.

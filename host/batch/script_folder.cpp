@@ -46,6 +46,8 @@ class ScriptFolder final : public JobSource {
     return true;
   }
 
+  bool is_ready() override { return true; }
+
   bool rewind() override {
     taken_ = 0;
     return true;

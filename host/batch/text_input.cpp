@@ -26,9 +26,9 @@ bool TextInput::read(std::string& into) {
   return true;
 }
 
-bool TextInput::has_more_soon() const {
+bool TextInput::has_more_within(std::chrono::milliseconds time) const {
   pollfd watched{.fd = fd_, .events = POLLIN};
-  return poll(&watched, 1, 1000) != 0;
+  return poll(&watched, 1, static_cast<int>(time.count())) != 0;
 }
 
 void TextInput::detect_encoding() {

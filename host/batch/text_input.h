@@ -1,6 +1,7 @@
 // A file's text as UTF-8, however it was saved.
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <string>
 
@@ -17,8 +18,8 @@ class TextInput {
   bool read(std::string& into);
   // For a file that has been put back at its start.
   void restart() { *this = TextInput(fd_, name_); }
-  // Whether `read` would return within a second.
-  bool has_more_soon() const;
+  // Whether `read` would return in that time.
+  bool has_more_within(std::chrono::milliseconds time) const;
 
  private:
   enum class Encoding : uint8_t { Unknown, Utf8, Utf16Little, Utf16Big };

@@ -139,6 +139,15 @@ class CommandBatch final : BatchEnds {
     return true;
   }
 
+  bool has_job_ready() override {
+    try {
+      return input_error_ || jobs_->is_ready();
+    } catch (const Error&) {
+      input_error_ = std::current_exception();
+      return true;
+    }
+  }
+
   void finished(std::string_view result) override {
     if (result.starts_with(kInvalidResultStart)) has_errors_ = true;
     if (progress_) progress_->add(result);
