@@ -86,19 +86,27 @@ endif
 # code together saves page faults (tools/start_order.py).
 start_order = meson.current_source_dir() / 'host/cli/start_order.txt'
 ordered = '-Wl,--no-warn-symbol-ordering,--symbol-ordering-file=' + start_order
+# The page cache keeps what is written in larger pieces than what is mapped, and those are quicker to map at each start.
+written_whole = '-Wl,--no-mmap-output-file'
+start_sections = meson.current_source_dir() / 'host/cli/start_sections.ld'
 start_args = []
-foreach arg : system_heap ? [] : ['-static-libstdc++', '-static-libgcc', ordered]
+foreach arg : system_heap ? [] : ['-static-libstdc++', '-static-libgcc', ordered, written_whole]
   start_args += cxx.has_multi_link_arguments(linker, arg) ? [arg] : []
 endforeach
+arranged = ordered in start_args and not get_option('b_pie')
+start_args += arranged ? ['-Wl,--script=' + start_sections, '-Wl,--wrap=lzma_crc64'] : []
+on_glibc = not system_heap and cxx.has_header('gnu/lib-names.h')
 fuelsh = executable(
   'fuelsh',
   'host/cli/main.cpp',
-  not system_heap and cxx.has_header('gnu/lib-names.h') ? ['host/cli/lazy_libm.cpp'] : [],
+  on_glibc ? ['host/cli/lazy_libm.cpp'] : [],
+  arranged ? ['host/cli/late_crc64.cpp'] : [],
+  arranged and on_glibc ? ['host/cli/early_malloc.cpp'] : [],
   cpp_args: get_option('profile') == 'generate' ? profile_args : [],  # its main differs then, so the counts would not fit
   dependencies: cli,
   override_options: ['unity=off'],
   link_args: start_args + (system_heap or get_option('b_pie') ? [] : ['-no-pie']),
-  link_depends: start_order,
+  link_depends: [start_order, start_sections],
   install: true,
 )
 

@@ -47,6 +47,7 @@ runtime_library = static_library(
     'process/proc_nodes.cpp',
     'process/process.cpp',
     'process/process_table.cpp',
+    'process/registry.cpp',
     'process/resource_limits.cpp',
     'process/spawn.cpp',
     'state/argument_stack.cpp',

@@ -12,8 +12,11 @@ import tempfile
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-# The constants that describe commands, which every start reads, and the small variables.
-DATA = re.compile(r"^(_ZN6fuelsh\d+k[A-Z]\w*E(?= )|\S+(?= [bBu] \w+ \w\w?$))", re.MULTILINE)
+# The small constants that describe commands, their lists, the tables of jumps, and the small variables.
+DATA = re.compile(
+    r"^((?:_ZN6fuelsh\d+k[A-Z]\w*E|_ZTVN6fuelsh\w+)(?= . \w+ \w\w?$)|\w+(?:4kAll|6kQuick)(?= )|\S+(?= [bBu] \w+ \w\w?$))",
+    re.MULTILINE,
+)
 CALLGRIND = ["valgrind", "--quiet", "--tool=callgrind", "--demangle=no", "--compress-strings=no", "--separate-recs=1"]
 
 
@@ -30,13 +33,13 @@ def main() -> None:
     fuelsh = os.path.abspath(sys.argv[1])
     listing = subprocess.check_output(["nm", "--defined-only", "--portability", fuelsh], text=True)
     own = {line.split()[0] for line in listing.splitlines()}
-    started = functions_run([fuelsh, "-c", "echo hi"]) | functions_run([fuelsh, "--linux", "-c", "echo hi"])
-    at_start = started & own | {"_start", "frame_dummy", *DATA.findall(listing)}
+    at_start = functions_run([fuelsh, "-c", "echo hi"]) & own | {"_start", "frame_dummy", *DATA.findall(listing)}
+    with_files = functions_run([fuelsh, "--linux", "-c", "cat /dev/null"]) & own - at_start
     runs = [[fuelsh, "batch", "-j1", "--fuel", "1M", str(ROOT / "examples/jobs.jsonl")]]
     for folder in ("bench/programs", "bench/workloads", "packaging/training"):
         runs += [[fuelsh, str(script)] for script in sorted((ROOT / folder).glob("*.sh"))]
-    uses = collections.Counter(name for run in runs for name in functions_run(run) & own - at_start)
-    print("# Written by tools/start_order.py.", *sorted(at_start), sep="\n")
+    uses = collections.Counter(name for run in runs for name in functions_run(run) & own - at_start - with_files)
+    print("# Written by tools/start_order.py.", *sorted(at_start), *sorted(with_files), sep="\n")
     print(*sorted((name for name in uses if uses[name] > 1), key=lambda name: (-uses[name], name)), sep="\n")
 
 

@@ -7,6 +7,7 @@
 #include "host/net/gateway.h"
 #include "runtime/base/freezer.h"
 #include "runtime/base/override.h"
+#include "runtime/base/platform.h"
 #include "runtime/process/image.h"
 
 namespace fuelsh {
@@ -14,8 +15,7 @@ namespace {
 
 template <clockid_t Clock>
 Nanoseconds read_clock() {
-  timespec time{};
-  clock_gettime(Clock, &time);
+  const timespec time = platform::read_clock(Clock);
   return time.tv_sec * kSecond + time.tv_nsec;
 }
 
@@ -23,12 +23,26 @@ HostClock clock_for(const SandboxOptions& options) {
   return {read_clock<CLOCK_MONOTONIC>, options.real_clock ? read_clock<CLOCK_REALTIME> : nullptr};
 }
 
+void make_image(Tree& tree, const Registry& registry, Tree::Source whole) {
+  populate_image(tree, registry, whole);
+  Freezer freezer(Freezer::Term::Forever);
+  tree.freeze(freezer);
+}
+
+const Tree& whole_tree() {
+  static const Tree* const whole = [] {
+    const Unmetered unmetered;
+    auto tree = std::make_unique<Tree>();
+    make_image(*tree, Images::get().registry, nullptr);
+    return tree.release();
+  }();
+  return *whole;
+}
+
 }  // namespace
 
 Images::Images() : registry(all_builtins(), all_utilities()), shell(registry) {
-  populate_image(tree, registry);
-  Freezer freezer(Freezer::Term::Forever);
-  tree.freeze(freezer);
+  make_image(tree, registry, whole_tree);
 }
 
 const Images& Images::get() {

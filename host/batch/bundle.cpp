@@ -7,6 +7,7 @@
 namespace fuelsh {
 
 void Bundle::add(const JobText& job) {
+  jobs_.reserve(kMostJobBytes + kLargestJob);  // growing by steps would leave the smaller blocks behind
   entries_.push_back({job.line, job.problem, jobs_.size(), job.text.size()});
   jobs_ += job.text;
 }

@@ -18,7 +18,7 @@ class Bundle {
 
   size_t size() const { return entries_.size(); }
   // A larger one gains nothing, and is better not copied.
-  static bool suits(const JobText& job) { return job.text.size() <= kMostJobBytes / kFewestJobs; }
+  static bool suits(const JobText& job) { return job.text.size() <= kLargestJob; }
   // Each bundle has room for more jobs than the last, for as long as they are quick.
   bool has_room() const { return size() < most_jobs_ && jobs_.size() < kMostJobBytes; }
   void add(const JobText& job);
@@ -33,6 +33,7 @@ class Bundle {
  private:
   static constexpr size_t kFirstJobs = 64;
   static constexpr size_t kMostJobBytes = 1 << 20;
+  static constexpr size_t kLargestJob = kMostJobBytes / kFewestJobs;
   static constexpr size_t kMostResultBytes = 1 << 20;
 
   struct Entry {

@@ -1,7 +1,5 @@
 #include <unistd.h>
 
-#include <cstdio>
-
 #include "host/cli/arguments.h"
 #include "host/cli/host_io.h"
 #include "runtime/base/meter.h"
@@ -44,7 +42,6 @@ int main(int count, char** words) {
     const int status = perform(cli::parse_command_line({words + 1, words + count}));
 #if !defined(FUELSH_SYSTEM_HEAP) && !defined(FUELSH_TRAINING)  // sanitizers and profiles report at exit
     // Everything is written. The libraries' tidying at exit would only take time.
-    std::fflush(nullptr);
     _exit(status);
 #endif
     return status;

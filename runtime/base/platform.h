@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <ctime>
 #include <optional>
 
 namespace fuelsh::platform {
@@ -34,6 +35,8 @@ void* load(Library library);
 
 // How many this process may run on; 0 if the host does not say.
 unsigned allowed_cores();
+bool may_have_threads();
+timespec read_clock(clockid_t clock);
 
 // The flags that open a folder only to reach what is in it.
 int flags_to_search();

@@ -6,10 +6,14 @@
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
+#if __has_include(<sys/single_threaded.h>)
+#include <sys/single_threaded.h>
+#endif
 #ifdef SYS_openat2
 #include <linux/openat2.h>
 #endif
 
+#include <atomic>
 #include <cerrno>
 #include <initializer_list>
 
@@ -58,6 +62,28 @@ void* load(Library library) {
 unsigned allowed_cores() {
   cpu_set_t cores;
   return sched_getaffinity(0, sizeof cores, &cores) == 0 ? static_cast<unsigned>(CPU_COUNT(&cores)) : 0;
+}
+
+bool may_have_threads() {
+#if __has_include(<sys/single_threaded.h>)
+  return __libc_single_threaded == 0;
+#else
+  return true;
+#endif
+}
+
+timespec read_clock(clockid_t clock) {
+  timespec time{};
+#if defined(SYS_clock_gettime) && defined(__LP64__)
+  // The usual way is quicker, but its first use takes three page faults, which is as long as this many calls.
+  static constinit std::atomic<int> slow_readings = 32;
+  if (slow_readings.load(std::memory_order_relaxed) > 0) {
+    --slow_readings;
+    if (syscall(SYS_clock_gettime, clock, &time) == 0) return time;
+  }
+#endif
+  clock_gettime(clock, &time);
+  return time;
 }
 
 int flags_to_search() { return O_PATH | O_DIRECTORY; }

@@ -58,6 +58,10 @@ struct Slab {
   Slab* next = nullptr;
 };
 
+// Most scripts need only one stack, and this one needs no mapping.
+alignas(kGapBytes) constinit char first_cell[kCellBytes] = {};
+constinit Slab first_slab{.start = first_cell, .unused = 1};
+
 // Idle stacks that still have their pages, the latest first.
 class StackList {
  public:
@@ -87,7 +91,9 @@ class SharedStacks {
     static constinit SharedStacks stacks;
     // A child of fork must not find the lock held by a thread that it does not have.
     constexpr auto unlock = [] { stacks.mutex_.unlock(); };
-    [[maybe_unused]] static const int registered = pthread_atfork([] { stacks.mutex_.lock(); }, unlock, unlock);
+    if (platform::may_have_threads()) {
+      [[maybe_unused]] static const int registered = pthread_atfork([] { stacks.mutex_.lock(); }, unlock, unlock);
+    }
     return stacks;
   }
 
@@ -143,7 +149,7 @@ class SharedStacks {
 
   std::mutex mutex_;
   StackList idle_;
-  Slab* roomy_ = nullptr;
+  Slab* roomy_ = &first_slab;
 };
 
 namespace {

@@ -1,6 +1,7 @@
 #include "runtime/process/image.h"
 
 #include <algorithm>
+#include <functional>
 
 namespace fuelsh {
 namespace {
@@ -44,7 +45,7 @@ InodeNumber add_system_file(Tree& tree, InodeNumber directory, std::string_view 
   return number;
 }
 
-void populate_image(Tree& tree, const Registry& registry) {
+void populate_image(Tree& tree, const Registry& registry, Tree::Source whole) {
   const InodeNumber home = add_directory(tree, add_directory(tree, Tree::kRoot, "home"), "user");
   tree.edit(home).stat.owner = tree.edit(home).stat.group = kUserId;
   add_directory(tree, Tree::kRoot, "tmp", 01777);
@@ -59,6 +60,10 @@ void populate_image(Tree& tree, const Registry& registry) {
   add_directory(tree, add_directory(tree, usr, "local"), "bin");
   const InodeNumber usr_bin = add_directory(tree, usr, "bin");
   add_system_file(tree, Tree::kRoot, "bin", FileType::Symlink, 0777, Bytes::borrow("usr/bin"));
+  if (whole != nullptr) {
+    const auto count = std::ranges::count_if(registry.utilities, std::not_fn(is_linux_only));
+    return tree.defer_files(usr_bin, static_cast<uint32_t>(count), whole);
+  }
   // One buffer holds all the files.
   Bytes texts;
   texts.extend(32 * registry.utilities.size());

@@ -8,8 +8,9 @@ namespace fuelsh {
 inline constexpr Nanoseconds kDefaultEpoch = 1'767'225'600 * kSecond;  // 2026-01-01T00:00:00Z
 inline constexpr std::string_view kHomeDirectory = "/home/user";
 
-// Fills an empty tree with what a fresh sandbox has: /tmp, /dev, a home, and a file for each utility.
-void populate_image(Tree& tree, const Registry& registry);
+// Fills an empty tree with what a fresh sandbox has: /tmp, /dev, a home, and a file for each utility. Making those
+// files would be a tenth of a short script's time, so they may be left to `whole`, a tree that was filled without it.
+void populate_image(Tree& tree, const Registry& registry, Tree::Source whole = nullptr);
 // Adds to such a tree what a Debian container has besides, and gives the root to root.
 void extend_to_linux(Tree& tree, const Registry& registry);
 

@@ -1,6 +1,7 @@
 // Every command that exists. There are no others: no process is ever spawned (L-PROC-003).
 #pragma once
 
+#include <atomic>
 #include <span>
 #include <string_view>
 
@@ -68,20 +69,21 @@ class Registry {
   };
 
   Registry(std::span<const Builtin* const> all_builtins, std::span<const Listing> all_utilities)
-      : builtins(all_builtins), utilities(all_utilities) {
-    for (const Listing& listing : utilities) by_name_[listing.utility->name] = listing.utility;
-  }
+      : builtins(all_builtins), utilities(all_utilities) {}
 
-  const Utility* find_utility(std::string_view name) const {
-    const Utility* const* found = by_name_.find(name);
-    return found != nullptr ? *found : nullptr;
-  }
+  const Utility* find_utility(std::string_view name) const;
 
   const std::span<const Builtin* const> builtins;
   const std::span<const Listing> utilities;
 
  private:
-  StringMap<const Utility*> by_name_;
+  struct Index : Allocated {
+    StringMap<const Utility*> by_name;
+  };
+
+  const Index& make_index() const;
+
+  mutable std::atomic<const Index*> index_ = nullptr;  // made on first use, and never freed
 };
 
 // A utility's file in /usr/bin holds this and its name, so that a copy of the file still runs.

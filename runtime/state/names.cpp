@@ -15,6 +15,8 @@ constexpr size_t kFreeProbes = 128;
 }  // namespace
 
 Names::Names(const Registry& registry) {
+  // A new process has none of these in its caches, and they lie far apart.
+  for (const Builtin* builtin : registry.builtins) __builtin_prefetch(builtin->name.data());
 #define KNOWN(name, spelling) intern(spelling);
 #include "runtime/state/known.def"
   for (const Builtin* builtin : registry.builtins) {

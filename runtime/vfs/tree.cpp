@@ -51,8 +51,19 @@ Tree::Tree() {
 Inode& Tree::edit(InodeNumber number) {
   Ref<Inode>& inode = slots_.edit(number).inode;
   // Only an image or a fork shares an inode, so this happens once, and is not billed.
-  if (!inode->unique()) inode = make<Inode>(*inode);
+  if (!inode || !inode->unique()) inode = make<Inode>((*this)[number]);
   return *inode;
+}
+
+[[gnu::noinline]] const Inode& Tree::deferred(InodeNumber number) const { return *source_().slots_[number].inode; }
+
+void Tree::defer_files(InodeNumber directory, uint32_t count, Source source) {
+  source_ = source;
+  slots_.edit(directory) = {.is_deferred = true};
+  slots_.grow_to(end_ + count);
+  for (uint32_t left = count; left > 0; --left) slots_.edit(end_++).is_deferred = true;
+  serials_ += count;
+  entries_allowed_ -= count;
 }
 
 InodeNumber Tree::allocate_inode(FileType type, uint32_t mode, Nanoseconds time) {
@@ -90,7 +101,7 @@ FUELSH_FLATTEN Result<InodeNumber> Tree::child(InodeNumber directory, std::strin
 uint64_t Tree::count_inodes() const {
   owe(end_ * price::kStep);
   uint64_t count = 0;
-  for (InodeNumber number = kRoot; number < end_; ++number) count += slots_[number].inode ? 1 : 0;
+  for (InodeNumber number = kRoot; number < end_; ++number) count += slots_[number].is_free() ? 0 : 1;
   return count;
 }
 
@@ -158,7 +169,7 @@ void Tree::close(InodeNumber number) {
   if (noted != open_and_frozen_.end()) *noted = 0;
   // Opening or unlinking made the inode ours. If the tree was copied since, the inode is kept rather than copied here.
   const Slot* slot = slots_.owned(number);
-  if (slot == nullptr || !slot->inode->unique()) return;
+  if (slot == nullptr || !slot->inode || !slot->inode->unique()) return;
   if (noted == open_and_frozen_.end()) --slot->inode->opens;
   collect(number);
 }

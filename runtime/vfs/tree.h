@@ -58,9 +58,12 @@ class Tree {
   Tree();
   Tree(const Tree&) = default;
 
-  const Inode& operator[](InodeNumber number) const { return *slots_[number].inode; }
+  const Inode& operator[](InodeNumber number) const {
+    const Inode* inode = slots_[number].inode.get();
+    return inode != nullptr ? *inode : deferred(number);
+  }
   bool holds(InodeNumber number, uint64_t serial) const {
-    return slots_[number].inode && slots_[number].inode->serial == serial;
+    return !slots_[number].is_free() && (*this)[number].serial == serial;
   }
   Inode& edit(InodeNumber number);
 
@@ -73,6 +76,11 @@ class Tree {
   void detach(InodeNumber directory, std::string_view name, Nanoseconds time);
   // Frees the inode if it has no name and is not open.
   void collect(InodeNumber number);
+
+  // Gives a frozen tree that was made by the same steps as this one, and makes it if need be.
+  using Source = const Tree& (*)();
+  // In place of creating so many files in an empty directory: it and they are read from `source` when first needed.
+  void defer_files(InodeNumber directory, uint32_t count, Source source);
 
   // An open file outlives its last name. Closing never allocates.
   void open(InodeNumber number);
@@ -96,7 +104,9 @@ class Tree {
   void freeze(Freezer& freezer) const;
 
   // Null if the number is free.
-  const Inode* find(InodeNumber number) const { return number < end_ ? slots_[number].inode.get() : nullptr; }
+  const Inode* find(InodeNumber number) const {
+    return number < end_ && !slots_[number].is_free() ? &(*this)[number] : nullptr;
+  }
   // Each number for which the two trees do not share one inode, in time that follows how many there are.
   void each_difference(const Tree& other, FunctionRef<void(InodeNumber)> visit) const;
   // A copy that shares only what is frozen, so that another thread may have it. Nothing in it is open.
@@ -116,13 +126,18 @@ class Tree {
   struct Slot {
     Ref<Inode> inode;
     InodeNumber next_free = 0;
+    bool is_deferred = false;
+
+    bool is_free() const { return !inode && !is_deferred; }
   };
 
+  const Inode& deferred(InodeNumber number) const;
   InodeNumber allocate_inode(FileType type, uint32_t mode, Nanoseconds time);
   Errno load_directory(InodeNumber number);
   Errno load_file(InodeNumber number);
 
   SlotTable<Slot> slots_;
+  Source source_ = nullptr;
   InodeNumber end_ = kRoot;
   InodeNumber first_free_ = 0;
   // Open files that are frozen, and would have to be copied to count their opens. 0 is a free place.
