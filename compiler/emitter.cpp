@@ -16,6 +16,20 @@ uint16_t widen(uint16_t most, int32_t needed) {
   return std::max(most, static_cast<uint16_t>(needed));
 }
 
+template <class T>
+[[gnu::noinline]] void grow(Vector<T>& table) {
+  table.reserve(std::max<size_t>(table.size() * 2, 1));
+}
+
+// As push_back, but made in place, and with the growing out of the way.
+template <class T>
+[[gnu::always_inline]] inline void append(Vector<T>& table, auto... fields) {
+  if (table.size() == table.capacity()) [[unlikely]]
+    grow(table);
+  if (table.size() == table.capacity()) __builtin_unreachable();
+  table.emplace_back() = {fields...};
+}
+
 }  // namespace
 
 Emitter::Emitter(Bytecode& program, std::string_view source) : program_(program), source_(source) {
@@ -49,7 +63,7 @@ void Emitter::place(Label label) {
 
 FUELSH_FLATTEN void Emitter::emit(Op op, Operand a, Operand b, Operand c, uint8_t mode) {
   const auto flags = static_cast<uint8_t>(mode | std::exchange(next_flags_, 0) | (tested ? Instruction::kTested : 0));
-  program_.code.push_back({op, flags, static_cast<uint16_t>(a.bits), b.bits, c.bits, fuel_});
+  append(program_.code, op, flags, static_cast<uint16_t>(a.bits), b.bits, c.bits, fuel_);
   fuel_ += std::exchange(unplaced_fuel_, 0);
   if (op == Op::Jump || op == Op::End) last_checkpoint_ = here();
   else if (here() - last_checkpoint_ >= kLongestRun) add_checkpoint();
@@ -106,10 +120,14 @@ NameIndex Emitter::name(std::string_view text) {
   return {static_cast<int32_t>(program_.names.size() - 1)};
 }
 
-void Emitter::add_site(Bytecode::Site site) {
-  site.pc = here();
-  if (!program_.sites.empty() && program_.sites.back().pc == site.pc) program_.sites.pop_back();
-  program_.sites.push_back(site);
+FUELSH_FLATTEN void Emitter::add_site(int32_t line, Bytecode::Span command, Bytecode::Span trace) {
+  if (!program_.sites.empty() && program_.sites.back().pc == here()) program_.sites.pop_back();
+  append(program_.sites, here(), line, command, trace);
+}
+
+void Emitter::add_site(const Bytecode::Site& site) {
+  add_site(site.line, site.command, site.trace);
+  program_.sites.back().arithmetic = site.arithmetic;
 }
 
 void Emitter::end_command(uint32_t begin) {

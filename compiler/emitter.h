@@ -74,7 +74,8 @@ class Emitter {
   NameIndex name(std::string_view text);
   Source variable(std::string_view text) { return Source::of(Source::kVariable, name(text).index); }
 
-  void add_site(Bytecode::Site site);
+  void add_site(int32_t line, Bytecode::Span command, Bytecode::Span trace);
+  void add_site(const Bytecode::Site& site);
   // Says that the command which starts at `begin` ends here.
   void end_command(uint32_t begin);
   void mark_command_start() { next_flags_ = Instruction::kStartsCommand; }

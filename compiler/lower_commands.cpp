@@ -321,7 +321,7 @@ void Lowering::case_command(const Case& node) {
 
 void Lowering::function(const Block& node) {
   set_site(node.line, node.source);
-  if (contains_any(node.name, "$'\"\\`") || (state_.posix && !is_name(node.name))) {
+  if (!is_name(node.name) && (state_.posix || contains_any(node.name, "$'\"\\`"))) {
     fail(formatted("`{}': not a valid identifier", node.name), mode::kCommand);
     return check_status();
   }

@@ -146,8 +146,12 @@ int32_t Lowering::defer_task(const Command& body) {
 }
 
 void Lowering::set_site(int line, std::string_view source, std::string_view trace) {
-  site_ = {0, one_line_ ? site_.line : line, out_.span(source), out_.span(trace)};
-  out_.add_site(site_);
+  // The site is not passed whole, since reading back what has just been written in parts would stall.
+  const int32_t own_line = one_line_ ? site_.line : line;
+  const Bytecode::Span command = out_.span(source);
+  const Bytecode::Span traced = out_.span(trace);
+  site_ = {0, own_line, command, traced};
+  out_.add_site(own_line, command, traced);
 }
 
 void Lowering::begin_command(const Command& command, std::string_view trace) {

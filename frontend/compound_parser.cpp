@@ -171,11 +171,11 @@ Command* Parser::parse_function(std::string_view name, int line, bool has_keywor
     if (!in_.take(")")) in_.fail_near_token();
   }
   skip_to_command();
-  if (!at_compound() || in_.peek_bare_word() == "function") in_.fail_unexpected();
   if ((function->body = skim_body()) != nullptr) {
     function->is_skimmed = true;
     return function;
   }
+  if (!at_compound() || in_.peek_bare_word() == "function") in_.fail_unexpected();
   const size_t earlier_documents = here_documents_.size();
   const size_t braces_before = braces_seen_;
   function->body = parse_command();

@@ -22,11 +22,9 @@ bool closes_list(std::string_view word) {
 
 }  // namespace
 
-bool is_reserved_word(std::string_view word) { return std::ranges::find(kKeywords, word) != std::end(kKeywords); }
-
-bool is_declaration_command(std::string_view name) {
-  return name == "local" || name == "declare" || name == "export" || name == "readonly" || name == "typeset" ||
-         name == "alias";
+bool is_reserved_word(std::string_view word) {
+  constexpr size_t kLongest = std::ranges::max(kKeywords, {}, &std::string_view::size).size();
+  return word.size() <= kLongest && std::ranges::find(kKeywords, word) != std::end(kKeywords);
 }
 
 void fail_too_deep(Scanner& scanner, int64_t limit) {
@@ -199,13 +197,23 @@ Command* Parser::parse_pipeline() {
   }
 }
 
+// A short way for the usual start of a definition, which is most of what a library has. Empty if it is not one.
+std::string_view Parser::take_function_name() {
+  const std::string_view name = in_.rest().substr(0, name_length(in_.rest()));
+  if (in_.peek(name.size()) != '(' || state_.aliases != nullptr || is_reserved_word(name)) return {};
+  in_.advance(name.size());
+  return name;
+}
+
 Command* Parser::parse_command() {
   charge(price::kItem);
   const bool outer_substitutes = std::exchange(substitutes_, false);
   const bool outer_processes = std::exchange(substitutes_processes_, false);
   const Scanner::Mark start = in_.mark();
   Command* command = nullptr;
-  if (at_compound()) {
+  if (const std::string_view name = may_skim ? take_function_name() : ""; !name.empty()) {
+    command = nested([&] { return parse_function(name, in_.line(), false); });
+  } else if (at_compound()) {
     command = nested([&] { return parse_compound(); });
     for (in_.skip_blanks(); parse_redirect(*command);) in_.skip_blanks();
   } else {

@@ -79,6 +79,7 @@ class Parser {
   ast::Command* parse_body();
   ast::Command* parse_and_or();
   ast::Command* parse_pipeline();
+  std::string_view take_function_name();
   ast::Command* parse_command();
   ast::Command* parse_simple();
   bool at_list_end();
@@ -168,6 +169,9 @@ class Parser {
 
 bool is_reserved_word(std::string_view word);
 // declare, typeset, local, export, readonly and alias: their NAME=VALUE arguments are not split.
-bool is_declaration_command(std::string_view name);
+inline bool is_declaration_command(std::string_view name) {
+  return name == "local" || name == "declare" || name == "export" || name == "readonly" || name == "typeset" ||
+         name == "alias";
+}
 
 }  // namespace fuelsh

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
-#include <cstring>
 
 #include "runtime/base/format.h"
 
@@ -12,21 +10,29 @@ namespace {
 
 constexpr size_t kMostShown = 2000;
 
-int count_newlines(const char* at, const char* end) {
-  using Lanes = signed char __attribute__((vector_size(16)));
+int sum_of(Lanes lanes) {
+  using Halves = uint64_t __attribute__((vector_size(sizeof lanes)));
+  const auto halves = Halves(lanes);
+  const uint64_t bytes = halves[0] + halves[1];
+  const uint64_t pairs = (bytes & 0x00FF00FF00FF00FF) + (bytes >> 8 & 0x00FF00FF00FF00FF);
+  return static_cast<int>(pairs * 0x0001000100010001 >> 48);
+}
+
+int count_newlines(const char* const start, const char* end) {
+  const char* at = start;
   constexpr ptrdiff_t kMostRounds = 127;  // that a lane can count
   int count = 0;
   while (end - at >= 16) {
     Lanes sums{};
     for (ptrdiff_t rounds = std::min((end - at) / 16, kMostRounds); rounds > 0; --rounds, at += 16) {
-      Lanes lanes;
-      std::memcpy(&lanes, at, sizeof lanes);
-      sums -= lanes == '\n';
+      sums -= Lanes(lanes_at(at) == '\n');
     }
-    const auto halves = std::bit_cast<std::array<uint64_t, 2>>(sums);
-    const uint64_t bytes = halves[0] + halves[1];
-    const uint64_t pairs = (bytes & 0x00FF00FF00FF00FF) + (bytes >> 8 & 0x00FF00FF00FF00FF);
-    count += static_cast<int>(pairs * 0x0001000100010001 >> 48);
+    count += sum_of(sums);
+  }
+  if (at != end && end - start >= 16) {  // the last 16 bytes, but for those that have been counted
+    constexpr Lanes kPlaces{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+    const auto counted = static_cast<unsigned char>(16 - (end - at));
+    return count + sum_of(-Lanes((lanes_at(end - 16) == '\n') & (kPlaces >= counted)));
   }
   for (; at != end; ++at) count += static_cast<int>(*at == '\n');
   return count;

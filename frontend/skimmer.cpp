@@ -11,8 +11,9 @@ namespace fuelsh {
 namespace {
 
 // A short word as a number, to switch on.
-constexpr uint64_t packed(std::string_view word) {
+[[gnu::always_inline]] constexpr uint64_t packed(std::string_view word) {
   uint64_t bits = 0;
+#pragma GCC unroll 8
   for (const char c : word) bits = bits << 8 | static_cast<unsigned char>(c);
   return bits;
 }
@@ -35,20 +36,29 @@ class Skimmer final : WordSkimmer {
     bool strip_tabs;
   };
 
-  bool skip_blanks() {
-    for (;; at_ += 2) {
-      const char* at = at_;
-      while (is_blank(*at)) ++at;
-      at_ = at;
-      if (*at_ != '\\' || at_[1] != '\n') break;
+  [[gnu::always_inline]] bool skip_blanks() {
+    const char* at = at_;
+    while (is_blank(*at)) ++at;
+    at_ = at;
+    return !stops(*at, kSpacing) || *at == '\n' || skip_continuations_and_comment();
+  }
+
+  [[gnu::noinline]] bool skip_continuations_and_comment() {
+    while (*at_ == '\\' && at_[1] == '\n') {
       if (!is_blank(at_[-1]) || at_ + 2 == end_) return false;
+      for (at_ += 2; is_blank(*at_);) ++at_;
     }
     if (*at_ == '#') at_ += rest().find('\n');
     return true;
   }
 
-  bool skip_newlines() {
-    while (skip_blanks()) {
+  [[gnu::always_inline]] bool skip_newlines() {
+    if (*at_ == ' ') ++at_;
+    return !stops(*at_, kSpacing) || skip_lines();
+  }
+
+  [[gnu::noinline]] bool skip_lines() {
+    while (*at_ == '\n' || skip_blanks()) {
       if (*at_ != '\n') return true;
       if (!pass_newline() || (document_count_ > 0 && !read_documents())) return false;
     }
@@ -68,39 +78,37 @@ class Skimmer final : WordSkimmer {
     return true;
   }
 
-  // The next word, packed, if it is short and has no quotes or expansions; otherwise 0.
-  uint64_t bare_word() const {
-    uint64_t bits = 0;
-    for (const char* at = at_; !stops(*at, kBetweenWords); ++at) {
-      if (at - at_ == sizeof bits || (stops(*at, kWord) && *at != '{')) return 0;
-      bits = bits << 8 | static_cast<unsigned char>(*at);
-    }
-    return bits;
+  [[gnu::always_inline]] bool at_keyword(std::string_view text) const {
+    return rest().starts_with(text) && stops(at_[text.size()], kBetweenWords);
   }
 
-  // The same if it may be a reserved word.
-  uint64_t reserved_word() const {
+  // The one that is next, packed; or 0.
+  [[gnu::always_inline]] uint64_t one_of(const auto&... words) const {
+    return ((at_keyword(words) ? packed(words) : 0) | ...);
+  }
+
+  [[gnu::always_inline]] uint64_t reserved_word() const {
     switch (*at_) {
-      case '!':
-      case '{':
-      case '}':
-      case '[':
-      case ']':
-      case 'c':
-      case 'd':
-      case 'e':
-      case 'f':
-      case 'i':
-      case 's':
-      case 't':
-      case 'u':
-      case 'w': return bare_word();
+      case '!': return one_of("!");
+      case '{': return one_of("{");
+      case '}': return one_of("}");
+      case '[': return one_of("[[");
+      case ']': return one_of("]]");
+      case 'c': return one_of("case", "coproc");
+      case 'd': return one_of("do", "done");
+      case 'e': return one_of("else", "elif", "esac");
+      case 'f': return one_of("fi", "for", "function");
+      case 'i': return one_of("if", "in");
+      case 's': return one_of("select");
+      case 't': return one_of("then", "time");
+      case 'u': return one_of("until");
+      case 'w': return one_of("while");
       default: return 0;
     }
   }
 
   [[gnu::always_inline]] bool keyword(std::string_view text) {
-    if (!rest().starts_with(text) || !stops(at_[text.size()], kBetweenWords)) return false;
+    if (!at_keyword(text)) return false;
     at_ += text.size();
     return true;
   }
@@ -125,7 +133,7 @@ class Skimmer final : WordSkimmer {
   bool list(bool may_be_empty) {
     while (skip_newlines()) {
       const uint64_t first = reserved_word();
-      if (*at_ == ')' || at_arm_end() || closes_list(first)) return may_be_empty;
+      if (*at_ == ')' || at_arm_end() || (first != 0 && closes_list(first))) return may_be_empty;
       if (!and_or(first)) return false;
       may_be_empty = true;
       if (*at_ != '\n' && !take('&') && (at_arm_end() || !take(';'))) return true;
@@ -149,14 +157,15 @@ class Skimmer final : WordSkimmer {
         if (!skip_blanks()) return false;
         continue;
       }
-      if (!command(first)) return false;
+      if (first == 0 && *at_ != '(' ? !simple() : !compound_command(first)) return false;
+      if (*at_ == '\n' || *at_ == ';') return true;
       piped = !take('&', '&') && !take('|', '|');
       if (piped && !take('|', '&') && !take('|')) return true;
       if (!skip_newlines()) return false;
     }
   }
 
-  bool command(uint64_t first) {
+  [[gnu::noinline]] bool compound_command(uint64_t first) {
     switch (first) {
       case packed("{"):
       case packed("[["):
@@ -164,16 +173,9 @@ class Skimmer final : WordSkimmer {
       case packed("while"):
       case packed("until"):
       case packed("for"):
-      case packed("case"): break;
-      case packed("!"):
-      case packed("]]"):
-      case packed("in"):
-      case packed("time"):
-      case packed("select"):
-      case packed("coproc"):
-      case packed("function"): return false;
-      default:
-        if (*at_ != '(') return !closes_list(first) && simple();
+      case packed("case"):
+      case 0: break;
+      default: return false;
     }
     if (!nested([&] { return compound(first); })) return false;
     while (skip_blanks()) {
@@ -235,7 +237,7 @@ class Skimmer final : WordSkimmer {
       } while (take('|'));
       if (!take(')') || !list(true)) return false;
       if (take(';', ';')) take('&');
-      else if (!take(';', '&') && bare_word() != packed("esac")) return false;
+      else if (!take(';', '&') && !at_keyword("esac")) return false;
     }
     return false;
   }
@@ -247,7 +249,7 @@ class Skimmer final : WordSkimmer {
     return true;
   }
 
-  bool at_test_end() const { return *at_ == ']' && bare_word() == packed("]]"); }
+  bool at_test_end() const { return at_keyword("]]"); }
 
   bool condition_word(Groups groups) {
     const bool starts = skip_blanks() && (at_word() || (groups == Groups::Regex && (*at_ == '(' || *at_ == '|')));
@@ -272,38 +274,40 @@ class Skimmer final : WordSkimmer {
   }
 
   bool simple() {
-    bool named = false;
-    bool declares = false;
-    for (const char* const start = at_; skip_blanks();) {
+    for (const char* const start = at_;;) {
       const char* const begin = at_;
-      if (at_redirect()) {
+      if (stops(*at_, kRedirect) && at_redirect()) {
         if (!redirect()) return false;
       } else if (!at_word()) {
         return at_ != start && *at_ != '(';
-      } else if (const size_t length = named && !declares ? 0 : name_length(rest());
-                 length > 0 && (at_[length] == '=' || at_[length] == '+' || at_[length] == '[')) {
-        at_ += length;
+      } else if (take_assigned_name()) {
         if (!assignment()) return false;
-      } else if (!word()) {
-        return false;
-      } else if (!std::exchange(named, true)) {
-        declares = is_declaration_command({begin, static_cast<size_t>(at_ - begin)});
+      } else {
+        return word() && arguments(is_declaration_command({begin, static_cast<size_t>(at_ - begin)}));
       }
-      if (named && !declares) skip_plain_arguments();
+      if (!skip_blanks()) return false;
+    }
+  }
+
+  bool arguments(bool declares) {
+    while (skip_blanks()) {
+      if (stops(*at_, kRedirect)) {
+        if (at_redirect()) {
+          if (!redirect()) return false;
+          continue;
+        }
+        if (!at_word()) return *at_ != '(';
+      }
+      if (declares && take_assigned_name() ? !assignment() : !word()) return false;
     }
     return false;
   }
 
-  // Most arguments have no quotes or expansions, and one blank before them.
-  void skip_plain_arguments() {
-    const char* at = at_;
-    while (*at == ' ' && at[1] != '#') {
-      const char* end = at + 1;
-      while (!stops(*end, kWord)) ++end;
-      if (end == at + 1 || !contains(" \n;", *end)) break;
-      at = end;
-    }
-    at_ = at;
+  // It passes any name, since that is how a word may start too.
+  [[gnu::always_inline]] bool take_assigned_name() {
+    const size_t length = name_length(rest());
+    at_ += length;
+    return length > 0 && contains("=+[", *at_);
   }
 
   // What follows the name.

@@ -16,11 +16,33 @@ constinit const std::array<uint8_t, 256> WordSkimmer::kStops = [] {
   mark("}(", kOperand);
   mark("[] \t", kSubscript);
   mark("();[]", kArithmetic);
+  mark(" \t\n\\#", kSpacing);
+  mark(std::string_view("0123456789\n;&|()<>\0", 19), kRedirect);
   return table;
 }();
 
+[[gnu::always_inline]] inline bool WordSkimmer::double_quotes() {
+  for (const char* at = at_ + 1;;) {
+    if (end_ - at >= static_cast<ptrdiff_t>(kLaneCount)) {
+      const Lanes lanes = lanes_at(at);
+      at += first_true((lanes == '"') | (lanes == '$') | (lanes == '\\') | (lanes == '`') | (lanes == '\n'));
+    }
+    while (!stops(*at, kQuotes)) ++at;
+    if (*at == '$' && (kNameChars[static_cast<unsigned char>(at[1])] || at[1] == '\'' || at[1] == '"')) {
+      ++at;
+      continue;
+    }
+    at_ = at;
+    if (take('"')) return true;
+    // A continuation after a blank cuts no token.
+    if (*at_ == '\\' && at_[1] == '\n' && is_blank(at_[-1])) ++at_;
+    if (*at_ == '$' ? !dollar(true) : *at_ == '\n' ? !pass_newline() : !quoting(true)) return false;
+    at = at_;
+  }
+}
+
 // A quote, a backslash or an expansion.
-bool WordSkimmer::quoting(bool quoted) {
+[[gnu::noinline]] bool WordSkimmer::quoting(bool quoted) {
   switch (*at_) {
     case '$': return dollar(quoted);
     case '"': return double_quotes();
@@ -42,12 +64,13 @@ bool WordSkimmer::escaped_up_to(char closer) {
   return true;
 }
 
-bool WordSkimmer::word(Groups groups) {
-  for (int open = 0;;) {
-    const char* const plain = at_;
-    skip_plain(kWord);
+bool WordSkimmer::rest_of_word(const char* plain, Groups groups) {
+  for (int open = 0;; plain = at_, skip_plain(kWord)) {
     const char c = *at_;
-    if (!stops(c, kBetweenWords)) {
+    if (c == '"') {
+      if (!double_quotes()) return false;
+      if (open == 0 && (*at_ == ' ' || *at_ == '\n')) return true;
+    } else if (!stops(c, kBetweenWords)) {
       if (!quoting(false)) return false;
     } else if (open > 0) {
       if (c == '\n') return false;
@@ -64,16 +87,6 @@ bool WordSkimmer::word(Groups groups) {
       return true;
     }
   }
-}
-
-bool WordSkimmer::double_quotes() {
-  for (++at_, skip_plain(kQuotes); !take('"'); skip_plain(kQuotes)) {
-    // A continuation after a blank cuts no token.
-    if (*at_ == '\\' && at_[1] == '\n' && is_blank(at_[-1])) ++at_;
-    if (*at_ == '$' && (at_[1] == '\'' || at_[1] == '"')) ++at_;
-    else if (*at_ == '\n' ? !pass_newline() : !quoting(true)) return false;
-  }
-  return true;
 }
 
 bool WordSkimmer::dollar(bool quoted) {

@@ -14,7 +14,16 @@ namespace fuelsh {
 class WordSkimmer {
  protected:
   // Where text is being read. Each is a bit in kStops.
-  enum Place : uint8_t { kWord = 1, kQuotes = 2, kOperand = 4, kSubscript = 8, kArithmetic = 16, kBetweenWords = 32 };
+  enum Place : uint8_t {
+    kWord = 1,
+    kQuotes = 2,
+    kOperand = 4,
+    kSubscript = 8,
+    kArithmetic = 16,
+    kBetweenWords = 32,
+    kSpacing = 64,    // what may come before a command and mean nothing
+    kRedirect = 128,  // what may start a redirection, or end a command
+  };
   enum class Groups : uint8_t { None, Extglob, Regex };
 
   WordSkimmer(std::string_view lines, bool extglob)
@@ -47,7 +56,11 @@ class WordSkimmer {
   }
 
   bool word() { return word(groups_); }
-  bool word(Groups groups);
+  [[gnu::always_inline]] bool word(Groups groups) {
+    const char* const plain = at_;
+    skip_plain(kWord);
+    return *at_ == ' ' || *at_ == '\n' || rest_of_word(plain, groups);
+  }
   // From a [ to just after its ].
   bool subscript();
   // From (( to just after )).
@@ -66,6 +79,8 @@ class WordSkimmer {
     while (!stops(*at, place)) ++at;
     at_ = at;
   }
+  // `plain` is where the run of plain characters began that has just ended.
+  bool rest_of_word(const char* plain, Groups groups);
   bool quoting(bool quoted);
   bool escaped_up_to(char closer);
   bool double_quotes();

@@ -19,6 +19,9 @@ FUELSH_FLATTEN Unit::Unit(BytecodePointer compiled, Names& names)
   }
   slots.reserve(program->names.size());
   for (const Bytecode::Span span : program->names) {
+    constexpr size_t kAhead = 6;
+    if (names.is_large() && slots.size() + kAhead < program->names.size()) [[unlikely]]
+      names.expect(program->text(program->names[slots.size() + kAhead]));
     slots.push_back(names.intern(program->text(span)));
     slot_end = std::max(slot_end, slots.back() + 1);
   }

@@ -172,7 +172,6 @@ void turn_nuls_into_newlines(Bytes& block) {
 }
 
 int64_t count_occurrences(std::string_view text, char byte) {
-  using Lanes [[gnu::vector_size(16)]] = uint8_t;
   charge_bytes(text.size(), price::kCopy);
   int64_t count = 0;
   while (text.size() >= 4 * sizeof(Lanes)) {

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <cstring>
 
 #include "runtime/base/base64.h"
@@ -25,20 +24,16 @@ constexpr auto kUnescaped = [] {
 
 bool is_special(char c) { return c == '"' || c == '\\' || static_cast<unsigned char>(c) < ' '; }
 
-constexpr size_t kBlock = 16;
-
 // The first special character from `at` on, looking at a block at a time. What it passes goes to `copy`, if there is
 // one, which must have a block to spare.
 template <class Copy = std::nullptr_t>
 [[gnu::always_inline]] inline size_t find_special(std::string_view text, size_t at, Copy copy = nullptr) {
   constexpr bool kCopies = std::is_pointer_v<Copy>;
-  using Lanes = unsigned char __attribute__((vector_size(kBlock)));
-  for (Lanes lanes; at + sizeof lanes <= text.size(); at += sizeof lanes) {
-    std::memcpy(&lanes, text.data() + at, sizeof lanes);
+  for (; at + kLaneCount <= text.size(); at += kLaneCount) {
+    const Lanes lanes = lanes_at(text.data() + at);
     if constexpr (kCopies) std::memcpy(std::exchange(copy, copy + sizeof lanes), &lanes, sizeof lanes);
-    const auto found = std::bit_cast<std::array<uint64_t, 2>>(((lanes & 0xE0) == 0) | (lanes == '"') | (lanes == '\\'));
-    if ((found[0] | found[1]) != 0)
-      return at + static_cast<size_t>(found[0] != 0 ? std::countr_zero(found[0]) : 64 + std::countr_zero(found[1])) / 8;
+    const size_t found = first_true((lanes < ' ') | (lanes == '"') | (lanes == '\\'));
+    if (found < kLaneCount) return at + found;
   }
   for (; at < text.size() && !is_special(text[at]); ++at) {
     if constexpr (kCopies) *copy++ = text[at];
@@ -165,7 +160,7 @@ std::string JsonReader::string() {
   // What it stands for is no longer than what is written.
   size_t end = special;
   while ((end = text_.find('"', end)) != kNowhere && (end - text_.find_last_not_of('\\', end - 1)) % 2 == 0) ++end;
-  std::string out(std::min(end, text_.size()) - at_ + kBlock, '\0');
+  std::string out(std::min(end, text_.size()) - at_ + kLaneCount, '\0');
   for (char* next = out.data();;) {
     special = find_special(text_, at_, next);
     next += special - std::exchange(at_, special);

@@ -1,4 +1,5 @@
 #include "runtime/base/change_case.h"
+#include "runtime/base/lanes.h"
 
 #include <algorithm>
 #include <array>
@@ -48,7 +49,6 @@ size_t change_short_characters(const char* text, const WindowCharacters& whole, 
 }  // namespace
 
 void change_ascii_case(std::string_view text, bool upper, char* out) {
-  using Lanes [[gnu::vector_size(16)]] = uint8_t;
   const uint8_t first = upper ? 'a' : 'A';
   if (text.size() < sizeof(Lanes)) {
     for (const char c : text) *out++ = static_cast<char>(c ^ (static_cast<uint8_t>(c - first) < 26 ? 0x20 : 0));

@@ -1,4 +1,5 @@
 #include "runtime/base/characters.h"
+#include "runtime/base/lanes.h"
 
 #include <algorithm>
 #include <cstdlib>
@@ -9,14 +10,11 @@ namespace fuelsh {
 namespace {
 
 constexpr size_t kBlock = Buffer::kIndexedSize;
-constexpr size_t kLanes = 16;
 constexpr size_t kLookAhead = 3;  // the bytes that settle whether one starts a character
-
-using Lanes = unsigned char __attribute__((vector_size(kLanes)));
 
 Lanes load(const char* bytes) {
   Lanes lanes;
-  std::memcpy(&lanes, bytes, kLanes);
+  std::memcpy(&lanes, bytes, kLaneCount);
   return lanes;
 }
 
@@ -35,7 +33,7 @@ Lanes load(const char* bytes) {
 
 size_t sum_of(Lanes lanes) {
   size_t sum = 0;
-  for (size_t lane = 0; lane < kLanes; ++lane) sum += lanes[lane];
+  for (size_t lane = 0; lane < kLaneCount; ++lane) sum += lanes[lane];
   return sum;
 }
 
@@ -43,7 +41,7 @@ size_t sum_of(Lanes lanes) {
 // look-ahead.
 size_t trailing_bytes(std::string_view text, size_t from, size_t to) {
   Lanes sums{};
-  for (; from + kLanes <= to && from + kLanes + kLookAhead <= text.size(); from += kLanes)
+  for (; from + kLaneCount <= to && from + kLaneCount + kLookAhead <= text.size(); from += kLaneCount)
     sums += trailing_counts(text.data() + from);
   size_t sum = sum_of(sums);
   for (; from < to; ++from) sum += decode_utf8(text.substr(from)).length - 1;
@@ -133,8 +131,8 @@ size_t Characters::offset_of(size_t character) const {
   }
   size_t at = block * kBlock;
   size_t left = character - characters_before(block);
-  for (; left >= kLanes + kLookAhead && at + kLanes + kLookAhead <= text_.size(); at += kLanes)
-    left -= kLanes - sum_of(trailing_counts(text_.data() + at));
+  for (; left >= kLaneCount + kLookAhead && at + kLaneCount + kLookAhead <= text_.size(); at += kLaneCount)
+    left -= kLaneCount - sum_of(trailing_counts(text_.data() + at));
   return at + skip_characters(text_.substr(at), left);
 }
 
@@ -142,7 +140,7 @@ std::string_view Characters::wide_part(size_t first, size_t most) const {
   charge(2 * price::kItem);
   first += skipped_;
   size_t start = 0;
-  if (bookmark_ != nullptr && first - bookmark_->character <= kLanes)
+  if (bookmark_ != nullptr && first - bookmark_->character <= kLaneCount)
     start = bookmark_->offset + skip_characters(text_.substr(bookmark_->offset), first - bookmark_->character);
   else start = offset_of(first);
   if (bookmark_ != nullptr) {
@@ -152,7 +150,7 @@ std::string_view Characters::wide_part(size_t first, size_t most) const {
   }
   const std::string_view rest = text_.substr(start);
   if (most >= rest.size()) return rest;
-  return rest.substr(0, most <= kLanes ? skip_characters(rest, most) : offset_of(first + most) - start);
+  return rest.substr(0, most <= kLaneCount ? skip_characters(rest, most) : offset_of(first + most) - start);
 }
 
 }  // namespace fuelsh

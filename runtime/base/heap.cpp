@@ -10,7 +10,6 @@
 
 #include <atomic>
 #include <cstring>
-#include <utility>
 
 #include "runtime/base/platform.h"
 
@@ -119,15 +118,15 @@ void ask_for_huge_pages(void* block, size_t bytes) {
   if (block != nullptr && first < end) platform::prefer_huge_pages(reinterpret_cast<void*>(first), end - first);
 }
 
-// A heap that has outgrown a huge page is likely to fill the next one too.
+// A heap that has outgrown the region and a huge page is likely to fill the next one too.
 void look_ahead_of(void* block, size_t bytes) {
   [[gnu::tls_model("initial-exec")]] static constinit thread_local uintptr_t furthest = 0;
   const uintptr_t next = (reinterpret_cast<uintptr_t>(block) + bytes + kHugePage) & ~(kHugePage - 1);
   if (next <= furthest || block == nullptr) [[likely]]
     return;
   void* const page = reinterpret_cast<void*>(next);
-  if (std::exchange(furthest, next) != 0 && library().owns != nullptr && library().owns(page))
-    platform::prefer_huge_pages(page, kHugePage);
+  furthest = next;
+  if (library().owns != nullptr && library().owns(page)) platform::prefer_huge_pages(page, kHugePage);
 }
 
 size_t mapped_size(size_t bytes) { return (bytes + kHugePage - 1) & ~(kHugePage - 1); }

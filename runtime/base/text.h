@@ -7,6 +7,7 @@
 #include <string_view>
 #include <utility>
 
+#include "runtime/base/lanes.h"
 #include "runtime/base/memory.h"
 
 namespace fuelsh {
@@ -61,6 +62,11 @@ constexpr int hex_value(int c) {
 // The length of the letters, digits and underscores that `text` starts with.
 constexpr size_t word_length(std::string_view text) {
   size_t length = 0;
+  if (!std::is_constant_evaluated() && text.size() >= kLaneCount) {
+    const Lanes lanes = lanes_at(text.data());
+    length = first_true((((lanes | 32) - 'a') >= 26) & ((lanes - '0') >= 10) & (lanes != '_'));
+    if (length < kLaneCount) return length;
+  }
   while (length < text.size() && kNameChars[static_cast<unsigned char>(text[length])]) ++length;
   return length;
 }

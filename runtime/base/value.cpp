@@ -140,7 +140,14 @@ FUELSH_FLATTEN void Value::append_other(const Value& other) {
 void Value::append(std::string_view text) {
   if (text.empty()) return;
   if (tag() != kLong) return append_to_short(text);
-  append_to_long(view(), text);
+  Buffer& held = *buffer();
+  const size_t end = offset() + long_size();
+  if (end + text.size() >= kLargeBlock || !held.can_append(held.data() + end, text.size()))
+    return append_to_long(view(), text);
+  owe_for_adding(nullptr, {}, text.size());
+  held.used = end + text.size();
+  high_ += text.size();
+  std::memcpy(held.data() + end, text.data(), text.size());
 }
 
 [[gnu::noinline]] void Value::append_to_short(std::string_view text) {
@@ -162,7 +169,7 @@ void Value::append(std::string_view text) {
   high_ = uint64_t{kLong} << kTagShift | size;
 }
 
-inline void Value::append_to_long(std::string_view old, std::string_view text) {
+[[gnu::noinline]] void Value::append_to_long(std::string_view old, std::string_view text) {
   if (uint64_t{old.size()} + text.size() > kLongest) trap(TrapKind::Memory);
   owe_for_adding(tag() == kLong ? buffer() : nullptr, old, text.size());
   if (tag() != kLong || !buffer()->can_append(old.data() + old.size(), text.size())) return append_with_growth(text);

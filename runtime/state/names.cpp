@@ -59,6 +59,11 @@ Slot Names::slot_of(std::string_view name) const {
   return search(packed.short_hash(), [&](const Value& known) { return known.identical(packed); });
 }
 
+void Names::expect(std::string_view name) const {
+  const uint64_t hash = name.size() <= Value::kInlineCapacity ? Value(name).short_hash() : hash_bytes(name);
+  __builtin_prefetch(buckets_ + (hash & bucket_mask_));
+}
+
 Slot Names::add(std::string_view name) {
   const auto place = [](Vector<Bucket>& buckets, Bucket bucket) {
     size_t at = bucket.hash;

@@ -51,6 +51,10 @@ class Names {
     const Slot known = name.tag() <= Value::kInlineCapacity ? find_short(name) : slot_of(name.str());
     return known != kUnknown ? std::optional(known) : std::nullopt;
   }
+  // Whether the table has outgrown the processor's nearest cache, so that `expect` is worth calling.
+  bool is_large() const { return count_ > 2048; }
+  // Says that this name will soon be looked for.
+  void expect(std::string_view name) const;
   // For short text. It may give kUnknown.
   Slot find_short(const Value& name) const;
   Slot size() const { return first_ + count_; }
