@@ -12,10 +12,11 @@ import time
 from collections import deque
 from collections.abc import Callable
 from importlib import import_module
+from statistics import median
 
 from million_jobs import ordinary_job
 
-ROUNDS = 3
+ROUNDS = 15
 
 
 def cpu_seconds() -> float:
@@ -47,11 +48,12 @@ def main() -> None:
             "`fuelsh.batch_lines`, from a file": lambda: deque(fuelsh.batch_lines(file.name), 0),
         }
         rounds = [[measure(work) for work in ways.values()] for _ in range(ROUNDS)]
-    best = [(min(wall for wall, _ in times), min(cpu for _, cpu in times)) for times in zip(*rounds)]
-    print(f"The best of {ROUNDS} runs of {args.jobs:,} jobs.\n")
+    print(f"Medians of {ROUNDS} rounds of {args.jobs:,} jobs. Each share is taken within a round.\n")
     print("| | jobs a second | of the command's | CPU microseconds a job |\n|---|--:|--:|--:|")
-    for name, (wall, cpu) in zip(ways, best):
-        print(f"| {name} | {args.jobs / wall:,.0f} | {best[0][0] / wall:.0%} | {cpu / args.jobs * 1e6:.1f} |")
+    for name, times in zip(ways, zip(*rounds)):
+        wall, cpu = map(median, zip(*times))
+        share = median(each[0][0] / own for each, (own, _) in zip(rounds, times))
+        print(f"| {name} | {args.jobs / wall:,.0f} | {share:.0%} | {cpu / args.jobs * 1e6:.1f} |")
 
 
 if __name__ == "__main__":

@@ -28,17 +28,17 @@ bool is_special(char c) { return c == '"' || c == '\\' || static_cast<unsigned c
 // one, which must have a block to spare.
 template <class Copy = std::nullptr_t>
 [[gnu::always_inline]] inline size_t find_special(std::string_view text, size_t at, Copy copy = nullptr) {
-  constexpr bool kCopies = std::is_pointer_v<Copy>;
+  const auto look_at = [&](Lanes lanes) {
+    if constexpr (std::is_pointer_v<Copy>) std::memcpy(std::exchange(copy, copy + sizeof lanes), &lanes, sizeof lanes);
+    return first_true((lanes < ' ') | (lanes == '"') | (lanes == '\\'));
+  };
   for (; at + kLaneCount <= text.size(); at += kLaneCount) {
-    const Lanes lanes = lanes_at(text.data() + at);
-    if constexpr (kCopies) std::memcpy(std::exchange(copy, copy + sizeof lanes), &lanes, sizeof lanes);
-    const size_t found = first_true((lanes < ' ') | (lanes == '"') | (lanes == '\\'));
-    if (found < kLaneCount) return at + found;
+    if (const size_t found = look_at(lanes_at(text.data() + at)); found < kLaneCount) return at + found;
   }
-  for (; at < text.size() && !is_special(text[at]); ++at) {
-    if constexpr (kCopies) *copy++ = text[at];
-  }
-  return at;
+  if (at == text.size()) return at;
+  char padded[kLaneCount] = {};  // and a NUL is special
+  std::memcpy(padded, text.data() + at, text.size() - at);
+  return at + look_at(lanes_at(padded));
 }
 
 struct Escape {
@@ -63,20 +63,6 @@ void make_room(std::string& out, size_t bytes) {
   if (out.capacity() - out.size() < bytes) out.reserve(out.size() + bytes + kLargeText);
 }
 
-void append_valid_string(std::string& out, std::string_view text) {
-  if (text.size() >= kLargeText) make_room(out, json_size(text));
-  out += '"';
-  for (size_t at = 0; at < text.size();) {
-    const size_t special = find_special(text, at);
-    out.append(text, at, special - at);
-    for (at = special; at < text.size() && is_special(text[at]); ++at) {
-      const Escape& escape = kEscapes[static_cast<size_t>(text[at])];
-      out.append(escape.text, escape.size);
-    }
-  }
-  out += '"';
-}
-
 }  // namespace
 
 void JsonReader::fail(std::string_view wanted) const {
@@ -87,14 +73,14 @@ void JsonReader::fail(std::string_view wanted) const {
   throw Error("expected " + std::string(wanted) + " " + (at_ < text_.size() ? where : "at the end of the line"));
 }
 
-char JsonReader::peek() {
+char JsonReader::peek_past_space() {
   const auto is_white = [](char c) { return c == ' ' || c == '\t' || c == '\r' || c == '\n'; };
   while (at_ < text_.size() && is_white(text_[at_])) ++at_;
   return at_ < text_.size() ? text_[at_] : '\0';
 }
 
 bool JsonReader::take(std::string_view token) {
-  const bool found = peek() == token[0] && (token.size() == 1 || text_.substr(at_).starts_with(token));
+  const bool found = peek() == token[0] && text_.substr(at_).starts_with(token);
   if (found) at_ += token.size();
   return found;
 }
@@ -110,13 +96,11 @@ bool JsonReader::boolean() {
 std::string_view JsonReader::number() {
   peek();
   const size_t start = at_;
-  const auto one_of = [&](std::string_view set) {
-    return at_ < text_.size() && contains(set, text_[at_]) && ++at_ > 0;
-  };
+  const auto one_of = [&](const auto& set) { return at_ < text_.size() && contains(set, text_[at_]) && ++at_ > 0; };
   const auto digits = [&] {
-    if (!one_of("0123456789")) fail("a number");
-    while (one_of("0123456789")) {
-    }
+    const size_t first = at_;
+    while (at_ < text_.size() && is_digit(text_[at_])) ++at_;
+    if (at_ == first) fail("a number");
   };
   one_of("-");
   if (!one_of("0")) digits();
@@ -151,25 +135,34 @@ char* JsonReader::unicode_escape(char* out) {
 }
 
 std::string JsonReader::string() {
-  if (!take("\"")) fail("a string");
-  size_t special = find_special(text_, at_);
-  if (special < text_.size() && text_[special] == '"') {
-    const size_t start = std::exchange(at_, special + 1);
-    return std::string(text_.substr(start, special - start));
+  std::string storage;
+  const std::string_view text = string(storage);
+  if (text.data() != storage.data()) return std::string(text);
+  return storage;
+}
+
+std::string_view JsonReader::string(std::string& storage) {
+  if (!take('"')) fail("a string");
+  const size_t special = find_special(text_, at_);
+  if (special == text_.size() || text_[special] != '"') {
+    unescape(special, storage);
+    return storage;
   }
+  const size_t start = std::exchange(at_, special + 1);
+  return {text_.data() + start, special - start};
+}
+
+[[gnu::noinline]] void JsonReader::unescape(size_t special, std::string& out) {
   // What it stands for is no longer than what is written.
   size_t end = special;
   while ((end = text_.find('"', end)) != kNowhere && (end - text_.find_last_not_of('\\', end - 1)) % 2 == 0) ++end;
-  std::string out(std::min(end, text_.size()) - at_ + kLaneCount, '\0');
+  out.resize(std::min(end, text_.size()) - at_ + kLaneCount);
   for (char* next = out.data();;) {
     special = find_special(text_, at_, next);
     next += special - std::exchange(at_, special);
     if (at_ == text_.size() || (text_[at_] != '"' && text_[at_] != '\\'))
       fail("a closing quote, or a control character to be escaped,");
-    if (text_[at_++] == '"') {
-      out.resize(static_cast<size_t>(next - out.data()));
-      return out;
-    }
+    if (text_[at_++] == '"') return out.resize(static_cast<size_t>(next - out.data()));
     const char meant = kUnescaped[static_cast<unsigned char>(at_ < text_.size() ? text_[at_] : '\0')];
     if (meant == '\0') {
       next = unicode_escape(next);
@@ -180,27 +173,38 @@ std::string JsonReader::string() {
   }
 }
 
-void JsonReader::nested(char opener, char closer, FunctionRef<void()> each) {
-  if (!take({&opener, 1})) fail(opener == '{' ? "an object" : "an array");
-  if (++depth_ > kDeepestJson) throw Error("nested more than " + std::to_string(kDeepestJson) + " deep");
-  if (!take({&closer, 1})) {
-    for (each(); take(","); each()) {
-      if (peek() == closer) fail("another item, since JSON allows no comma after the last,");
-    }
-    if (!take({&closer, 1})) fail(std::string("a comma or ") + closer);
+bool JsonReader::open(char opener) {
+  if (!take(opener)) fail(opener == '{' ? "an object" : "an array");
+  if (depth_ == kDeepestJson) throw Error("nested more than " + std::to_string(kDeepestJson) + " deep");
+  if (take(opener == '{' ? '}' : ']')) return false;
+  ++depth_;
+  return true;
+}
+
+bool JsonReader::has_next(char closer) {
+  if (take(',')) {
+    if (peek() == closer) fail("another item, since JSON allows no comma after the last,");
+    return true;
   }
+  if (!take(closer)) fail(closer == '}' ? "a comma or }" : "a comma or ]");
   --depth_;
+  return false;
+}
+
+std::string_view JsonReader::key(std::string& storage) {
+  const std::string_view name = string(storage);
+  if (!take(':')) fail("a colon");
+  return name;
 }
 
 void JsonReader::object(FunctionRef<void(const std::string& key)> member) {
-  nested('{', '}', [&] {
-    const std::string key = string();
-    if (!take(":")) fail("a colon");
-    member(key);
-  });
+  std::string storage;
+  for (bool more = open('{'); more; more = has_next('}')) member(std::string(key(storage)));
 }
 
-void JsonReader::array(FunctionRef<void()> item) { nested('[', ']', item); }
+void JsonReader::array(FunctionRef<void()> item) {
+  for (bool more = open('['); more; more = has_next(']')) item();
+}
 
 std::string_view JsonReader::skip() {
   const char first = peek();
@@ -230,19 +234,42 @@ size_t json_prefix(std::string_view text, size_t room) {
   return end;
 }
 
+void append_valid_json_string(std::string& out, std::string_view utf8) {
+  if (utf8.size() >= kLargeText) make_room(out, json_size(utf8));
+  // Each part is spelled here, so that the string grows once for it.
+  constexpr size_t kPart = 256;
+  char spelled[kPart * sizeof(Escape::text) + kLaneCount + 2];
+  char* next = spelled;
+  *next++ = '"';
+  do {
+    const std::string_view part = utf8.substr(0, kPart);
+    utf8.remove_prefix(part.size());
+    for (size_t at = 0;; ++at) {
+      const size_t special = find_special(part, at, next);
+      next += special - std::exchange(at, special);
+      if (at == part.size()) break;
+      const Escape& escape = kEscapes[static_cast<size_t>(part[at])];
+      std::memcpy(next, escape.text, sizeof escape.text);
+      next += escape.size;
+    }
+    if (utf8.empty()) *next++ = '"';
+    out.append(spelled, static_cast<size_t>(std::exchange(next, spelled) - spelled));
+  } while (!utf8.empty());
+}
+
 void append_json_string(std::string& out, std::string_view text) {
-  if (is_valid_utf8(text)) return append_valid_string(out, text);
+  if (is_valid_utf8(text)) return append_valid_json_string(out, text);
   std::string mended;
   for (Character next{}; !text.empty(); text.remove_prefix(next.length)) {
     next = decode_utf8(text);
     mended += next.valid() ? text.substr(0, next.length) : "\uFFFD";
   }
-  append_valid_string(out, mended);
+  append_valid_json_string(out, mended);
 }
 
 void append_json_bytes(std::string& out, std::string_view name, std::string_view bytes) {
   out.append("\"").append(name);
-  if (is_valid_utf8(bytes)) return append_valid_string(out += "\": ", bytes);
+  if (is_valid_utf8(bytes)) return append_valid_json_string(out += "\": ", bytes);
   append_json_base64(out += "_base64\": ", bytes);
 }
 

@@ -13,22 +13,33 @@ class JsonReader {
   explicit JsonReader(std::string_view text) : text_(text) {}
 
   // The first character of the next value.
-  char peek();
+  char peek() {
+    at_ += static_cast<size_t>(at_ < text_.size() && text_[at_] == ' ');
+    return at_ < text_.size() && text_[at_] > ' ' ? text_[at_] : peek_past_space();
+  }
   bool take_null();
   std::string string();
+  // The same, with no copy unless it has escapes, and then in `storage`.
+  std::string_view string(std::string& storage);
   // As it is written.
   std::string_view number();
   bool boolean();
   void object(FunctionRef<void(const std::string& key)> member);
   void array(FunctionRef<void()> item);
+  // What those two are made of: `for (bool more = open('{'); more; more = has_next('}'))`, with `key` and a value.
+  bool open(char opener);
+  bool has_next(char closer);
+  std::string_view key(std::string& storage);
   // Checks the next value and gives its text.
   std::string_view skip();
   void expect_end();
 
  private:
   [[noreturn]] void fail(std::string_view wanted) const;
+  char peek_past_space();
+  bool take(char mark) { return peek() == mark && ++at_ > 0; }
   bool take(std::string_view token);
-  void nested(char opener, char closer, FunctionRef<void()> each);
+  void unescape(size_t special, std::string& out);
   char* unicode_escape(char* out);
   uint32_t code_unit();
 
@@ -44,6 +55,7 @@ size_t json_prefix(std::string_view text, size_t room);
 
 // Bytes that are not UTF-8 become U+FFFD.
 void append_json_string(std::string& out, std::string_view text);
+void append_valid_json_string(std::string& out, std::string_view utf8);
 void append_json_base64(std::string& out, std::string_view bytes);
 // `"name": "text"`, or `"name_base64": "..."` if the bytes are not UTF-8.
 void append_json_bytes(std::string& out, std::string_view name, std::string_view bytes);

@@ -1,61 +1,17 @@
 // Jobs into a batch and results out of it, many at a call.
 //
-// A small job takes some 30 microseconds, and Python's thread shares the cores with the workers. So a call of Python's
-// JSON encoder, a call of this module and a wake-up for each job would together cost as much as running it.
+// Python's thread shares the cores with the workers, and a call of this module and a wake-up for each small job would
+// together cost as much as running it.
 #pragma once
 
 #include <chrono>
 #include <thread>
 
-#include "host/api/json.h"
 #include "host/batch/job_source.h"
 #include "host/python/handles.h"
+#include "host/python/plain_json.h"
 
 namespace fuelsh::python {
-
-// Writes plain dicts, lists, strings and whole numbers. False for anything else, which is left to Python's `json`.
-inline bool append_plain_json(std::string& out, PyObject* value, int depth = 0) {
-  constexpr int kDeepest = 8;
-  const auto append_item = [&](PyObject* item, char after) {
-    const bool plain = depth < kDeepest && append_plain_json(out, item, depth + 1);
-    out += after;
-    return plain;
-  };
-  const auto close_with = [&](char closer) {
-    if (out.ends_with(',')) out.pop_back();
-    out += closer;
-    return true;
-  };
-  if (PyUnicode_CheckExact(value)) {
-    Py_ssize_t size = 0;
-    const char* text = PyUnicode_AsUTF8AndSize(value, &size);
-    if (text != nullptr) append_json_string(out, {text, static_cast<size_t>(size)});
-    else PyErr_Clear();
-    return text != nullptr;
-  }
-  if (PyDict_CheckExact(value)) {
-    out += '{';
-    PyObject* key = nullptr;
-    PyObject* item = nullptr;
-    for (Py_ssize_t at = 0; PyDict_Next(value, &at, &key, &item) != 0;) {
-      if (!PyUnicode_CheckExact(key) || !append_item(key, ':') || !append_item(item, ',')) return false;
-    }
-    return close_with('}');
-  }
-  if (PyList_CheckExact(value) || PyTuple_CheckExact(value)) {
-    out += '[';
-    for (Py_ssize_t at = 0; at < PySequence_Fast_GET_SIZE(value); ++at) {
-      if (!append_item(PySequence_Fast_GET_ITEM(value, at), ',')) return false;
-    }
-    return close_with(']');
-  }
-  int overflow = 0;
-  if (PyLong_CheckExact(value)) out += std::to_string(PyLong_AsLongLongAndOverflow(value, &overflow));
-  else if (value == Py_None || PyBool_Check(value))
-    out += value == Py_None ? "null" : value == Py_True ? "true" : "false";
-  else return false;
-  return overflow == 0;
-}
 
 // Calls `submit_one` until the batch is full, or a slow source has kept the results waiting for a moment. False once
 // that has returned false, at the source's end.
@@ -98,15 +54,21 @@ inline bool fill_from_file(BatchHandle& batch, JobSource& file) {
 }
 
 // The results that are ready, but few enough that the workers have jobs left while Python uses them. If there are
-// none, and nothing to submit, it waits for one.
-inline py::list take_results(BatchHandle& batch, bool more_jobs, uint64_t timeout_ns) {
-  constexpr size_t kMost = 128;
+// none, and nothing to submit, it waits for one. They are bytes if `parse` is None; otherwise it is called for those
+// that are not plain.
+inline py::list take_results(BatchHandle& batch, bool more_jobs, uint64_t timeout_ns, py::handle parse) {
+  constexpr size_t kMost = 256;
   // Far less than the jobs of a full batch take. A worker that had to wake this thread would lose time on each job.
   constexpr std::chrono::milliseconds kNap(1);
   py::list results;
+  PlainJsonReader plain;
+  const auto add = [&](const std::string& line) {
+    if (parse.is_none()) return results.append(py::bytes(line));
+    const py::object result = plain.read(line);
+    results.append(result ? result : call_method(parse, "__call__", py::make_tuple(py::bytes(line))));
+  };
   const auto take_ready = [&] {
-    for (std::optional<std::string> result; results.size() < kMost && (result = batch->take(0));)
-      results.append(py::bytes(*result));
+    for (std::optional<std::string> result; results.size() < kMost && (result = batch->take(0));) add(*result);
   };
   const bool is_full = more_jobs && batch->full();
   take_ready();
@@ -115,8 +77,7 @@ inline py::list take_results(BatchHandle& batch, bool more_jobs, uint64_t timeou
     take_ready();
   }
   if (results.empty() && (!more_jobs || batch->full())) {
-    if (const std::optional<std::string> result = without_gil([&] { return batch->take(timeout_ns); }))
-      results.append(py::bytes(*result));
+    if (const std::optional<std::string> result = without_gil([&] { return batch->take(timeout_ns); })) add(*result);
   }
   return results;
 }

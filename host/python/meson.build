@@ -15,14 +15,12 @@ if not python_headers[0].found() or not python_headers[1].found()
   subdir_done()
 endif
 
-# It only passes calls along, and pybind11 is slow to optimise.
 python_extension = python.extension_module(
   '_native',
   'module.cpp',
   link_with: api_libraries,
   dependencies: [api_dependencies, shared_libraries, python_headers],
   link_args: '-Wl,--exclude-libs,ALL',
-  override_options: ['optimization=1'],
   build_by_default: for_wheel,
   install: for_wheel,
   subdir: 'fuelsh',

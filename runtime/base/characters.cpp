@@ -12,17 +12,11 @@ namespace {
 constexpr size_t kBlock = Buffer::kIndexedSize;
 constexpr size_t kLookAhead = 3;  // the bytes that settle whether one starts a character
 
-Lanes load(const char* bytes) {
-  Lanes lanes;
-  std::memcpy(&lanes, bytes, kLaneCount);
-  return lanes;
-}
-
 // For each of 16 bytes, how many more belong to the character that it starts. The rules are decode_multibyte's.
 [[gnu::always_inline]] inline Lanes trailing_counts(const char* bytes) {
-  const auto continues = [&](size_t ahead) { return (load(bytes + ahead) & 0xC0) == 0x80; };
-  const Lanes first = load(bytes);
-  const Lanes second = load(bytes + 1);
+  const auto continues = [&](size_t ahead) { return (lanes_at(bytes + ahead) & 0xC0) == 0x80; };
+  const Lanes first = lanes_at(bytes);
+  const Lanes second = lanes_at(bytes + 1);
   const auto bad = ((first == 0xE0) & (second < 0xA0)) | ((first == 0xED) & (second >= 0xA0)) |
                    ((first == 0xF0) & (second < 0x90)) | ((first == 0xF4) & (second >= 0x90));
   const auto two = (first >= 0xC2) & (first < 0xE0);

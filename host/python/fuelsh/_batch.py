@@ -5,7 +5,7 @@ import os
 from collections.abc import Callable, Generator, Iterable, Mapping
 from contextlib import closing
 from functools import partial
-from typing import Any, TypeVar, Unpack
+from typing import Any, Unpack
 
 from . import _native
 from ._http import Lease
@@ -13,8 +13,8 @@ from ._options import BatchOptions, given, sandbox_options
 
 Job = Mapping[str, Any] | str | bytes
 Jobs = Iterable[Job] | str | os.PathLike[str]
-_Chunks = Generator[list[bytes], None, None]
-_Item = TypeVar("_Item")
+_Chunks = Generator[list[Any], None, None]
+_Parse = Callable[[bytes], Any] | None
 
 _SIGNAL_CHECK_NS = 50_000_000
 _MOST_THREADS = 4096
@@ -58,7 +58,7 @@ def _spelled(job: Job, line: int) -> str | bytes | None:
     return job if job and not job.isspace() else None
 
 
-def _chunks(queue: _native.Batch, fill: Callable[[], bool], lease: Lease | None) -> _Chunks:
+def _chunks(queue: _native.Batch, fill: Callable[[], bool], parse: _Parse, lease: Lease | None) -> _Chunks:
     """`lease` is here to last as long as the batch."""
     failure = None
     more = True
@@ -68,14 +68,14 @@ def _chunks(queue: _native.Batch, fill: Callable[[], bool], lease: Lease | None)
                 more = more and fill()
             except Exception as error:  # the jobs before it still give their results
                 more, failure = False, error
-            yield queue.take(more, _SIGNAL_CHECK_NS)
+            yield queue.take(more, _SIGNAL_CHECK_NS, parse)
     finally:
         queue.close()
     if failure is not None:
         raise failure
 
 
-def _start(jobs: Jobs, options: BatchOptions) -> _Chunks:
+def _start(jobs: Jobs, options: BatchOptions, parse: _Parse) -> _Chunks:
     chosen = given(options, BatchOptions)
     threads = chosen.get("threads", 0)
     if "threads" in chosen and not 1 <= threads <= _MOST_THREADS:
@@ -87,25 +87,21 @@ def _start(jobs: Jobs, options: BatchOptions) -> _Chunks:
         native, threads, chosen.get("unordered", False), chosen.get("timing", False), chosen.get("setup", "")
     )
     if isinstance(jobs, (str, os.PathLike)):
-        return _chunks(queue, partial(queue.fill_from_file, _native.JobFile(os.fsencode(jobs), native.limits)), lease)
-    return _chunks(queue, partial(queue.fill_from_iterator, iter(jobs), _spelled), lease)
+        fill = partial(queue.fill_from_file, _native.JobFile(os.fsencode(jobs), native.limits))
+    else:
+        fill = partial(queue.fill_from_iterator, iter(jobs), _spelled)
+    return _chunks(queue, fill, parse, lease)
 
 
-def _each(chunks: _Chunks, items: Callable[[list[bytes]], list[_Item]]) -> Generator[_Item, None, None]:
+def _each(chunks: _Chunks) -> Generator[Any, None, None]:
     with closing(chunks):
-        for lines in chunks:
-            yield from items(lines)
-
-
-def _parsed(lines: list[bytes]) -> list[dict[str, Any]]:
-    """All in one call, which also lets the results share their keys."""
-    results: list[dict[str, Any]] = json.loads(f"[{b','.join(lines).decode()}]")
-    return results
+        for results in chunks:
+            yield from results
 
 
 def batch_lines(jobs: Jobs, **options: Unpack[BatchOptions]) -> Generator[bytes, None, None]:
     """As `batch`, but each result is the command's own line of JSON, without its newline."""
-    return _each(_start(jobs, options), list)
+    return _each(_start(jobs, options, None))
 
 
 def batch(jobs: Jobs, **options: Unpack[BatchOptions]) -> Generator[dict[str, Any], None, None]:
@@ -114,4 +110,4 @@ def batch(jobs: Jobs, **options: Unpack[BatchOptions]) -> Generator[dict[str, An
     `jobs` yields dicts or lines of JSON, or is the path of a job file or of a folder of scripts. The options are
     defaults and ceilings. Closing the generator, or dropping it, cancels what is unfinished.
     """
-    return _each(_start(jobs, options), _parsed)
+    return _each(_start(jobs, options, json.loads))
