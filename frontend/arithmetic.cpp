@@ -1,6 +1,7 @@
 #include "frontend/arithmetic.h"
 
 #include <algorithm>
+#include <bit>
 #include <charconv>
 
 #include "runtime/base/closer.h"
@@ -44,6 +45,13 @@ constexpr BinaryOperator kOperators[] = {
     {"|", Operator::BitOr, 3, true},
 };
 
+// For each character, a bit for each operator that starts with it.
+constexpr auto kOperatorsFrom = [] {
+  std::array<uint32_t, 256> table{};
+  for (size_t at = 0; at < std::size(kOperators); ++at) table[static_cast<size_t>(kOperators[at].text[0])] |= 1U << at;
+  return table;
+}();
+
 bool is_number_char(char c) { return is_name_char(c) || c == '#' || c == '@'; }
 
 uint64_t digit_value(char c, uint64_t base) {
@@ -80,9 +88,9 @@ class ArithmeticParser {
     at_ += count;
     skip_space();
   }
-  bool take(std::string_view token) {
-    const bool found = text_.substr(at_).starts_with(token);
-    if (found) consume(token.size());
+  bool take(char mark) {
+    const bool found = peek() == mark;
+    if (found) consume(1);
     return found;
   }
   Expression* fail(std::string_view message, std::string_view in_dash = "expecting primary") {
@@ -112,9 +120,9 @@ class ArithmeticParser {
   }
 
   const BinaryOperator* peek_operator() const {
-    const std::string_view rest = text_.substr(at_);
-    for (const BinaryOperator& candidate : kOperators) {
-      if (candidate.text[0] == peek() && rest.starts_with(candidate.text)) return &candidate;
+    for (uint32_t some = kOperatorsFrom[static_cast<unsigned char>(peek())]; some != 0; some &= some - 1) {
+      const BinaryOperator& candidate = kOperators[std::countr_zero(some)];
+      if (candidate.text.size() == 1 || candidate.text[1] == peek(1)) return &candidate;
     }
     return nullptr;
   }
@@ -133,7 +141,7 @@ class ArithmeticParser {
 
   Expression* comma() {
     Expression* left = assignment();
-    for (bool is_fold = false; left != nullptr && !dash_ && take(",");) {
+    for (bool is_fold = false; left != nullptr && !dash_ && take(',');) {
       if (!fold(left, is_fold, Operator::Comma, assignment())) return nullptr;
     }
     return left;
@@ -152,11 +160,11 @@ class ArithmeticParser {
 
   Expression* conditional() {
     Expression* test = binary(1);
-    if (test == nullptr || !take("?")) return test;
+    if (test == nullptr || !take('?')) return test;
     if (at_ == text_.size() || peek() == ':') return fail("expression expected");
     Expression* if_true = nested([&] { return comma(); });
     if (if_true == nullptr) return nullptr;
-    if (!take(":")) return fail("`:' expected for conditional expression", "expecting ':'");
+    if (!take(':')) return fail("`:' expected for conditional expression", "expecting ':'");
     if (at_ == text_.size()) return fail("expression expected");
     return with_operands(ExpressionKind::Conditional, {test, if_true, nested([&] { return conditional(); })});
   }
@@ -213,9 +221,9 @@ class ArithmeticParser {
       consume(1);
       return hole;
     }
-    if (take("(")) {
+    if (take('(')) {
       Expression* inside = nested([&] { return comma(); });
-      if (inside != nullptr && !take(")")) return fail("missing `)'", "expecting ')'");
+      if (inside != nullptr && !take(')')) return fail("missing `)'", "expecting ')'");
       // (x) is no longer something to assign to.
       return inside != nullptr && inside->kind == ExpressionKind::Variable
                  ? with_operands(ExpressionKind::Fold, {inside})

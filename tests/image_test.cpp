@@ -3,6 +3,8 @@
 #include <catch2/catch.hpp>
 #include <random>
 
+#include "host/api/sandbox_core.h"
+#include "runtime/process/image.h"
 #include "tests/scratch.h"
 #include "tests/support.h"
 
@@ -142,6 +144,23 @@ TEST_CASE("C has the options of a Linux machine", "[image]") {
   CHECK(fuelsh_sandbox_reset_shell_as(box, "app") == FUELSH_OK);
   CHECK(status() == 0);
   fuelsh_sandbox_free(box);
+}
+
+TEST_CASE("the utilities' files are the same for being made on first use", "[image]") {
+  const Unmetered unmetered;
+  Tree whole;
+  populate_image(whole, Images::get().registry);
+  Tree deferred = Images::get().tree;
+  for (Tree* tree : {&whole, &deferred}) tree->create(Tree::kRoot, "new", FileType::Regular, 0644, 0);
+  REQUIRE(deferred.count_inodes() == whole.count_inodes());
+  for (InodeNumber number = Tree::kRoot; number <= whole.count_inodes(); ++number) {
+    const Inode& wanted = whole[number];
+    CHECK(deferred.holds(number, wanted.serial));
+    const Inode& got = deferred.edit(number);
+    CHECK((got.entries == wanted.entries && got.data.view() == wanted.data.view() && got.parent == wanted.parent &&
+           got.stat.links == wanted.stat.links));
+  }
+  CHECK(Sandbox({.user = "root"}).run("exec 3< /bin/cat; rm /bin/cat; wc -c <&3; : > n; cat n").out == "12\n");
 }
 
 }  // namespace fuelsh::test

@@ -202,17 +202,19 @@ void op_LoadIndirect(Vm& vm, Frame& frame, const Instruction& in) {
     return;
   }
   const std::string_view name = target.str();
-  const String shown = formatted("!{}", pointer.view());
+  owe_for_formatting(1 + pointer.view().size());
+  const auto checked = [&](Value value) {
+    return value.is_unset() ? vm.checked(std::move(value), String("!").append(pointer.view()), in.mode()) : value;
+  };
   if (target.is_unset() && (!is_name(holder) || (slot && vm.variable(*slot).exists()))) {
-    result = vm.checked(target, shown, in.mode());
+    result = checked(target);
   } else if (name.size() == 1 && contains("@*#?$!-0", name[0])) {
     result = special_parameter(vm, name[0], in.mode());
   } else if (all_digits(name)) {
     const auto index = static_cast<size_t>(parse_integer(name).value_or(0)) - 1;
-    result = vm.checked(index < vm.state.arguments.items.size() ? vm.state.arguments.items[index] : Value::unset(),
-                        shown, in.mode());
+    result = checked(index < vm.state.arguments.items.size() ? vm.state.arguments.items[index] : Value::unset());
   } else if (std::optional<Reference> reference = vm.variables.parse_reference(name)) {
-    result = vm.checked(vm.variables.read(std::move(*reference)), shown, in.mode());
+    result = checked(vm.variables.read(std::move(*reference)));
   } else {
     if (target.is_unset()) vm.error("{}: invalid indirect expansion", pointer.view());
     else if (vm.flow == Flow::None) vm.error("{}: invalid variable name", name);

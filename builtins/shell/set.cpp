@@ -98,9 +98,11 @@ Status run_shopt(Shell& shell, Arguments arguments) {
   if (!flags) return kUsageStatus;
   if (flags['s'] && flags['u']) return shell.process.fail("cannot set and unset shell options simultaneously");
   const bool changes = flags['s'] || flags['u'];
-  for (const ShellOptionInfo& info : kShellOptions) {
-    const bool wanted = info.is_shopt != flags['o'] && (!changes || shell.option(info.option) == flags['s']);
-    if (flags.operands.empty() && wanted && !flags['q']) show_option(shell, info, flags['p']);
+  if (flags.operands.empty() && !flags['q']) {
+    for (const ShellOptionInfo& info : kShellOptions) {
+      if (info.is_shopt != flags['o'] && (!changes || shell.option(info.option) == flags['s']))
+        show_option(shell, info, flags['p']);
+    }
   }
   Status status = 0;
   for (Value& name : flags.operands) {

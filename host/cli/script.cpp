@@ -6,6 +6,7 @@
 #include "host/cli/arguments.h"
 #include "host/cli/host_io.h"
 #include "host/cli/streaming.h"
+#include "runtime/base/stack_pool.h"
 
 namespace fuelsh::cli {
 
@@ -51,6 +52,7 @@ int run_script(CommandLine& command) {
   const std::string_view hint = line_end_hint(script);
   const int report = command.report_path.empty() ? -1 : open_to_write(command.report_path);
 
+  Stack::expect_one_run();
   Sandbox sandbox(command.sandbox);
   const Outcome outcome = run_streaming(sandbox, std::move(script), command, [](bool /*wants_input*/) {});
   if (report >= 0) {

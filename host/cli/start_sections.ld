@@ -29,5 +29,5 @@ SECTIONS {
 
 /* Their alignment would keep the small variables off the last page of the data. */
 SECTIONS {
-  .bss.region : { *(.bss._ZN6fuelsh*first_cellE) *(.bss._ZN6fuelsh4heap*regionE) }
+  .bss.region : { *(.bss._Z*first_cell) *(.bss._ZN6fuelsh4heap*regionE) }
 } INSERT AFTER .bss;

@@ -1,6 +1,7 @@
 // python3's main, which can start from an image of the interpreter, and the module _fuelsh for our own Python files.
 #define Py_BUILD_CORE
 #include <Python.h>
+#include <internal/pycore_dict.h>
 #include <internal/pycore_interp.h>
 #include <internal/pycore_pystate.h>
 #include <signal.h>
@@ -14,6 +15,8 @@ extern char** environ;
 
 // Set only in the image: _fuelsh_image.resume.
 static PyObject* resume;
+// No dictionary of the image had a later one.
+static uint64_t image_version;
 
 // note_unsupported(what): lists it in the run's result.
 static PyObject* note_unsupported(PyObject* self, PyObject* what) {
@@ -81,6 +84,27 @@ void __wrap__PyTypes_FiniTypes(PyInterpreterState* interpreter) {}
 void __wrap__PyTypes_Fini(PyInterpreterState* interpreter) {}
 void __wrap__PyUnicode_ClearInterned(PyInterpreterState* interpreter) {}
 void __wrap__PyUnicode_Fini(PyInterpreterState* interpreter) {}
+void __wrap__PyStaticType_Dealloc(PyTypeObject* type) {}
+void __wrap__PyStructSequence_FiniType(PyTypeObject* type) {}
+
+// Of a value from the image: whether dropping it could finalise something that a program has put in it.
+static int may_hold_objects(PyObject* value) {
+  if (PyFunction_Check(value)) return ((PyFunctionObject*)value)->func_dict != NULL;
+  return !PyCFunction_Check(value) && !PyType_Check(value) && !PyModule_Check(value) && !PyLong_CheckExact(value) &&
+         !PyUnicode_CheckExact(value) && value != Py_None;
+}
+
+void __real__PyModule_Clear(PyObject* module);
+
+// Python ends by emptying each module, which for one that is as the image left it would mostly copy shared pages.
+void __wrap__PyModule_Clear(PyObject* module) {
+  PyObject *members = PyModule_GetDict(module), *name, *value;
+  if (!members || ((PyDictObject*)members)->ma_version_tag > image_version) return __real__PyModule_Clear(module);
+  for (Py_ssize_t at = 0; PyDict_Next(members, &at, &name, &value);) {
+    if (!may_hold_objects(value) || value == _PyInterpreterState_GET()->builtins) continue;
+    if (PyDict_SetItem(members, name, Py_None) != 0) PyErr_WriteUnraisable(NULL);
+  }
+}
 
 static PyObject* list_of(char** strings) {
   PyObject* list = PyList_New(0);
@@ -106,6 +130,7 @@ static int write_image(void) {
     return 1;
   }
   Py_DECREF(module);
+  image_version = _pydict_global_version;
   long size = (long)__builtin_wasm_memory_size(0) << 16;
   _exit(syscall(SYS_write, 1L, 0L, size) != size);
 }

@@ -11,8 +11,7 @@ namespace fuelsh {
 void vformat_to(String& out, fmt::string_view pattern, fmt::format_args arguments) {
   fmt::basic_memory_buffer<char, fmt::inline_buffer_size, Allocator<char>> text;
   fmt::detail::vformat_to(text, pattern, arguments);
-  owe(4 * price::kItem);
-  owe_bytes(text.size(), price::kScan);
+  owe_for_formatting(text.size());
   out.append(text.data(), text.size());
 }
 

@@ -21,6 +21,11 @@ void append_format(String& out, fmt::format_string<Arguments...> pattern, Argume
   vformat_to(out, text_of_pattern(pattern), fmt::make_format_args(arguments...));
 }
 
+inline void owe_for_formatting(size_t bytes) {
+  owe(4 * price::kItem);
+  owe_bytes(bytes, price::kScan);
+}
+
 template <class... Arguments>
 String formatted(fmt::format_string<Arguments...> pattern, Arguments&&... arguments) {
   String out;

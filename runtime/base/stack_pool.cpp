@@ -58,10 +58,6 @@ struct Slab {
   Slab* next = nullptr;
 };
 
-// Most scripts need only one stack, and this one needs no mapping.
-alignas(kGapBytes) constinit char first_cell[kCellBytes] = {};
-constinit Slab first_slab{.start = first_cell, .unused = 1};
-
 // Idle stacks that still have their pages, the latest first.
 class StackList {
  public:
@@ -95,6 +91,13 @@ class SharedStacks {
       [[maybe_unused]] static const int registered = pthread_atfork([] { stacks.mutex_.lock(); }, unlock, unlock);
     }
     return stacks;
+  }
+
+  void add_first_cell() {
+    alignas(kGapBytes) static constinit char first_cell[kCellBytes] = {};
+    static constinit Slab slab{.start = first_cell, .unused = 1};
+    const std::lock_guard lock(mutex_);
+    list(slab);
   }
 
   Stack* take() {
@@ -149,7 +152,7 @@ class SharedStacks {
 
   std::mutex mutex_;
   StackList idle_;
-  Slab* roomy_ = &first_slab;
+  Slab* roomy_ = nullptr;
 };
 
 namespace {
@@ -168,6 +171,8 @@ thread_local ThreadStacks thread_stacks;
 }  // namespace
 
 Stack::Stack(Slab& slab, bool guarded) : slab_(&slab), floor_(address_of(this) - kFirstFloor), guarded_(guarded) {}
+
+void Stack::expect_one_run() { SharedStacks::get().add_first_cell(); }
 
 size_t Stack::size() { return kStackBytes - sizeof(Stack); }
 

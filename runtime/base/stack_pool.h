@@ -21,6 +21,9 @@ class alignas(64) Stack {
   // Null if the host has no memory for one.
   static Stack* take();
   void give_back();
+  // Once, in a process that runs one script: most need only one stack, which can do without a mapping. Any other is
+  // better off with a slab from before a run could use up the host's memory.
+  static void expect_one_run();
 
   char* top() { return reinterpret_cast<char*>(this); }
   char* bottom() { return top() - size(); }

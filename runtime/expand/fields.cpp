@@ -5,6 +5,7 @@
 #include "runtime/base/escapes.h"
 #include "runtime/base/fresh_memory.h"
 #include "runtime/expand/glob.h"
+#include "runtime/expand/joiner.h"
 
 namespace fuelsh {
 namespace {
@@ -37,15 +38,15 @@ void FieldList::grow() {
 
 Value join_list(Shell& shell, const Value& list) {
   const Separators separators(shell);
-  const std::string_view glue = list.tag() == Value::kStarList || shell.is_dash() ? separators.first() : " ";
-  Value joined;
+  const Value glue(list.tag() == Value::kStarList || shell.is_dash() ? separators.first() : " ");
+  Joiner joiner;
   bool first = true;
   list.as<Array>().for_each_value([&](const Value& item) {
     charge(price::kItem);
-    if (!std::exchange(first, false)) joined.append(glue);
-    joined.append(item);
+    if (!std::exchange(first, false)) joiner.add(glue);
+    joiner.add(item);
   });
-  return joined;
+  return joiner.finish();
 }
 
 void WordBuilder::reset() {

@@ -96,10 +96,35 @@ String without_backslashes(std::string_view text) {
 
 Pattern::Pattern(std::string_view source, PatternOptions options) : source_(source), options_(options) {
   charge(price_of_making(source));
+  if (parse_literals_and_stars()) return;
   atoms_.reserve(source.size());
   parse(0, false);
   if (std::ranges::find(atoms_, Atom::kGroup, &Atom::kind) == atoms_.end()) make_segments();
   else make_automaton();
+}
+
+// Most patterns that are made at run time are like *" $word "*, and need no atoms. False if it is not one.
+bool Pattern::parse_literals_and_stars() {
+  const std::string_view text = source_;
+  size_t stars = 0;
+  for (size_t at = 0; at < text.size(); ++at) {
+    if (contains("?[(", text[at])) return false;
+    stars += static_cast<size_t>(text[at] == '*');
+    at += static_cast<size_t>(text[at] == '\\');
+  }
+  if (options_.ignore_case || !is_ascii(text)) return false;
+  segments_.reserve(stars + 1);
+  segments_.emplace_back();
+  for (size_t at = 0; at < text.size(); ++at) {
+    if (text[at] == '*') {
+      segments_.push_back({.literal_offset = static_cast<uint32_t>(literals_.size())});
+      continue;
+    }
+    charge(price::kStep);
+    literals_.push_back(text[text[at] == '\\' && at + 1 < text.size() ? ++at : at]);
+    segments_.back().literal_size = ++segments_.back().count;
+  }
+  return true;
 }
 
 // Gives the offset after the group's closing parenthesis.
@@ -315,7 +340,8 @@ bool Pattern::matches_any(std::string_view text) const {
 }
 
 bool Pattern::matches_hidden(std::string_view name) const {
-  if (atoms_.empty() || (atoms_[0].kind != Atom::kGroup && atoms_[0].kind != Atom::kCharacter)) return false;
+  if (atoms_.empty()) return segments_[0].count > 0 && matches(name);
+  if (atoms_[0].kind != Atom::kGroup && atoms_[0].kind != Atom::kCharacter) return false;
   if (atoms_[0].kind == Atom::kCharacter) return matches(name);
   const Positions ends = advance(0, atoms_.size(), {name, true}, {0});
   return !ends.empty() && ends.back() == name.size();

@@ -88,6 +88,7 @@ class Pattern : public Counted {
   };
 
   bool matches_any(std::string_view text) const;
+  bool parse_literals_and_stars();
   size_t parse(size_t at, bool in_group);
   size_t add_character(size_t at);
   void make_segments();

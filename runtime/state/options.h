@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string_view>
@@ -28,16 +29,21 @@ inline constexpr ShellOptionInfo kShellOptions[] = {
 
 constexpr std::optional<ShellOption> option_named(std::string_view name, bool is_shopt) {
   for (const ShellOptionInfo& info : kShellOptions) {
-    if (info.is_shopt == is_shopt && info.name == name) return info.option;
+    if (info.name.size() == name.size() && info.name[0] == name[0] && info.name == name && info.is_shopt == is_shopt)
+      return info.option;
   }
   return std::nullopt;
 }
 
-constexpr std::optional<ShellOption> option_lettered(char letter) {
-  for (const ShellOptionInfo& info : kShellOptions) {
-    if (info.letter == letter && letter != 0) return info.option;
-  }
-  return std::nullopt;
+inline std::optional<ShellOption> option_lettered(char letter) {
+  static constexpr auto kByLetter = [] {
+    std::array<std::optional<ShellOption>, 256> table{};
+    for (const ShellOptionInfo& info : kShellOptions) {
+      if (info.letter != 0) table[static_cast<unsigned char>(info.letter)] = std::optional(info.option);
+    }
+    return table;
+  }();
+  return kByLetter[static_cast<unsigned char>(letter)];
 }
 
 class ShellOptions {

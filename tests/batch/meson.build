@@ -1,4 +1,5 @@
 test_sources += files(
+  'bundle_test.cpp',
   'command_test.cpp',
   'expectation_test.cpp',
   'host_test.cpp',

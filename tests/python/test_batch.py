@@ -100,6 +100,13 @@ def test_jobs_start_from_the_shell_that_was_set_up():
         fuelsh.batch(jobs, setup="exit 3")
 
 
+def test_results_are_read_as_json_would_read_them():
+    ids = ['-0', '1e2', '9223372036854775807', '9223372036854775808', '{"a": 1, "": [ ], "a": {"b" : null}}',
+           r'"\ud83d\ude00\/\u0000"', json.dumps({f"k{n}": [n, n % 2 == 0] for n in range(200)})]
+    jobs = [f'{{"id": {each}, "script": "printf \'é\\\\t%300s\'; nope; f() {{ f; }}; f"}}' for each in ids] + ["{"]
+    assert repr(list(fuelsh.batch(jobs))) == repr([json.loads(line) for line in fuelsh.batch_lines(jobs)])
+
+
 def test_every_kind_of_value_is_written_as_json_would_write_it():
     ids = [None, True, -2**63, 2**70, 1.5, "é\"\n\0😀", (1, [], {}), {1: 2}, {"a": {"b": [[[[[[[[[[False]]]]]]]]]]}}]
     results = fuelsh.batch([{"id": each, "script": ":"} for each in ids])

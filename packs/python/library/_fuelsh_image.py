@@ -21,6 +21,10 @@ first_modules: list[object] = []
 
 def prepare() -> object:
     standard_path.extend(folder for folder in sys.path if not folder.endswith("-packages"))
+    # What Python caches on first use is then in the image, and need not be written to a copy of its page.
+    variables = [b"=".join(each) for each in posix.environ.items()]
+    for _ in range(10):
+        resume([b"python3", b"-c", b"pass"], variables)
     for folder in set(sys.path_importer_cache) - set(standard_path[1:]):
         del sys.path_importer_cache[folder]
     site.ENABLE_USER_SITE = site.USER_BASE = site.USER_SITE = None

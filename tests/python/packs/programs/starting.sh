@@ -33,3 +33,12 @@ os.file = open("kept", "w"); os.file.write("flushed\n")'; cat kept
 site=$(python3 -m site --user-site); mkdir -p "$site" extra; echo "$PWD/extra" >"$site/extra.pth"; echo 'x = 5' >extra/mine.py
 python3 -c 'import mine; print(mine.x)'
 python3 -m venv --without-pip env && env/bin/python show.py
+
+# Even in what a module that was never changed holds.
+python3 -c '
+import abc, codecs, os
+os.environ.held, abc.abstractmethod.held = open("one", "w"), open("two", "w")
+codecs.__all__.append(open("three", "w"))
+for file in os.environ.held, abc.abstractmethod.held, codecs.__all__[-1]:
+    file.write(file.name + "\n")'
+cat one two three
