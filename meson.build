@@ -94,7 +94,8 @@ foreach arg : system_heap ? [] : ['-static-libstdc++', '-static-libgcc', ordered
   start_args += cxx.has_multi_link_arguments(linker, arg) ? [arg] : []
 endforeach
 arranged = ordered in start_args and not get_option('b_pie')
-start_args += arranged ? ['-Wl,--script=' + start_sections, '-Wl,--wrap=lzma_crc64'] : []
+# Off a 2 MiB boundary, or the kernel maps that much of the file at a touch, and every run looks so much larger.
+start_args += arranged ? ['-Wl,--script=' + start_sections, '-Wl,--wrap=lzma_crc64', '-Wl,--image-base=0x210000'] : []
 on_glibc = not system_heap and cxx.has_header('gnu/lib-names.h')
 fuelsh = executable(
   'fuelsh',

@@ -1,7 +1,7 @@
 /* Puts what every start touches on few pages, since each costs as much as some thousands of instructions. */
 SECTIONS {
-  /* The kernel may then map all the busy code as one huge page. */
-  .init : ALIGN(0x200000) { KEEP(*(SORT_NONE(.init))) }
+  /* The kernel maps code 64 KiB at a time. */
+  .init : ALIGN(0x10000) { KEEP(*(SORT_NONE(.init))) }
   .plt : { *(.plt) }
 } INSERT BEFORE .text;
 
@@ -23,7 +23,9 @@ SECTIONS {
   .data.rel.ro : { *(.data.rel.ro .data.rel.ro.*) }
 } INSERT AFTER .got;
 
+/* The kernel copies the last page of the data in any case. */
 SECTIONS {
+  .data.libraries : { */libbz2.a:*(.data) */libpcre2-8.a:*(.data) }
   .got.plt : ALIGN(0x1000) { *(.got.plt) }
 } INSERT BEFORE .data;
 

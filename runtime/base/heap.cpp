@@ -19,7 +19,7 @@ namespace {
 constexpr size_t kRegionBytes = 1536 << 10;
 constexpr size_t kLargestInRegion = 96 << 10;
 // What every start uses. One call brings it in for less than its page faults would cost.
-constexpr size_t kAlwaysUsed = 32 << 10;
+constexpr size_t kAlwaysUsed = 28 << 10;
 constexpr size_t kBroughtInAtOnce = 32 << 10;  // after that
 constexpr size_t kHugePage = 2 << 20;
 // From this size each block is a mapping, as it would be in mimalloc, and so can be enlarged without a copy.

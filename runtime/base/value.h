@@ -164,6 +164,9 @@ class Value {
   // Makes room for a long string that is its buffer's only holder to grow to that size. It costs no fuel.
   void reserve(size_t size);
 
+  // How much a long string that ends its buffer can be added to without moving.
+  size_t spare_room() const { return buffer()->capacity - buffer()->used; }
+
   // For a constant of the program: adding to it costs the same however often it has been used.
   void seal() const {
     if (tag() == kLong) buffer()->seal();

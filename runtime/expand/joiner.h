@@ -1,6 +1,7 @@
 // Makes one string of many pieces, at the price of appending each. Short ones are gathered and appended together.
 #pragma once
 
+#include <algorithm>
 #include <cstring>
 
 #include "runtime/base/value.h"
@@ -10,8 +11,7 @@ namespace fuelsh {
 class Joiner {
  public:
   [[gnu::always_inline]] void add(const Value& piece) {
-    if (gathers_ && piece.tag() <= Value::kInlineCapacity) gather(piece.view(), sizeof piece);
-    else add_other(piece);
+    if (piece.tag() > Value::kInlineCapacity || !gather(piece.view(), sizeof piece)) add_other(piece);
   }
 
   Value finish() {
@@ -21,45 +21,40 @@ class Joiner {
 
  private:
   static constexpr size_t kMostGathered = 512;
-  static constexpr size_t kLongestPiece = 32;
 
-  // At least `readable` bytes can be read there.
-  [[gnu::always_inline]] void gather(std::string_view text, size_t readable) {
-    if (text.empty()) return;
+  // At least `readable` bytes can be read there. False, with nothing done, if there is no room.
+  [[gnu::always_inline]] bool gather(std::string_view text, size_t readable) {
+    if (count_ + text.size() > room_) return false;
+    if (text.empty()) return true;
     owe_for_adding(nullptr, {}, text.size());
     std::memcpy(gathered_ + count_, text.data(), readable);
-    if ((count_ += text.size()) > kMostGathered) append_gathered();
+    count_ += text.size();
+    return true;
   }
 
   void add_other(const Value& piece) {
-    if (gathers_ && piece.is_integer()) {
-      const Decimal digits(piece.integer());
-      return gather(digits.view(), digits.view().size());
+    if (piece.is_integer()) {
+      if (const Decimal digits(piece.integer()); gather(digits.view(), digits.view().size())) return;
     }
     append_gathered();
     const size_t before = joined_.view().size();
     joined_.append(piece);
-    note_growth_from(before);
+    // Adding has a price by size alone, once the string is long and ends its buffer, and until it is large.
+    const size_t size = joined_.view().size();
+    const bool is_plain = before > Value::kInlineCapacity && size > before && size + kMostGathered < kLargeBlock;
+    room_ = is_plain ? std::min(joined_.spare_room(), kMostGathered) : 0;
   }
 
-  [[gnu::noinline]] void append_gathered() {
+  void append_gathered() {
     if (count_ == 0) return;
     const Prepaid prepaid;
-    const size_t before = joined_.view().size();
     joined_.append({gathered_, std::exchange(count_, 0)});
-    note_growth_from(before);
-  }
-
-  // Adding has the same price whatever came before, once the string is long and ends its buffer, until it is large.
-  void note_growth_from(size_t before) {
-    const size_t size = joined_.view().size();
-    gathers_ = before > Value::kInlineCapacity && size > before && size + sizeof gathered_ < kLargeBlock;
   }
 
   Value joined_;
-  bool gathers_ = false;
+  size_t room_ = 0;
   size_t count_ = 0;
-  char gathered_[kMostGathered + kLongestPiece];
+  char gathered_[kMostGathered + sizeof(Value)];
 };
 
 }  // namespace fuelsh
