@@ -19,7 +19,7 @@ using Lanes = unsigned char __attribute__((vector_size(kLaneCount)));
 
 // Of what a comparison gave; kLaneCount if none is.
 [[gnu::always_inline]] inline size_t first_true(auto compared) {
-#ifdef __SSE2__
+#ifdef __x86_64__
   using Bytes = char __attribute__((vector_size(kLaneCount)));
   return static_cast<size_t>(
       __builtin_ctz(static_cast<unsigned>(__builtin_ia32_pmovmskb128(Bytes(compared))) | 1U << kLaneCount));
