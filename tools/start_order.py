@@ -14,7 +14,8 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 # The small constants that describe commands, their lists, the tables of jumps, and the small variables.
 DATA = re.compile(
-    r"^((?:_ZN6fuelsh\d+k[A-Z]\w*E|_ZTVN6fuelsh\w+)(?= . \w+ \w\w?$)|\w+(?:4kAll|6kQuick)(?= )|\S+(?= [bBu] \w+ \w\w?$))",
+    r"^((?:_ZN6fuelsh\d+k[A-Z]\w*E|_ZTVN6fuelsh\w+)(?= . \w+ \w\w?$)"
+    r"|\w+(?:4kAll|6kQuick)(?= )|\S+(?= [bBu] \w+ \w\w?$))",
     re.MULTILINE,
 )
 CALLGRIND = ["valgrind", "--quiet", "--tool=callgrind", "--demangle=no", "--compress-strings=no", "--separate-recs=1"]

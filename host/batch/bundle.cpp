@@ -6,8 +6,15 @@
 
 namespace fuelsh {
 
+Bundle::Bundle() {
+  entries_.reserve(kMostJobs);
+  by_likeness_.reserve(kMostJobs);
+  jobs_.reserve(kMostJobBytes + kLargestJob);
+  results_.reserve(kMostResultBytes);
+  stretch_.reserve(kMostResultBytes);
+}
+
 void Bundle::add(const JobText& job) {
-  jobs_.reserve(kMostJobBytes + kLargestJob);  // growing by steps would leave the smaller blocks behind
   entries_.push_back({job.line, job.problem, jobs_.size(), job.text.size()});
   jobs_ += job.text;
 }
@@ -19,16 +26,14 @@ void Bundle::copy_job(const Entry& entry, JobText& job) const {
 }
 
 void Bundle::run(const JobRunner& runner, FunctionRef<void(std::string_view result)> finished) {
-  std::vector<std::pair<uint64_t, Entry*>> queue;
-  queue.reserve(size());
   for (Entry& entry : entries_)
-    queue.emplace_back(likeness_of(std::string_view(jobs_).substr(entry.job_start, entry.job_size)), &entry);
-  std::ranges::sort(queue);
+    by_likeness_.emplace_back(likeness_of(std::string_view(jobs_).substr(entry.job_start, entry.job_size)), &entry);
+  std::ranges::sort(by_likeness_);
 
   // With more slow jobs than this, their wasted starts would cost what the order saves.
   size_t patience = size() / 64;
   JobText job;
-  for (const auto& [likeness, entry] : queue) {
+  for (const auto& [likeness, entry] : by_likeness_) {
     copy_job(*entry, job);
     entry->result_start = results_.size();
     runner.answer_if_quick(job, results_);
@@ -63,6 +68,7 @@ void Bundle::each_stretch(FunctionRef<void(size_t index, size_t count, std::stri
 
 void Bundle::clear() {
   entries_.clear();
+  by_likeness_.clear();
   jobs_.clear();
   recycle(results_);
 }

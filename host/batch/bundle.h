@@ -16,6 +16,9 @@ class Bundle {
   static constexpr size_t kFewestJobs = 16;
   static constexpr size_t kMostJobs = 1024;
 
+  // It takes its memory now, since a job may later leave the host with none.
+  Bundle();
+
   size_t size() const { return entries_.size(); }
   // A larger one gains nothing, and is better not copied.
   static bool suits(const JobText& job) { return job.text.size() <= kLargestJob; }
@@ -34,7 +37,7 @@ class Bundle {
   static constexpr size_t kFirstJobs = 64;
   static constexpr size_t kMostJobBytes = 1 << 20;
   static constexpr size_t kLargestJob = kMostJobBytes / kFewestJobs;
-  static constexpr size_t kMostResultBytes = 1 << 20;
+  static constexpr size_t kMostResultBytes = 512 << 10;
 
   struct Entry {
     uint64_t line;
@@ -48,6 +51,7 @@ class Bundle {
   void copy_job(const Entry& entry, JobText& job) const;
 
   std::vector<Entry> entries_;
+  std::vector<std::pair<uint64_t, Entry*>> by_likeness_;
   std::string jobs_;
   std::string results_;
   std::string stretch_;

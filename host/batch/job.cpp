@@ -110,18 +110,24 @@ class JobRun {
     // Not Sandbox::start, whose Run makes a mailbox and takes its lock for every job.
     std::shared_ptr<SandboxCore> borrowed(std::shared_ptr<SandboxCore>(), &Internals::core(sandbox_));
     RunningScript running(std::move(borrowed), std::move(*step.script), nullptr, std::move(options));
-    if (only_if_quick_) {
-      if (running.step(quick_fuel_) != Step::Done || running.outcome().fuel >= quick_fuel_) throw NotQuick();
-      quick_fuel_ -= running.outcome().fuel;
-    }
-    for (Step state{}; !only_if_quick_ && (state = running.step(kSlice)) != Step::Done;) {
+    if (only_if_quick_) finish_quickly(running);
+    else finish(running);
+    if (running.outcome().profile) runner_.coverage->add(*running.outcome().profile);
+    if (watcher_ != nullptr) (*watcher_)(sandbox_, &running.outcome());
+    return std::move(running.outcome());
+  }
+
+  void finish(RunningScript& running) const {
+    for (Step state{}; (state = running.step(kSlice)) != Step::Done;) {
       if (runner_.on_slow_job) runner_.on_slow_job();
       if (runner_.cancelled()) running.scheduler().cancel();
       else if (state != Step::Paused) running.wait();
     }
-    if (running.outcome().profile) runner_.coverage->add(*running.outcome().profile);
-    if (watcher_ != nullptr) (*watcher_)(sandbox_, &running.outcome());
-    return std::move(running.outcome());
+  }
+
+  void finish_quickly(RunningScript& running) {
+    if (running.step(quick_fuel_) != Step::Done || running.outcome().fuel >= quick_fuel_) throw NotQuick();
+    quick_fuel_ -= running.outcome().fuel;
   }
 
   void start_step_shell(const JobStep& step, size_t index) {
