@@ -51,6 +51,11 @@ endif
 
 # GCC stops inlining once a large unit has grown by so many percent, and files that are compiled together are large.
 hot_args = cxx.get_id() == 'gcc' ? ['--param=large-unit-insns=60000', '--param=inline-unit-growth=60'] : []
+if cxx.get_id() == 'gcc' and get_option('optimization') == '2' and get_option('profile') == 'off'
+  # With no profile to say which calls matter, more of them are inlined. That sets off GCC 12's false -Wrestrict.
+  hot_args += ['-O3', '-fvect-cost-model=very-cheap', '-fno-peel-loops', '-fno-ipa-cp-clone', '-Wno-restrict']
+  hot_args += ['--param=inline-unit-growth=120', '--param=max-inline-insns-auto=70', '--param=large-function-growth=300']
+endif
 # A trained release compiles the hot code twice: first to count what it does, and then by those counts. See packaging/dist.
 profile_args = {
   'off': [],
