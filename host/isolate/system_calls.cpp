@@ -27,6 +27,9 @@ constexpr const char* kCallsOfAnyWorker[] = {
     "futex", "sched_yield", "getcpu", "getpid", "gettid", "getrandom", "getrusage", "sysinfo",
     "clock_gettime", "gettimeofday", "time", "clock_nanosleep", "nanosleep",
     "rt_sigaction", "rt_sigprocmask", "rt_sigreturn", "sigaltstack", "restart_syscall", "exit", "exit_group",
+#ifdef FUELSH_ASAN
+    "pipe", "pipe2",  // by which UBSan asks whether memory can be read
+#endif
     "_llseek", "fstat64", "fstatat64", "mmap2", "futex_time64", "clock_gettime64"};
 // With what a new thread calls, since each request has its own.
 constexpr const char* kCallsForNetwork[] = {

@@ -172,7 +172,11 @@ thread_local ThreadStacks thread_stacks;
 
 Stack::Stack(Slab& slab, bool guarded) : slab_(&slab), floor_(address_of(this) - kFirstFloor), guarded_(guarded) {}
 
-void Stack::expect_one_run() { SharedStacks::get().add_first_cell(); }
+void Stack::expect_one_run() {
+#ifndef FUELSH_ASAN  // the leak check reads all static storage, and would fault on the guard
+  SharedStacks::get().add_first_cell();
+#endif
+}
 
 size_t Stack::size() { return kStackBytes - sizeof(Stack); }
 
